@@ -1,0 +1,7 @@
+//! tfgate says what is wrong with a Terraform change before it costs anything.
+//!
+//! `docs/architecture.md` is the map of these modules.
+
+pub mod limits;
+pub mod source;
+pub mod syntax;

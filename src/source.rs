@@ -1,0 +1,127 @@
+//! Source texts, and places in them.
+
+use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+/// A string that is cheap to clone.
+pub type Str = smol_str::SmolStr;
+
+/// A range of bytes. All files share one space of offsets, so a span also tells its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// The span of what was written nowhere. No file starts at offset 0.
+    pub const NONE: Span = Span { start: 0, end: 0 };
+
+    pub fn is_none(self) -> bool {
+        self == Span::NONE
+    }
+
+    pub fn or(self, other: Span) -> Span {
+        if self.is_none() { other } else { self }
+    }
+
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    pub fn contains(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+}
+
+/// Something wrong at one place: what parsing and evaluation report.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub span: Span,
+    /// Starts in lower case and has no full stop.
+    pub message: String,
+    pub help: Option<String>,
+    /// Where the offending value was written, if there is one.
+    pub origin: Span,
+    /// A limit was reached: nothing may catch this, and the run cannot pass.
+    pub fatal: bool,
+}
+
+impl Fault {
+    pub fn new(span: Span, message: impl Into<String>) -> Fault {
+        Fault { span, message: message.into(), help: None, origin: Span::NONE, fatal: false }
+    }
+
+    pub fn limit(span: Span, message: impl Into<String>) -> Fault {
+        Fault { fatal: true, ..Fault::new(span, message) }
+    }
+
+    pub fn help(self, help: impl Into<Option<String>>) -> Fault {
+        Fault { help: help.into(), ..self }
+    }
+
+    pub fn origin(self, origin: Span) -> Fault {
+        Fault { origin, ..self }
+    }
+}
+
+/// One text: a file, or a value from the command line under a name such as `<--var servers>`.
+#[derive(Debug)]
+pub struct Source {
+    /// As reports show it: relative to the working folder, with forward slashes.
+    pub name: String,
+    pub text: String,
+    /// The offset of its first byte.
+    pub base: u32,
+    line_starts: OnceCell<Vec<usize>>,
+}
+
+impl Source {
+    /// The bytes of `text` that a span covers.
+    pub fn range(&self, span: Span) -> Range<usize> {
+        let offset = |at: u32| self.text.floor_char_boundary(at.saturating_sub(self.base) as usize);
+        offset(span.start)..offset(span.end.max(span.start))
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        &self.text[self.range(span)]
+    }
+
+    /// The index in `text` at which each line starts.
+    pub fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
+        })
+    }
+
+    /// The line and column of a span's start. Both count from 1, and columns count characters.
+    pub fn position(&self, span: Span) -> (usize, usize) {
+        let at = self.range(span).start;
+        let line = self.line_starts().partition_point(|&start| start <= at);
+        let before = &self.text[self.line_starts()[line - 1]..at];
+        (line, before.trim_start_matches('\u{feff}').chars().count() + 1)
+    }
+}
+
+/// Every text that one run has read.
+#[derive(Debug, Default)]
+pub struct Sources(RefCell<Vec<Rc<Source>>>);
+
+impl Sources {
+    pub fn add(&self, name: impl Into<String>, text: impl Into<String>) -> Rc<Source> {
+        let mut all = self.0.borrow_mut();
+        // The gap keeps the end of one file apart from the start of the next.
+        let base = all.last().map_or(1, |last| last.base + last.text.len() as u32 + 1);
+        let source = Rc::new(Source { name: name.into(), text: text.into(), base, line_starts: OnceCell::new() });
+        all.push(source.clone());
+        source
+    }
+
+    pub fn find(&self, span: Span) -> Option<Rc<Source>> {
+        let all = self.0.borrow();
+        let index = all.partition_point(|source| source.base <= span.start).checked_sub(1)?;
+        all.get(index).cloned()
+    }
+}

@@ -1,0 +1,5 @@
+//! Text to tree, for HCL's native and JSON syntax.
+
+mod tree;
+
+pub use tree::*;
