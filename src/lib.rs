@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` is the map of these modules.
 
+pub mod host;
 pub mod limits;
 pub mod source;
 pub mod syntax;

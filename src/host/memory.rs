@@ -1,0 +1,106 @@
+//! A host with its files in a map and its output captured, for tests and the playground.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
+
+/// Folders exist by holding files, and there are no links.
+#[derive(Debug, Default)]
+pub struct MemoryHost {
+    pub context: Context,
+    pub stdin: Vec<u8>,
+    files: BTreeMap<String, Vec<u8>>,
+    stdout: RefCell<Vec<u8>>,
+    stderr: RefCell<Vec<u8>>,
+}
+
+impl MemoryHost {
+    /// A host whose working folder is `cwd`. The paths of `files` are absolute, or relative to it.
+    pub fn new(cwd: &str, files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>) -> Self {
+        let absolute =
+            |path: &str| normalize(&if path.starts_with('/') { path.into() } else { format!("{cwd}/{path}") });
+        Self {
+            context: Context { cwd: cwd.into(), ..Context::default() },
+            files: files.into_iter().map(|(path, content)| (absolute(path.as_ref()), content.into())).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Everything written to `stream` so far.
+    pub fn output(&self, stream: Stream) -> String {
+        String::from_utf8_lossy(&self.buffer(stream).borrow()).into_owned()
+    }
+
+    fn buffer(&self, stream: Stream) -> &RefCell<Vec<u8>> {
+        match stream {
+            Stream::Out => &self.stdout,
+            Stream::Err => &self.stderr,
+        }
+    }
+
+    /// The files at any depth under `folder`, in order and relative to it.
+    fn files_under(&self, folder: &str) -> impl Iterator<Item = &str> {
+        let prefix = format!("{}/", folder.trim_end_matches('/'));
+        self.files.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(&prefix))
+    }
+}
+
+impl Host for MemoryHost {
+    fn context(&self) -> &Context {
+        &self.context
+    }
+
+    async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError> {
+        let found = self.inspect(path).await?;
+        self.files.get(&found.real_path).cloned().ok_or(HostError::IsADirectory)
+    }
+
+    async fn read_stdin(&self) -> Result<Vec<u8>, HostError> {
+        Ok(self.stdin.clone())
+    }
+
+    async fn list_dir(&self, path: &str) -> Result<Vec<Entry>, HostError> {
+        let found = self.inspect(path).await?;
+        if found.kind != Kind::Directory {
+            return Err(HostError::NotADirectory);
+        }
+        let entry = |file: &str| match file.split_once('/') {
+            Some((folder, _)) => Entry { name: folder.into(), kind: Kind::Directory },
+            None => Entry { name: file.into(), kind: Kind::File },
+        };
+        let mut entries: Vec<Entry> = self.files_under(&found.real_path).map(entry).collect();
+        entries.dedup();
+        Ok(entries)
+    }
+
+    async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
+        let real_path = normalize(path);
+        if let Some(content) = self.files.get(&real_path) {
+            Ok(Metadata { kind: Kind::File, size: content.len() as u64, real_path })
+        } else if real_path == self.context.cwd || self.files_under(&real_path).next().is_some() {
+            Ok(Metadata { kind: Kind::Directory, size: 0, real_path })
+        } else if real_path.match_indices('/').any(|(end, _)| self.files.contains_key(&real_path[..end])) {
+            Err(HostError::NotADirectory)
+        } else {
+            Err(HostError::NotFound)
+        }
+    }
+
+    async fn write(&self, stream: Stream, bytes: &[u8]) {
+        self.buffer(stream).borrow_mut().extend_from_slice(bytes);
+    }
+}
+
+/// Resolves `.`, `..` and repeated slashes in an absolute path.
+fn normalize(path: &str) -> String {
+    let mut names = Vec::new();
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()),
+            _ => names.push(name),
+        }
+    }
+    format!("/{}", names.join("/"))
+}

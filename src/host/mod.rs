@@ -1,0 +1,98 @@
+//! The host-call interface: the core's only way to files, the clock, the environment and the terminal.
+//!
+//! Hosts hold no logic. Every path, given or returned, is absolute with forward slashes (`C:/...` on Windows).
+
+mod memory;
+#[cfg(not(target_arch = "wasm32"))]
+mod native;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+pub use memory::MemoryHost;
+#[cfg(not(target_arch = "wasm32"))]
+pub use native::NativeHost;
+
+/// The outside world. Calls are `async` because some hosts, such as an editor, have no choice.
+#[expect(async_fn_in_trait, reason = "the core runs on one thread, so these futures need no Send bound")]
+pub trait Host {
+    fn context(&self) -> &Context;
+
+    async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError>;
+
+    /// Reads standard input to its end.
+    async fn read_stdin(&self) -> Result<Vec<u8>, HostError>;
+
+    /// Lists a folder in no particular order, without following the links in it.
+    async fn list_dir(&self, path: &str) -> Result<Vec<Entry>, HostError>;
+
+    /// Describes what a path leads to, following links.
+    async fn inspect(&self, path: &str) -> Result<Metadata, HostError>;
+
+    /// Writes all of `bytes`, unless the reader has gone away, which is no fault.
+    async fn write(&self, stream: Stream, bytes: &[u8]);
+}
+
+/// What stays the same for a whole run.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    pub cwd: String,
+    pub env: BTreeMap<String, String>,
+    pub stdout_is_terminal: bool,
+    /// Seconds since the Unix epoch.
+    pub now: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub name: String,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Metadata {
+    /// Never [`Kind::Link`].
+    pub kind: Kind,
+    pub size: u64,
+    /// The path with every link resolved.
+    pub real_path: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Directory,
+    Link,
+    /// A pipe, a socket or a device.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Out,
+    Err,
+}
+
+/// Why a call failed. The common causes read the same on every host.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HostError {
+    NotFound,
+    PermissionDenied,
+    IsADirectory,
+    NotADirectory,
+    Other(String),
+}
+
+impl fmt::Display for HostError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::NotFound => "no such file or folder",
+            Self::PermissionDenied => "permission denied",
+            Self::IsADirectory => "it is a folder, not a file",
+            Self::NotADirectory => "a file stands where a folder is expected",
+            Self::Other(cause) => cause,
+        })
+    }
+}
+
+impl std::error::Error for HostError {}

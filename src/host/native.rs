@@ -1,0 +1,98 @@
+//! The host of the native binary: the operating system, through the standard library.
+
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::path::{MAIN_SEPARATOR, Path};
+use std::time::SystemTime;
+use std::{env, fs};
+
+use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
+
+#[derive(Debug)]
+pub struct NativeHost {
+    context: Context,
+}
+
+impl NativeHost {
+    /// Fails when the working folder cannot be found.
+    pub fn new() -> Result<Self, HostError> {
+        let context = Context {
+            cwd: with_forward_slashes(&env::current_dir()?),
+            env: env::vars_os()
+                .map(|(name, value)| (name.display().to_string(), value.display().to_string()))
+                .collect(),
+            stdout_is_terminal: io::stdout().is_terminal(),
+            now: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs().cast_signed()),
+        };
+        Ok(Self { context })
+    }
+}
+
+impl Host for NativeHost {
+    fn context(&self) -> &Context {
+        &self.context
+    }
+
+    async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError> {
+        Ok(fs::read(path)?)
+    }
+
+    async fn read_stdin(&self) -> Result<Vec<u8>, HostError> {
+        let mut bytes = Vec::new();
+        io::stdin().read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    async fn list_dir(&self, path: &str) -> Result<Vec<Entry>, HostError> {
+        let describe = |entry: io::Result<fs::DirEntry>| {
+            let entry = entry?;
+            Ok(Entry { name: entry.file_name().display().to_string(), kind: entry.file_type()?.into() })
+        };
+        fs::read_dir(path)?.map(describe).collect()
+    }
+
+    async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
+        let metadata = fs::metadata(path)?;
+        let kind = metadata.file_type().into();
+        // A pipe such as /dev/fd/63 has no real path.
+        let real_path = if kind == Kind::Other { path.into() } else { with_forward_slashes(&fs::canonicalize(path)?) };
+        Ok(Metadata { kind, size: metadata.len(), real_path })
+    }
+
+    async fn write(&self, stream: Stream, bytes: &[u8]) {
+        let _ = match stream {
+            Stream::Out => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Stream::Err => io::stderr().write_all(bytes),
+        };
+    }
+}
+
+impl From<fs::FileType> for Kind {
+    fn from(file_type: fs::FileType) -> Self {
+        if file_type.is_file() {
+            Self::File
+        } else if file_type.is_dir() {
+            Self::Directory
+        } else if file_type.is_symlink() {
+            Self::Link
+        } else {
+            Self::Other
+        }
+    }
+}
+
+impl From<io::Error> for HostError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NotFound => Self::NotFound,
+            ErrorKind::PermissionDenied => Self::PermissionDenied,
+            ErrorKind::IsADirectory => Self::IsADirectory,
+            ErrorKind::NotADirectory => Self::NotADirectory,
+            _ => Self::Other(error.to_string()),
+        }
+    }
+}
+
+/// Also drops the `\\?\` that Windows puts before a canonical path.
+fn with_forward_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/").replacen("//?/UNC/", "//", 1).replacen("//?/", "", 1)
+}
