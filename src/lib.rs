@@ -6,3 +6,4 @@ pub mod host;
 pub mod limits;
 pub mod source;
 pub mod syntax;
+pub mod value;

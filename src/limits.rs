@@ -2,3 +2,6 @@
 
 /// Levels of brackets, blocks and templates in one file, and of collections in one value.
 pub const NESTING: usize = 200;
+
+/// Binary digits between a number's first digit and its point (about 1e±19728), and digits in its text.
+pub const NUMBER_BITS: u32 = 1 << 16;
