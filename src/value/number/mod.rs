@@ -8,6 +8,8 @@ mod decimal;
 mod float;
 mod parse;
 mod print;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
