@@ -2,8 +2,11 @@
 //!
 //! `docs/architecture.md` is the map of these modules.
 
+pub mod eval;
+pub mod finding;
 pub mod host;
 pub mod limits;
 pub mod source;
+pub mod suggest;
 pub mod syntax;
 pub mod value;

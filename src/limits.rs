@@ -5,3 +5,9 @@ pub const NESTING: usize = 200;
 
 /// Binary digits between a number's first digit and its point (about 1e±19728), and digits in its text.
 pub const NUMBER_BITS: u32 = 1 << 16;
+
+/// About how many bytes one computed value may take when written out.
+pub const VALUE_BYTES: usize = 256 << 20;
+
+/// Elements in one collection that a function builds.
+pub const ELEMENTS: usize = 5_000_000;

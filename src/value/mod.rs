@@ -1,3 +1,188 @@
-mod number;
+//! Terraform's values: typed, immutable and cheap to clone, and possibly unknown or marked in any part.
 
+mod collection;
+mod convert;
+mod equality;
+mod number;
+mod set_order;
+mod types;
+mod unify;
+mod unknown;
+
+use std::rc::Rc;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+pub use collection::{Entries, Items, Summary};
+pub use convert::{Mismatch, Path, PathStep, convertible};
 pub use number::{Number, NumberError};
+pub use types::{Field, Type};
+pub use unify::unify;
+pub use unknown::{Bounds, Symbol, Unknown};
+
+use crate::source::{Span, Str};
+
+bitflags::bitflags! {
+    /// Facts that follow a value into whatever is computed from it.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Marks: u8 {
+        const SENSITIVE = 1;
+        const EPHEMERAL = 2;
+        /// Unknown to us, though Terraform may know it when it plans: a data source, say.
+        const UNSEEN = 4;
+        /// Known, but a provider may convert it, so no error may rest on it.
+        const INEXACT = 8;
+
+        const SECRET = Self::SENSITIVE.bits() | Self::EPHEMERAL.bits();
+        const DOUBT = Self::UNSEEN.bits() | Self::INEXACT.bits();
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub kind: Kind,
+    /// The marks on this value as a whole. Its parts may have more.
+    pub marks: Marks,
+    /// Where it was written. Comparisons ignore this.
+    pub origin: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Null(Type),
+    Unknown(Rc<Unknown>),
+    Bool(bool),
+    Number(Number),
+    /// In Unicode normal form C.
+    String(Str),
+    List(Rc<Items>),
+    /// In Terraform's order, with the elements' marks moved to the set.
+    Set(Rc<Items>),
+    Tuple(Rc<Items>),
+    Map(Rc<Entries>),
+    Object(Rc<Entries>),
+}
+
+/// Terraform keeps every string and key in Unicode normal form C.
+pub fn normalize(text: Str) -> Str {
+    if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect() }
+}
+
+impl Value {
+    pub fn new(kind: Kind) -> Value {
+        Value { kind, marks: Marks::empty(), origin: Span::NONE }
+    }
+
+    pub fn null(ty: Type) -> Value {
+        Value::new(Kind::Null(ty))
+    }
+
+    pub fn string(text: impl Into<Str>) -> Value {
+        Value::new(Kind::String(normalize(text.into())))
+    }
+
+    pub fn marked(mut self, marks: Marks) -> Value {
+        self.marks |= marks;
+        self
+    }
+
+    pub fn at(mut self, origin: Span) -> Value {
+        self.origin = origin;
+        self
+    }
+
+    /// This value as taken out of, or made to stand for, another: it gains those marks, and that origin if it has none.
+    pub fn within(mut self, whole: &Value) -> Value {
+        self.origin = self.origin.or(whole.origin);
+        self.marked(whole.marks)
+    }
+
+    pub fn ty(&self) -> Type {
+        match &self.kind {
+            Kind::Null(ty) => ty.clone(),
+            Kind::Unknown(unknown) => unknown.ty.clone(),
+            Kind::Bool(_) => Type::Bool,
+            Kind::Number(_) => Type::Number,
+            Kind::String(_) => Type::String,
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => items.ty(),
+            Kind::Map(entries) | Kind::Object(entries) => entries.ty(),
+        }
+    }
+
+    /// A null or unknown whose very type is open.
+    pub fn is_dynamic(&self) -> bool {
+        matches!(self.kind, Kind::Null(Type::Dynamic)) || self.as_unknown().is_some_and(|u| u.ty == Type::Dynamic)
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null(_))
+    }
+
+    /// Known at the top: its parts may not be.
+    pub fn is_known(&self) -> bool {
+        !matches!(self.kind, Kind::Unknown(_))
+    }
+
+    pub fn is_wholly_known(&self) -> bool {
+        !self.summary().has_unknown
+    }
+
+    /// The marks on this value and on all its parts.
+    pub fn deep_marks(&self) -> Marks {
+        self.summary().marks
+    }
+
+    /// Without any of these marks, at any depth.
+    pub fn without(&self, marks: Marks) -> Value {
+        if !self.deep_marks().intersects(marks) {
+            return self.clone();
+        }
+        Value { marks: self.marks - marks, ..self.map_parts(|part| part.without(marks)) }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Kind::Bool(value) = self.kind { Some(value) } else { None }
+    }
+
+    pub fn as_number(&self) -> Option<&Number> {
+        if let Kind::Number(number) = &self.kind { Some(number) } else { None }
+    }
+
+    pub fn as_str(&self) -> Option<&Str> {
+        if let Kind::String(text) = &self.kind { Some(text) } else { None }
+    }
+
+    pub fn as_unknown(&self) -> Option<&Unknown> {
+        if let Kind::Unknown(unknown) = &self.kind { Some(unknown) } else { None }
+    }
+
+    /// What it is, for a message: "null", "a list of strings".
+    pub fn describe(&self) -> String {
+        if self.is_null() { "null".into() } else { self.ty().describe() }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Value {
+        Value::new(Kind::Bool(value))
+    }
+}
+
+/// `None` is a bool that is not known yet.
+impl From<Option<bool>> for Value {
+    fn from(value: Option<bool>) -> Value {
+        value.map_or_else(|| Value::unknown(Type::Bool).not_null(), Value::from)
+    }
+}
+
+impl From<Number> for Value {
+    fn from(number: Number) -> Value {
+        Value::new(Kind::Number(number))
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Value {
+        Number::from(count).into()
+    }
+}

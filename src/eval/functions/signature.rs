@@ -1,0 +1,199 @@
+//! How a function is declared, and the one place that handles null, unknown and marked arguments for all of them.
+
+use crate::value::{Marks, Number, NumberError, Type, Value};
+
+pub type Outcome<T = Value> = Result<T, CallError>;
+
+#[derive(Clone, Debug)]
+pub struct CallError {
+    /// The argument at fault, if it is one alone.
+    pub argument: Option<usize>,
+    /// Shown after the function's name. It never quotes an argument, which may be a secret.
+    pub message: String,
+    /// A limit was reached, which `try` and `can` must not catch.
+    pub fatal: bool,
+}
+
+impl CallError {
+    pub fn new(message: impl Into<String>) -> CallError {
+        CallError { argument: None, message: message.into(), fatal: false }
+    }
+
+    pub fn argument(index: usize, message: impl Into<String>) -> CallError {
+        CallError { argument: Some(index), ..CallError::new(message) }
+    }
+
+    pub fn limit(message: impl Into<String>) -> CallError {
+        CallError { fatal: true, ..CallError::new(message) }
+    }
+}
+
+impl From<NumberError> for CallError {
+    fn from(error: NumberError) -> CallError {
+        match error {
+            NumberError::TooLarge => CallError::limit("the number is past the limit on exponents"),
+            NumberError::Undefined => CallError::new("the result is not a number"),
+            NumberError::Syntax => CallError::new("this text is not a number"),
+        }
+    }
+}
+
+/// By default an argument is converted to the type, must not be null, makes the result unknown if it is unknown
+/// itself (not merely in some part), and hands all its marks, at any depth, to the result.
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    ty: fn() -> Type,
+    takes_null: bool,
+    takes_unknown: bool,
+    takes_untyped: bool,
+    keeps_marks: bool,
+}
+
+pub const ANY: Parameter = Parameter::of(|| Type::Dynamic);
+pub const NUMBER: Parameter = Parameter::of(|| Type::Number);
+pub const STRING: Parameter = Parameter::of(|| Type::String);
+
+impl Parameter {
+    pub const fn of(ty: fn() -> Type) -> Parameter {
+        Parameter { ty, takes_null: false, takes_unknown: false, takes_untyped: false, keeps_marks: false }
+    }
+
+    pub const fn or_null(self) -> Parameter {
+        Parameter { takes_null: true, ..self }
+    }
+
+    pub const fn or_unknown(self) -> Parameter {
+        Parameter { takes_unknown: true, ..self }
+    }
+
+    /// Without this, a null or unknown of no type makes the result an unknown of no type.
+    pub const fn or_untyped(self) -> Parameter {
+        Parameter { takes_untyped: true, ..self }
+    }
+
+    /// The body sees the argument's marks and decides where they go.
+    pub const fn with_marks(self) -> Parameter {
+        Parameter { keeps_marks: true, ..self }
+    }
+}
+
+/// The type of the result, asked for only when an unknown argument keeps the body from running.
+#[derive(Clone, Copy)]
+pub enum Returns {
+    Always(fn() -> Type),
+    /// May also reject arguments by their types alone.
+    Depending(fn(&Arguments) -> Outcome<Type>),
+}
+
+pub const A_BOOL: Returns = Returns::Always(|| Type::Bool);
+pub const A_NUMBER: Returns = Returns::Always(|| Type::Number);
+pub const A_STRING: Returns = Returns::Always(|| Type::String);
+pub const ANYTHING: Returns = Returns::Always(|| Type::Dynamic);
+
+#[derive(Clone, Copy)]
+pub struct Function {
+    pub name: &'static str,
+    parameters: &'static [Parameter],
+    rest: Option<Parameter>,
+    returns: Returns,
+    may_return_null: bool,
+    body: fn(&Arguments) -> Outcome,
+}
+
+impl Function {
+    pub const fn new(
+        name: &'static str,
+        parameters: &'static [Parameter],
+        returns: Returns,
+        body: fn(&Arguments) -> Outcome,
+    ) -> Function {
+        Function { name, parameters, rest: None, returns, may_return_null: false, body }
+    }
+
+    /// Takes any number of further arguments.
+    pub const fn then_any_number_of(self, rest: Parameter) -> Function {
+        Function { rest: Some(rest), ..self }
+    }
+
+    /// Without this, an unknown result is noted not to be null.
+    pub const fn may_return_null(self) -> Function {
+        Function { may_return_null: true, ..self }
+    }
+
+    pub fn call(&self, given: &[Value]) -> Outcome {
+        let parameters = || self.parameters.iter().chain(self.rest.iter().cycle());
+        self.check_count(given.len())?;
+        let converted = given.iter().zip(parameters()).enumerate().map(|(index, (value, parameter))| {
+            value
+                .convert(&(parameter.ty)())
+                .map_err(|m| CallError::argument(index, m.about(&format!("argument {}", index + 1))))
+        });
+        let mut arguments = Arguments(converted.collect::<Outcome<_>>()?);
+
+        let (mut marks, mut waits, mut untyped) = (Marks::empty(), false, false);
+        for (index, (value, parameter)) in arguments.0.iter_mut().zip(parameters()).enumerate() {
+            if value.is_null() && !parameter.takes_null && !untyped {
+                return Err(CallError::argument(index, format!("argument {} must not be null", index + 1)));
+            }
+            untyped |= value.is_dynamic() && !parameter.takes_untyped;
+            waits |= !value.is_known() && !parameter.takes_unknown;
+            if !parameter.keeps_marks {
+                marks |= value.deep_marks();
+                *value = value.without(Marks::all());
+            }
+        }
+
+        let result = match self.returns {
+            _ if untyped => Value::unknown(Type::Dynamic),
+            Returns::Always(ty) if waits => Value::unknown(ty()),
+            Returns::Depending(ty) if waits => Value::unknown(ty(&arguments)?),
+            _ => (self.body)(&arguments)?,
+        };
+        if !result.is_known() {
+            marks |= given.iter().fold(Marks::empty(), |all, value| all | value.deep_marks()) & Marks::DOUBT;
+        }
+        Ok(if self.may_return_null { result } else { result.not_null() }.marked(marks))
+    }
+
+    fn check_count(&self, count: usize) -> Outcome<()> {
+        let needed = self.parameters.len();
+        if count == needed || count > needed && self.rest.is_some() {
+            return Ok(());
+        }
+        let (at_least, plural) =
+            (if self.rest.is_some() { "at least " } else { "" }, if needed == 1 { "" } else { "s" });
+        Err(CallError::new(format!("it takes {at_least}{needed} argument{plural}, not {count}")))
+    }
+}
+
+/// Arguments that meet their parameters. The accessors are for those that are known and not null.
+pub struct Arguments(Vec<Value>);
+
+impl std::ops::Deref for Arguments {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.0
+    }
+}
+
+impl Arguments {
+    pub fn text(&self, index: usize) -> &str {
+        self[index].as_str().map_or("", |text| text)
+    }
+
+    pub fn number(&self, index: usize) -> Number {
+        self[index].as_number().cloned().unwrap_or(Number::integer(0))
+    }
+
+    pub fn whole(&self, index: usize) -> Outcome<i64> {
+        let problem = || {
+            CallError::argument(index, format!("argument {} must be a whole number that fits in 64 bits", index + 1))
+        };
+        self.number(index).to_i64().ok_or_else(problem)
+    }
+
+    pub fn items(&self, index: usize) -> &[Value] {
+        self[index].as_items().unwrap_or_default()
+    }
+}

@@ -1,0 +1,3 @@
+//! Expressions and functions.
+
+pub mod functions;

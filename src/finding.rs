@@ -1,0 +1,97 @@
+//! What a check has to say.
+
+use serde::Serialize;
+
+use crate::source::{Fault, Span, Str};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Blocks.
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Fail,
+    /// It depends on a value that is not known yet.
+    Undecided,
+}
+
+/// Its texts may hold secrets until a report redacts them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Finding {
+    pub rule: Str,
+    pub severity: Severity,
+    pub outcome: Outcome,
+    pub message: String,
+    /// Such as `var.servers[1].name` or `module.a.aws_vpc.this`.
+    pub address: Option<String>,
+    /// The place to edit, if it is in a source file.
+    pub span: Span,
+    /// The file to name when there is no span: a plan, whose text is never shown.
+    pub file: Option<String>,
+    pub related: Vec<Related>,
+    pub help: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Related {
+    pub span: Span,
+    pub label: String,
+}
+
+impl Finding {
+    pub fn new(severity: Severity, rule: impl Into<Str>, span: Span, message: impl Into<String>) -> Finding {
+        Finding {
+            rule: rule.into(),
+            severity,
+            outcome: Outcome::Fail,
+            message: message.into(),
+            address: None,
+            span,
+            file: None,
+            related: Vec::new(),
+            help: None,
+        }
+    }
+
+    pub fn error(rule: impl Into<Str>, span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(Severity::Error, rule, span, message)
+    }
+
+    pub fn warning(rule: impl Into<Str>, span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(Severity::Warning, rule, span, message)
+    }
+
+    pub fn note(rule: impl Into<Str>, span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(Severity::Note, rule, span, message)
+    }
+
+    pub fn from_fault(rule: impl Into<Str>, fault: Fault) -> Finding {
+        Finding::error(rule, fault.span, fault.message).help(fault.help)
+    }
+
+    pub fn undecided(self) -> Finding {
+        Finding { outcome: Outcome::Undecided, ..self }
+    }
+
+    pub fn address(self, address: impl Into<String>) -> Finding {
+        Finding { address: Some(address.into()), ..self }
+    }
+
+    pub fn help(self, help: impl Into<Option<String>>) -> Finding {
+        Finding { help: help.into(), ..self }
+    }
+
+    /// Adds a second place, unless it is nowhere or is shown already.
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Finding {
+        if !span.is_none() && span != self.span && self.related.iter().all(|other| other.span != span) {
+            self.related.push(Related { span, label: label.into() });
+        }
+        self
+    }
+}

@@ -1,0 +1,196 @@
+//! Lists, sets, tuples, maps and objects: how to build them and how to look inside.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::{Field, Kind, Marks, Type, Value, normalize, set_order};
+use crate::source::Str;
+
+/// What a value holds at any depth. Collections keep theirs, so asking costs nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Summary {
+    pub marks: Marks,
+    pub has_unknown: bool,
+    /// Some part is an unknown whose type is unknown too.
+    pub has_unknown_type: bool,
+    pub depth: u16,
+    /// About how many bytes it takes when written out.
+    pub weight: u32,
+}
+
+impl Summary {
+    fn of<'a>(parts: impl Iterator<Item = &'a Value>) -> Summary {
+        parts.map(Value::summary).fold(Summary { weight: 2, ..Summary::default() }, |all, part| Summary {
+            marks: all.marks | part.marks,
+            has_unknown: all.has_unknown || part.has_unknown,
+            has_unknown_type: all.has_unknown_type || part.has_unknown_type,
+            depth: all.depth.max(part.depth.saturating_add(1)),
+            weight: all.weight.saturating_add(part.weight),
+        })
+    }
+}
+
+#[derive(Debug)]
+pub struct Items {
+    values: Vec<Value>,
+    /// Set from the start for a list or set. A tuple works it out when asked.
+    ty: OnceCell<Type>,
+    summary: Summary,
+}
+
+impl Items {
+    fn new(values: Vec<Value>, ty: OnceCell<Type>) -> Rc<Items> {
+        Rc::new(Items { summary: Summary::of(values.iter()), values, ty })
+    }
+
+    pub(super) fn ty(&self) -> Type {
+        self.ty.get_or_init(|| Type::tuple(self.values.iter().map(Value::ty))).clone()
+    }
+}
+
+#[derive(Debug)]
+pub struct Entries {
+    /// Sorted by key.
+    pairs: Vec<(Str, Value)>,
+    ty: OnceCell<Type>,
+    summary: Summary,
+}
+
+impl Entries {
+    /// The last of equal keys wins.
+    fn new(mut pairs: Vec<(Str, Value)>, ty: OnceCell<Type>) -> Rc<Entries> {
+        for (key, _) in pairs.iter_mut().filter(|(key, _)| !key.is_ascii()) {
+            *key = normalize(key.clone());
+        }
+        if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
+            pairs.reverse();
+            pairs.sort_by(|a, b| a.0.cmp(&b.0));
+            pairs.dedup_by(|a, b| a.0 == b.0);
+        }
+        Rc::new(Entries { summary: Summary::of(pairs.iter().map(|(_, value)| value)), pairs, ty })
+    }
+
+    pub(super) fn ty(&self) -> Type {
+        let field = |(name, value): &(Str, Value)| Field::required(name.clone(), value.ty());
+        self.ty.get_or_init(|| Type::object(self.pairs.iter().map(field))).clone()
+    }
+}
+
+impl Value {
+    pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {
+        Value::new(Kind::Tuple(Items::new(items.into_iter().collect(), OnceCell::new())))
+    }
+
+    /// Every item must have this type, or be a null or unknown of no type.
+    pub fn list(element: Type, items: impl IntoIterator<Item = Value>) -> Value {
+        let items = items.into_iter().map(|item| item.typed_as(&element)).collect();
+        Value::new(Kind::List(Items::new(items, Type::list(element).into())))
+    }
+
+    /// As `list`, but sorted and without repeats.
+    pub fn set(element: Type, items: impl IntoIterator<Item = Value>) -> Value {
+        let mut marks = Marks::empty();
+        let bare = items.into_iter().map(|item| {
+            marks |= item.deep_marks();
+            item.without(Marks::all()).typed_as(&element)
+        });
+        let items = set_order::arrange(bare.collect());
+        Value::new(Kind::Set(Items::new(items, Type::set(element).into()))).marked(marks)
+    }
+
+    /// The last of equal keys wins.
+    pub fn object(pairs: impl IntoIterator<Item = (Str, Value)>) -> Value {
+        Value::new(Kind::Object(Entries::new(pairs.into_iter().collect(), OnceCell::new())))
+    }
+
+    /// As `object`, but every value must have this type, or be a null or unknown of no type.
+    pub fn map(element: Type, pairs: impl IntoIterator<Item = (Str, Value)>) -> Value {
+        let pairs = pairs.into_iter().map(|(key, value)| (key, value.typed_as(&element))).collect();
+        Value::new(Kind::Map(Entries::new(pairs, Type::map(element).into())))
+    }
+
+    fn typed_as(self, ty: &Type) -> Value {
+        if self.is_dynamic() && *ty != Type::Dynamic { self.retyped(ty.clone()) } else { self }
+    }
+
+    /// The elements of a known list, set or tuple, with their own marks only.
+    pub fn as_items(&self) -> Option<&[Value]> {
+        match &self.kind {
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => Some(&items.values),
+            _ => None,
+        }
+    }
+
+    /// The entries of a known map or object, in key order, with their own marks only.
+    pub fn as_entries(&self) -> Option<&[(Str, Value)]> {
+        match &self.kind {
+            Kind::Map(entries) | Kind::Object(entries) => Some(&entries.pairs),
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        let pairs = self.as_entries()?;
+        pairs.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok().map(|index| &pairs[index].1)
+    }
+
+    /// The values directly inside this one.
+    pub fn parts(&self) -> impl Iterator<Item = &Value> {
+        let entries = self.as_entries().unwrap_or_default().iter().map(|(_, value)| value);
+        self.as_items().unwrap_or_default().iter().chain(entries)
+    }
+
+    /// Keys and values, as `for` sees them: a set's keys are its elements.
+    pub fn pairs(&self) -> impl Iterator<Item = (Value, &Value)> {
+        let is_set = matches!(self.kind, Kind::Set(_));
+        let items = self.as_items().unwrap_or_default().iter().enumerate();
+        let entries = self.as_entries().unwrap_or_default().iter();
+        items
+            .map(move |(index, item)| (if is_set { item.clone() } else { index.into() }, item))
+            .chain(entries.map(|(key, value)| (Value::new(Kind::String(key.clone())).at(value.origin), value)))
+    }
+
+    /// The same collection with each part changed, to a value of the same type.
+    pub fn map_parts(&self, mut change: impl FnMut(&Value) -> Value) -> Value {
+        let mut items = |items: &Items| Items::new(items.values.iter().map(&mut change).collect(), items.ty.clone());
+        let kind = match &self.kind {
+            Kind::List(old) => Kind::List(items(old)),
+            Kind::Set(old) => Kind::Set(items(old)),
+            Kind::Tuple(old) => Kind::Tuple(items(old)),
+            Kind::Map(old) | Kind::Object(old) => {
+                let pairs = old.pairs.iter().map(|(key, value)| (key.clone(), change(value))).collect();
+                let entries = Entries::new(pairs, old.ty.clone());
+                if matches!(self.kind, Kind::Map(_)) { Kind::Map(entries) } else { Kind::Object(entries) }
+            }
+            other => other.clone(),
+        };
+        Value { kind, marks: self.marks, origin: self.origin }
+    }
+
+    /// The least and most elements that a collection can turn out to have. Unknowns in a set may yet coincide.
+    pub fn length_bounds(&self) -> (usize, usize) {
+        match &self.kind {
+            Kind::Set(items) if items.summary.has_unknown => (1, items.values.len()),
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => (items.values.len(), items.values.len()),
+            Kind::Map(entries) | Kind::Object(entries) => (entries.pairs.len(), entries.pairs.len()),
+            Kind::Unknown(unknown) => unknown.length_bounds(),
+            _ => (0, 0),
+        }
+    }
+
+    pub fn summary(&self) -> Summary {
+        let leaf = Summary { weight: 4, ..Summary::default() };
+        let inner = match &self.kind {
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => items.summary,
+            Kind::Map(entries) | Kind::Object(entries) => entries.summary,
+            Kind::String(text) => Summary { weight: u32::try_from(text.len() + 2).unwrap_or(u32::MAX), ..leaf },
+            Kind::Unknown(unknown) => {
+                let seen = unknown.attributes.as_ref().map_or(leaf, Value::summary);
+                let has_unknown_type = unknown.ty.has_dynamic();
+                Summary { has_unknown: true, has_unknown_type, marks: Marks::empty(), ..seen }
+            }
+            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => leaf,
+        };
+        Summary { marks: inner.marks | self.marks, ..inner }
+    }
+}

@@ -1,0 +1,276 @@
+//! Converting a value to meet a type constraint, filling in optional attributes on the way.
+
+use std::fmt;
+
+use super::{Field, Kind, Number, Type, Value, unify};
+use crate::source::{Span, Str};
+use crate::suggest::did_you_mean;
+
+/// The way from a value to one of its parts, written as in `[1].name`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Path(pub Vec<PathStep>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PathStep {
+    Attribute(Str),
+    Key(Str),
+    Index(usize),
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|step| step.fmt(f))
+    }
+}
+
+impl fmt::Display for PathStep {
+    /// Keys are quoted as in Terraform's addresses.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            PathStep::Attribute(name) => write!(f, ".{name}"),
+            PathStep::Index(index) => write!(f, "[{index}]"),
+            PathStep::Key(key) => {
+                f.write_str("[\"")?;
+                for c in key.replace("${", "$${").replace("%{", "%%{").chars() {
+                    match c {
+                        '"' | '\\' | '\n' | '\r' | '\t' => write!(f, "{}", c.escape_default()),
+                        _ if c.is_control() || c.is_whitespace() && c != ' ' => write!(f, "\\u{:04x}", c as u32),
+                        _ => write!(f, "{c}"),
+                    }?;
+                }
+                f.write_str("\"]")
+            }
+        }
+    }
+}
+
+/// One part of a value that does not meet its constraint.
+#[derive(Clone, Debug)]
+pub struct Mismatch {
+    pub path: Path,
+    pub origin: Span,
+    /// What follows the part's name in a sentence: "must be a number, not a list". It never quotes a value.
+    pub problem: String,
+    pub help: Option<String>,
+}
+
+impl Mismatch {
+    /// The whole sentence, about a value of this name.
+    pub fn about(&self, subject: &str) -> String {
+        format!("{subject}{} {}", self.path, self.problem)
+    }
+}
+
+impl Value {
+    /// The converted value, or its first mismatch.
+    pub fn convert(&self, to: &Type) -> Result<Value, Mismatch> {
+        self.convert_all(to).map_err(|mut mismatches| mismatches.swap_remove(0))
+    }
+
+    /// The converted value, or every mismatch in it: at least one.
+    pub fn convert_all(&self, to: &Type) -> Result<Value, Vec<Mismatch>> {
+        let mut conversion = Conversion::default();
+        let converted = conversion.value(self, to);
+        if conversion.mismatches.is_empty() { Ok(converted) } else { Err(conversion.mismatches) }
+    }
+}
+
+/// Whether some value of one type converts to the other.
+pub fn convertible(from: &Type, to: &Type) -> bool {
+    match (from, to) {
+        (Type::Dynamic, _) | (_, Type::Dynamic) => true,
+        _ if from == to => true,
+        (Type::String, other) | (other, Type::String) => other.is_primitive(),
+        (Type::Tuple(a), Type::Tuple(b)) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| convertible(a, b))
+        }
+        (Type::Object(_), Type::Object(fields)) => fields.iter().all(|field| match from.field(&field.name) {
+            Some(given) => convertible(&given.ty, &field.ty),
+            None => field.default.is_some(),
+        }),
+        (Type::Map(element), Type::Object(fields)) => {
+            fields.iter().all(|field| field.default.is_some() || convertible(element, &field.ty))
+        }
+        _ => {
+            is_collectable(from, to)
+                && element_target(from, to).is_some_and(|to| from.parts().all(|ty| convertible(ty, &to)))
+        }
+    }
+}
+
+fn is_collectable(from: &Type, to: &Type) -> bool {
+    to.element().is_some() && (from.is_sequence() && to.is_sequence() || from.is_mapping() && to.is_mapping())
+}
+
+/// What each element must become. For `any`, that is the type that the elements have in common.
+fn element_target(from: &Type, collection: &Type) -> Option<Type> {
+    match collection.element()? {
+        Type::Dynamic if from.parts().next().is_some() => {
+            let common = unify(from.parts())?;
+            let is_vague = common == Type::Dynamic && from.is_sequence() && from.parts().any(|ty| *ty != Type::Dynamic);
+            (!is_vague).then_some(common)
+        }
+        element => Some(element.clone()),
+    }
+}
+
+/// The type of a converted null or unknown: the constraint, with each `any` taken from the old type.
+fn resolved(from: &Type, to: &Type) -> Type {
+    match (from, to) {
+        (_, Type::Dynamic) => from.clone(),
+        (Type::Dynamic, _) => to.concrete(),
+        (Type::Tuple(a), Type::Tuple(b)) => Type::tuple(a.iter().zip(b.iter()).map(|(a, b)| resolved(a, b))),
+        (_, Type::Object(fields)) => Type::object(fields.iter().map(|field| {
+            let given = from.field(&field.name).map(|given| &given.ty).or(from.element());
+            Field::required(field.name.clone(), resolved(given.unwrap_or(&Type::Dynamic), &field.ty))
+        })),
+        _ => match to.element() {
+            Some(element) => to.with_element(resolved(&unify(from.parts()).unwrap_or(Type::Dynamic), element)),
+            None => to.clone(),
+        },
+    }
+}
+
+#[derive(Default)]
+struct Conversion {
+    path: Path,
+    mismatches: Vec<Mismatch>,
+}
+
+impl Conversion {
+    fn reject(&mut self, value: &Value, problem: String, help: Option<String>) -> Value {
+        self.mismatches.push(Mismatch { path: self.path.clone(), origin: value.origin, problem, help });
+        Value::unknown(Type::Dynamic)
+    }
+
+    fn wrong_type(&mut self, value: &Value, to: &Type) -> Value {
+        let from = value.ty();
+        let help = match (&from, to) {
+            _ if from.is_primitive() && to.element().is_some_and(Type::is_primitive) && to.is_sequence() => {
+                Some("put it in brackets, as in [\"a\"]")
+            }
+            (Type::Object(_), Type::List(_) | Type::Set(_)) => Some("a list is written in brackets: [] or [{ ... }]"),
+            (Type::Tuple(_), Type::Map(_) | Type::Object(_)) => Some("write it in braces: {} or { key = value }"),
+            (Type::String | Type::Number, Type::Bool) => Some("write true or false"),
+            _ => None,
+        };
+        let given = match (&from, to) {
+            (Type::String, Type::Number | Type::Bool) => "and this text is not one".into(),
+            _ if from.describe() == to.describe() => "but one of another shape".into(),
+            _ => format!("not {}", from.describe()),
+        };
+        self.reject(value, format!("must be {}, {given}", to.describe()), help.map(String::from))
+    }
+
+    fn part(&mut self, step: PathStep, value: &Value, to: &Type) -> Value {
+        self.path.0.push(step);
+        let converted = self.value(value, to);
+        self.path.0.pop();
+        converted
+    }
+
+    fn value(&mut self, value: &Value, to: &Type) -> Value {
+        let converted = match (&value.kind, to) {
+            (_, Type::Dynamic)
+            | (Kind::String(_), Type::String)
+            | (Kind::Number(_), Type::Number)
+            | (Kind::Bool(_), Type::Bool) => return value.clone(),
+            (Kind::Number(number), Type::String) => Value::string(smol_str::format_smolstr!("{number}")),
+            (Kind::Bool(truth), Type::String) => Value::string(if *truth { "true" } else { "false" }),
+            (Kind::String(text), Type::Number) if let Ok(number) = Number::parse(text) => number.into(),
+            (Kind::String(text), Type::Bool) if matches!(text.as_str(), "true" | "1") => true.into(),
+            (Kind::String(text), Type::Bool) if matches!(text.as_str(), "false" | "0") => false.into(),
+            (Kind::Null(_) | Kind::Unknown(_), _) if convertible(&value.ty(), to) => {
+                value.retyped(resolved(&value.ty(), to))
+            }
+            (Kind::Null(_) | Kind::Unknown(_), _) => self.wrong_type(value, to),
+            _ if value.ty() == *to => return value.clone(),
+            (Kind::Tuple(_), Type::Tuple(types)) => self.tuple(value, types),
+            (Kind::Object(_) | Kind::Map(_), Type::Object(_)) => self.object(value, to),
+            _ if is_collectable(&value.ty(), to) => self.collection(value, to),
+            _ => self.wrong_type(value, to),
+        };
+        converted.within(value)
+    }
+
+    fn tuple(&mut self, value: &Value, types: &[Type]) -> Value {
+        let items = value.as_items().unwrap_or_default();
+        if items.len() != types.len() {
+            return self.reject(value, format!("must have {} elements, not {}", types.len(), items.len()), None);
+        }
+        Value::tuple(
+            items.iter().zip(types).enumerate().map(|(at, (item, ty))| self.part(PathStep::Index(at), item, ty)),
+        )
+    }
+
+    fn object(&mut self, value: &Value, to: &Type) -> Value {
+        let mut pairs = Vec::with_capacity(to.fields().len());
+        for Field { name, ty, default } in to.fields() {
+            let converted = match (value.get(name), default) {
+                (Some(given), Some(default)) if given.is_null() && !default.is_null() => {
+                    default.clone().marked(given.marks)
+                }
+                (Some(given), _) => self.part(PathStep::Attribute(name.clone()), given, ty),
+                (None, Some(default)) => default.clone(),
+                (None, None) => {
+                    let keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key.as_str());
+                    let misspelt = did_you_mean(name, keys.filter(|key| to.field(key).is_none()));
+                    let help = misspelt.map(|key| format!("is \"{key}\" a misspelling of it?"));
+                    self.reject(value, format!("lacks the required attribute \"{name}\""), help)
+                }
+            };
+            pairs.push((name.clone(), converted));
+        }
+        Value::object(pairs)
+    }
+
+    fn collection(&mut self, value: &Value, to: &Type) -> Value {
+        let from = value.ty();
+        let Some(target) = element_target(&from, to) else { return self.mixed(value) };
+        let faults = self.mismatches.len();
+        let mut parts = self.elements(value, value.parts(), &target);
+        if self.mismatches.len() > faults {
+            return Value::unknown(Type::Dynamic);
+        }
+        if from.element().is_some() && !convertible(&from, to) {
+            return self.wrong_type(value, to);
+        }
+        let (least, most) = value.length_bounds();
+        if least != most && matches!(to, Type::List(_)) {
+            return Value::unknown(Type::list(target.concrete()));
+        }
+
+        let mut element = target.concrete();
+        if target.has_dynamic() && !parts.is_empty() {
+            // Each element has settled its own `any`. Terraform reconciles them, except in a set.
+            let types = |parts: &[Value]| parts.iter().map(Value::ty).collect::<Vec<_>>();
+            if !matches!(to, Type::Set(_)) && target != Type::Dynamic {
+                let Some(common) = unify(&types(&parts)) else { return self.mixed(value) };
+                parts = self.elements(value, parts.iter(), &common);
+            }
+            let mut settled = types(&parts).into_iter().filter(|ty| *ty != Type::Dynamic);
+            element = settled.next().unwrap_or(Type::Dynamic);
+            if settled.any(|ty| ty != element) {
+                return self.mixed(value);
+            }
+        }
+        match (to, value.as_entries()) {
+            (_, Some(entries)) => Value::map(element, entries.iter().map(|(key, _)| key.clone()).zip(parts)),
+            (Type::Set(_), _) => Value::set(element, parts),
+            _ => Value::list(element, parts),
+        }
+    }
+
+    fn elements<'a>(&mut self, whole: &Value, parts: impl Iterator<Item = &'a Value>, to: &Type) -> Vec<Value> {
+        let step =
+            |at: usize| whole.as_entries().map_or(PathStep::Index(at), |entries| PathStep::Key(entries[at].0.clone()));
+        parts.enumerate().map(|(at, part)| self.part(step(at), part, to)).collect()
+    }
+
+    fn mixed(&mut self, value: &Value) -> Value {
+        let mut kinds = value.parts().filter(|part| !part.is_dynamic()).map(|part| part.ty().describe());
+        let first = kinds.next().unwrap_or_default();
+        let help = kinds.find(|kind| *kind != first).map(|other| format!("one is {first}, and another is {other}"));
+        self.reject(value, "must have elements of one type".into(), help)
+    }
+}

@@ -1,0 +1,169 @@
+//! Values that are not known yet, and what is known about them all the same.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::{Kind, Marks, Number, Type, Value};
+use crate::source::Str;
+
+#[derive(Clone, Debug)]
+pub struct Unknown {
+    pub ty: Type,
+    pub not_null: bool,
+    /// These hold if it is not null.
+    pub bounds: Bounds,
+    pub symbol: Option<Symbol>,
+    /// For a block with no schema: the attributes that the source sets. It may have any others.
+    pub attributes: Option<Value>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Bounds {
+    #[default]
+    None,
+    /// How a string starts.
+    Prefix(Str),
+    /// The least and the greatest that a number can be.
+    Range(Option<Number>, Option<Number>),
+    /// The least and the most elements of a collection.
+    Length(usize, usize),
+}
+
+/// What an unknown stands for: a path, such as `.id`, in a resource instance.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol {
+    pub instance: Str,
+    pub path: Str,
+}
+
+impl Symbol {
+    pub fn then(&self, step: impl fmt::Display) -> Symbol {
+        Symbol { instance: self.instance.clone(), path: smol_str::format_smolstr!("{}{step}", self.path) }
+    }
+}
+
+impl fmt::Display for Symbol {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}", self.instance, self.path)
+    }
+}
+
+impl Unknown {
+    pub fn of(ty: Type) -> Unknown {
+        Unknown { ty, not_null: false, bounds: Bounds::None, symbol: None, attributes: None }
+    }
+
+    pub fn prefix(&self) -> &str {
+        if let Bounds::Prefix(prefix) = &self.bounds { prefix } else { "" }
+    }
+
+    pub(super) fn length_bounds(&self) -> (usize, usize) {
+        match (&self.bounds, &self.ty) {
+            (Bounds::Length(least, most), _) => (*least, *most),
+            (_, Type::Tuple(types)) => (types.len(), types.len()),
+            (_, Type::Object(fields)) => (fields.len(), fields.len()),
+            _ => (0, usize::MAX),
+        }
+    }
+
+    /// Whether it is certain never to become this known value.
+    pub(super) fn excludes(&self, value: &Value) -> bool {
+        if value.is_null() {
+            return self.not_null;
+        }
+        if !value.ty().conforms_to(&self.ty) && !value.summary().has_unknown_type {
+            return true;
+        }
+        match (&self.bounds, &value.kind) {
+            (Bounds::Prefix(prefix), Kind::String(text)) => !text.starts_with(prefix.as_str()),
+            (Bounds::Range(low, high), Kind::Number(number)) => {
+                low.as_ref().is_some_and(|low| number.compare(low).is_lt())
+                    || high.as_ref().is_some_and(|high| number.compare(high).is_gt())
+            }
+            (Bounds::Length(least, most), _) => value.length_bounds().1 < *least || value.length_bounds().0 > *most,
+            _ => false,
+        }
+    }
+}
+
+impl From<Unknown> for Value {
+    /// Bounds that leave one possibility give a known value.
+    fn from(unknown: Unknown) -> Value {
+        let element = || unknown.ty.element().cloned().unwrap_or(Type::Dynamic);
+        let unknowns = |count| std::iter::repeat_n(Value::unknown(element()), count);
+        match (unknown.not_null, &unknown.bounds, &unknown.ty) {
+            (true, Bounds::Range(Some(low), Some(high)), _) if low == high => low.clone().into(),
+            (true, Bounds::Length(0, 0), Type::Map(_)) => Value::map(element(), []),
+            (true, &Bounds::Length(a, b @ (0 | 1)), Type::Set(_)) if a == b => Value::set(element(), unknowns(a)),
+            (true, &Bounds::Length(a, b), Type::List(_)) if a == b => Value::list(element(), unknowns(a)),
+            _ => Value::new(Kind::Unknown(Rc::new(unknown))),
+        }
+    }
+}
+
+impl Value {
+    pub fn unknown(ty: Type) -> Value {
+        Value::new(Kind::Unknown(Rc::new(Unknown::of(ty))))
+    }
+
+    /// Stands in for what we cannot see or could not compute. No error follows from it.
+    pub fn unseen(ty: Type) -> Value {
+        Value::unknown(ty).marked(Marks::UNSEEN)
+    }
+
+    /// Notes that an unknown will not be null. Terraform keeps no such notes on an unknown of no type.
+    pub fn not_null(self) -> Value {
+        self.refined(|unknown| unknown.not_null = true)
+    }
+
+    pub fn bounded(self, bounds: Bounds) -> Value {
+        self.refined(|unknown| unknown.bounds = bounds)
+    }
+
+    /// Notes how an unknown string starts. The last character is left out unless it is plain punctuation,
+    /// since what follows could combine with it.
+    pub fn prefixed(self, prefix: &str) -> Value {
+        use unicode_segmentation::UnicodeSegmentation;
+        let prefix = super::normalize(prefix.into());
+        let last = prefix.graphemes(true).next_back().unwrap_or_default();
+        let settled = last.len() == 1 && "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'".contains(last);
+        self.bounded(Bounds::Prefix(prefix[..prefix.len() - if settled { 0 } else { last.len() }].into()))
+    }
+
+    fn refined(self, refine: impl FnOnce(&mut Unknown)) -> Value {
+        match self.as_unknown() {
+            Some(unknown) if unknown.ty != Type::Dynamic => {
+                let mut unknown = unknown.clone();
+                refine(&mut unknown);
+                Value::from(unknown).within(&self)
+            }
+            _ => self,
+        }
+    }
+
+    /// A null or unknown, as one of another type. An unknown keeps what still holds of it.
+    pub(super) fn retyped(&self, ty: Type) -> Value {
+        let Some(old) = self.as_unknown() else { return Value::null(ty).within(self) };
+        let (least, most) = old.length_bounds();
+        let bounds = match &ty {
+            _ if ty == old.ty => old.bounds.clone(),
+            _ if old.ty == Type::Dynamic => Bounds::None,
+            Type::Set(_) => Bounds::Length(least.min(1), most),
+            Type::List(_) | Type::Map(_) => Bounds::Length(least, most),
+            _ => Bounds::None,
+        };
+        Value::from(Unknown { ty, bounds, ..old.clone() }).within(self)
+    }
+
+    pub fn is_never_null(&self) -> bool {
+        self.as_unknown().map_or(!self.is_null(), |unknown| unknown.not_null)
+    }
+
+    /// The least and the greatest that a number can be, where there is a bound.
+    pub fn number_bounds(&self) -> (Option<&Number>, Option<&Number>) {
+        match self.as_unknown().map(|unknown| &unknown.bounds) {
+            Some(Bounds::Range(low, high)) => (low.as_ref(), high.as_ref()),
+            _ => (self.as_number(), self.as_number()),
+        }
+    }
+}
