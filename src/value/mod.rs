@@ -3,6 +3,7 @@
 mod collection;
 mod convert;
 mod equality;
+pub mod json;
 mod number;
 mod set_order;
 mod types;

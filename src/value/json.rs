@@ -1,0 +1,243 @@
+//! JSON to values, with every digit kept, and Terraform's JSON spelling of types.
+//!
+//! serde_json rounds the numbers that it parses, so a document is opened one level at a time, as raw text.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{MapAccess, Visitor};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::{Field, Number, Type, Value};
+use crate::limits::NESTING;
+use crate::source::Str;
+
+/// Why a text is not a value. It never quotes the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JsonError {
+    Syntax { line: usize, column: usize },
+    EndsEarly,
+    TooDeep,
+    NumberOutOfRange,
+    RepeatedKey,
+}
+
+impl fmt::Display for JsonError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            JsonError::Syntax { line, column } => write!(f, "it is not valid JSON at line {line}, column {column}"),
+            JsonError::EndsEarly => f.write_str("it ends before the JSON is complete"),
+            JsonError::TooDeep => write!(f, "it is nested more than {NESTING} levels deep"),
+            JsonError::NumberOutOfRange => f.write_str("it holds a number too large to work with"),
+            JsonError::RepeatedKey => f.write_str("it holds one key twice, with values of different types"),
+        }
+    }
+}
+
+impl From<serde_json::Error> for JsonError {
+    fn from(error: serde_json::Error) -> JsonError {
+        if error.is_eof() {
+            JsonError::EndsEarly
+        } else {
+            JsonError::Syntax { line: error.line(), column: error.column() }
+        }
+    }
+}
+
+/// As `jsondecode`: arrays become tuples, and objects become objects.
+pub fn decode(text: &str) -> Result<Value, JsonError> {
+    decode_raw(serde_json::from_str(text)?, 0)
+}
+
+/// As `decode`, for a part that lies at this depth of a larger document.
+pub fn decode_raw(raw: &RawValue, depth: usize) -> Result<Value, JsonError> {
+    if depth > NESTING {
+        return Err(JsonError::TooDeep);
+    }
+    Ok(match Node::open(raw)? {
+        Node::Null => Value::null(Type::Dynamic),
+        Node::Bool(truth) => truth.into(),
+        Node::Number(digits) => Number::parse(digits).map_err(|_| JsonError::NumberOutOfRange)?.into(),
+        Node::String(text) => Value::string(text),
+        Node::Array(items) => {
+            Value::tuple(items.iter().map(|item| decode_raw(item, depth + 1)).collect::<Result<Vec<_>, _>>()?)
+        }
+        Node::Object(members) => {
+            let pairs = members.into_iter().map(|(key, raw)| Ok((Str::new(key), decode_raw(raw, depth + 1)?)));
+            let mut pairs = pairs.collect::<Result<Vec<_>, JsonError>>()?;
+            pairs.sort_by(|a, b| a.0.cmp(&b.0));
+            if pairs.array_windows().any(|[a, b]| a.0 == b.0 && a.1.ty() != b.1.ty()) {
+                return Err(JsonError::RepeatedKey);
+            }
+            Value::object(pairs)
+        }
+    })
+}
+
+/// The top level of a JSON value, with its parts still unread.
+pub enum Node<'a> {
+    Null,
+    Bool(bool),
+    Number(&'a str),
+    String(Cow<'a, str>),
+    Array(Vec<&'a RawValue>),
+    Object(Vec<(Cow<'a, str>, &'a RawValue)>),
+}
+
+impl<'a> Node<'a> {
+    pub fn open(raw: &'a RawValue) -> Result<Node<'a>, JsonError> {
+        let text = raw.get();
+        Ok(match text.as_bytes().first() {
+            Some(b'n') => Node::Null,
+            Some(first @ (b't' | b'f')) => Node::Bool(*first == b't'),
+            Some(b'"') => Node::String(serde_json::from_str::<Text>(text)?.0),
+            Some(b'[') => Node::Array(serde_json::from_str(text)?),
+            Some(b'{') => Node::Object(serde_json::Deserializer::from_str(text).deserialize_map(MembersVisitor)?),
+            _ => Node::Number(text),
+        })
+    }
+}
+
+struct MembersVisitor;
+
+impl<'a> Visitor<'a> for MembersVisitor {
+    type Value = Vec<(Cow<'a, str>, &'a RawValue)>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut members = Vec::new();
+        while let Some((Text(key), value)) = map.next_entry()? {
+            members.push((key, value));
+        }
+        Ok(members)
+    }
+}
+
+/// A string, borrowed unless it has escapes. Half a surrogate pair becomes U+FFFD, as in Terraform.
+struct Text<'a>(Cow<'a, str>);
+
+impl<'a> Deserialize<'a> for Text<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Text<'a>, D::Error> {
+        deserializer.deserialize_bytes(TextVisitor)
+    }
+}
+
+struct TextVisitor;
+
+impl<'a> Visitor<'a> for TextVisitor {
+    type Value = Text<'a>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_borrowed_bytes<E: serde::de::Error>(self, bytes: &'a [u8]) -> Result<Text<'a>, E> {
+        str::from_utf8(bytes).map(|text| Text(text.into())).map_err(E::custom)
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text<'a>, E> {
+        // A lone surrogate arrives as three invalid bytes, of which only the first is 0xED.
+        let chunks = bytes.utf8_chunks();
+        Ok(Text(
+            chunks.flat_map(|chunk| [chunk.valid(), if chunk.invalid() == [0xED] { "\u{fffd}" } else { "" }]).collect(),
+        ))
+    }
+}
+
+impl Serialize for Type {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Type::Dynamic => "dynamic".serialize(out),
+            Type::Bool => "bool".serialize(out),
+            Type::Number => "number".serialize(out),
+            Type::String => "string".serialize(out),
+            Type::List(element) => ("list", &**element).serialize(out),
+            Type::Set(element) => ("set", &**element).serialize(out),
+            Type::Map(element) => ("map", &**element).serialize(out),
+            Type::Tuple(types) => ("tuple", &**types).serialize(out),
+            Type::Object(fields) => {
+                let optional: Vec<_> = fields.iter().filter(|f| f.default.is_some()).map(|f| &f.name).collect();
+                if optional.is_empty() {
+                    ("object", Fields(fields)).serialize(out)
+                } else {
+                    ("object", Fields(fields), optional).serialize(out)
+                }
+            }
+        }
+    }
+}
+
+struct Fields<'a>(&'a [Field]);
+
+impl Serialize for Fields<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut map = out.serialize_map(Some(self.0.len()))?;
+        self.0.iter().try_for_each(|field| map.serialize_entry(&field.name, &field.ty))?;
+        map.end()
+    }
+}
+
+impl<'a> Deserialize<'a> for Type {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Type, D::Error> {
+        type_from(&serde_json::Value::deserialize(deserializer)?).ok_or_else(|| serde::de::Error::custom("not a type"))
+    }
+}
+
+fn type_from(json: &serde_json::Value) -> Option<Type> {
+    let (kind, arguments) = json.as_array().map_or(Some((json, &[][..])), |parts| parts.split_first())?;
+    Some(match (kind.as_str()?, arguments) {
+        ("dynamic", []) => Type::Dynamic,
+        ("bool", []) => Type::Bool,
+        ("number", []) => Type::Number,
+        ("string", []) => Type::String,
+        ("list", [element]) => Type::list(type_from(element)?),
+        ("set", [element]) => Type::set(type_from(element)?),
+        ("map", [element]) => Type::map(type_from(element)?),
+        ("tuple", [types]) => Type::tuple(types.as_array()?.iter().map(type_from).collect::<Option<Vec<_>>>()?),
+        ("object", [fields]) => object_type_from(fields, &[])?,
+        ("object", [fields, optional]) => object_type_from(fields, optional.as_array()?)?,
+        _ => return None,
+    })
+}
+
+fn object_type_from(fields: &serde_json::Value, optional: &[serde_json::Value]) -> Option<Type> {
+    let optional: rustc_hash::FxHashSet<_> = optional.iter().filter_map(serde_json::Value::as_str).collect();
+    let fields = fields.as_object()?.iter().map(|(name, ty)| {
+        let ty = type_from(ty)?;
+        let default = optional.contains(name.as_str()).then(|| Value::null(ty.concrete()));
+        Some(Field { name: name.into(), ty, default })
+    });
+    Some(Type::object(fields.collect::<Option<Vec<_>>>()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_every_digit() {
+        let value = decode(r#" {"n": 123456789012345678901234567890.5, "s": "a\ud800\u00e9"} "#).unwrap();
+        assert_eq!(value.get("n").unwrap().as_number().unwrap().to_string(), "123456789012345678901234567890.5");
+        assert_eq!(value.get("s").unwrap().as_str().unwrap(), "a\u{fffd}é");
+    }
+
+    #[test]
+    fn says_why_a_text_is_not_a_value() {
+        assert_eq!(decode("[1,\n x]").err(), Some(JsonError::Syntax { line: 2, column: 2 }));
+        assert_eq!(decode("[1").err(), Some(JsonError::EndsEarly));
+        assert_eq!(decode(r#"{"a": 1, "a": "b"}"#).err(), Some(JsonError::RepeatedKey));
+        assert_eq!(decode(&("[".repeat(5000) + &"]".repeat(5000))).err(), Some(JsonError::TooDeep));
+    }
+
+    #[test]
+    fn types_read_back_as_written() {
+        let text = r#"["map",["object",{"a":["tuple",["bool","dynamic"]],"b":["set","number"]},["b"]]]"#;
+        assert_eq!(serde_json::to_string(&serde_json::from_str::<Type>(text).unwrap()).unwrap(), text);
+        assert!(serde_json::from_str::<Type>(r#"["list"]"#).is_err());
+    }
+}
