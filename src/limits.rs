@@ -11,3 +11,6 @@ pub const VALUE_BYTES: usize = 256 << 20;
 
 /// Elements in one collection that a function builds.
 pub const ELEMENTS: usize = 5_000_000;
+
+/// Syntax faults in one file. Reading stops at the last.
+pub const SYNTAX_FAULTS: usize = 100;

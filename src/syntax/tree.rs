@@ -57,6 +57,40 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// The expressions directly inside this one, in the order written.
+    pub fn children(&self) -> Vec<&Expr> {
+        use std::iter::once;
+        match &self.kind {
+            ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::String(_) => Vec::new(),
+            ExprKind::Variable(_) | ExprKind::Invalid => Vec::new(),
+            ExprKind::Group(inner) | ExprKind::Not(inner) | ExprKind::Negate(inner) => vec![inner],
+            ExprKind::Template(items) | ExprKind::Tuple(items) => items.iter().collect(),
+            ExprKind::Call(call) => call.arguments.iter().collect(),
+            ExprKind::Conditional(parts) => parts.iter().collect(),
+            ExprKind::Object(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
+            ExprKind::Binary(first, rest) => once(&**first).chain(rest.iter().map(|(_, operand)| operand)).collect(),
+            ExprKind::For(each) | ExprKind::TemplateFor(each) => {
+                once(&each.collection).chain(&each.key).chain([&each.value]).chain(&each.condition).collect()
+            }
+            ExprKind::Traversal(source, steps) => {
+                let keys = steps.iter().filter_map(|step| if let Step::Index(key) = step { Some(key) } else { None });
+                once(&**source).chain(keys).collect()
+            }
+        }
+    }
+
+    /// This expression and all those within it, outer ones first.
+    pub fn walk(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.children().into_iter().rev());
+            Some(next)
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
     Null,
