@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Field, Kind, Number, Type, Value, unify};
+use super::{Field, Kind, Number, Type, Value, shared_type, unify};
 use crate::source::{Span, Str};
 use crate::suggest::did_you_mean;
 
@@ -240,20 +240,14 @@ impl Conversion {
             return Value::unknown(Type::list(target.concrete()));
         }
 
-        let mut element = target.concrete();
-        if target.has_dynamic() && !parts.is_empty() {
-            // Each element has settled its own `any`. Terraform reconciles them, except in a set.
-            let types = |parts: &[Value]| parts.iter().map(Value::ty).collect::<Vec<_>>();
-            if !matches!(to, Type::Set(_)) && target != Type::Dynamic {
-                let Some(common) = unify(&types(&parts)) else { return self.mixed(value) };
-                parts = self.elements(value, parts.iter(), &common);
-            }
-            let mut settled = types(&parts).into_iter().filter(|ty| *ty != Type::Dynamic);
-            element = settled.next().unwrap_or(Type::Dynamic);
-            if settled.any(|ty| ty != element) {
+        // Each element has settled its own `any`. Terraform reconciles them, except in a set.
+        if target.has_dynamic() && target != Type::Dynamic && !parts.is_empty() && !matches!(to, Type::Set(_)) {
+            let Some(common) = unify(&parts.iter().map(Value::ty).collect::<Vec<_>>()) else {
                 return self.mixed(value);
-            }
+            };
+            parts = self.elements(value, parts.iter(), &common);
         }
+        let Some(element) = shared_type(target.concrete(), &parts) else { return self.mixed(value) };
         match (to, value.as_entries()) {
             (_, Some(entries)) => Value::map(element, entries.iter().map(|(key, _)| key.clone()).zip(parts)),
             (Type::Set(_), _) => Value::set(element, parts),

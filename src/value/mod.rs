@@ -18,7 +18,7 @@ pub use collection::{Entries, Items, Summary};
 pub use convert::{Mismatch, Path, PathStep, convertible};
 pub use number::{Number, NumberError};
 pub use types::{Field, Type};
-pub use unify::unify;
+pub use unify::{shared_type, unify};
 pub use unknown::{Bounds, Symbol, Unknown};
 
 use crate::source::{Span, Str};

@@ -92,6 +92,10 @@ impl Type {
         }
     }
 
+    pub fn element_or_any(&self) -> Type {
+        self.element().cloned().unwrap_or(Type::Dynamic)
+    }
+
     pub fn fields(&self) -> &[Field] {
         if let Type::Object(fields) = self { fields } else { &[] }
     }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashSet;
 
-use super::{Field, Type, convertible};
+use super::{Field, Type, Value, convertible};
 
 /// The type that Terraform gives to values that must share one, such as the results of a conditional.
 pub fn unify<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
@@ -28,6 +28,16 @@ pub fn unify<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
         return None;
     }
     most_general(types)
+}
+
+/// The type of elements that were converted to this one. Each settles its own `any`, and they must all agree.
+pub fn shared_type(target: Type, elements: &[Value]) -> Option<Type> {
+    if elements.is_empty() || !target.has_dynamic() {
+        return Some(target);
+    }
+    let mut settled = elements.iter().map(Value::ty).filter(|ty| *ty != Type::Dynamic);
+    let first = settled.next().unwrap_or(Type::Dynamic);
+    settled.all(|ty| ty == first).then_some(first)
 }
 
 fn distinct<'a>(types: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {

@@ -89,7 +89,7 @@ impl Unknown {
 impl From<Unknown> for Value {
     /// Bounds that leave one possibility give a known value.
     fn from(unknown: Unknown) -> Value {
-        let element = || unknown.ty.element().cloned().unwrap_or(Type::Dynamic);
+        let element = || unknown.ty.element_or_any();
         let unknowns = |count| std::iter::repeat_n(Value::unknown(element()), count);
         match (unknown.not_null, &unknown.bounds, &unknown.ty) {
             (true, Bounds::Range(Some(low), Some(high)), _) if low == high => low.clone().into(),
@@ -153,6 +153,13 @@ impl Value {
             _ => Bounds::None,
         };
         Value::from(Unknown { ty, bounds, ..old.clone() }).within(self)
+    }
+
+    /// An unknown as one of this type, with nothing noted but what it stands for. A known value stays as it is.
+    pub fn unrefined(&self, ty: Type) -> Value {
+        let Some(old) = self.as_unknown() else { return self.clone() };
+        let attributes = old.attributes.clone().filter(|_| ty == old.ty);
+        Value::from(Unknown { symbol: old.symbol.clone(), attributes, ..Unknown::of(ty) }).within(self)
     }
 
     pub fn is_never_null(&self) -> bool {

@@ -1,5 +1,11 @@
 //! Terraform's pure functions, one file to a family.
 
+mod conversion;
+mod lists;
+mod maps;
+mod math;
+mod search;
+mod sets;
 mod signature;
 
 use std::sync::LazyLock;
@@ -7,7 +13,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 pub use signature::*;
 
-const FAMILIES: &[&[Function]] = &[];
+const FAMILIES: &[&[Function]] =
+    &[conversion::FUNCTIONS, lists::FUNCTIONS, maps::FUNCTIONS, math::FUNCTIONS, search::FUNCTIONS, sets::FUNCTIONS];
 
 pub fn all() -> impl Iterator<Item = &'static Function> {
     FAMILIES.iter().copied().flatten()

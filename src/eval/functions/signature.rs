@@ -1,5 +1,6 @@
 //! How a function is declared, and the one place that handles null, unknown and marked arguments for all of them.
 
+use crate::limits;
 use crate::value::{Marks, Number, NumberError, Type, Value};
 
 pub type Outcome<T = Value> = Result<T, CallError>;
@@ -26,6 +27,22 @@ impl CallError {
     pub fn limit(message: impl Into<String>) -> CallError {
         CallError { fatal: true, ..CallError::new(message) }
     }
+
+    pub fn mixed_elements() -> CallError {
+        CallError::new("the elements must be of one type")
+    }
+}
+
+/// To be asked before building a collection of this many elements.
+pub fn room_for(count: usize) -> Outcome<()> {
+    let too_many = || CallError::limit(format!("the result is past the limit of {} elements", limits::ELEMENTS));
+    (count <= limits::ELEMENTS).then_some(()).ok_or_else(too_many)
+}
+
+/// If any of the value is unknown, an unknown result that points at that part.
+pub fn awaiting(value: &Value, result: Type) -> Option<Value> {
+    let culprit = || value.parts().find(|part| !part.is_wholly_known()).unwrap_or(value);
+    (!value.is_wholly_known()).then(|| Value::unknown(result).at(culprit().origin))
 }
 
 impl From<NumberError> for CallError {
@@ -50,6 +67,7 @@ pub struct Parameter {
 }
 
 pub const ANY: Parameter = Parameter::of(|| Type::Dynamic);
+pub const LIST: Parameter = Parameter::of(|| Type::list(Type::Dynamic));
 pub const NUMBER: Parameter = Parameter::of(|| Type::Number);
 pub const STRING: Parameter = Parameter::of(|| Type::String);
 
@@ -123,11 +141,11 @@ impl Function {
     pub fn call(&self, given: &[Value]) -> Outcome {
         let parameters = || self.parameters.iter().chain(self.rest.iter().cycle());
         self.check_count(given.len())?;
-        let converted = given.iter().zip(parameters()).enumerate().map(|(index, (value, parameter))| {
-            value
-                .convert(&(parameter.ty)())
-                .map_err(|m| CallError::argument(index, m.about(&format!("argument {}", index + 1))))
-        });
+        let converted = given
+            .iter()
+            .zip(parameters())
+            .enumerate()
+            .map(|(index, (value, p))| convert_argument(index, value, &(p.ty)()));
         let mut arguments = Arguments(converted.collect::<Outcome<_>>()?);
 
         let (mut marks, mut waits, mut untyped) = (Marks::empty(), false, false);
@@ -166,6 +184,10 @@ impl Function {
     }
 }
 
+fn convert_argument(index: usize, value: &Value, to: &Type) -> Outcome {
+    value.convert(to).map_err(|mismatch| CallError::argument(index, mismatch.about(&format!("argument {}", index + 1))))
+}
+
 /// Arguments that meet their parameters. The accessors are for those that are known and not null.
 pub struct Arguments(Vec<Value>);
 
@@ -195,5 +217,42 @@ impl Arguments {
 
     pub fn items(&self, index: usize) -> &[Value] {
         self[index].as_items().unwrap_or_default()
+    }
+
+    /// The elements of an argument that was declared as `ANY`, but must be a list, set or tuple.
+    pub fn sequence(&self, index: usize) -> Outcome<&[Value]> {
+        self[index].as_items().ok_or_else(|| self.wrong_type(index, "a list or a set"))
+    }
+
+    /// The type of an argument that must be a list, set or tuple, known or not.
+    pub fn sequence_type(&self, index: usize) -> Outcome<Type> {
+        Some(self[index].ty()).filter(Type::is_sequence).ok_or_else(|| self.wrong_type(index, "a list or a set"))
+    }
+
+    /// The type of an argument that must be a list or tuple, known or not.
+    pub fn ordered_type(&self, index: usize) -> Outcome<Type> {
+        let is_ordered = |ty: &Type| matches!(ty, Type::List(_) | Type::Tuple(_));
+        Some(self[index].ty()).filter(is_ordered).ok_or_else(|| self.wrong_type(index, "a list"))
+    }
+
+    pub fn types(&self) -> Vec<Type> {
+        self.iter().map(Value::ty).collect()
+    }
+
+    /// The marks on the arguments themselves, not on their parts.
+    pub fn marks(&self) -> Marks {
+        self.iter().map(|value| value.marks).collect()
+    }
+
+    pub fn converted(&self, index: usize, to: &Type) -> Outcome {
+        convert_argument(index, &self[index], to)
+    }
+
+    pub fn all_converted(&self, to: &Type) -> Outcome<Vec<Value>> {
+        (0..self.len()).map(|index| self.converted(index, to)).collect()
+    }
+
+    pub fn wrong_type(&self, index: usize, wanted: &str) -> CallError {
+        CallError::argument(index, format!("argument {} must be {wanted}, not {}", index + 1, self[index].describe()))
     }
 }
