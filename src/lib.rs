@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` is the map of these modules.
 
+pub mod cli;
 pub mod eval;
 pub mod finding;
 pub mod host;
@@ -10,3 +11,5 @@ pub mod source;
 pub mod suggest;
 pub mod syntax;
 pub mod value;
+#[cfg(target_arch = "wasm32")]
+mod wasm;

@@ -2,13 +2,19 @@
 //!
 //! Hosts hold no logic. Every path, given or returned, is absolute with forward slashes (`C:/...` on Windows).
 
+#[cfg(target_arch = "wasm32")]
+mod javascript;
 mod memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::io::{self, ErrorKind};
+use std::panic::PanicHookInfo;
 
+#[cfg(target_arch = "wasm32")]
+pub use javascript::{HostObject, JavaScriptHost};
 pub use memory::MemoryHost;
 #[cfg(not(target_arch = "wasm32"))]
 pub use native::NativeHost;
@@ -96,3 +102,20 @@ impl fmt::Display for HostError {
 }
 
 impl std::error::Error for HostError {}
+
+impl From<io::Error> for HostError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NotFound => Self::NotFound,
+            ErrorKind::PermissionDenied => Self::PermissionDenied,
+            ErrorKind::IsADirectory => Self::IsADirectory,
+            ErrorKind::NotADirectory => Self::NotADirectory,
+            _ => Self::Other(error.to_string()),
+        }
+    }
+}
+
+/// All that may be shown of a panic: its message can quote the input, and so a secret.
+pub fn panic_place(panic: &PanicHookInfo<'_>) -> String {
+    panic.location().map_or_else(|| "panic".into(), |place| format!("panic at {place}"))
+}

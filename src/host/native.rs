@@ -1,15 +1,17 @@
 //! The host of the native binary: the operating system, through the standard library.
 
+use std::cell::OnceCell;
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::path::{MAIN_SEPARATOR, Path};
-use std::time::SystemTime;
-use std::{env, fs};
+use std::time::{Duration, SystemTime};
+use std::{env, fs, thread};
 
 use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
 
 #[derive(Debug)]
 pub struct NativeHost {
     context: Context,
+    write_failure: OnceCell<HostError>,
 }
 
 impl NativeHost {
@@ -23,7 +25,12 @@ impl NativeHost {
             stdout_is_terminal: io::stdout().is_terminal(),
             now: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs().cast_signed()),
         };
-        Ok(Self { context })
+        Ok(Self { context, write_failure: OnceCell::new() })
+    }
+
+    /// Why some output was lost, as on a full disk.
+    pub fn write_failure(&self) -> Option<&HostError> {
+        self.write_failure.get()
     }
 }
 
@@ -38,7 +45,7 @@ impl Host for NativeHost {
 
     async fn read_stdin(&self) -> Result<Vec<u8>, HostError> {
         let mut bytes = Vec::new();
-        io::stdin().read_to_end(&mut bytes)?;
+        when_ready(|| io::stdin().read_to_end(&mut bytes))?;
         Ok(bytes)
     }
 
@@ -59,10 +66,15 @@ impl Host for NativeHost {
     }
 
     async fn write(&self, stream: Stream, bytes: &[u8]) {
-        let _ = match stream {
-            Stream::Out => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-            Stream::Err => io::stderr().write_all(bytes),
+        let written = match stream {
+            Stream::Out => write_all(io::stdout(), bytes),
+            Stream::Err => write_all(io::stderr(), bytes),
         };
+        if let Err(error) = written
+            && error.kind() != ErrorKind::BrokenPipe
+        {
+            self.write_failure.get_or_init(|| error.into());
+        }
     }
 }
 
@@ -80,14 +92,24 @@ impl From<fs::FileType> for Kind {
     }
 }
 
-impl From<io::Error> for HostError {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            ErrorKind::NotFound => Self::NotFound,
-            ErrorKind::PermissionDenied => Self::PermissionDenied,
-            ErrorKind::IsADirectory => Self::IsADirectory,
-            ErrorKind::NotADirectory => Self::NotADirectory,
-            _ => Self::Other(error.to_string()),
+fn write_all(mut stream: impl Write, mut bytes: &[u8]) -> io::Result<()> {
+    while !bytes.is_empty() {
+        match when_ready(|| stream.write(bytes))? {
+            0 => return Err(ErrorKind::WriteZero.into()),
+            written => bytes = &bytes[written..],
+        }
+    }
+    when_ready(|| stream.flush())
+}
+
+/// Waits out a pipe that another process has made non-blocking.
+fn when_ready<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    loop {
+        match attempt() {
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
+                thread::sleep(Duration::from_millis(1));
+            }
+            result => return result,
         }
     }
 }

@@ -1,0 +1,76 @@
+# make build   the npm package; run it with `node pkg/bin/tfgate.js`
+# make dev     the same, built quickly and not optimised (PROFILE=quick does that for any target)
+# make demo    checks a good and a faulty example
+# make test    every test
+# make lint    formatting, lints and types
+# make dist    the npm tarball and the native binary, in dist/
+#
+# Each installs the tools that it lacks into .tools/.
+
+SHELL := bash
+PROFILE := release
+
+# A PATH that already names the installed tools keeps its order.
+TOOLS := $(or $(realpath .tools),$(CURDIR)/.tools)/env/bin
+export PATH := $(if $(findstring $(TOOLS),$(PATH)),,$(TOOLS):)$(PATH)
+export CHECKPOINT_DISABLE := 1
+
+WASM_FLAGS_release := --release
+WASM_FLAGS_quick := --profile quick --no-opt
+
+NODE_MODULES := node_modules/.package-lock.json
+WASM := pkg/wasm/$(PROFILE).stamp
+LIBRARY := pkg/lib/cli.js
+TFGATE := node pkg/bin/tfgate.js
+
+.PHONY: build dev demo test lint dist
+.NOTPARALLEL:
+
+build: $(WASM) $(LIBRARY)
+
+dev:
+	@$(MAKE) --no-print-directory build PROFILE=quick
+
+demo: build
+	$(TFGATE) check examples/rke2 --var-file examples/rke2/good.tfvars
+	$(TFGATE) check examples/rke2 --var-file examples/rke2/faulty.tfvars; test $$? -eq 1
+
+test: build
+	@scripts/install-tools rust terraform
+	cargo test --locked
+	cargo build --locked
+	node --test tests/*.test.js
+
+lint: build $(NODE_MODULES)
+	@scripts/install-tools rust
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --lib --target wasm32-unknown-unknown -- -D warnings
+	node_modules/.bin/biome ci --error-on-warnings
+	node_modules/.bin/tsc --project pkg --strict --noEmit
+
+dist: build
+	@scripts/install-tools rust
+	cargo build --locked --release --bin tfgate
+	rm -rf dist
+	mkdir -p dist/package
+	cp -R pkg/package.json pkg/bin pkg/lib pkg/wasm LICENSE $(wildcard README.md) dist/package
+	npm pack --silent ./dist/package --pack-destination dist
+	rm -r dist/package
+	cp target/release/tfgate dist/
+
+# Folders are listed too, so that removing a file counts as a change. The stamp bears the time at which the build
+# began, so that an edit made meanwhile does too. npm would obey wasm-pack's .gitignore, and leave the wasm out.
+$(WASM): Cargo.toml Cargo.lock build.rs $(shell find src $(wildcard rules))
+	@scripts/install-tools rust wasm-pack wasm-opt wasm-bindgen
+	@rm -rf pkg/wasm && mkdir pkg/wasm && touch $@.new
+	wasm-pack --quiet build $(WASM_FLAGS_$(PROFILE)) --target web --mode no-install --out-dir pkg/wasm --no-pack
+	@rm pkg/wasm/.gitignore && mv $@.new $@
+
+$(LIBRARY): $(WASM) $(NODE_MODULES) pkg/tsconfig.json $(shell find pkg/src)
+	@rm -rf pkg/lib
+	node_modules/.bin/tsc --project pkg
+
+$(NODE_MODULES): package.json package-lock.json
+	@scripts/install-tools node
+	npm ci --include=dev --ignore-scripts

@@ -1,0 +1,43 @@
+import { initSync, run } from "../wasm/tfgate.js";
+import { fs, NodeHost } from "./node-host.js";
+
+const COULD_NOT_CHECK = 2;
+
+/** Runs the command line and ends the process. */
+export async function main(args: string[], makeHost = () => new NodeHost()): Promise<never> {
+  // A trap happens inside a microtask, so it never rejects the promise of `run`.
+  process.on("uncaughtException", reportFault);
+  process.on("beforeExit", () => reportFault("the run never finished"));
+
+  let host: NodeHost;
+  try {
+    host = makeHost();
+  } catch (error) {
+    giveUp(`cannot use the working folder: ${messageOf(error)}`);
+  }
+  try {
+    initSync({ module: fs.readFileSync(new URL("../wasm/tfgate_bg.wasm", import.meta.url)) });
+    const status = await run(host, args);
+    if (host.writeFailure) giveUp(`cannot write the output: ${host.writeFailure.message}`);
+    // Left to end by itself, Node would first finish optimising code that will not run again.
+    process.exit(status);
+  } catch (error) {
+    reportFault(error);
+  }
+}
+
+function reportFault(cause: unknown): never {
+  giveUp(`internal fault (${messageOf(cause)}); this is a bug in tfgate, please report it`);
+}
+
+function giveUp(reason: string): never {
+  try {
+    fs.writeSync(2, `error: ${reason}\n`);
+  } finally {
+    process.exit(COULD_NOT_CHECK);
+  }
+}
+
+function messageOf(cause: unknown): string {
+  return cause instanceof Error ? cause.message : String(cause);
+}
