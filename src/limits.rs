@@ -12,5 +12,14 @@ pub const VALUE_BYTES: usize = 256 << 20;
 /// Elements in one collection that a function builds.
 pub const ELEMENTS: usize = 5_000_000;
 
+/// The width or precision of a number in `format`.
+pub const FORMAT_DIGITS: usize = 1_000_000;
+
+/// Bytes in one compiled regular expression. The result of a larger one is unknown.
+pub const PATTERN_BYTES: usize = 4 << 20;
+
+/// Compiled regular expressions kept for reuse.
+pub const PATTERNS_KEPT: usize = 256;
+
 /// Syntax faults in one file. Reading stops at the last.
 pub const SYNTAX_FAULTS: usize = 100;

@@ -1,20 +1,46 @@
 //! Terraform's pure functions, one file to a family.
 
+mod buffer;
 mod conversion;
+mod cursor;
+mod dates;
+mod encoding;
+mod format;
+mod hash;
 mod lists;
 mod maps;
 mod math;
+mod network;
+mod pattern;
 mod search;
 mod sets;
 mod signature;
+mod strings;
 
 use std::sync::LazyLock;
 
+pub use hash::digest_function;
+pub use network::{parse_address, parse_prefix};
+pub use pattern::is_match;
 use rustc_hash::FxHashMap;
 pub use signature::*;
+pub use strings::clean_path;
 
-const FAMILIES: &[&[Function]] =
-    &[conversion::FUNCTIONS, lists::FUNCTIONS, maps::FUNCTIONS, math::FUNCTIONS, search::FUNCTIONS, sets::FUNCTIONS];
+const FAMILIES: &[&[Function]] = &[
+    conversion::FUNCTIONS,
+    dates::FUNCTIONS,
+    encoding::FUNCTIONS,
+    format::FUNCTIONS,
+    hash::FUNCTIONS,
+    lists::FUNCTIONS,
+    maps::FUNCTIONS,
+    math::FUNCTIONS,
+    network::FUNCTIONS,
+    pattern::FUNCTIONS,
+    search::FUNCTIONS,
+    sets::FUNCTIONS,
+    strings::FUNCTIONS,
+];
 
 pub fn all() -> impl Iterator<Item = &'static Function> {
     FAMILIES.iter().copied().flatten()

@@ -1,0 +1,69 @@
+//! Functions that turn values into text of some format, and back.
+
+mod charset;
+mod csv;
+mod json;
+mod yaml;
+
+use base64::Engine;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+pub use json::to_json;
+
+use super::buffer::{Buffer, check_size};
+use super::{A_STRING, ANY, ANYTHING, Arguments, CallError, Function, Outcome, Returns, STRING};
+use crate::value::{Type, Value};
+
+pub const FUNCTIONS: &[Function] = &[
+    Function::new("base64decode", &[STRING], A_STRING, base64_decode),
+    Function::new("base64encode", &[STRING], A_STRING, |a| base64_value(a.text(0).as_bytes())),
+    // The bytes depend on the choices of Go's compressor, which no other one makes.
+    Function::new("base64gzip", &[STRING], A_STRING, |_| Ok(Value::unseen(Type::String))),
+    Function::new("csvdecode", &[STRING], ANYTHING, csv::decode),
+    Function::new("jsondecode", &[STRING], Returns::Depending(json::decoded_type), json::decode).may_return_null(),
+    Function::new("jsonencode", &[ANY.or_null().or_unknown().or_untyped()], A_STRING, json::encode),
+    Function::new("textdecodebase64", &[STRING, STRING], A_STRING, charset::decode),
+    Function::new("textencodebase64", &[STRING, STRING], A_STRING, charset::encode),
+    Function::new("urlencode", &[STRING], A_STRING, url_encode),
+    Function::new("yamldecode", &[STRING], ANYTHING, yaml::decode).may_return_null(),
+    Function::new("yamlencode", &[ANY.or_null().or_untyped()], A_STRING, yaml::encode).may_return_null(),
+];
+
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+
+pub fn to_base64(bytes: &[u8]) -> String {
+    BASE64.encode(bytes)
+}
+
+/// Line breaks may come anywhere.
+pub fn from_base64(text: &str) -> Option<Vec<u8>> {
+    BASE64.decode(text.replace(['\r', '\n'], "")).ok()
+}
+
+/// The bytes that the first argument stands for.
+pub fn base64_argument(arguments: &Arguments) -> Outcome<Vec<u8>> {
+    let invalid = "the text is not Base64: letters, digits, + and /, padded with = to a multiple of four";
+    from_base64(arguments.text(0)).ok_or_else(|| CallError::argument(0, invalid))
+}
+
+fn base64_value(bytes: &[u8]) -> Outcome {
+    check_size(bytes.len().div_ceil(3).saturating_mul(4))?;
+    Ok(Value::string(to_base64(bytes)))
+}
+
+fn base64_decode(arguments: &Arguments) -> Outcome {
+    let text = String::from_utf8(base64_argument(arguments)?);
+    text.map(Value::string).map_err(|_| CallError::argument(0, "the decoded bytes are not UTF-8 text"))
+}
+
+fn url_encode(arguments: &Arguments) -> Outcome {
+    let mut out = Buffer::default();
+    for byte in arguments.text(0).bytes() {
+        match byte {
+            b' ' => out.push("+")?,
+            _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => out.repeat(byte.into(), 1)?,
+            _ => out.push(&format!("%{byte:02X}"))?,
+        }
+    }
+    Ok(out.into())
+}

@@ -1,0 +1,146 @@
+//! Builds a value from a YAML parser's events.
+
+use rustc_hash::FxHashMap;
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
+
+use super::scalar::{resolve, unsupported_tag};
+use crate::eval::functions::buffer::check_size;
+use crate::eval::functions::{Arguments, CallError, Outcome, room_for};
+use crate::limits;
+use crate::source::Str;
+use crate::value::{Kind, Type, Value};
+
+pub fn decode(arguments: &Arguments) -> Outcome {
+    let text = arguments.text(0);
+    let parser = Parser::new_from_str(text.strip_prefix('\u{FEFF}').unwrap_or(text));
+    let mut reader = Reader { parser, line: 1, anchors: FxHashMap::default(), elements: 0 };
+    let value = reader.document();
+    value.map_err(|error| CallError {
+        message: format!("on line {} of the YAML, {}", reader.line, error.message),
+        ..error
+    })
+}
+
+fn invalid(message: impl Into<String>) -> CallError {
+    CallError::argument(0, message)
+}
+
+struct Reader<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    line: usize,
+    anchors: FxHashMap<usize, Value>,
+    /// How many have been made so far, counting those that merges copy.
+    elements: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn event(&mut self) -> Outcome<Event<'a>> {
+        match self.parser.next_event() {
+            Some(Ok((event, span))) => {
+                self.line = span.start.line();
+                Ok(event)
+            }
+            Some(Err(error)) => {
+                self.line = error.marker().line();
+                Err(invalid(error.info()))
+            }
+            None => Ok(Event::StreamEnd),
+        }
+    }
+
+    fn document(&mut self) -> Outcome {
+        let (Event::StreamStart, Event::DocumentStart(_)) = (self.event()?, self.event()?) else {
+            return Err(invalid("there is no document: write {} for an empty one"));
+        };
+        let value = self.next_node(0)?;
+        match (self.event()?, self.event()?) {
+            (Event::DocumentEnd, Event::StreamEnd) => Ok(value),
+            _ => Err(invalid("a second document starts: decode one at a time")),
+        }
+    }
+
+    fn next_node(&mut self, depth: usize) -> Outcome {
+        self.event().and_then(|event| self.node(event, depth))
+    }
+
+    fn node(&mut self, event: Event, depth: usize) -> Outcome {
+        check_depth(depth)?;
+        self.count(1)?;
+        let is = |tag: &Option<_>, expected| name_of(tag.as_deref()).is_none_or(|name| name == expected);
+        let (value, anchor) = match event {
+            Event::Scalar(text, style, anchor, tag) => (scalar(&text, style, tag.as_deref())?, anchor),
+            Event::SequenceStart(anchor, tag) if is(&tag, "seq") => (self.sequence(depth + 1)?, anchor),
+            Event::MappingStart(anchor, tag) if is(&tag, "map") => (self.mapping(depth + 1)?, anchor),
+            Event::Alias(anchor) => {
+                let unfinished = || invalid("an alias must refer to a value that ends before it");
+                (self.anchors.get(&anchor).ok_or_else(unfinished)?.clone(), 0)
+            }
+            _ => return Err(unsupported_tag()),
+        };
+        // Aliases share their value, so a small text can stand for a huge one.
+        check_depth(depth + usize::from(value.summary().depth))?;
+        check_size(value.summary().weight as usize)?;
+        if anchor != 0 {
+            self.anchors.insert(anchor, value.clone());
+        }
+        Ok(value)
+    }
+
+    fn count(&mut self, elements: usize) -> Outcome<()> {
+        self.elements += elements;
+        room_for(self.elements)
+    }
+
+    fn sequence(&mut self, depth: usize) -> Outcome {
+        let mut items = Vec::new();
+        loop {
+            match self.event()? {
+                Event::SequenceEnd => return Ok(Value::tuple(items)),
+                event => items.push(self.node(event, depth)?),
+            }
+        }
+    }
+
+    /// Unlike in YAML itself, a merge overrides the keys before it.
+    fn mapping(&mut self, depth: usize) -> Outcome {
+        let mut pairs = Vec::new();
+        loop {
+            match self.event()? {
+                Event::MappingEnd => return Ok(Value::object(pairs)),
+                Event::Scalar(text, _, _, tag) if name_of(tag.as_deref()).map_or(text == "<<", |n| n == "merge") => {
+                    let merged = self.next_node(depth)?;
+                    let entries = merged.as_entries().ok_or_else(|| invalid("<< must be given one mapping"))?;
+                    self.count(entries.len())?;
+                    pairs.extend_from_slice(entries);
+                }
+                Event::Scalar(text, style, _, tag) => {
+                    pairs.push((key(&scalar(&text, style, tag.as_deref())?)?, self.next_node(depth)?));
+                }
+                _ => return Err(invalid("a key must be a string, not a collection or an alias")),
+            }
+        }
+    }
+}
+
+fn check_depth(depth: usize) -> Outcome<()> {
+    if depth > limits::NESTING { Err(CallError::limit("the nesting is past the limit")) } else { Ok(()) }
+}
+
+/// `int` for `!!int`. A tag that is not one of YAML's own has an empty name.
+fn name_of(tag: Option<&Tag>) -> Option<&str> {
+    tag.map(|tag| match tag.is_yaml_core_schema() {
+        true => &tag.suffix,
+        false => tag.suffix.strip_prefix("tag:yaml.org,2002:").filter(|_| tag.handle.is_empty()).unwrap_or(""),
+    })
+}
+
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
+    resolve(text, name_of(tag), matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted))
+}
+
+fn key(value: &Value) -> Outcome<Str> {
+    match value.convert(&Type::String).map(|key| key.kind) {
+        Ok(Kind::String(text)) => Ok(text),
+        _ => Err(invalid("a key must not be null: quote it")),
+    }
+}
