@@ -1,7 +1,13 @@
 import { initSync, run } from "../wasm/tfgate.js";
-import { fs, NodeHost } from "./node-host.js";
+import { builtin, NodeHost } from "./node-host.js";
+
+const fs = builtin("node:fs");
 
 const COULD_NOT_CHECK = 2;
+
+// Node cannot exit while V8 is optimising a function, and by default V8 starts on that within milliseconds.
+// With this budget a short run never does, and a long one still soon gets fast code.
+const OPTIMISE_LATER = "--wasm-tiering-budget=300000000";
 
 /** Runs the command line and ends the process. */
 export async function main(args: string[], makeHost = () => new NodeHost()): Promise<never> {
@@ -16,10 +22,10 @@ export async function main(args: string[], makeHost = () => new NodeHost()): Pro
     giveUp(`cannot use the working folder: ${messageOf(error)}`);
   }
   try {
+    builtin("node:v8").setFlagsFromString(OPTIMISE_LATER);
     initSync({ module: fs.readFileSync(new URL("../wasm/tfgate_bg.wasm", import.meta.url)) });
     const status = await run(host, args);
     if (host.writeFailure) giveUp(`cannot write the output: ${host.writeFailure.message}`);
-    // Left to end by itself, Node would first finish optimising code that will not run again.
     process.exit(status);
   } catch (error) {
     reportFault(error);

@@ -2,10 +2,10 @@ import type { Dirent, Stats } from "node:fs";
 import type { Host, Kind, Metadata, Reader, Stream } from "./host.js";
 
 // An `import` of a built-in module loads all its lazy parts, such as streams, which slows every start.
-const builtin =
+export const builtin =
   process.getBuiltinModule ??
   ((await import("node:module")).createRequire(import.meta.url) as typeof process.getBuiltinModule);
-export const fs = builtin("node:fs");
+const fs = builtin("node:fs");
 
 const STDIN = 0;
 const DESCRIPTORS = { out: 1, err: 2 };
