@@ -1,7 +1,7 @@
 //! Attributes and blocks.
 
 use super::mistakes::{USE_QUOTES, mistake, or_help};
-use super::parser::{Parsed, Parser};
+use super::parser::{Parsed, Parser, Stop};
 use super::recovery::Brace;
 use super::{Attribute, Block, Body, ExprKind, Name};
 use crate::source::Fault;
@@ -40,7 +40,7 @@ impl Parser<'_> {
     }
 
     fn attribute_or_block(&mut self, body: &mut Body) -> Parsed<()> {
-        let Some(name) = self.eat_name() else { return Err(self.not_a_statement().into()) };
+        let Some(name) = self.eat_name() else { return Err(self.not_a_statement()) };
         if self.sees(":") {
             self.report(mistake(self.here(), "an argument is set with `=`, not `:`", "write `name = value`"));
         } else if !self.sees("=") {
@@ -51,15 +51,17 @@ impl Parser<'_> {
         self.attribute(name, body, Self::end_of_argument)
     }
 
-    fn not_a_statement(&mut self) -> Fault {
+    fn not_a_statement(&mut self) -> Stop {
         let span = self.here();
-        match self.byte() {
+        let fault = match self.byte() {
+            Some(b'}' | b']' | b')') if self.has_skipped => return Stop::Reported,
             Some(b'"') => mistake(span, "an argument's name cannot be in quotes", "write `name = value`"),
             Some(b'0'..=b'9') => Fault::new(span, "a name cannot start with a digit"),
             Some(b'}' | b']' | b')') => mistake(span, "this bracket closes nothing", "remove it, or add its opener"),
             Some(b'{') => mistake(span, "this brace has no name before it", "a JSON file's name must end in .json"),
             _ => self.unexpected("an argument or a block"),
-        }
+        };
+        fault.into()
     }
 
     /// Reads a value and what ends it. The attribute is kept even if they are broken.

@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let kind = match self.byte() {
             Some(b'"') => return self.quoted(),
-            Some(b'0'..=b'9') => return Ok(self.number()),
+            Some(b'0'..=b'9') => return self.number(),
             Some(b'(') => self.bracketed(")", Self::group)?,
             Some(b'[') => self.bracketed("]", Self::tuple)?,
             Some(b'{') => self.object()?,
@@ -157,17 +157,21 @@ impl<'a> Parser<'a> {
         digits
     }
 
-    fn number(&mut self) -> Expr {
+    fn number(&mut self) -> Parsed<Expr> {
         let start = self.at;
         let digits = self.digits();
         // Only a keyword can follow a number with no space between.
         if is_number(digits) && matches!(leading_name(self.rest()), "" | "if") {
-            return self.expr_from(start, ExprKind::Number(digits.into()));
+            return Ok(self.expr_from(start, ExprKind::Number(digits.into())));
         }
         self.at +=
             self.rest().bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"._-/".contains(byte)).count();
-        self.report(mistake(self.span_from(start), "this is not a number", USE_QUOTES));
-        self.expr_from(start, ExprKind::Invalid)
+        let fault = mistake(self.span_from(start), "this is not a number", USE_QUOTES);
+        if matches!(self.byte(), Some(b'"' | b':')) {
+            return Err(fault.into());
+        }
+        self.report(fault);
+        Ok(self.expr_from(start, ExprKind::Invalid))
     }
 
     fn traversal(&mut self, mut source: Expr) -> Parsed<Expr> {

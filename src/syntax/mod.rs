@@ -13,6 +13,8 @@ mod recovery;
 mod shape;
 mod string;
 mod template;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use crate::source::Fault;
@@ -21,6 +23,8 @@ pub use shape::{Shape, Strings};
 pub use tree::*;
 
 /// Reads a file in native syntax. What is broken becomes `ExprKind::Invalid` or is left out; the rest survives.
+///
+/// A fault for something that is never closed points at the opener. Its `origin` is where that became clear.
 pub fn parse_body(text: &str, base: u32) -> (Body, Vec<Fault>) {
     let mut parser = Parser::new(text, base);
     let mut body = parser.file();

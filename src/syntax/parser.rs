@@ -49,8 +49,10 @@ pub struct Parser<'a> {
     pub trust_indentation_from: usize,
     /// The first marker of a merge conflict has been reported.
     pub in_conflict: bool,
+    /// Recovery has passed over some text, so brackets may no longer pair up.
+    pub has_skipped: bool,
     faults: Vec<Fault>,
-    halted: bool,
+    pub halted: bool,
 }
 
 impl<'a> Parser<'a> {

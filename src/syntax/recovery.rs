@@ -61,7 +61,9 @@ impl Parser<'_> {
         }
         let end = self.span(self.at + self.rest().len(), 0);
         self.report(never_closed(self.span(brace.at, 1), "brace", "}").origin(end));
-        self.unclosed_brace = Some(brace.at);
+        if !self.halted {
+            self.unclosed_brace = Some(brace.at);
+        }
         (self.at, self.line) = before;
         false
     }
@@ -69,6 +71,7 @@ impl Parser<'_> {
     /// Reports a fault in an item of a body or an object, and skips the rest of the item, which began on `line`.
     pub fn recover(&mut self, stop: Stop, line: Line) {
         self.settle(stop);
+        self.has_skipped = true;
         let mut indented = false;
         while self.skip_line(indented) {
             let end = (self.at, self.line);
@@ -146,6 +149,8 @@ fn quoted_length(text: &str) -> usize {
 
 /// Whether a text looks like the start of an attribute, an object's entry or a block.
 pub fn starts_item(text: &str) -> bool {
+    // A glance is enough, and keeps many faults on one long line cheap.
+    let text = &text[..text.floor_char_boundary(256)];
     let name = if text.starts_with('"') { quoted_length(text) } else { leading_name(text).len() };
     let after = text[name..].trim_start_matches([' ', '\t']);
     let assigns = after.starts_with(['=', ':']) && !["==", "=>", "::"].iter().any(|other| after.starts_with(other));

@@ -73,9 +73,10 @@ impl Parser<'_> {
     fn json_blocks(&mut self, header: &mut Vec<Name>, labels: usize, value: Expr, shape: &Shape, out: &mut Vec<Block>) {
         let [kind, ..] = &header[..] else { return };
         if header.len() <= labels {
-            let missing = format!("a {:?} block needs a name here", kind.text);
+            let container = matches!(value.kind, ExprKind::Null | ExprKind::Tuple(_) | ExprKind::Object(_));
             let (span, properties) = (value.span, self.properties(value));
-            if properties.is_empty() {
+            if container && properties.is_empty() {
+                let missing = format!("a {:?} block needs a name here", kind.text);
                 self.report(mistake(span, missing, "add a property for each block, or remove this"));
             }
             for (label, value) in properties {

@@ -111,13 +111,17 @@ impl<'a> Parser<'a> {
 
     /// Decodes text up to a sequence, the closing quote or the line's end. Outside quotes, it takes the line break.
     fn literal(&mut self, form: Form) -> Cow<'a, str> {
-        let (mut decoded, mut copied) = (String::new(), self.at);
+        let (start, mut decoded, mut copied) = (self.at, String::new(), self.at);
         let quoted = form == Form::Quoted;
+        // After a lone carriage return in a bare template, Terraform sees no more sequences.
+        let mut all_text = false;
         loop {
             let special = |byte: &u8| matches!(byte, b'$' | b'%' | b'"' | b'\\' | b'\r' | b'\n');
             self.at += self.rest().bytes().take_while(|byte| !special(byte)).count();
             match self.rest().as_bytes() {
-                [] | [b'$' | b'%', b'{', ..] => break,
+                [] => break,
+                [b'$' | b'%', b'{', ..] | [b'\r' | b'\n', ..] if all_text => self.at += 1,
+                [b'$' | b'%', b'{', ..] => break,
                 [b'"' | b'\r' | b'\n', ..] if quoted => break,
                 [b'\n', ..] => {
                     self.at += 1;
@@ -133,7 +137,10 @@ impl<'a> Parser<'a> {
                     decoded.push(self.escape());
                     copied = self.at;
                 }
-                [b'\r', next, ..] if form == Form::Heredoc && *next != b'\n' => {
+                [b'\r', b'\n', ..] => self.at += 1,
+                [b'\r', ..] if form == Form::Bare && self.at > start => break,
+                [b'\r', ..] if form == Form::Bare => all_text = true,
+                [b'\r', ..] => {
                     self.report_once_a_line(lone_carriage_return(self.span(self.at, 1)));
                     self.at += 1;
                 }

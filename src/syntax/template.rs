@@ -91,7 +91,11 @@ impl<'a> Parser<'a> {
         if indented {
             dedent(&mut pieces);
         }
-        let kind = match self.run(&mut pieces.into_iter(), self.span_from(start))? {
+        // Directives wrap expressions that have a depth of their own already.
+        let depth = std::mem::replace(&mut self.depth, self.deepest);
+        let whole = self.run(&mut pieces.into_iter(), self.span_from(start));
+        self.depth = depth;
+        let kind = match whole? {
             (_, Some((keyword, span))) => return Err(stray(keyword, span).into()),
             (Expr { kind: ExprKind::Template(mut parts), .. }, _) if lone_value => {
                 ExprKind::Group(Box::new(parts.swap_remove(0)))
