@@ -13,3 +13,6 @@ pub mod syntax;
 pub mod value;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
+pub mod plan;
+pub mod report;
+pub mod secrets;

@@ -1,0 +1,5 @@
+//! The JSON that `terraform show -json PLANFILE` prints.
+
+mod counts;
+
+pub use counts::Counts;

@@ -1,0 +1,70 @@
+//! Findings and values, as people and programs read them.
+//!
+//! A renderer is handed only what `secrets` has cleaned: never a finding, a source or a value.
+
+mod json;
+mod redacted;
+mod result;
+mod terminal;
+mod text;
+
+use serde::Serialize;
+
+pub use result::{error_json, result_json, result_text};
+pub use terminal::printable;
+
+use crate::finding::{Finding, Severity};
+use crate::plan::Counts;
+use crate::secrets::Secrets;
+use crate::source::Sources;
+use redacted::Redacted;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub checked: Tally,
+}
+
+/// What was checked, and what could not be.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Tally<Text = String> {
+    pub variables: usize,
+    pub resources: usize,
+    pub policies: usize,
+    /// Rules that depend on an unknown value and have no finding of their own.
+    pub undecided: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Counts>,
+    /// Phrases such as "2 modules not on disk".
+    pub gaps: Vec<Text>,
+}
+
+impl Report {
+    pub fn blocks(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+    }
+
+    /// Ends with a newline.
+    pub fn render(&self, format: Format, sources: &Sources, secrets: &Secrets, colour: bool) -> String {
+        let report = Redacted::new(self, sources, secrets);
+        match format {
+            Format::Text => text::render(&report, colour),
+            Format::Json => json::render(&report),
+        }
+    }
+}
+
+/// "1 error", "2 errors".
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+#[cfg(test)]
+mod tests;

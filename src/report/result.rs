@@ -1,0 +1,93 @@
+//! One value, as `eval` and `preview` show it. No result ends with a newline.
+
+use hcl::expr::{Expression, FuncCall, ObjectKey, Variable};
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::terminal::{printable, printable_json};
+use crate::secrets::{Clean, CleanPart, HIDDEN, Secrets};
+use crate::value::{Type, Value};
+
+const UNKNOWN: &str = "(known after apply)";
+const UNSEEN: &str = "(unknown)";
+
+#[derive(Serialize)]
+struct Outcome<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<&'a CleanPart>,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    ty: Option<&'a Type>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unknown: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sensitive: Option<bool>,
+}
+
+/// The name is not shown: it tells whether a string is secret. Copies are hidden of the secrets added so far.
+pub fn result_json(name: &str, value: &Value, secrets: &Secrets) -> String {
+    let clean = secrets.clean_value(name, value);
+    let has_content = !matches!(clean.content, CleanPart::Unknown | CleanPart::Unseen);
+    printable_json(&Outcome {
+        value: has_content.then_some(&clean.content),
+        ty: has_content.then_some(&clean.ty),
+        unknown: clean.has_unknown.then_some(true),
+        sensitive: has_content.then_some(clean.sensitive),
+    })
+}
+
+pub fn error_json(message: &str, secrets: &Secrets) -> String {
+    printable_json(&serde_json::json!({ "error": secrets.clean(message) }))
+}
+
+/// As `result_json`, in HCL.
+pub fn result_text(name: &str, value: &Value, secrets: &Secrets) -> String {
+    // Writing to memory does not fail.
+    printable(&hcl::format::to_string(&expression(&secrets.clean_value(name, value).content)).unwrap_or_default())
+}
+
+impl Serialize for CleanPart {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            CleanPart::Hidden => HIDDEN.serialize(out),
+            CleanPart::Unknown => UNKNOWN.serialize(out),
+            CleanPart::Unseen => UNSEEN.serialize(out),
+            CleanPart::Null => out.serialize_unit(),
+            CleanPart::Bool(truth) => truth.serialize(out),
+            CleanPart::Number(number) => match RawValue::from_string(number.to_string()) {
+                Ok(digits) => digits.serialize(out),
+                // JSON has no infinity.
+                Err(_) => out.collect_str(number),
+            },
+            CleanPart::String(text) => text.serialize(out),
+            CleanPart::List(items) | CleanPart::Set(items) | CleanPart::Tuple(items) => items.serialize(out),
+            CleanPart::Map(entries) | CleanPart::Object(entries) => {
+                out.collect_map(entries.iter().map(|(k, v)| (k, v)))
+            }
+        }
+    }
+}
+
+fn expression(part: &CleanPart) -> Expression {
+    // A name is written as it is, which serves for placeholders and for numbers of any length.
+    let verbatim = |text: &str| Expression::from(Variable::unchecked(text));
+    let call = |name: &str, argument| FuncCall::builder(hcl::Identifier::unchecked(name)).arg(argument).build().into();
+    let array = |items: &[CleanPart]| Expression::Array(items.iter().map(expression).collect());
+    let object = |entries: &[(Clean, CleanPart)]| {
+        let pairs = entries.iter().map(|(key, part)| (ObjectKey::Expression(key.to_string().into()), expression(part)));
+        Expression::Object(pairs.collect())
+    };
+    match part {
+        CleanPart::Hidden => verbatim(HIDDEN),
+        CleanPart::Unknown => verbatim(UNKNOWN),
+        CleanPart::Unseen => verbatim(UNSEEN),
+        CleanPart::Null => Expression::Null,
+        CleanPart::Bool(truth) => Expression::Bool(*truth),
+        CleanPart::Number(number) => verbatim(&number.to_string()),
+        CleanPart::String(text) => Expression::String(text.to_string()),
+        CleanPart::List(items) => call("tolist", array(items)),
+        CleanPart::Set(items) => call("toset", array(items)),
+        CleanPart::Tuple(items) => array(items),
+        CleanPart::Map(entries) => call("tomap", object(entries)),
+        CleanPart::Object(entries) => object(entries),
+    }
+}

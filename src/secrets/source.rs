@@ -1,0 +1,163 @@
+//! Places in source, and the lines around them with every secret blanked.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::{Clean, HIDDEN, Secrets, is_secret_name, literals, merged};
+use crate::source::{Source, Sources, Span};
+
+/// The most lines of one place that are shown. Of a longer one, only the first is.
+const EXCERPT_LINES: usize = 6;
+
+/// The most bytes shown of a place, and of its line on either side.
+const EXCERPT_BYTES: usize = 240;
+const MARGIN_BYTES: usize = 80;
+
+/// Lines and columns count from 1, in the file as written. The end is just past the last character.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Place {
+    pub file: Clean,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+    #[serde(skip)]
+    pub excerpt: Excerpt,
+}
+
+/// The text at a place, between the rest of its first and last lines.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Excerpt {
+    pub before: Clean,
+    pub marked: Clean,
+    pub after: Clean,
+}
+
+/// Cleans the texts and places of one report.
+pub struct Redactor<'a> {
+    sources: &'a Sources,
+    secrets: Secrets,
+    files: FxHashMap<u32, BlankedFile>,
+}
+
+impl<'a> Redactor<'a> {
+    /// Reads each file that these spans lie in once, and learns the secrets that are plain to see there.
+    pub fn new(sources: &'a Sources, secrets: &Secrets, shown: impl Iterator<Item = Span>) -> Redactor<'a> {
+        let mut secrets = secrets.clone();
+        let mut blanks = FxHashMap::default();
+        for source in shown.filter_map(|span| sources.find(span)) {
+            blanks.entry(source.base).or_insert_with(|| (blanks_by_name(&source, &mut secrets), source));
+        }
+        for &span in &secrets.spans {
+            if let Some((ranges, source)) = sources.find(span).and_then(|source| blanks.get_mut(&source.base)) {
+                ranges.push(source.range(span));
+            }
+        }
+        let files = blanks.into_iter().map(|(base, (mut ranges, source))| {
+            ranges.extend(secrets.copies_in(&source.text));
+            (base, BlankedFile::new(source, merged(ranges)))
+        });
+        Redactor { sources, files: files.collect(), secrets }
+    }
+
+    pub fn clean(&self, text: &str) -> Clean {
+        self.secrets.clean(text)
+    }
+
+    pub fn place(&self, span: Span) -> Option<Place> {
+        let file = self.files.get(&self.sources.find(span)?.base)?;
+        let range = file.source.range(span);
+        let ((line, column), (end_line, end_column)) = (file.position(range.start), file.position(range.end));
+        let excerpt = file.excerpt(range);
+        Some(Place { file: self.clean(&file.source.name), line, column, end_line, end_column, excerpt })
+    }
+}
+
+fn blanks_by_name(source: &Source, secrets: &mut Secrets) -> Vec<Range<usize>> {
+    let mut found = literals::find(&source.text, &secrets.variables);
+    // A value from the command line or the environment has its variable's name in place of a file's.
+    let variable = source.name.strip_suffix('>').and_then(|name| name.rsplit([' ', '<']).next());
+    let variable = variable.map(|name| name.trim_start_matches("TF_VAR_"));
+    if variable.is_some_and(|name| is_secret_name(name) || secrets.variables.contains(name)) {
+        found.ranges.push(0..source.text.len());
+        found.texts.push(&source.text);
+    }
+    found.texts.iter().for_each(|text| secrets.add_text(text));
+    found.ranges
+}
+
+struct BlankedFile {
+    source: Rc<Source>,
+    /// With as many lines as the source.
+    text: String,
+    /// Each blank, where it was in the source and where it is in `text`.
+    blanks: Vec<(Range<usize>, Range<usize>)>,
+    /// The bytes that start no column. With these, a column is found without reading its line, however long.
+    silent_bytes: Vec<usize>,
+}
+
+impl BlankedFile {
+    fn new(source: Rc<Source>, secrets: Vec<Range<usize>>) -> BlankedFile {
+        let (mut text, mut blanks, mut done) = (String::new(), Vec::new(), 0);
+        for secret in secrets {
+            let mut line_start = secret.start;
+            for line in source.text[secret].split_inclusive('\n') {
+                let was = line_start + line.len() - line.trim_start().len()..line_start + line.trim_end().len();
+                line_start += line.len();
+                if !was.is_empty() {
+                    text.extend([&source.text[done..was.start], HIDDEN]);
+                    done = was.end;
+                    blanks.push((was, text.len() - HIDDEN.len()..text.len()));
+                }
+            }
+        }
+        text.push_str(&source.text[done..]);
+        let has_bom = source.text.starts_with('\u{feff}');
+        let is_silent = |at: &usize| !source.text.is_char_boundary(*at) || has_bom && *at == 0;
+        let silent_bytes = (0..source.text.len()).filter(is_silent).collect();
+        BlankedFile { source, text, blanks, silent_bytes }
+    }
+
+    fn position(&self, at: usize) -> (usize, usize) {
+        let starts = self.source.line_starts();
+        let line = starts.partition_point(|&start| start <= at);
+        let characters = |until: usize| until - self.silent_bytes.partition_point(|&byte| byte < until);
+        (line, characters(at) - characters(starts[line - 1]) + 1)
+    }
+
+    /// Where an offset of the source lies in the blanked text. One inside a blank goes to that blank's chosen edge.
+    fn moved(&self, at: usize, edge: fn(&Range<usize>) -> usize) -> usize {
+        match self.blanks[..self.blanks.partition_point(|(was, _)| was.start < at)].last() {
+            Some((was, now)) if at < was.end => edge(now),
+            Some((was, now)) => now.end + (at - was.end),
+            None => at,
+        }
+    }
+
+    fn excerpt(&self, range: Range<usize>) -> Excerpt {
+        let text = self.text.as_str();
+        let (start, mut end) = (self.moved(range.start, |blank| blank.start), self.moved(range.end, |blank| blank.end));
+        let most = &text[start..end.min(text.floor_char_boundary(start + EXCERPT_BYTES))];
+        let is_long = start + most.len() < end || most.lines().count() > EXCERPT_LINES;
+        let marked =
+            if is_long { most.lines().next().unwrap_or_default() } else { most.trim_end_matches(['\r', '\n']) };
+        end = start + marked.len();
+
+        let from = text.floor_char_boundary(start.saturating_sub(MARGIN_BYTES));
+        let before = match text[from..start].rsplit_once('\n') {
+            Some((_, line)) => line.into(),
+            None if from == 0 => text[..start].trim_start_matches('\u{feff}').into(),
+            None => format!("…{}", &text[from..start]),
+        };
+        let to = text.floor_char_boundary(end + MARGIN_BYTES);
+        let after = match text[end..to].split_once('\n') {
+            Some((line, _)) => line.trim_end().into(),
+            None if to == text.len() => text[end..].into(),
+            None => format!("{}…", &text[end..to]),
+        };
+        Excerpt { before: Clean(before), marked: Clean(marked.into()), after: Clean(after) }
+    }
+}
