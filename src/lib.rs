@@ -2,17 +2,22 @@
 //!
 //! `docs/architecture.md` is the map of these modules.
 
+pub mod check;
 pub mod cli;
 pub mod eval;
+pub mod files;
 pub mod finding;
 pub mod host;
 pub mod limits;
+pub mod module;
+pub mod plan;
+pub mod report;
+pub mod schema;
+pub mod secrets;
 pub mod source;
 pub mod suggest;
 pub mod syntax;
 pub mod value;
+pub mod version;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
-pub mod plan;
-pub mod report;
-pub mod secrets;

@@ -23,3 +23,21 @@ pub const PATTERNS_KEPT: usize = 256;
 
 /// Syntax faults in one file. Reading stops at the last.
 pub const SYNTAX_FAULTS: usize = 100;
+
+/// The size of one source, variables or data file.
+pub const FILE_BYTES: usize = 64 << 20;
+
+/// Expressions evaluated in one run.
+pub const STEPS: u64 = 500_000_000;
+
+/// Templates and named functions inside one another.
+pub const CALL_DEPTH: usize = 32;
+
+/// Modules inside one another.
+pub const MODULE_DEPTH: usize = 100;
+
+/// Module calls in one configuration, counting those inside a module once for each call to it.
+pub const MODULE_CALLS: usize = 20_000;
+
+/// Instances of resources, modules and dynamic blocks in one configuration.
+pub const INSTANCES: usize = 1_000_000;

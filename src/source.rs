@@ -26,12 +26,39 @@ impl Span {
         if self.is_none() { other } else { self }
     }
 
+    /// The one that is nearer to the user. An input comes before any module, and a module before those that it calls.
+    pub fn nearer(self, other: Span) -> Span {
+        self.or(other).min(other.or(self))
+    }
+
+    pub fn is_in(self, tier: Tier) -> bool {
+        !self.is_none() && self.start >> Tier::BITS == tier as u32
+    }
+
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end }
     }
 
     pub fn contains(self, inner: Span) -> bool {
         self.start <= inner.start && inner.end <= self.end
+    }
+}
+
+/// What a text is to the user. Each tier has its own range of offsets, the most readily edited first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    Input,
+    Module,
+    Policy,
+    /// Text that is in no file, such as a computed template. Its spans lead nowhere.
+    Scratch,
+}
+
+impl Tier {
+    const BITS: u32 = 30;
+
+    pub const fn start(self) -> u32 {
+        ((self as u32) << Tier::BITS) + 1
     }
 }
 
@@ -61,12 +88,17 @@ impl Fault {
         Fault { help: help.into(), ..self }
     }
 
+    /// The message and the help, in one line.
+    pub fn explained(&self) -> String {
+        self.help.iter().fold(self.message.clone(), |message, help| format!("{message}; {help}"))
+    }
+
     pub fn origin(self, origin: Span) -> Fault {
         Fault { origin, ..self }
     }
 }
 
-/// One text: a file, or a value from the command line under a name such as `<--var servers>`.
+/// The text of one file.
 #[derive(Debug)]
 pub struct Source {
     /// As reports show it: relative to the working folder, with forward slashes.
@@ -78,6 +110,10 @@ pub struct Source {
 }
 
 impl Source {
+    fn end(&self) -> u32 {
+        self.base + self.text.len() as u32
+    }
+
     /// The bytes of `text` that a span covers.
     pub fn range(&self, span: Span) -> Range<usize> {
         let offset = |at: u32| self.text.floor_char_boundary(at.saturating_sub(self.base) as usize);
@@ -111,17 +147,22 @@ pub struct Sources(RefCell<Vec<Rc<Source>>>);
 
 impl Sources {
     pub fn add(&self, name: impl Into<String>, text: impl Into<String>) -> Rc<Source> {
+        self.add_to(Tier::Module, name, text)
+    }
+
+    pub fn add_to(&self, tier: Tier, name: impl Into<String>, text: impl Into<String>) -> Rc<Source> {
         let mut all = self.0.borrow_mut();
+        let at = all.partition_point(|source| source.base >> Tier::BITS <= tier as u32);
         // The gap keeps the end of one file apart from the start of the next.
-        let base = all.last().map_or(1, |last| last.base + last.text.len() as u32 + 1);
+        let base = all[..at].last().map_or(0, |last| last.end() + 1).max(tier.start());
         let source = Rc::new(Source { name: name.into(), text: text.into(), base, line_starts: OnceCell::new() });
-        all.push(source.clone());
+        all.insert(at, source.clone());
         source
     }
 
     pub fn find(&self, span: Span) -> Option<Rc<Source>> {
         let all = self.0.borrow();
         let index = all.partition_point(|source| source.base <= span.start).checked_sub(1)?;
-        all.get(index).cloned()
+        all.get(index).filter(|source| span.start <= source.end()).cloned()
     }
 }

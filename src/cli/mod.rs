@@ -1,15 +1,79 @@
-//! The command line.
+//! The command line. Reports go to standard output, and all else to standard error.
 
+mod arguments;
+mod eval;
+
+use arguments::{Command, Common};
+
+use crate::check::{Checked, Failure, Preview, Subject, Workspace};
 use crate::host::{Host, Stream};
+use crate::report::{Format, printable};
+
+const PASSED: u8 = 0;
+const BLOCKED: u8 = 1;
+const COULD_NOT_CHECK: u8 = 2;
 
 /// Runs `arguments`, which leave out the program's name, and returns the exit status.
 pub async fn run(host: &impl Host, arguments: Vec<String>) -> u8 {
-    let command = clap::Command::new("tfgate")
-        .version(env!("CARGO_PKG_VERSION"))
-        .no_binary_name(true)
-        .arg_required_else_help(true);
-    let Err(answer) = command.try_get_matches_from(arguments) else { return 0 };
-    let (stream, status) = if answer.use_stderr() { (Stream::Err, 2) } else { (Stream::Out, 0) };
-    host.write(stream, answer.to_string().as_bytes()).await;
-    status
+    let outcome = match arguments::parse(arguments) {
+        Ok(Command::Check { paths, common }) => check(host, &paths, &common).await,
+        Ok(Command::Preview { path, common }) => preview(host, &path, &common).await,
+        Ok(Command::Eval { expressions, common }) => eval::run(host, &expressions, &common).await,
+        Err(answer) => {
+            let (stream, status) =
+                if answer.use_stderr() { (Stream::Err, COULD_NOT_CHECK) } else { (Stream::Out, PASSED) };
+            host.write(stream, answer.to_string().as_bytes()).await;
+            return status;
+        }
+    };
+    match outcome {
+        Ok(is_blocked) => {
+            if is_blocked {
+                BLOCKED
+            } else {
+                PASSED
+            }
+        }
+        Err(failure) => {
+            host.write(Stream::Err, printable(&failure.to_string()).as_bytes()).await;
+            COULD_NOT_CHECK
+        }
+    }
+}
+
+async fn check(host: &impl Host, paths: &[String], common: &Common) -> Result<bool, Failure> {
+    let workspace = Workspace::open(host, common.options()?).await?;
+    let Checked { report, secrets } = workspace.check(paths).await?;
+    let colour = host.context().stdout_is_terminal && workspace.variable("NO_COLOR").is_none();
+    host.write(Stream::Out, report.render(common.format, &workspace.files.sources, &secrets, colour).as_bytes()).await;
+    Ok(report.blocks())
+}
+
+async fn preview(host: &impl Host, path: &str, common: &Common) -> Result<bool, Failure> {
+    let workspace = Workspace::open(host, common.options()?).await?;
+    let Subject::Source(environment) =
+        workspace.subject(common.module().filter(|_| path == ".").unwrap_or(path)).await?
+    else {
+        return Err(
+            Failure::new("preview takes a module's folder or a .tfvars file").help("for a plan, run tfgate check")
+        );
+    };
+    let (shown, checked) = workspace
+        .evaluate(&environment, |evaluation| {
+            let checked = Checked::of_source(evaluation);
+            let preview = Preview { evaluation, secrets: &checked.secrets };
+            (if common.format == Format::Json { preview.json() } else { preview.text() }, checked)
+        })
+        .await?;
+    host.write(Stream::Out, shown.as_bytes()).await;
+    Ok(report_errors(&workspace, &checked).await)
+}
+
+/// Shows the findings beside another command's output, if any of them blocks, and says whether one does.
+async fn report_errors(workspace: &Workspace<'_, impl Host>, Checked { report, secrets }: &Checked) -> bool {
+    if report.blocks() {
+        let text = report.render(Format::Text, &workspace.files.sources, secrets, false);
+        workspace.host.write(Stream::Err, text.as_bytes()).await;
+    }
+    report.blocks()
 }

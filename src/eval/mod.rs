@@ -1,3 +1,181 @@
 //! Expressions and functions.
+//!
+//! Evaluation never stops at a fault: it notes the fault and goes on with an unknown. That finds independent
+//! faults in one run, and it is how Terraform gets a type from the branch of a conditional that it does not take.
 
+mod call;
+pub mod constraint;
+mod construct;
+mod file_functions;
 pub mod functions;
+mod operators;
+mod references;
+mod runtime;
+mod template;
+mod traversal;
+
+pub use references::{Reference, references};
+pub use runtime::Runtime;
+
+use crate::limits;
+use crate::source::{Fault, Span, Str};
+use crate::syntax::{Call, Expr, ExprKind, Step};
+use crate::value::{Marks, Number, Type, Value};
+
+/// What the names in an expression mean.
+pub trait Scope {
+    /// The value of a name, and how many of the steps after it belong to the name: one in `var.a.b`.
+    fn resolve(&self, reference: Reference) -> Result<(Value, usize), Fault>;
+
+    /// The scope's own functions, which come before Terraform's.
+    fn call(&self, _evaluator: &mut Evaluator, _call: &Call, _span: Span) -> Option<Value> {
+        None
+    }
+}
+
+/// The scope of a tfvars file or a default: no names and no functions.
+pub struct Constants;
+
+impl Scope for Constants {
+    fn resolve(&self, reference: Reference) -> Result<(Value, usize), Fault> {
+        let help = match reference.name.to_lowercase().as_str() {
+            word @ ("true" | "false" | "null") => format!("write {word} in lower case"),
+            _ if reference.steps.is_empty() => "if this is text, put it in double quotes".into(),
+            _ => "write the value itself, in double quotes if it is text".into(),
+        };
+        Err(Fault::new(reference.span, "only literal values are allowed here, and this is a name").help(help))
+    }
+
+    fn call(&self, evaluator: &mut Evaluator, call: &Call, _: Span) -> Option<Value> {
+        let fault = Fault::new(call.name.span, "functions cannot be called here");
+        Some(evaluator.fail(fault.help("write the result itself, or compute it in a local value".to_string())))
+    }
+}
+
+pub struct Evaluator<'a> {
+    scope: &'a dyn Scope,
+    pub runtime: &'a Runtime<'a>,
+    /// Names that loops and dynamic blocks have bound, innermost last.
+    pub bindings: Vec<(Str, Value)>,
+    pub faults: Vec<Fault>,
+    /// The nearest origin among the operands of the expression at hand.
+    operand_origin: Span,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(scope: &'a dyn Scope, runtime: &'a Runtime<'a>) -> Evaluator<'a> {
+        Evaluator { scope, runtime, bindings: Vec::new(), faults: Vec::new(), operand_origin: Span::NONE }
+    }
+
+    /// The value, or every fault in the expression.
+    pub fn result(&mut self, expr: &Expr) -> Result<Value, Vec<Fault>> {
+        let (value, faults) = self.aside(|this| this.eval(expr));
+        if faults.is_empty() { Ok(value) } else { Err(faults) }
+    }
+
+    /// A computed value takes the origin of an operand, so a finding about it leads back to what the user wrote.
+    pub fn eval(&mut self, expr: &Expr) -> Value {
+        if !self.runtime.step(expr.span) {
+            return Value::unseen(Type::Dynamic);
+        }
+        let outer = std::mem::take(&mut self.operand_origin);
+        let mut value = self.compute(expr);
+        if value.origin.is_none() {
+            value.origin =
+                if expr.span.contains(self.operand_origin) { expr.span } else { self.operand_origin.or(expr.span) };
+        }
+        self.operand_origin = outer.nearer(value.origin);
+        value
+    }
+
+    fn compute(&mut self, expr: &Expr) -> Value {
+        let span = expr.span;
+        let built = match &expr.kind {
+            ExprKind::Null => return Value::null(Type::Dynamic),
+            ExprKind::Bool(truth) => return Value::from(*truth),
+            ExprKind::String(text) => return Value::string(text.clone()),
+            ExprKind::Number(digits) => return self.number(Number::parse(digits), span),
+            ExprKind::Invalid => return Value::excused(Type::Dynamic),
+            ExprKind::Group(inner) => return self.eval(inner),
+            ExprKind::Variable(name) => return self.reference(Reference { name, steps: &[], span }),
+            ExprKind::Traversal(base, steps) => return self.traversal(base, steps, span),
+            ExprKind::Not(operand) => return self.not(operand),
+            ExprKind::Negate(operand) => return self.negate(operand),
+            ExprKind::Binary(first, rest) => return self.chain(first, rest),
+            ExprKind::Conditional(parts) => return self.conditional(parts),
+            ExprKind::Template(parts) => self.template(parts, span),
+            ExprKind::TemplateFor(each) => self.template_for(each, span),
+            ExprKind::Tuple(items) => Value::tuple(items.iter().map(|item| self.eval(item))).at(span),
+            ExprKind::Object(entries) => self.object(entries).at(span),
+            ExprKind::For(each) => self.for_expression(each),
+            ExprKind::Call(call) => self.call(call, span),
+        };
+        self.within_limits(built, span)
+    }
+
+    fn within_limits(&mut self, value: Value, span: Span) -> Value {
+        match value.summary() {
+            summary if usize::from(summary.depth) > limits::NESTING => {
+                self.fail(Fault::limit(span, format!("this value is past the limit of {} levels", limits::NESTING)))
+            }
+            summary if summary.weight as usize > limits::VALUE_BYTES => self.too_large(span),
+            _ => value,
+        }
+    }
+
+    fn too_large(&mut self, span: Span) -> Value {
+        self.fail(Fault::limit(span, format!("this value is past the limit of {} MiB", limits::VALUE_BYTES >> 20)))
+    }
+
+    fn reference(&mut self, reference: Reference) -> Value {
+        let bound = self.bindings.iter().rfind(|(name, _)| name == reference.name);
+        match bound.map_or_else(|| self.scope.resolve(reference), |(_, value)| Ok((value.clone(), 0))) {
+            Ok((value, used)) => self.follow(value, &reference.steps[used..], reference.span),
+            Err(fault) => self.fail(fault),
+        }
+    }
+
+    fn traversal(&mut self, base: &Expr, steps: &[Step], span: Span) -> Value {
+        if let ExprKind::Variable(name) = &base.kind {
+            return self.reference(Reference { name, steps, span });
+        }
+        let value = self.eval(base);
+        self.follow(value, steps, span)
+    }
+
+    /// Notes a fault, and gives the unknown to go on with.
+    pub fn fail(&mut self, fault: Fault) -> Value {
+        if fault.fatal {
+            self.runtime.halt(fault);
+            return Value::unseen(Type::Dynamic);
+        }
+        self.faults.push(fault);
+        Value::unknown(Type::Dynamic)
+    }
+
+    /// As `fail`, for a fault in a value. If Terraform may hold that value in another form, the fault is not certain.
+    pub fn blame(&mut self, value: &Value, fault: Fault) -> Value {
+        if value.marks.contains(Marks::INEXACT) {
+            return Value::unseen(Type::Dynamic);
+        }
+        let origin = fault.origin.nearer(value.origin);
+        self.fail(fault.origin(origin))
+    }
+
+    /// Converts a value that must not be null, such as an operand. After a fault it is an unknown of that type.
+    pub fn require(&mut self, value: &Value, ty: &Type, role: &str, span: Span) -> Result<Value, Value> {
+        let fault = match value.convert(ty) {
+            Ok(converted) if !converted.is_null() => return Ok(converted),
+            Ok(_) => Fault::new(span, format!("{role} must be {}, not null", ty.describe())),
+            Err(mismatch) => Fault::new(span, mismatch.about(role)),
+        };
+        Err(Value::unknown(ty.clone()).marked(self.blame(value, fault).marks))
+    }
+
+    /// Runs some evaluation, and hands over its faults instead of keeping them.
+    pub fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Fault>) {
+        let before = self.faults.len();
+        let result = work(self);
+        (result, self.faults.split_off(before))
+    }
+}

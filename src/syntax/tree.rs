@@ -24,6 +24,15 @@ impl Body {
         self.attribute(name).map(|attribute| &attribute.value)
     }
 
+    /// Every expression in it, at any depth.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending = vec![self];
+        let bodies = std::iter::from_fn(move || {
+            pending.pop().inspect(|body| pending.extend(body.blocks.iter().map(|block| &block.body)))
+        });
+        bodies.flat_map(|body| &body.attributes).flat_map(|attribute| attribute.value.walk())
+    }
+
     pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
         self.blocks.iter().filter(move |block| block.kind.text == kind)
     }
@@ -130,6 +139,12 @@ pub enum Step {
     Index(Expr),
     /// All later steps apply to each element. `a.*.b[0]` is a traversal `[0]` on the traversal `a[*].b`.
     Splat(Span),
+}
+
+impl Step {
+    pub fn is_literal_index(&self) -> bool {
+        matches!(self, Step::Index(Expr { kind: ExprKind::Number(_) | ExprKind::String(_), .. }))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,48 +1,8 @@
 //! Converting a value to meet a type constraint, filling in optional attributes on the way.
 
-use std::fmt;
-
-use super::{Field, Kind, Number, Type, Value, shared_type, unify};
-use crate::source::{Span, Str};
+use super::{Field, Kind, Number, Path, PathStep, Type, Value, shared_type, unify};
+use crate::source::Span;
 use crate::suggest::did_you_mean;
-
-/// The way from a value to one of its parts, written as in `[1].name`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Path(pub Vec<PathStep>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum PathStep {
-    Attribute(Str),
-    Key(Str),
-    Index(usize),
-}
-
-impl fmt::Display for Path {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.iter().try_for_each(|step| step.fmt(f))
-    }
-}
-
-impl fmt::Display for PathStep {
-    /// Keys are quoted as in Terraform's addresses.
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            PathStep::Attribute(name) => write!(f, ".{name}"),
-            PathStep::Index(index) => write!(f, "[{index}]"),
-            PathStep::Key(key) => {
-                f.write_str("[\"")?;
-                for c in key.replace("${", "$${").replace("%{", "%%{").chars() {
-                    match c {
-                        '"' | '\\' | '\n' | '\r' | '\t' => write!(f, "{}", c.escape_default()),
-                        _ if c.is_control() || c.is_whitespace() && c != ' ' => write!(f, "\\u{:04x}", c as u32),
-                        _ => write!(f, "{c}"),
-                    }?;
-                }
-                f.write_str("\"]")
-            }
-        }
-    }
-}
 
 /// One part of a value that does not meet its constraint.
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ mod convert;
 mod equality;
 pub mod json;
 mod number;
+mod path;
 mod set_order;
 mod types;
 mod unify;
@@ -15,8 +16,9 @@ use std::rc::Rc;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub use collection::{Entries, Items, Summary};
-pub use convert::{Mismatch, Path, PathStep, convertible};
+pub use convert::{Mismatch, convertible};
 pub use number::{Number, NumberError};
+pub use path::{Path, PathStep};
 pub use types::{Field, Type};
 pub use unify::{shared_type, unify};
 pub use unknown::{Bounds, Symbol, Unknown};
@@ -33,9 +35,11 @@ bitflags::bitflags! {
         const UNSEEN = 4;
         /// Known, but a provider may convert it, so no error may rest on it.
         const INEXACT = 8;
+        /// Unknown for a reason that the report gives already: a fault, or a variable with no value.
+        const EXCUSED = 16;
 
         const SECRET = Self::SENSITIVE.bits() | Self::EPHEMERAL.bits();
-        const DOUBT = Self::UNSEEN.bits() | Self::INEXACT.bits();
+        const DOUBT = Self::UNSEEN.bits() | Self::INEXACT.bits() | Self::EXCUSED.bits();
     }
 }
 
@@ -133,12 +137,30 @@ impl Value {
         self.summary().marks
     }
 
+    /// Whether some part has this mark for Terraform too. What we cannot see may get more marks from us than it should.
+    pub fn has_certain(&self, mark: Marks) -> bool {
+        self.deep_marks().contains(mark)
+            && (self.is_known() || !self.marks.contains(Marks::UNSEEN))
+            && (self.marks.contains(mark) || self.parts().any(|part| part.has_certain(mark)))
+    }
+
+    /// Whether Terraform may hold some part of it in a type other than ours.
+    pub fn is_doubtful(&self) -> bool {
+        let Summary { marks, has_unknown_type, .. } = self.summary();
+        marks.contains(Marks::INEXACT) || marks.contains(Marks::UNSEEN) && has_unknown_type
+    }
+
     /// Without any of these marks, at any depth.
     pub fn without(&self, marks: Marks) -> Value {
         if !self.deep_marks().intersects(marks) {
             return self.clone();
         }
         Value { marks: self.marks - marks, ..self.map_parts(|part| part.without(marks)) }
+    }
+
+    /// As if written nowhere, at any depth.
+    pub fn without_origins(&self) -> Value {
+        self.map_parts(Value::without_origins).at(Span::NONE)
     }
 
     pub fn as_bool(&self) -> Option<bool> {

@@ -106,7 +106,12 @@ impl Value {
         Value::new(Kind::Unknown(Rc::new(Unknown::of(ty))))
     }
 
-    /// Stands in for what we cannot see or could not compute. No error follows from it.
+    /// Stands in for a value whose fault or absence has been reported. No finding follows from it.
+    pub fn excused(ty: Type) -> Value {
+        Value::unseen(ty).marked(Marks::EXCUSED)
+    }
+
+    /// Stands in for what we cannot see or cannot compute. No error follows from it.
     pub fn unseen(ty: Type) -> Value {
         Value::unknown(ty).marked(Marks::UNSEEN)
     }

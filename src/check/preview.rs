@@ -1,0 +1,134 @@
+//! What a module would provision with these inputs.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use crate::module::config::{Item, Space};
+use crate::module::walk::{BlockInstance, Evaluation};
+use crate::report::{counted, printable, result_json, result_text};
+use crate::secrets::Secrets;
+use crate::source::Str;
+use crate::value::Value;
+
+pub struct Preview<'a> {
+    pub evaluation: &'a Evaluation<'a>,
+    pub secrets: &'a Secrets,
+}
+
+impl Preview<'_> {
+    /// The root module's variables or outputs.
+    fn values(&self, space: Space) -> impl Iterator<Item = (Str, &Value)> {
+        let items = self.evaluation.setup.config.root().items.iter().map(Item::key);
+        let values = items.zip(&self.evaluation.modules[0][0].values).filter(move |(key, _)| key.space == space);
+        values.filter_map(|(key, value)| Some((key.name, value.as_ref()?)))
+    }
+
+    fn space(&self, block: &BlockInstance) -> Space {
+        self.evaluation.setup.config.item(block.node).key().space
+    }
+
+    fn shown(&self, text: &str) -> String {
+        printable(&self.secrets.clean(text))
+    }
+
+    pub fn json(&self) -> String {
+        let object = |members: Vec<(&str, String)>| {
+            let members = members
+                .iter()
+                .map(|(name, json)| format!("{}:{json}", serde_json::Value::from(&*self.secrets.clean(name))));
+            format!("{{{}}}", members.collect::<Vec<_>>().join(","))
+        };
+        let results = |values: &[(Str, &Value)]| {
+            object(values.iter().map(|(name, value)| (name.as_str(), result_json(name, value, self.secrets))).collect())
+        };
+        let blocks = |space: Space, is_unexpanded: bool| {
+            let chosen = self
+                .evaluation
+                .blocks
+                .iter()
+                .filter(|block| self.space(block) == space && block.is_unexpanded == is_unexpanded);
+            object(
+                chosen.map(|block| (block.address.as_str(), results(&attributes(block).collect::<Vec<_>>()))).collect(),
+            )
+        };
+        let missing: Vec<String> = self.evaluation.setup.config.missing_modules();
+        let sections = [
+            ("variables", results(&self.values(Space::Variable).collect::<Vec<_>>())),
+            ("outputs", results(&self.values(Space::Output).collect::<Vec<_>>())),
+            ("resources", blocks(Space::Resource, false)),
+            ("data", blocks(Space::Data, false)),
+            ("unexpanded", blocks(Space::Resource, true)),
+            ("missing_modules", serde_json::Value::from(missing).to_string()),
+        ];
+        format!("{{{}}}\n", sections.map(|(name, json)| format!("\"{name}\":{json}")).join(","))
+    }
+
+    pub fn text(&self) -> String {
+        let sections = [
+            ("Variables", self.assignments(self.values(Space::Variable), "  ")),
+            ("Resources", self.tree()),
+            ("Outputs", self.assignments(self.values(Space::Output), "  ")),
+        ];
+        let filled = sections.iter().filter(|(_, body)| !body.is_empty());
+        filled.map(|(title, body)| format!("{title}\n{body}\n")).collect::<String>() + &self.totals()
+    }
+
+    fn assignments<'v>(&self, values: impl Iterator<Item = (Str, &'v Value)>, margin: &str) -> String {
+        let values: Vec<_> = values.collect();
+        let width = values.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+        let mut text = String::new();
+        for (name, value) in values {
+            let shown = result_text(&name, value, self.secrets).replace('\n', &format!("\n{margin}"));
+            let symbol = value.as_unknown().and_then(|unknown| unknown.symbol.as_ref());
+            let comment = symbol.map(|symbol| format!("  # {}", self.shown(&symbol.to_string()))).unwrap_or_default();
+            let _ = writeln!(text, "{margin}{:width$} = {shown}{comment}", self.shown(&name));
+        }
+        text
+    }
+
+    /// Each instance under its modules, named without what the lines above it say already.
+    fn tree(&self) -> String {
+        let (mut text, mut open) = (String::new(), Vec::new());
+        let margin = |depth: usize| format!("  {}", "│ ".repeat(depth));
+        for block in self.evaluation.blocks.iter().filter(|block| self.space(block) != Space::Provider) {
+            let lineage = self.evaluation.lineage(block.node.site, block.module);
+            let shared = lineage.iter().zip(&open).take_while(|(a, b)| a == b).count();
+            let addresses = lineage.iter().map(|&(site, instance)| &self.evaluation.modules[site][instance].address);
+            let mut said = 0;
+            for (depth, address) in addresses.chain([&block.address]).enumerate() {
+                if depth >= shared {
+                    let _ = writeln!(text, "{}{}", margin(depth), self.shown(&address[said..]));
+                }
+                said = address.len() + 1;
+            }
+            let set = attributes(block).filter(|(_, value)| !value.is_null());
+            text += &self.assignments(set, &format!("{}    ", margin(lineage.len())));
+            open = lineage;
+        }
+        text
+    }
+
+    fn totals(&self) -> String {
+        let config = self.evaluation.setup.config;
+        let resources = self.evaluation.blocks.iter().filter(|block| self.space(block) == Space::Resource);
+        let (unexpanded, certain): (Vec<_>, Vec<_>) = resources.partition(|block| block.is_unexpanded);
+        let mut by_type = BTreeMap::<Str, usize>::new();
+        certain.iter().for_each(|block| *by_type.entry(config.item(block.node).key().kind).or_default() += 1);
+
+        let mut text = counted(certain.len(), "resource", "resources") + "\n";
+        text.extend(by_type.iter().map(|(kind, count)| format!("{count:>6}  {}\n", self.shown(kind))));
+        text.extend(
+            unexpanded
+                .iter()
+                .map(|block| format!("     ?  {}: the number is not known yet\n", self.shown(&block.address))),
+        );
+        text.extend(
+            config.missing_modules().iter().map(|module| format!("     ?  {}: not on disk\n", self.shown(module))),
+        );
+        text
+    }
+}
+
+fn attributes(block: &BlockInstance) -> impl Iterator<Item = (Str, &Value)> {
+    block.attributes.as_entries().unwrap_or_default().iter().map(|(name, value)| (name.clone(), value))
+}

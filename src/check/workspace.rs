@@ -1,0 +1,161 @@
+//! One run's files and settings, and the driver that evaluates a module on them.
+
+use super::Failure;
+use crate::eval::Runtime;
+use crate::files::{Files, Unread, path};
+use crate::host::Host;
+use crate::module::config::{Config, Library};
+use crate::module::inputs::{Argument, Inputs};
+use crate::module::walk::{Evaluation, Setup};
+use crate::schema::Schemas;
+use crate::value::{Marks, Value};
+
+/// Paths here are as the user wrote them.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `--var` and `--var-file`, in the order given.
+    pub variables: Vec<Argument>,
+    /// The source behind a variables file or a plan.
+    pub module: Option<String>,
+    pub schemas: Vec<String>,
+    pub first_plan: bool,
+    /// What may be read outside the project.
+    pub allowed: Vec<String>,
+}
+
+/// A root module with the inputs for it. Paths are absolute.
+pub struct Environment {
+    pub folder: String,
+    pub arguments: Vec<Argument>,
+}
+
+pub struct Workspace<'h, H> {
+    pub host: &'h H,
+    pub files: Files,
+    pub options: Options,
+    library: Library,
+    schemas: Schemas,
+}
+
+impl<'h, H: Host> Workspace<'h, H> {
+    pub async fn open(host: &'h H, options: Options) -> Result<Workspace<'h, H>, Failure> {
+        let (files, library) = (Files::new(&host.context().cwd), Library::new(options.first_plan));
+        let mut workspace = Workspace { host, files, options, library, schemas: Schemas::default() };
+        workspace.files.allow_project(host, &workspace.files.cwd).await;
+        for allowed in &workspace.options.allowed {
+            workspace.files.allow(host, &workspace.locate(allowed)).await;
+        }
+        for written in &workspace.options.schemas {
+            let bytes =
+                host.read_file(&workspace.locate(written)).await.map_err(|why| Failure::unreadable(written, why))?;
+            let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+            workspace.schemas.add(text).map_err(|why| Failure::unreadable(written, why))?;
+        }
+        Ok(workspace)
+    }
+
+    pub fn locate(&self, written: &str) -> String {
+        path::join(&self.files.cwd, written)
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&String> {
+        self.host.context().env.get(name).filter(|value| !value.is_empty())
+    }
+
+    /// A module that the user has named, with one more variables file before those in the options.
+    pub async fn environment(&self, folder: String, file: Option<Argument>) -> Environment {
+        self.files.allow_project(self.host, &folder).await;
+        let mut arguments = Vec::from_iter(file);
+        for argument in &self.options.variables {
+            arguments.push(match argument {
+                Argument::File(written) => {
+                    self.files.allow(self.host, &self.locate(written)).await;
+                    Argument::File(self.locate(written))
+                }
+                assignment => assignment.clone(),
+            });
+        }
+        Environment { folder, arguments }
+    }
+
+    pub fn runtime(&self, folder: &str) -> Runtime<'_> {
+        let home = self.variable("HOME").or(self.variable("USERPROFILE"));
+        Runtime::new(&self.files, folder).with_home(home.map(|home| self.locate(home)))
+    }
+
+    /// Runs some work until it has had all its files. It answers `None` while it waits for one.
+    pub async fn settle<T>(
+        &self,
+        folder: &str,
+        mut work: impl FnMut(&Runtime) -> Result<Option<T>, Failure>,
+    ) -> Result<T, Failure> {
+        let mut limit = None;
+        let attempt = || {
+            let runtime = self.runtime(folder);
+            let result = if limit.is_none() { work(&runtime) } else { Ok(None) };
+            limit = limit.take().or(runtime.limit_reached().map(|fault| Failure::at(fault, &self.files.sources)));
+            result
+        };
+        let result = self.files.settle(self.host, attempt).await;
+        limit.map_or(result, Err)?.ok_or_else(|| Failure::new("internal fault: a file was never loaded"))
+    }
+
+    /// Evaluates an environment and hands over the result, once no file is missing from it.
+    pub async fn evaluate<T>(
+        &self,
+        environment: &Environment,
+        mut finish: impl FnMut(&Evaluation) -> T,
+    ) -> Result<T, Failure> {
+        let folder = &environment.folder;
+        let data_folder = path::join(folder, self.variable("TF_DATA_DIR").map_or(".terraform", String::as_str));
+        if self.variable("TF_DATA_DIR").is_some() {
+            self.files.allow(self.host, &data_folder).await;
+        }
+        self.settle(folder, |runtime| {
+            let unread = |path: &str, why| match why {
+                Unread::Pending => Ok(None),
+                why => Err(Failure::unreadable(&self.files.display(path), why)),
+            };
+            let inputs = match Inputs::read(runtime, self.host.context().env.iter(), &environment.arguments) {
+                Ok(inputs) => inputs,
+                Err((path, why)) => return unread(&path, why),
+            };
+            let config = match Config::load(runtime, &self.library, &inputs, &data_folder) {
+                Ok(config) => config,
+                Err(why) => return unread(folder, why),
+            };
+            if !config.root().has_files {
+                let failure = Failure::new(format!("there are no Terraform files in {}", self.files.display(folder)));
+                return Err(failure.help("name a module's folder; for a variables file, name its module with --module"));
+            }
+            let workspace = &self.terraform_workspace(&data_folder);
+            if self.files.is_waiting() {
+                return Ok(None);
+            }
+            let first_plan = self.options.first_plan;
+            let setup = Setup {
+                config: &config,
+                inputs: &inputs,
+                schemas: &self.schemas,
+                runtime,
+                workspace,
+                first_plan,
+                planned: None,
+            };
+            let evaluation = Evaluation::run(setup);
+            Ok((!self.files.is_waiting()).then(|| finish(&evaluation)))
+        })
+        .await
+    }
+
+    /// `terraform.workspace`. A pipeline may select one that we cannot see.
+    fn terraform_workspace(&self, data_folder: &str) -> Value {
+        let selected = self.files.bytes(&path::join(data_folder, "environment")).ok();
+        match (self.variable("TF_WORKSPACE"), selected) {
+            (Some(name), _) => Value::string(name),
+            (None, Some(name)) => Value::string(String::from_utf8_lossy(&name).trim()),
+            (None, None) if self.options.first_plan => Value::string("default"),
+            (None, None) => Value::string("default").marked(Marks::INEXACT),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The commands and their options.
+
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::check::{Failure, Options};
+use crate::module::inputs::Argument;
+use crate::report::Format;
+
+/// Says what is wrong with a Terraform change before it costs anything.
+#[derive(Parser)]
+#[command(name = "tfgate", version, no_binary_name = true, arg_required_else_help = true)]
+#[command(
+    after_help = "Exit status: 0 nothing blocks, 1 something blocks, 2 could not check.\n\nExample:\n  tfgate check --var-file prod.tfvars"
+)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check a module, a variables file or a plan
+    #[command(
+        after_help = "Examples:\n  tfgate check envs/prod.tfvars --module .\n  terraform show -json tfplan | tfgate check -"
+    )]
+    Check {
+        /// A module's folder, a .tfvars file or a plan in JSON; - is standard input
+        #[arg(value_name = "PATH", default_value = ".")]
+        paths: Vec<String>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Show what these inputs would provision
+    #[command(after_help = "Example:\n  tfgate preview --var-file prod.tfvars")]
+    Preview {
+        /// A module's folder, or a .tfvars file
+        #[arg(value_name = "DIR", default_value = ".")]
+        path: String,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Evaluate expressions
+    #[command(
+        after_help = "Examples:\n  tfgate eval 'cidrsubnet(\"10.0.0.0/16\", 8, 2)'\n  tfgate eval --module . local.tags"
+    )]
+    Eval {
+        #[arg(value_name = "EXPR", required = true, allow_negative_numbers = true)]
+        expressions: Vec<String>,
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// Set variables from a file
+    #[arg(long, value_name = "FILE")]
+    var_file: Vec<String>,
+    /// Set one variable
+    #[arg(long, value_name = "NAME=VALUE")]
+    var: Vec<String>,
+    /// The module behind a variables file, a plan or an expression
+    #[arg(long, value_name = "DIR")]
+    module: Option<String>,
+    /// Check resources against the output of `terraform providers schema -json`
+    #[arg(long, value_name = "FILE")]
+    schema: Vec<String>,
+    /// Assume these inputs alone, an empty state and Terraform 1.15
+    #[arg(long)]
+    first_plan: bool,
+    /// Let modules read a file or folder outside the project
+    #[arg(long, value_name = "PATH")]
+    allow_read: Vec<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// The places of the `--var-file` and then the `--var` options on the command line.
+    #[arg(skip)]
+    positions: Vec<usize>,
+}
+
+pub fn parse(arguments: Vec<String>) -> Result<Command, clap::Error> {
+    let matches = CommandLine::command().bin_name("tfgate").try_get_matches_from(with_two_dashes(arguments))?;
+    let mut command = CommandLine::from_arg_matches(&matches)?.command;
+    let (Command::Check { common, .. } | Command::Preview { common, .. } | Command::Eval { common, .. }) = &mut command;
+    let places =
+        |given: &ArgMatches| ["var_file", "var"].iter().filter_map(|id| given.indices_of(id)).flatten().collect();
+    common.positions = matches.subcommand().map(|(_, given)| places(given)).unwrap_or_default();
+    Ok(command)
+}
+
+/// Terraform spells its options with one dash.
+fn with_two_dashes(mut arguments: Vec<String>) -> Vec<String> {
+    for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
+        if matches!(argument.split('=').next(), Some("-var" | "-var-file")) {
+            argument.insert(0, '-');
+        }
+    }
+    arguments
+}
+
+impl Common {
+    pub fn module(&self) -> Option<&str> {
+        self.module.as_deref()
+    }
+
+    pub fn options(&self) -> Result<Options, Failure> {
+        let files = self.var_file.iter().map(|path| Ok(Argument::File(path.clone())));
+        let assignments = self.var.iter().map(|text| match text.split_once('=') {
+            Some((name, value)) if !name.ends_with(' ') => Ok(Argument::Assignment(name.into(), value.into())),
+            _ => {
+                Err(Failure::new("--var needs a name and a value").help("write NAME=VALUE, with no space around the ="))
+            }
+        });
+        let mut variables: Vec<_> = self.positions.iter().zip(files.chain(assignments)).collect();
+        variables.sort_by_key(|(position, _)| **position);
+        Ok(Options {
+            variables: variables.into_iter().map(|(_, argument)| argument).collect::<Result<_, _>>()?,
+            module: self.module.clone(),
+            schemas: self.schema.clone(),
+            first_plan: self.first_plan,
+            allowed: self.allow_read.clone(),
+        })
+    }
+}

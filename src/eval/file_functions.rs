@@ -1,0 +1,161 @@
+//! The functions that look at files.
+
+use std::rc::Rc;
+
+use super::Evaluator;
+use super::functions::{self, CallError, Outcome};
+use crate::files::{Node, Unread, path};
+use crate::host::{HostError, Kind};
+use crate::limits;
+use crate::source::Span;
+use crate::value::{Marks, Type, Value};
+
+pub const NAMES: [&str; 12] = [
+    "abspath",
+    "file",
+    "filebase64",
+    "filebase64sha256",
+    "filebase64sha512",
+    "fileexists",
+    "filemd5",
+    "fileset",
+    "filesha1",
+    "filesha256",
+    "filesha512",
+    "pathexpand",
+];
+
+impl Evaluator<'_> {
+    pub(super) fn file_function(&mut self, name: &str, given: &[Value], span: Span) -> Outcome {
+        let (count, ty) = match name {
+            "fileset" => (2, Type::set(Type::String)),
+            "fileexists" => (1, Type::Bool),
+            _ => (1, Type::String),
+        };
+        if given.len() != count {
+            return Err(CallError::new(format!("it cannot take {} arguments", given.len())));
+        }
+        let converted = given.iter().enumerate().map(|(at, value)| {
+            let refusal =
+                || CallError::argument(at, format!("argument {} must be a string, not {}", at + 1, value.describe()));
+            value.convert(&Type::String).ok().filter(|text| !text.is_null()).ok_or_else(refusal)
+        });
+        let converted = converted.collect::<Outcome<Vec<Value>>>()?;
+        let marks = converted.iter().fold(Marks::empty(), |marks, value| marks | value.marks);
+        let Some(texts) = converted.iter().map(|value| value.as_str()).collect::<Option<Vec<_>>>() else {
+            return Ok(Value::unknown(ty).not_null().marked(marks));
+        };
+        let result = match name {
+            "abspath" => Some(Value::string(path::join(&self.runtime.folder, texts[0]))),
+            // The home folder here need not be the one where Terraform runs.
+            "pathexpand" => Some(Value::string(texts[0].clone())).filter(|_| !texts[0].starts_with('~')),
+            "file" => self.read_text(texts[0], span)?.map(|(_, text)| text),
+            "fileexists" => self.exists(texts[0], span)?,
+            "fileset" => self.fileset(texts[0], texts[1], span)?,
+            _ => {
+                let digest = functions::digest_function(&name["file".len()..]);
+                self.read(texts[0], span)?.zip(digest).map(|((_, bytes), digest)| Value::string(digest(&bytes)))
+            }
+        };
+        Ok(result.unwrap_or_else(|| Value::unseen(ty).not_null()).marked(marks))
+    }
+
+    fn locate(&self, written: &str) -> Option<String> {
+        match written.strip_prefix('~') {
+            Some(rest) => Some(path::join(self.runtime.home.as_deref()?, &format!("./{rest}"))),
+            None => Some(path::join(&self.runtime.folder, written)),
+        }
+    }
+
+    /// What is at a path, or `None` where we cannot or may not look.
+    fn look(&self, path: Option<&str>, span: Span) -> Option<Result<Node, HostError>> {
+        match path.map_or(Err(Unread::Outside), |path| self.runtime.files.node(path)) {
+            Ok(node) => Some(Ok(node)),
+            Err(Unread::Failed(error)) => Some(Err(error)),
+            Err(Unread::Pending | Unread::TooLarge) => None,
+            Err(Unread::Outside) => {
+                self.runtime.refused_reads.borrow_mut().insert(span);
+                None
+            }
+        }
+    }
+
+    fn read(&self, written: &str, span: Span) -> Outcome<Option<(String, Rc<[u8]>)>> {
+        let path = self.locate(written);
+        match self.look(path.as_deref(), span) {
+            None => Ok(None),
+            Some(Ok(Node::File(bytes))) => Ok(path.map(|path| (path, bytes))),
+            Some(Ok(Node::Folder(_))) => Err(CallError::argument(0, HostError::IsADirectory.to_string())),
+            Some(Err(error)) => Err(CallError::argument(0, format!("the file cannot be read: {error}"))),
+        }
+    }
+
+    /// A file's absolute path, and its contents.
+    pub(super) fn read_text(&self, written: &str, span: Span) -> Outcome<Option<(String, Value)>> {
+        let Some((path, bytes)) = self.read(written, span)? else { return Ok(None) };
+        let text =
+            str::from_utf8(&bytes).map_err(|_| CallError::argument(0, "the file is not UTF-8; use filebase64()"))?;
+        Ok(Some((path, Value::string(text))))
+    }
+
+    fn exists(&self, written: &str, span: Span) -> Outcome<Option<Value>> {
+        match self.look(self.locate(written).as_deref(), span) {
+            None => Ok(None),
+            Some(Ok(Node::File(_))) => Ok(Some(true.into())),
+            Some(Err(HostError::NotFound)) => Ok(Some(false.into())),
+            Some(Ok(Node::Folder(_))) => Err(CallError::argument(0, HostError::IsADirectory.to_string())),
+            Some(Err(error)) => Err(CallError::argument(0, error.to_string())),
+        }
+    }
+
+    fn fileset(&self, folder: &str, pattern: &str, span: Span) -> Outcome<Option<Value>> {
+        let base = path::join(&self.runtime.folder, folder);
+        // The search starts from the part of the pattern that has no wildcard, which may lead upwards.
+        let pattern = path::join(".", &format!("./{pattern}"));
+        let fixed = pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())]
+            .rfind('/')
+            .map_or(0, |at| at + 1);
+        let (start, pattern) = pattern.split_at(fixed);
+        let glob = globset::GlobBuilder::new(pattern)
+            .literal_separator(true)
+            .backslash_escape(true)
+            .empty_alternates(true)
+            .build();
+        let Ok(matcher) = glob.map(|glob| glob.compile_matcher()) else { return Ok(None) };
+        let deepest = if pattern.contains("**") { limits::NESTING } else { pattern.matches('/').count() };
+
+        let top = path::join(&base, start);
+        let (mut found, mut is_complete, mut queue) = (Vec::new(), true, vec![(String::new(), 0)]);
+        while let Some((within, depth)) = queue.pop() {
+            let entries = match self.look(Some(&path::join(&top, &within)), span) {
+                Some(Ok(Node::Folder(entries))) => entries,
+                other => {
+                    is_complete &= other.is_some();
+                    continue;
+                }
+            };
+            for entry in entries.iter() {
+                let name = format!("{within}{}", entry.name);
+                let whole = path::join(&top, &name);
+                let is_file = match entry.kind {
+                    Kind::Link => match self.look(Some(&whole), span) {
+                        Some(Ok(Node::File(_))) => true,
+                        Some(Err(_)) => false,
+                        // A link to a folder can lead in a circle, so what lies behind it stays unknown.
+                        target => {
+                            is_complete &= depth == deepest && (target.is_some() || !matcher.is_match(&name));
+                            false
+                        }
+                    },
+                    kind => kind == Kind::File,
+                };
+                if is_file && matcher.is_match(&name) {
+                    found.push(Value::string(path::relative(&base, &whole)));
+                } else if entry.kind == Kind::Directory && depth < deepest {
+                    queue.push((name + "/", depth + 1));
+                }
+            }
+        }
+        Ok(is_complete.then(|| Value::set(Type::String, found)))
+    }
+}

@@ -1,0 +1,148 @@
+//! String templates, in source and through `templatefile` and `templatestring`.
+
+use std::rc::Rc;
+
+use super::functions::{CallError, Outcome};
+use super::traversal::inexact_like;
+use super::{Evaluator, Reference, Scope, references};
+use crate::limits;
+use crate::source::{Fault, Span, Tier};
+use crate::suggest::suggestion;
+use crate::syntax::{self, Call, Expr, ExprKind, For};
+use crate::value::{Marks, Type, Value};
+
+/// Terraform remembers no more than this of how an unknown string starts.
+const LONGEST_PREFIX: usize = 128;
+
+impl Evaluator<'_> {
+    pub(super) fn template(&mut self, parts: &[Expr], span: Span) -> Value {
+        let (mut text, mut marks, mut is_known) = (String::new(), Marks::empty(), true);
+        for part in parts {
+            let mut value = self.eval(part);
+            if value.is_known() {
+                value = self
+                    .require(&value, &Type::String, "a value in a template", part.span)
+                    .unwrap_or_else(|unknown| unknown);
+            }
+            marks |= value.marks;
+            is_known &= value.is_known();
+            text += value.as_str().filter(|_| is_known).map_or("", |piece| piece);
+            if text.len() > limits::VALUE_BYTES {
+                return self.too_large(span);
+            }
+        }
+        let prefix = &text[..text.floor_char_boundary(LONGEST_PREFIX)];
+        if is_known { Value::string(&text) } else { Value::unknown(Type::String).not_null().prefixed(prefix) }
+            .marked(marks)
+    }
+
+    pub(super) fn template_for(&mut self, each: &For, span: Span) -> Value {
+        let pieces = self.for_expression(each);
+        let pieces = self.within_limits(pieces, span);
+        let text: Option<String> = pieces.parts().map(|piece| piece.as_str().map(|text| text.as_str())).collect();
+        text.filter(|_| pieces.is_known())
+            .map_or(Value::unknown(Type::String), Value::string)
+            .marked(pieces.deep_marks())
+    }
+
+    pub(super) fn templatefile(&mut self, arguments: &[Value], span: Span) -> Outcome {
+        let Some((path, variables)) = template_arguments(arguments)? else {
+            return Ok(pending(arguments, Type::Dynamic));
+        };
+        let Some((path, _)) = self.read_text(path, span)? else { return Ok(Value::unseen(Type::Dynamic)) };
+        let Ok(source) = self.runtime.files.source(&path, Tier::Module) else {
+            return Ok(Value::unseen(Type::Dynamic));
+        };
+        let parse = || Rc::new(syntax::parse_template(&source.text, source.base));
+        let parsed = self.runtime.templates.borrow_mut().entry(path).or_insert_with(parse).clone();
+        let rendered = self.render(&parsed, variables, true, span).map_err(|fault| {
+            let place = format!("{}:{}", source.name, source.position(fault.span).0);
+            CallError { fatal: fault.fatal, ..CallError::argument(1, format!("{place}: {}", fault.explained())) }
+        })?;
+        Ok(rendered.marked(arguments[0].marks))
+    }
+
+    pub(super) fn templatestring(&mut self, call: &Call, arguments: &[Value], span: Span) -> Outcome {
+        let mut written = call.arguments.first().map(|argument| &argument.kind);
+        while let Some(ExprKind::Group(inner)) = written {
+            written = Some(&inner.kind);
+        }
+        if matches!(written, Some(ExprKind::String(_) | ExprKind::Template(_))) {
+            return Err(CallError::argument(0, "the template must come from a reference, such as local.template"));
+        }
+        let Some((text, variables)) = template_arguments(arguments)? else {
+            return Ok(pending(arguments, Type::String));
+        };
+        let rendered = self
+            .render(&syntax::parse_template(text, Tier::Scratch.start()), variables, false, span)
+            .map_err(|fault| {
+                let is_secret = arguments[0].marks.intersects(Marks::SECRET);
+                CallError {
+                    fatal: fault.fatal,
+                    ..CallError::new(if is_secret { "the template is faulty".into() } else { fault.explained() })
+                }
+            })?;
+        let text = rendered.convert(&Type::String).ok().filter(|text| !text.is_null());
+        Ok(text.ok_or_else(|| CallError::new("the template must give a string"))?.marked(arguments[0].marks))
+    }
+
+    fn render(
+        &self,
+        (template, faults): &(Expr, Vec<Fault>),
+        variables: &Value,
+        may_nest: bool,
+        span: Span,
+    ) -> Result<Value, Fault> {
+        let scope = TemplateScope { variables, may_nest };
+        let undefined = || references(template).into_iter().find_map(|reference| scope.resolve(reference).err());
+        if let Some(fault) = faults.first().cloned().or_else(undefined) {
+            return Err(fault);
+        }
+        let result = self.runtime.deeper(span, || Evaluator::new(&scope, self.runtime).result(template));
+        result.map(|value| value.marked(variables.marks).at(Span::NONE)).map_err(|mut faults| faults.swap_remove(0))
+    }
+}
+
+/// The template or its path, and its variables, once both are known.
+fn template_arguments(arguments: &[Value]) -> Outcome<Option<(&str, &Value)>> {
+    let [first, variables] = arguments else {
+        return Err(CallError::new(format!("it takes 2 arguments, not {}", arguments.len())));
+    };
+    if !first.is_known() || !variables.is_known() {
+        return Ok(None);
+    }
+    let text = first
+        .as_str()
+        .ok_or_else(|| CallError::argument(0, format!("argument 1 must be a string, not {}", first.describe())))?;
+    match variables.as_entries() {
+        None => Err(CallError::argument(1, format!("the variables must be a map, not {}", variables.describe()))),
+        Some(entries) if entries.iter().all(|(name, _)| syntax::is_identifier(name)) => Ok(Some((text, variables))),
+        Some(_) => {
+            Err(CallError::argument(1, "each variable's name must start with a letter and have no spaces or dots"))
+        }
+    }
+}
+
+fn pending(arguments: &[Value], ty: Type) -> Value {
+    arguments.iter().fold(Value::unknown(ty), |result, argument| result.marked(argument.marks))
+}
+
+struct TemplateScope<'a> {
+    variables: &'a Value,
+    may_nest: bool,
+}
+
+impl Scope for TemplateScope<'_> {
+    fn resolve(&self, Reference { name, span, .. }: Reference) -> Result<(Value, usize), Fault> {
+        self.variables.get(name).map(|value| (inexact_like(value, self.variables), 0)).ok_or_else(|| {
+            let given = self.variables.as_entries().unwrap_or_default().iter().map(|(key, _)| key.as_str());
+            Fault::new(span, format!("the template needs the variable \"{name}\", which is not given"))
+                .help(suggestion(name, given))
+        })
+    }
+
+    fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
+        let nests = matches!(call.name.text.trim_start_matches("core::"), "templatefile" | "templatestring");
+        (nests && !self.may_nest).then(|| evaluator.fail(Fault::new(span, "this template cannot render another")))
+    }
+}

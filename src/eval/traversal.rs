@@ -1,0 +1,205 @@
+//! Attributes, indexes and splats.
+
+use super::Evaluator;
+use crate::source::{Fault, Span, Str};
+use crate::suggest::suggestion;
+use crate::syntax::Step;
+use crate::value::{Bounds, Kind, Marks, PathStep, Type, Unknown, Value};
+
+impl Evaluator<'_> {
+    /// Applies the steps of the traversal at `whole`.
+    pub(super) fn follow(&mut self, mut value: Value, steps: &[Step], whole: Span) -> Value {
+        for (at, step) in steps.iter().enumerate() {
+            value = match step {
+                Step::Attribute(name) => self.attribute(&value, &name.text, whole.to(name.span)),
+                Step::Index(key_expr) => {
+                    let key = self.eval(key_expr);
+                    self.index(&value, &key, key_expr.span)
+                }
+                Step::Splat(span) => return self.splat(&value, &steps[at + 1..], whole, *span),
+            };
+        }
+        value
+    }
+
+    fn attribute(&mut self, value: &Value, name: &Str, span: Span) -> Value {
+        if let Some(part) = value.get(name) {
+            return part.clone().within(value);
+        }
+        let problem = match (&value.kind, value.ty()) {
+            (Kind::Null(_), _) => Fault::new(span, format!("this value is null, so it has no attribute \"{name}\"")),
+            (Kind::Unknown(unknown), ty) if ty == Type::Dynamic || ty.is_mapping() => {
+                return self.unknown_entry(value, unknown, name, span);
+            }
+            (_, ty) if ty.is_mapping() => missing_key(value, name, Marks::empty(), span),
+            (_, ty) => Fault::new(span, format!("{} has no attribute \"{name}\"", ty.describe())).help(
+                ty.is_sequence()
+                    .then(|| format!("take it from one element with [0].{name}, or from all with [*].{name}")),
+            ),
+        };
+        self.blame(value, problem)
+    }
+
+    fn unknown_entry(&mut self, value: &Value, unknown: &Unknown, name: &Str, span: Span) -> Value {
+        if let Some(part) = unknown.attributes.as_ref().and_then(|attributes| attributes.get(name)) {
+            return part.clone().marked(value.marks - Marks::UNSEEN);
+        }
+        let ty = match &unknown.ty {
+            Type::Object(_) => unknown.ty.field(name).map(|field| &field.ty),
+            other => other.element().or(Some(&Type::Dynamic)),
+        };
+        match ty {
+            Some(ty) => unknown_part(value, ty.clone(), PathStep::Attribute(name.clone())),
+            None => self.blame(value, missing_key(value, name, Marks::empty(), span)),
+        }
+    }
+
+    fn index(&mut self, value: &Value, key: &Value, span: Span) -> Value {
+        let by_name = match &value.kind {
+            Kind::Null(_) => return self.blame(value, Fault::new(span, "a null value cannot be indexed")),
+            _ if key.is_null() => return self.blame(key, Fault::new(span, "an index cannot be null")),
+            _ if key.is_dynamic() => {
+                return Value::unknown(Type::Dynamic).marked(value.marks | key.marks & Marks::DOUBT);
+            }
+            Kind::Map(_) | Kind::Object(_) => true,
+            Kind::List(_) | Kind::Tuple(_) => false,
+            _ => match value.ty() {
+                Type::Map(_) | Type::Object(_) => true,
+                Type::List(_) | Type::Tuple(_) => false,
+                Type::Dynamic if key.as_str().is_some() => true,
+                Type::Dynamic => return unknown_element(value, Type::Dynamic, key).marked(key.marks & Marks::DOUBT),
+                ty => {
+                    let help = matches!(ty, Type::Set(_))
+                        .then(|| "a set has no order; use tolist(), or a for expression".into());
+                    return self
+                        .blame(value, Fault::new(span, format!("{} cannot be indexed", ty.describe())).help(help));
+                }
+            },
+        };
+        let ty = if by_name { Type::String } else { Type::Number };
+        let Ok(converted) = key.convert(&ty) else {
+            let message =
+                format!("the index into {} must be {}, not {}", value.describe(), ty.describe(), key.describe());
+            return self.blame(&key.clone().marked(value.marks), Fault::new(span, message));
+        };
+        let element = match &converted.kind {
+            Kind::String(name) => self.entry(value, name, key, span),
+            Kind::Number(_) => self.element(value, &converted, span),
+            _ => unknown_element(value, value.ty().element().cloned().unwrap_or(Type::Dynamic), key),
+        };
+        // Terraform lets an object's attribute shed the marks of the key that chose it.
+        let sheds = matches!(value.kind, Kind::Object(_)) || !element.is_known() && element.marks == value.marks;
+        element.marked(if sheds { key.marks & Marks::DOUBT } else { key.marks })
+    }
+
+    fn entry(&mut self, value: &Value, name: &Str, key: &Value, span: Span) -> Value {
+        match (value.get(name), value.as_unknown()) {
+            (Some(part), _) => part.clone().within(value),
+            (None, Some(unknown)) => self.unknown_entry(value, unknown, name, span),
+            (None, None) => {
+                let fault = missing_key(value, name, key.marks, span).origin(key.origin);
+                self.blame(&value.clone().marked(key.marks), fault)
+            }
+        }
+    }
+
+    fn element(&mut self, value: &Value, key: &Value, span: Span) -> Value {
+        let position = position(key);
+        if let Some(item) = position.and_then(|at| value.as_unknown()?.attributes.as_ref()?.as_items()?.get(at)) {
+            return item.clone().marked(value.marks - Marks::UNSEEN);
+        }
+        let count = match (value.as_items(), value.as_unknown().map(|unknown| &unknown.ty)) {
+            (Some(items), _) => match position.and_then(|at| items.get(at)) {
+                Some(item) => return item.clone().within(value),
+                None => items.len(),
+            },
+            (_, Some(Type::Tuple(types))) => match position.and_then(|at| types.get(at)) {
+                Some(ty) => return unknown_element(value, ty.clone(), key),
+                None => types.len(),
+            },
+            (_, ty) => {
+                return unknown_element(value, ty.and_then(Type::element).cloned().unwrap_or(Type::Dynamic), key);
+            }
+        };
+        let marks = value.marks | key.marks;
+        let message = match position {
+            _ if marks.intersects(Marks::SECRET) => "the list has no element at this index".into(),
+            None => "an index must be a whole number, and not negative".into(),
+            Some(at) if count == 0 => format!("the list is empty, so it has no element {at}"),
+            Some(at) => format!("the list has no element {at}: its last is {}", count - 1),
+        };
+        self.blame(&value.clone().marked(marks), Fault::new(span, message).origin(key.origin))
+    }
+
+    fn splat(&mut self, source: &Value, steps: &[Step], whole: Span, span: Span) -> Value {
+        let ty = source.ty();
+        let mut each = |item: &Value| self.follow(item.clone(), steps, whole);
+        let result = match (&source.kind, &ty) {
+            (Kind::Null(_), _) if ty.is_sequence() => {
+                return self.blame(source, Fault::new(span, "[*] cannot be applied to a null list"));
+            }
+            (Kind::Null(_), _) => Value::tuple([]),
+            (Kind::Unknown(unknown), _)
+                if unknown.attributes.as_ref().is_some_and(|known| known.as_entries().is_some()) =>
+            {
+                return Value::tuple([each(source)]);
+            }
+            (Kind::Unknown(_), Type::Dynamic) => Value::unknown(Type::Dynamic),
+            (Kind::Unknown(_), Type::Tuple(types)) => {
+                Value::unknown(Type::tuple(types.iter().map(|ty| each(&Value::unknown(ty.clone())).ty()))).not_null()
+            }
+            (Kind::Unknown(_), Type::List(element) | Type::Set(element)) => {
+                let (least, most) = source.length_bounds();
+                let element = each(&Value::unknown(Type::clone(element)).within(source)).ty();
+                Value::unknown(Type::list(element)).not_null().bounded(Bounds::Length(least, most))
+            }
+            (Kind::Tuple(_), _) => Value::tuple(source.parts().map(|item| each(&inexact_like(item, source)))),
+            (_, Type::List(element) | Type::Set(element)) => {
+                let items: Vec<Value> = source.parts().map(|item| each(&inexact_like(item, source))).collect();
+                let typed = items.iter().find(|item| !item.is_dynamic()).or(items.first()).cloned();
+                Value::list(typed.unwrap_or_else(|| each(&Value::unknown(Type::clone(element)))).ty(), items)
+            }
+            // A single value stands for a list of one, or of none if it turns out to be null.
+            _ => match each(source) {
+                only if source.is_never_null() => Value::tuple([only]),
+                _ => Value::unknown(Type::Dynamic),
+            },
+        };
+        result.within(source)
+    }
+}
+
+/// An element as a loop sees it: of the collection's marks it takes only our own doubts.
+pub(super) fn inexact_like(item: &Value, collection: &Value) -> Value {
+    item.clone().marked(collection.marks & Marks::DOUBT).at(item.origin.or(collection.origin))
+}
+
+fn position(key: &Value) -> Option<usize> {
+    usize::try_from(key.as_number()?.to_i64()?).ok()
+}
+
+fn unknown_element(whole: &Value, ty: Type, key: &Value) -> Value {
+    match position(key) {
+        Some(at) => unknown_part(whole, ty, PathStep::Index(at)),
+        None => Value::unknown(ty).within(whole),
+    }
+}
+
+fn unknown_part(whole: &Value, ty: Type, step: PathStep) -> Value {
+    let symbol = whole.as_unknown().and_then(|unknown| unknown.symbol.as_ref()).map(|symbol| symbol.then(step));
+    Value::from(Unknown { symbol, ..Unknown::of(ty) }).within(whole)
+}
+
+fn missing_key(value: &Value, name: &str, key_marks: Marks, span: Span) -> Fault {
+    // Faults inside `try` are made and dropped in bulk, so big maps get no suggestion.
+    const MOST_KEYS_TO_COMPARE: usize = 64;
+    let (noun, part) = if matches!(value.ty(), Type::Map(_)) { ("map", "key") } else { ("object", "attribute") };
+    if (value.marks | key_marks).intersects(Marks::SECRET) {
+        return Fault::new(span, format!("this {noun} has no such {part}"));
+    }
+    let ty = value.ty();
+    let keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key);
+    let known = keys.chain(ty.fields().iter().map(|field| &field.name).filter(|_| !value.is_known()));
+    let help = suggestion(name, known.take(MOST_KEYS_TO_COMPARE).map(Str::as_str));
+    Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).help(help)
+}

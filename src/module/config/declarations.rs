@@ -1,0 +1,336 @@
+//! A module's blocks, sorted into the things that they declare.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use super::Variable;
+use crate::eval::{Constants, Evaluator, Reference, Runtime, constraint};
+use crate::finding::Finding;
+use crate::module::rule;
+use crate::schema::Subject;
+use crate::source::{Fault, Span, Str};
+use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind};
+use crate::value::{Marks, Type, Value};
+use crate::version::Constraint;
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub folder: String,
+    pub items: Vec<Item>,
+    pub index: FxHashMap<Key, usize>,
+    pub required_versions: Vec<(Constraint, Span)>,
+    /// By local name.
+    pub required_providers: BTreeMap<Str, Requirement>,
+    pub has_files: bool,
+    /// Some declaration may have been lost to a syntax error, so nothing can be called undeclared.
+    pub is_damaged: bool,
+    pub is_tofu: bool,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug)]
+pub enum Item {
+    Variable(Variable),
+    Local(Attribute),
+    Output(Output),
+    Resource(Resource),
+    Call(Call),
+    Provider(Provider),
+    Check(Block),
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub name: Str,
+    pub ty: Type,
+    pub marks: Marks,
+    pub deprecation: Option<Str>,
+    pub block: Block,
+}
+
+/// A managed resource, a data source or an ephemeral resource.
+#[derive(Debug)]
+pub struct Resource {
+    pub key: Key,
+    pub subject: Subject,
+    /// The provider's local name.
+    pub provider: Str,
+    /// A data source inside a `check` block, whose faults only warn.
+    pub is_in_check: bool,
+    pub block: Block,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub name: Str,
+    pub block: Block,
+}
+
+#[derive(Debug)]
+pub struct Provider {
+    pub name: Str,
+    pub alias: Option<Str>,
+    pub block: Block,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Requirement {
+    pub source: Option<Str>,
+    pub version: Option<Str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    Variable,
+    Local,
+    Output,
+    Resource,
+    Data,
+    Ephemeral,
+    Call,
+    Provider,
+    Check,
+}
+
+/// The name of an item within its module. Only resources and providers have a `kind`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub space: Space,
+    pub kind: Str,
+    pub name: Str,
+}
+
+impl Key {
+    pub fn new(space: Space, name: &Str) -> Key {
+        Key { space, kind: Str::default(), name: name.clone() }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let prefix = match self.space {
+            Space::Variable => "var.",
+            Space::Local => "local.",
+            Space::Output => "output.",
+            Space::Resource => "",
+            Space::Data => "data.",
+            Space::Ephemeral => "ephemeral.",
+            Space::Call => "module.",
+            Space::Provider => "provider.",
+            Space::Check => "check.",
+        };
+        let dot = if self.kind.is_empty() || self.name.is_empty() { "" } else { "." };
+        write!(f, "{prefix}{}{dot}{}", self.kind, self.name)
+    }
+}
+
+impl Item {
+    pub fn key(&self) -> Key {
+        match self {
+            Item::Variable(variable) => Key::new(Space::Variable, &variable.name),
+            Item::Local(local) => Key::new(Space::Local, &local.name.text),
+            Item::Output(output) => Key::new(Space::Output, &output.name),
+            Item::Resource(resource) => resource.key.clone(),
+            Item::Call(call) => Key::new(Space::Call, &call.name),
+            Item::Provider(Provider { name, alias, .. }) => {
+                Key { space: Space::Provider, kind: name.clone(), name: alias.clone().unwrap_or_default() }
+            }
+            Item::Check(block) => Key::new(Space::Check, &block.labels[0].text),
+        }
+    }
+
+    pub fn block(&self) -> Result<&Block, &Attribute> {
+        match self {
+            Item::Local(local) => Err(local),
+            Item::Variable(Variable { block, .. })
+            | Item::Output(Output { block, .. })
+            | Item::Resource(Resource { block, .. })
+            | Item::Call(Call { block, .. })
+            | Item::Provider(Provider { block, .. })
+            | Item::Check(block) => Ok(block),
+        }
+    }
+
+    pub fn header(&self) -> Span {
+        self.block().map_or_else(|local| local.name.span, Block::header)
+    }
+}
+
+impl Module {
+    pub fn find(&self, key: &Key) -> Option<(usize, &Item)> {
+        self.index.get(key).map(|&at| (at, &self.items[at]))
+    }
+
+    pub fn variable(&self, name: &Str) -> Option<&Variable> {
+        if let (_, Item::Variable(variable)) = self.find(&Key::new(Space::Variable, name))? {
+            Some(variable)
+        } else {
+            None
+        }
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.items.iter().filter_map(|item| if let Item::Variable(variable) = item { Some(variable) } else { None })
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = (usize, &Output)> {
+        let numbered = self.items.iter().enumerate();
+        numbered.filter_map(|(at, item)| if let Item::Output(output) = item { Some((at, output)) } else { None })
+    }
+
+    /// The source address behind a provider's local name.
+    pub fn provider_source(&self, name: &str) -> Str {
+        match self.required_providers.get(name).and_then(|requirement| requirement.source.as_ref()) {
+            Some(source) if source.contains('/') => source.clone(),
+            None if name == "terraform" => "terraform.io/builtin/terraform".into(),
+            source => smol_str::format_smolstr!("hashicorp/{}", source.map_or(name, Str::as_str)),
+        }
+    }
+
+    pub(super) fn declaring(mut self, blocks: Vec<Block>, runtime: &Runtime) -> Module {
+        let mut findings = std::mem::take(&mut self.findings);
+        let mut declaring = Declaring { runtime, findings: &mut findings };
+        for block in blocks {
+            self.declare(block, &mut declaring);
+        }
+        Module { findings, ..self }
+    }
+
+    fn declare(&mut self, mut block: Block, declaring: &mut Declaring) {
+        for label in block.labels.iter().filter(|label| !syntax::is_identifier(&label.text)) {
+            declaring
+                .refuse(label.span, "a name starts with a letter or _, and has only letters, digits, _ and -".into());
+        }
+        let name = block.labels.last().map(|label| label.text.clone()).unwrap_or_default();
+        if let (Some(_), Some(each), false) =
+            (block.body.attribute("count"), block.body.attribute("for_each"), name.is_empty())
+        {
+            declaring.refuse(each.name.span, "a block cannot have both count and for_each".into());
+        }
+        let item = match block.kind.text.as_str() {
+            "variable" => Item::Variable(Variable::declare(block, declaring)),
+            "locals" => {
+                return block.body.attributes.into_iter().for_each(|local| self.add(Item::Local(local), declaring));
+            }
+            "output" => Item::Output(output(name, block, declaring)),
+            "resource" | "data" | "ephemeral" => Item::Resource(resource(block, false)),
+            "module" => Item::Call(Call { name, block }),
+            "provider" => Item::Provider(Provider { name, alias: declaring.text(&block.body, "alias"), block }),
+            "check" => {
+                for data in block.body.blocks.extract_if(.., |inner| inner.kind.text == "data") {
+                    self.add(Item::Resource(resource(data, true)), declaring);
+                }
+                Item::Check(block)
+            }
+            "terraform" => return self.settings(&block.body, declaring),
+            _ => return,
+        };
+        self.add(item, declaring);
+    }
+
+    fn add(&mut self, item: Item, declaring: &mut Declaring) {
+        let key = item.key();
+        if let Some((_, first)) = self.find(&key) {
+            let finding = Finding::error(rule::DECLARATION, item.header(), format!("{key} is declared twice"));
+            return declaring
+                .findings
+                .push(finding.related(first.header(), "first declared here").address(key.to_string()));
+        }
+        self.index.insert(key, self.items.len());
+        self.items.push(item);
+    }
+
+    fn settings(&mut self, body: &Body, declaring: &mut Declaring) {
+        if let Some((text, expr)) = declaring.text(body, "required_version").zip(body.expr("required_version")) {
+            match Constraint::parse(&text) {
+                Some(constraint) => self.required_versions.push((constraint, expr.span)),
+                None => {
+                    declaring.refuse(expr.span, "this is not a version constraint, such as \">= 1.5, < 2.0\"".into())
+                }
+            }
+        }
+        let text = |expr: &Expr| if let ExprKind::String(text) = &expr.kind { Some(text.clone()) } else { None };
+        for Attribute { name, value } in body.blocks_of("required_providers").flat_map(|block| &block.body.attributes) {
+            let entries = if let ExprKind::Object(entries) = &value.kind { &entries[..] } else { &[] };
+            let entry = |wanted: &str| {
+                entries
+                    .iter()
+                    .find(|(key, _)| text(key).is_some_and(|key| key == wanted))
+                    .and_then(|(_, value)| text(value))
+            };
+            self.required_providers.insert(
+                name.text.clone(),
+                Requirement { source: entry("source"), version: entry("version").or(text(value)) },
+            );
+        }
+    }
+}
+
+fn output(name: Str, block: Block, declaring: &mut Declaring) -> Output {
+    let body = &block.body;
+    let ty = body
+        .expr("type")
+        .and_then(|expr| declaring.keep(constraint::parse(expr, declaring.runtime).map_err(|fault| vec![fault])));
+    declaring.text(body, "description");
+    Output {
+        name,
+        ty: ty.unwrap_or(Type::Dynamic),
+        marks: declaring.marks(body),
+        deprecation: declaring.text(body, "deprecated"),
+        block,
+    }
+}
+
+fn resource(block: Block, is_in_check: bool) -> Resource {
+    let (space, subject) = match block.kind.text.as_str() {
+        "data" => (Space::Data, Subject::Data),
+        "ephemeral" => (Space::Ephemeral, Subject::Ephemeral),
+        _ => (Space::Resource, Subject::Resource),
+    };
+    let key = Key { space, kind: block.labels[0].text.clone(), name: block.labels[1].text.clone() };
+    let named = block.body.expr("provider").and_then(Reference::of).map(|reference| reference.name.clone());
+    let provider = named.unwrap_or_else(|| key.kind.split('_').next().unwrap_or_default().into());
+    Resource { key, subject, provider, is_in_check, block }
+}
+
+/// Reads the arguments that must be constants, and notes what is wrong with them.
+pub(super) struct Declaring<'a> {
+    pub runtime: &'a Runtime<'a>,
+    pub findings: &'a mut Vec<Finding>,
+}
+
+impl Declaring<'_> {
+    pub fn refuse(&mut self, span: Span, message: String) {
+        self.findings.push(Finding::error(rule::DECLARATION, span, message));
+    }
+
+    pub fn keep<T>(&mut self, result: Result<T, Vec<Fault>>) -> Option<T> {
+        let report = |faults: Vec<Fault>| faults.into_iter().map(|fault| Finding::from_fault(rule::DECLARATION, fault));
+        result.map_err(|faults| self.findings.extend(report(faults))).ok()
+    }
+
+    pub fn constant(&mut self, expr: &Expr) -> Option<Value> {
+        self.keep(Evaluator::new(&Constants, self.runtime).result(expr))
+    }
+
+    fn typed(&mut self, body: &Body, name: &str, ty: &Type) -> Option<Value> {
+        let expr = body.expr(name)?;
+        let converted = self.constant(expr)?.convert(ty);
+        self.keep(converted.map_err(|mismatch| vec![Fault::new(expr.span, mismatch.about(name))]))
+    }
+
+    pub fn flag(&mut self, body: &Body, name: &str) -> Option<bool> {
+        self.typed(body, name, &Type::Bool)?.as_bool()
+    }
+
+    pub fn text(&mut self, body: &Body, name: &str) -> Option<Str> {
+        self.typed(body, name, &Type::String)?.as_str().cloned()
+    }
+
+    pub fn marks(&mut self, body: &Body) -> Marks {
+        let flags = [("sensitive", Marks::SENSITIVE), ("ephemeral", Marks::EPHEMERAL)];
+        flags.into_iter().filter(|(name, _)| self.flag(body, name) == Some(true)).map(|(_, mark)| mark).collect()
+    }
+}

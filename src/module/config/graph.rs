@@ -1,0 +1,253 @@
+//! What depends on what: checks every reference, finds cycles, and gives the order of evaluation.
+
+use rustc_hash::FxHashSet;
+
+use super::target::{Place, Use};
+use super::{Config, Item, Key, Module, Space, Target};
+use crate::eval::Reference;
+use crate::finding::Finding;
+use crate::module::rule;
+use crate::schema::Schemas;
+use crate::source::{Fault, Span, Str};
+use crate::suggest::{did_you_mean, suggestion};
+use crate::syntax::Step;
+
+/// An item of the module at one site. It stands for all the instances there. For a call, it is the expansion alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub site: usize,
+    pub item: usize,
+}
+
+pub struct Graph {
+    /// Each node comes after those that it depends on, unless they form a cycle.
+    pub order: Vec<Node>,
+    pub findings: Vec<Finding>,
+}
+
+impl Graph {
+    pub fn new(config: &Config, schemas: &Schemas) -> Graph {
+        let edges = config.sites.iter().map(|site| vec![Vec::new(); site.module.items.len()]).collect();
+        let mut builder = Builder { config, schemas, edges, findings: Vec::new() };
+        let nodes = config
+            .sites
+            .iter()
+            .enumerate()
+            .flat_map(|(site, at)| (0..at.module.items.len()).map(move |item| Node { site, item }));
+        nodes.clone().for_each(|node| builder.connect(node));
+        let order = builder.sort(nodes);
+        Graph { order, findings: builder.findings }
+    }
+}
+
+impl Config {
+    pub fn item(&self, node: Node) -> &Item {
+        &self.sites[node.site].module.items[node.item]
+    }
+
+    /// Such as `module.a.local.b`.
+    pub fn address(&self, node: Node) -> String {
+        format!("{}{}", self.sites[node.site].prefix, self.item(node).key())
+    }
+
+    /// The output that a reference to a call reads, if it names one, and how many steps that takes after the call's.
+    pub fn named_output(&self, child: usize, reference: Reference) -> Option<(Node, usize)> {
+        let is_repeated = self.call_of(child).is_some_and(|call| call.block.is_repeated());
+        let at = if is_repeated { reference.steps.get(1)?.is_literal_index().then_some(2)? } else { 1 };
+        let (item, _) = self.sites[child].module.find(&Key::new(Space::Output, reference.attribute(at)?))?;
+        Some((Node { site: child, item }, at))
+    }
+}
+
+struct Builder<'a> {
+    config: &'a Config,
+    schemas: &'a Schemas,
+    /// By site, then by item.
+    edges: Vec<Vec<Vec<Node>>>,
+    findings: Vec<Finding>,
+}
+
+impl Builder<'_> {
+    fn connect(&mut self, node: Node) {
+        let config = self.config;
+        self.edges[node.site][node.item].extend(config.sites[node.site].parent.map(|(site, item)| Node { site, item }));
+        let uses = config.item(node).uses();
+        for used in &uses {
+            // An argument of a call belongs to the child's variable, so two modules may feed each other.
+            let variable = config.child_site(node.site, node.item).zip(used.argument).and_then(|(site, name)| {
+                config.sites[site].module.find(&Key::new(Space::Variable, name)).map(|(item, _)| Node { site, item })
+            });
+            let user = variable.unwrap_or(node);
+            match self.dependencies(node, used) {
+                Ok(nodes) => self.edges[user.site][user.item].extend(nodes),
+                Err(fault) => self.findings.push(Finding::from_fault(rule::REFERENCE, fault)),
+            }
+        }
+        self.check_conditions(node, &uses);
+    }
+
+    fn dependencies(&mut self, node: Node, &Use { reference, place, .. }: &Use) -> Result<Vec<Node>, Fault> {
+        let (module, user) = (&self.config.sites[node.site].module, self.config.item(node));
+        let refuse = |message: String| Err(Fault::new(reference.span, message));
+        let repeats_by =
+            |name| place != Place::Head && user.block().is_ok_and(|block| block.body.attribute(name).is_some());
+        let (key, used) = match Target::of(reference)? {
+            (Target::Item(key), used) => (key, used),
+            (Target::CountIndex, _) if !repeats_by("count") => {
+                return refuse("count.index works only inside a block that has count".into());
+            }
+            (Target::EachKey | Target::EachValue, _) if !repeats_by("for_each") => {
+                return refuse("each works only inside a block that has for_each".into());
+            }
+            (Target::Itself, _) if place != Place::Tail => {
+                return refuse("self works only in a postcondition, a provisioner or a connection".into());
+            }
+            _ => return Ok(Vec::new()),
+        };
+        let Some((item, target)) = module.find(&key) else {
+            return if module.is_damaged { Ok(Vec::new()) } else { Err(undeclared(module, &key, reference)) };
+        };
+        let mut nodes = vec![Node { item, ..node }];
+        match target {
+            Item::Variable(_) if item == node.item => nodes.clear(),
+            Item::Resource(_) if item == node.item && place == Place::Tail => nodes.clear(),
+            Item::Resource(_) | Item::Local(_) if item == node.item => {
+                return refuse(format!("{key} refers to itself"));
+            }
+            Item::Resource(resource) => {
+                let steps = Reference { steps: &reference.steps[used..], ..reference };
+                let attribute = match (steps.steps.first(), resource.block.is_repeated()) {
+                    (Some(Step::Attribute(_)), true) => {
+                        let help = format!("pick one, as in {key}[0] or {key}[\"a\"]");
+                        return Err(Fault::new(reference.span, format!("{key} has several instances")).help(help));
+                    }
+                    (Some(step), true) if step.is_literal_index() => steps.attribute(1),
+                    (Some(Step::Attribute(name)), false) => Some(&name.text),
+                    _ => None,
+                };
+                let schema =
+                    self.schemas.find(resource.subject, &module.provider_source(&resource.provider), &key.kind);
+                if let Some((name, schema)) =
+                    attribute.zip(schema).filter(|(name, schema)| schema.ty().field(name).is_none())
+                {
+                    let fault = Fault::new(reference.span, format!("{} has no attribute \"{name}\"", key.kind));
+                    return Err(fault.help(suggestion(name, schema.names())));
+                }
+            }
+            Item::Call(_) if let Some(child) = self.config.child_site(node.site, item) => {
+                match self.config.named_output(child, reference) {
+                    Some((output, _)) => {
+                        self.warn_if_deprecated(output, reference);
+                        nodes.push(output);
+                    }
+                    None => nodes
+                        .extend(self.config.sites[child].module.outputs().map(|(item, _)| Node { site: child, item })),
+                }
+            }
+            _ => {}
+        }
+        Ok(nodes)
+    }
+
+    fn warn_if_deprecated(&mut self, node: Node, reference: Reference) {
+        if let Item::Output(output) = self.config.item(node)
+            && let Some(advice) = &output.deprecation
+        {
+            let message = format!("the output \"{}\" is deprecated: {advice}", output.name);
+            self.findings.push(Finding::warning(rule::DEPRECATED, reference.span, message));
+        }
+    }
+
+    /// Terraform refuses a condition that cannot depend on anything, and a validation that ignores its variable.
+    fn check_conditions(&mut self, node: Node, uses: &[Use]) {
+        let (item, key) = (self.config.item(node), self.config.item(node).key());
+        let Ok(block) = item.block() else { return };
+        let inner = block.body.blocks_of("lifecycle").flat_map(|lifecycle| &lifecycle.body.blocks);
+        for rule_block in
+            block.body.blocks.iter().filter(|_| !matches!(item, Item::Resource(_) | Item::Provider(_))).chain(inner)
+        {
+            let Some(condition) =
+                rule_block.body.expr("condition").filter(|_| rule_block.kind.text != "action_trigger")
+            else {
+                continue;
+            };
+            let within = |span: Span| {
+                uses.iter().map(|used| used.reference).filter(move |reference| span.contains(reference.span))
+            };
+            let names_itself =
+                |reference| matches!(Target::of(reference), Ok((Target::Item(named), _)) if named == key);
+            let message = match item {
+                _ if self.config.sites[node.site].module.is_damaged => continue,
+                Item::Variable(_) if !within(condition.span).any(names_itself) => {
+                    format!("this condition must refer to {key}")
+                }
+                _ if within(condition.span).next().is_none() => {
+                    "this condition refers to nothing, so it checks nothing".into()
+                }
+                _ => continue,
+            };
+            self.findings
+                .push(Finding::error(rule::DECLARATION, condition.span, message).address(self.config.address(node)));
+        }
+    }
+
+    /// Depth first, on a stack of its own, since a chain of locals can be as long as the file.
+    fn sort(&mut self, nodes: impl Iterator<Item = Node>) -> Vec<Node> {
+        let (mut order, mut seen, mut open, mut in_cycle) =
+            (Vec::new(), FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+        for start in nodes {
+            let mut trail = Vec::new();
+            let mut next = Some(start);
+            loop {
+                match next {
+                    Some(node) if seen.insert(node) => {
+                        open.insert(node);
+                        trail.push(node);
+                    }
+                    Some(node) if open.contains(&node) && !in_cycle.contains(&node) => {
+                        let members = &trail[trail.iter().rposition(|member| *member == node).unwrap_or(0)..];
+                        if members.iter().filter(|member| !in_cycle.insert(**member)).count() == 0 {
+                            self.findings.push(cycle(self.config, members));
+                        }
+                    }
+                    Some(_) => {}
+                    None => order.extend(trail.pop().and_then(|done| open.take(&done))),
+                }
+                let Some(current) = trail.last() else { break };
+                next = self.edges[current.site][current.item].pop();
+            }
+        }
+        order
+    }
+}
+
+fn cycle(config: &Config, members: &[Node]) -> Finding {
+    const MOST_SHOWN: usize = 10;
+    let shown = &members[..members.len().min(MOST_SHOWN)];
+    let mut names: Vec<String> = shown.iter().map(|node| config.address(*node)).collect();
+    names.extend((members.len() > MOST_SHOWN).then(|| "...".into()));
+    let message = format!("these depend on each other in a circle: {} -> {}", names.join(" -> "), names[0]);
+    let finding = Finding::error(rule::CYCLE, config.item(members[0]).header(), message);
+    shown.iter().fold(finding, |finding, node| finding.related(config.item(*node).header(), "part of the circle"))
+}
+
+pub fn undeclared(module: &Module, key: &Key, reference: Reference) -> Fault {
+    let respelt = match reference.name.as_str() {
+        "locals" => Some(Space::Local),
+        "vars" | "variable" => Some(Space::Variable),
+        "modules" => Some(Space::Call),
+        _ => None,
+    };
+    let peers: Vec<Key> =
+        module.items.iter().map(Item::key).filter(|peer| peer.space == key.space && peer.kind == key.kind).collect();
+    let near = did_you_mean(&key.name, peers.iter().map(|peer| peer.name.as_str()))
+        .map(|name| Key { name: Str::from(name), ..key.clone() });
+    let elsewhere =
+        [Space::Variable, Space::Local, Space::Data, Space::Resource].map(|space| Key { space, ..key.clone() });
+    let meant = respelt
+        .map(|space| Key::new(space, &key.name))
+        .or(near)
+        .or(elsewhere.into_iter().find(|other| module.find(other).is_some()));
+    Fault::new(reference.span, format!("{key} is not declared in this module"))
+        .help(meant.map(|meant| format!("did you mean {meant}?")))
+}

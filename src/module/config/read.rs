@@ -1,0 +1,123 @@
+//! From a folder to a module: which files count, and how each is parsed.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::grammar::{self, Checker};
+use super::{Module, overrides};
+use crate::eval::Runtime;
+use crate::files::{Unread, path};
+use crate::finding::Finding;
+use crate::host::{Entry, Kind};
+use crate::module::{lints, rule};
+use crate::source::{Fault, Span, Tier};
+use crate::syntax::{self, Body, ExprKind, Shape};
+
+/// The modules read so far. Each folder is parsed once, however many calls lead to it.
+#[derive(Default)]
+pub struct Library {
+    /// Terraform does not read OpenTofu's `.tofu` files, which otherwise replace `.tf` files of the same name.
+    pub prefers_terraform: bool,
+    modules: RefCell<FxHashMap<String, Rc<Module>>>,
+}
+
+impl Library {
+    pub fn new(prefers_terraform: bool) -> Library {
+        Library { prefers_terraform, ..Library::default() }
+    }
+
+    pub fn module(&self, runtime: &Runtime, folder: &str) -> Result<Rc<Module>, Unread> {
+        if let Some(module) = self.modules.borrow().get(folder) {
+            return Ok(module.clone());
+        }
+        let entries = runtime.files.entries(folder)?;
+        let names = self.source_files(&entries);
+        // Ask for every file before giving up, so that one round of fetching brings them all.
+        let reads: Vec<_> = names.iter().map(|name| runtime.files.bytes(&path::join(folder, name))).collect();
+        reads.into_iter().try_for_each(|read| read.map(drop))?;
+
+        let (mut blocks, mut overriding, mut findings, mut is_damaged) = (Vec::new(), Vec::new(), Vec::new(), false);
+        for name in &names {
+            let (mut body, faults) = parse_file(runtime, &path::join(folder, name), Tier::Module, &grammar::MODULE)?;
+            let is_override = stem(name).is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"));
+            let count = body.blocks.len();
+            if faults.is_empty() {
+                lints::duplicate_keys(&body, &mut findings);
+            }
+            Checker { findings: &mut findings, is_partial: is_override || !faults.is_empty() }.file(&mut body);
+            is_damaged |= !faults.is_empty() || body.blocks.len() < count;
+            findings.extend(faults);
+            if is_override { &mut overriding } else { &mut blocks }.extend(body.blocks);
+        }
+        for block in overriding {
+            overrides::apply(&mut blocks, block, &mut findings);
+        }
+        let is_tofu = names.iter().any(|name| stem(name).is_some_and(|(_, ending)| ending.starts_with(".tofu")));
+        let module = Module {
+            folder: folder.into(),
+            has_files: !names.is_empty(),
+            is_damaged,
+            is_tofu,
+            findings,
+            ..Module::default()
+        };
+        let module = Rc::new(module.declaring(blocks, runtime));
+        self.modules.borrow_mut().insert(folder.into(), module.clone());
+        Ok(module)
+    }
+
+    fn source_files<'a>(&self, entries: &'a [Entry]) -> Vec<&'a str> {
+        let visible = entries.iter().filter(|entry| entry.kind != Kind::Directory && !entry.name.starts_with('.'));
+        let mut files: Vec<_> = visible.filter_map(|entry| Some((entry.name.as_str(), stem(&entry.name)?))).collect();
+        let (tofu, terraform): (Vec<_>, Vec<_>) =
+            files.iter().copied().partition(|(_, (_, ending))| ending.starts_with(".tofu"));
+        if self.prefers_terraform && !terraform.is_empty() {
+            files = terraform;
+        } else {
+            files.retain(|(name, _)| {
+                !tofu.iter().any(|(_, (stem, ending))| *name == format!("{stem}.tf{}", &ending[5..]))
+            });
+        }
+        files.into_iter().map(|(name, _)| name).collect()
+    }
+}
+
+fn stem(name: &str) -> Option<(&str, &'static str)> {
+    [".tf", ".tf.json", ".tofu", ".tofu.json"].into_iter().find_map(|ending| Some((name.strip_suffix(ending)?, ending)))
+}
+
+pub fn parse_variables_file(runtime: &Runtime, path: &str) -> Result<(Body, Vec<Finding>), Unread> {
+    parse_file(runtime, path, Tier::Input, &grammar::VALUES)
+}
+
+/// A file's tree and its syntax errors. The shape is needed only for JSON.
+pub fn parse_file(runtime: &Runtime, path: &str, tier: Tier, shape: &Shape) -> Result<(Body, Vec<Finding>), Unread> {
+    const CURE: &str = "save it as UTF-8";
+    let bytes = runtime.files.bytes(path)?;
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        let finding = Finding::error(rule::SYNTAX, Span::NONE, "this file is UTF-16, which Terraform does not read");
+        return Ok((
+            Body::default(),
+            vec![Finding { file: Some(runtime.files.display(path)), ..finding.help(CURE.to_string()) }],
+        ));
+    }
+    let source = runtime.files.source(path, tier)?;
+    let (body, mut faults) = match path.ends_with(".json") {
+        true => syntax::parse_json_body(&source.text, source.base, shape),
+        false => syntax::parse_body(&source.text, source.base),
+    };
+    // Terraform lets other encodings pass in comments and in JSON.
+    if source.text.len() != bytes.len() && !path.ends_with(".json") {
+        let garbled =
+            body.expressions().find(|expr| matches!(&expr.kind, ExprKind::String(text) if text.contains('\u{fffd}')));
+        faults.extend(garbled.map(|expr| Fault::new(expr.span, "this text is not UTF-8").help(CURE.to_string())));
+    }
+    let finding = |fault: Fault| {
+        let noticed = fault.origin;
+        Finding::from_fault(rule::SYNTAX, fault).related(noticed, "still open here")
+    };
+    faults.iter().filter(|fault| fault.fatal).for_each(|fault| runtime.halt(fault.clone()));
+    Ok((body, faults.into_iter().map(finding).collect()))
+}

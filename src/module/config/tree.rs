@@ -1,0 +1,268 @@
+//! The tree of module calls: finding each call's module on disk.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::manifest::Manifest;
+use super::{Call, Item, Library, Module, Space, Target, is_meta_argument};
+use crate::eval::{Evaluator, Reference, Runtime, Scope};
+use crate::files::{Unread, path};
+use crate::finding::Finding;
+use crate::limits;
+use crate::module::inputs::Inputs;
+use crate::module::rule;
+use crate::source::{Fault, Str};
+use crate::suggest::{did_you_mean, suggestion};
+use crate::syntax::Expr;
+use crate::value::{Type, Value};
+
+/// A root module and everything that it calls.
+pub struct Config {
+    /// The root comes first, and each site before its children.
+    pub sites: Vec<Site>,
+    pub findings: Vec<Finding>,
+}
+
+/// A module at one place in the tree. Two calls to one folder make two sites.
+pub struct Site {
+    pub module: Rc<Module>,
+    /// The calling site, and the call's item in it.
+    pub parent: Option<(usize, usize)>,
+    /// Such as `module.a.module.b.`, and empty for the root.
+    pub prefix: String,
+    /// By the item of the call.
+    pub children: FxHashMap<usize, Child>,
+    /// Someone else's code, which `init` downloaded.
+    pub is_installed: bool,
+}
+
+#[derive(Default)]
+pub struct Child {
+    /// `None` if the module is not on disk.
+    pub site: Option<usize>,
+    pub source: Option<Str>,
+    pub version_constraint: Option<Str>,
+    pub installed_version: Option<Str>,
+}
+
+impl Config {
+    /// Reads the root module in the runtime's folder, and its children. `data_folder` is usually `.terraform`.
+    pub fn load(runtime: &Runtime, library: &Library, inputs: &Inputs, data_folder: &str) -> Result<Config, Unread> {
+        let module = library.module(runtime, &runtime.folder)?;
+        let root =
+            Site { module, parent: None, prefix: String::new(), children: FxHashMap::default(), is_installed: false };
+        let manifest = runtime.files.bytes(&path::join(data_folder, "modules/modules.json"));
+        let manifest = manifest.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+        let mut loader =
+            Loader { runtime, library, inputs, manifest, config: Config { sites: vec![root], findings: Vec::new() } };
+        loader.children_of(0, 0);
+        Ok(loader.config)
+    }
+
+    pub fn root(&self) -> &Module {
+        &self.sites[0].module
+    }
+
+    /// The call that made a site.
+    pub fn call_of(&self, site: usize) -> Option<&Call> {
+        let (parent, item) = self.sites[site].parent?;
+        if let Item::Call(call) = &self.sites[parent].module.items[item] { Some(call) } else { None }
+    }
+
+    pub fn child_site(&self, site: usize, item: usize) -> Option<usize> {
+        self.sites[site].children.get(&item)?.site
+    }
+
+    /// The addresses of the calls whose module is not on disk.
+    pub fn missing_modules(&self) -> Vec<String> {
+        let calls =
+            self.sites.iter().flat_map(|site| site.children.iter().map(move |(item, child)| (site, *item, child)));
+        let missing = calls.filter(|(.., child)| child.site.is_none());
+        let mut addresses: Vec<_> =
+            missing.map(|(site, item, _)| format!("{}{}", site.prefix, site.module.items[item].key())).collect();
+        addresses.sort();
+        addresses
+    }
+}
+
+struct Loader<'a> {
+    runtime: &'a Runtime<'a>,
+    library: &'a Library,
+    inputs: &'a Inputs,
+    manifest: Manifest,
+    config: Config,
+}
+
+impl Loader<'_> {
+    fn children_of(&mut self, site: usize, depth: usize) {
+        let module = self.config.sites[site].module.clone();
+        for (item, call) in module.items.iter().enumerate() {
+            let Item::Call(call) = call else { continue };
+            if depth >= limits::MODULE_DEPTH || self.config.sites.len() >= limits::MODULE_CALLS {
+                let message = format!(
+                    "modules are past the limit of {} levels or {} calls",
+                    limits::MODULE_DEPTH,
+                    limits::MODULE_CALLS
+                );
+                self.runtime.halt(Fault::limit(call.block.header(), message));
+            }
+            if self.runtime.limit_reached().is_some() {
+                return;
+            }
+            let (source, version_constraint) =
+                (self.early_text(site, call, "source"), self.early_text(site, call, "version"));
+            let mut child = Child { source, version_constraint, ..Child::default() };
+            let prefix = format!("{}module.{}.", self.config.sites[site].prefix, call.name);
+            if let Some((module, is_installed)) = self.find(site, call, &prefix, &mut child) {
+                check_arguments(
+                    call,
+                    &module,
+                    &prefix,
+                    self.config.sites[site].module.is_damaged,
+                    &mut self.config.findings,
+                );
+                child.site = Some(self.config.sites.len());
+                self.config.sites.push(Site {
+                    module,
+                    parent: Some((site, item)),
+                    prefix,
+                    children: FxHashMap::default(),
+                    is_installed,
+                });
+                self.children_of(self.config.sites.len() - 1, depth + 1);
+            }
+            self.config.sites[site].children.insert(item, child);
+        }
+    }
+
+    /// The call's module, and whether it was installed.
+    fn find(&mut self, site: usize, call: &Call, prefix: &str, child: &mut Child) -> Option<(Rc<Module>, bool)> {
+        let (caller, findings) = (&self.config.sites[site], &mut self.config.findings);
+        let mut report = |finding: Finding| findings.push(finding.address(prefix.trim_end_matches('.')));
+        let Some(written) = call.block.body.expr("source") else {
+            if !caller.module.is_damaged {
+                report(Finding::error(
+                    rule::MODULE,
+                    call.block.header(),
+                    "this module block needs the argument \"source\"",
+                ));
+            }
+            return None;
+        };
+        let source = child.source.as_ref()?.replace('\\', "/");
+        if !source.starts_with("./") && !source.starts_with("../") && !matches!(source.as_str(), "." | "..") {
+            let key = prefix.split('.').skip(1).step_by(2).collect::<Vec<_>>().join(".");
+            let installed = self.manifest.find(&key, &source, child.version_constraint.as_deref())?;
+            child.installed_version = installed.version.as_deref().map(Str::from);
+            return Some((
+                self.library.module(self.runtime, &path::join(&self.runtime.folder, &installed.dir)).ok()?,
+                true,
+            ));
+        }
+        if let Some(version) = call.block.body.expr("version").filter(|_| child.version_constraint.is_some()) {
+            report(Finding::error(rule::MODULE, version.span, "a local module has no version"));
+        }
+        match self.library.module(self.runtime, &path::join(&caller.module.folder, &source)) {
+            Ok(module) => return Some((module, caller.is_installed)),
+            Err(Unread::Pending) => {}
+            Err(Unread::Outside) => self.runtime.refused_reads.borrow_mut().extend([written.span]),
+            Err(Unread::TooLarge) => {
+                self.runtime.halt(Fault::limit(written.span, format!("cannot read a file: {}", Unread::TooLarge)))
+            }
+            Err(Unread::Failed(error)) => {
+                report(Finding::error(rule::MODULE, written.span, format!("this module cannot be read: {error}")))
+            }
+        }
+        None
+    }
+
+    fn early_text(&mut self, site: usize, call: &Call, name: &str) -> Option<Str> {
+        match (EarlyScope { loader: self, site }).value(call.block.body.expr(name)?) {
+            Ok(value) => value.convert(&Type::String).ok()?.as_str().cloned(),
+            Err(fault) => {
+                self.config.findings.push(Finding::from_fault(rule::MODULE, fault));
+                None
+            }
+        }
+    }
+}
+
+fn check_arguments(call: &Call, module: &Module, prefix: &str, may_be_incomplete: bool, findings: &mut Vec<Finding>) {
+    let body = &call.block.body;
+    let unset = || module.variables().filter(|variable| body.attribute(&variable.name).is_none());
+    let mut misspelt = Vec::new();
+    for name in body.attributes.iter().map(|attribute| &attribute.name) {
+        if !is_meta_argument("module", &name.text) && module.variable(&name.text).is_none() && !module.is_damaged {
+            let names = || unset().map(|variable| variable.name.as_str());
+            misspelt.extend(did_you_mean(&name.text, names()));
+            let finding =
+                Finding::error(rule::MODULE, name.span, format!("this module has no variable \"{}\"", name.text));
+            findings.push(finding.help(suggestion(&name.text, names())).address(prefix.trim_end_matches('.')));
+        }
+    }
+    for variable in
+        unset().filter(|v| v.default.is_none() && !misspelt.contains(&v.name.as_str()) && !may_be_incomplete)
+    {
+        let finding = Finding::error(
+            rule::REQUIRED_VARIABLE,
+            call.block.header(),
+            format!("this call must set \"{}\"", variable.name),
+        );
+        findings.push(
+            finding
+                .related(variable.block.header(), "it has no default")
+                .address(format!("{prefix}var.{}", variable.name)),
+        );
+    }
+}
+
+/// What a module's source may use, since it is needed before anything else is known: const variables and locals.
+struct EarlyScope<'a> {
+    loader: &'a Loader<'a>,
+    site: usize,
+}
+
+impl EarlyScope<'_> {
+    fn value(&self, expr: &Expr) -> Result<Value, Fault> {
+        let runtime = self.loader.runtime;
+        runtime
+            .deeper(expr.span, || Evaluator::new(self, runtime).result(expr))
+            .map_err(|mut faults| faults.swap_remove(0))
+    }
+}
+
+impl Scope for EarlyScope<'_> {
+    fn resolve(&self, reference: Reference) -> Result<(Value, usize), Fault> {
+        let Loader { config, inputs, runtime, .. } = self.loader;
+        let site = &config.sites[self.site];
+        let (target, used) = Target::of(reference)?;
+        let value = match &target {
+            Target::Item(key) => match site.module.find(key).map(|(_, item)| item) {
+                Some(Item::Local(local)) => self.value(&local.value)?,
+                Some(Item::Variable(variable)) if variable.is_const || site.module.is_tofu => {
+                    let given = match site.parent.zip(config.call_of(self.site)) {
+                        None => inputs.value(variable, runtime).map(|given| given.value),
+                        Some(((site, _), call)) => call
+                            .block
+                            .body
+                            .expr(&variable.name)
+                            .map(|expr| EarlyScope { site, ..*self }.value(expr))
+                            .transpose()?,
+                    };
+                    let value = given.or(variable.default.clone()).and_then(|value| value.convert(&variable.ty).ok());
+                    value.unwrap_or(Value::unseen(Type::Dynamic))
+                }
+                None if key.space != Space::Resource && site.module.is_damaged => Value::excused(Type::Dynamic),
+                _ => {
+                    let message = format!("a module's source must be known before planning, so it cannot use {key}");
+                    let help =
+                        (key.space == Space::Variable).then(|| "set const = true in the variable's block".into());
+                    return Err(Fault::new(reference.span, message).help(help));
+                }
+            },
+            _ => Value::unseen(Type::Dynamic),
+        };
+        Ok((value, used))
+    }
+}

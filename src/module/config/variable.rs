@@ -1,0 +1,105 @@
+//! A `variable` block.
+
+use super::declarations::Declaring;
+use crate::eval::constraint;
+use crate::finding::Finding;
+use crate::module::{lints, rule};
+use crate::secrets::is_secret_name;
+use crate::source::{Span, Str};
+use crate::syntax::{Block, ExprKind};
+use crate::value::{Marks, Mismatch, Path, PathStep, Type, Value};
+
+const RESERVED: [&str; 9] =
+    ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: Str,
+    pub ty: Type,
+    /// Converted to the type.
+    pub default: Option<Value>,
+    pub nullable: bool,
+    /// Whether it is sensitive or ephemeral.
+    pub marks: Marks,
+    /// It may be used in a module's source.
+    pub is_const: bool,
+    pub deprecation: Option<Str>,
+    pub block: Block,
+}
+
+impl Variable {
+    pub(super) fn declare(block: Block, declaring: &mut Declaring) -> Variable {
+        let (body, name) = (&block.body, block.labels[0].text.clone());
+        if RESERVED.contains(&name.as_str()) {
+            declaring.refuse(block.labels[0].span, format!("the name \"{name}\" is reserved for module blocks"));
+        }
+        let ty = body.expr("type").map_or(Type::Dynamic, |expr| match &expr.kind {
+            ExprKind::Variable(word) if word == "list" => Type::list(Type::Dynamic),
+            ExprKind::Variable(word) if word == "map" => Type::map(Type::Dynamic),
+            _ => declaring
+                .keep(constraint::parse(expr, declaring.runtime).map_err(|fault| vec![fault]))
+                .unwrap_or(Type::Dynamic),
+        });
+        let marks = declaring.marks(body);
+        declaring.text(body, "description");
+        let mut variable = Variable {
+            name,
+            ty,
+            default: None,
+            nullable: declaring.flag(body, "nullable") != Some(false),
+            marks,
+            is_const: declaring.flag(body, "const") == Some(true),
+            deprecation: declaring.text(body, "deprecated"),
+            block,
+        };
+        if variable.is_const && !marks.is_empty() {
+            declaring.refuse(variable.block.header(), "a const variable cannot be sensitive or ephemeral".into());
+        }
+        variable.default = variable.declared_default(declaring);
+        variable
+    }
+
+    fn declared_default(&self, declaring: &mut Declaring) -> Option<Value> {
+        let (expr, address) = (self.block.body.expr("default")?, format!("var.{}", self.name));
+        let Some(value) = declaring.constant(expr) else { return Some(Value::excused(Type::Dynamic)) };
+        lints::silent_changes(self, &address, &value, Some(expr), declaring.findings);
+        let faults = match value.convert_all(&self.ty) {
+            Ok(value) if self.nullable || !value.is_null() => return Some(value),
+            Ok(_) => vec![
+                Finding::error(
+                    rule::TYPE,
+                    expr.span,
+                    format!("{address} is not nullable, so its default cannot be null"),
+                )
+                .address(&address),
+            ],
+            Err(mismatches) => mismatches.into_iter().map(|mismatch| self.mismatch(&address, mismatch)).collect(),
+        };
+        declaring.findings.extend(faults);
+        Some(Value::excused(Type::Dynamic))
+    }
+
+    /// Pipelines supply these themselves, so it is normal for a file to leave one out.
+    pub fn is_secret(&self) -> bool {
+        !self.marks.is_empty() || is_secret_name(&self.name)
+    }
+
+    /// Whether text from the command line or the environment is taken as it is, and not as an expression.
+    pub fn takes_plain_text(&self) -> bool {
+        self.ty.is_primitive() || self.block.body.attribute("type").is_none()
+    }
+
+    /// A path that may be shown: the keys of a sensitive value are part of the secret.
+    pub fn discreet(&self, path: Path) -> Path {
+        Path(path.0.into_iter().take_while(|step| self.marks.is_empty() || !matches!(step, PathStep::Key(_))).collect())
+    }
+
+    /// The finding for a part of a value that does not have its type.
+    pub fn mismatch(&self, address: &str, mismatch: Mismatch) -> Finding {
+        let part = format!("{address}{}", self.discreet(mismatch.path.clone()));
+        let declared =
+            self.block.body.expr("type").map_or(Span::NONE, |ty| constraint::declaration(ty, &mismatch.path));
+        let finding = Finding::error(rule::TYPE, mismatch.origin, format!("{part} {}", mismatch.problem));
+        finding.help(mismatch.help).address(part).related(declared, "declared here")
+    }
+}

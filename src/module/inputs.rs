@@ -1,0 +1,190 @@
+//! The values given for a root module's variables, from every source, in Terraform's order.
+
+use rustc_hash::FxHashMap;
+
+use super::config::{Module, Variable, parse_variables_file};
+use super::{lints, rule};
+use crate::eval::{Constants, Evaluator, Runtime};
+use crate::files::{Unread, path};
+use crate::finding::Finding;
+use crate::host::Kind;
+use crate::secrets::Secrets;
+use crate::source::{Fault, Span, Str, Tier};
+use crate::suggest::suggestion;
+use crate::syntax::{self, Attribute, Expr};
+use crate::value::{Marks, Type, Value};
+
+/// One `--var-file` or `--var`.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    /// An absolute path.
+    File(String),
+    Assignment(Str, String),
+}
+
+#[derive(Default)]
+pub struct Inputs {
+    /// In the order given.
+    settings: Vec<(Str, Setting)>,
+    last: FxHashMap<Str, usize>,
+    /// The names of the variables files that were read.
+    pub files: Vec<String>,
+    /// A file did not parse, so a value that seems to be missing may not be.
+    pub is_damaged: bool,
+    pub findings: Vec<Finding>,
+}
+
+enum Setting {
+    Written(Attribute),
+    Flag(String),
+    Environment(String),
+    Planned(Value),
+}
+
+/// A variable's value as given, before conversion.
+pub struct Given<'a> {
+    pub value: Value,
+    pub expr: Option<&'a Expr>,
+    /// Where it came from, if that is no file.
+    pub channel: Option<String>,
+    pub faults: Vec<Fault>,
+}
+
+impl Inputs {
+    /// Reads the environment, the files that Terraform loads by itself, and then the arguments.
+    /// The error is a file that could not be read.
+    pub fn read<'a>(
+        runtime: &Runtime,
+        environment: impl Iterator<Item = (&'a String, &'a String)>,
+        arguments: &[Argument],
+    ) -> Result<Inputs, (String, Unread)> {
+        let mut inputs = Inputs::default();
+        for (name, text) in environment.filter_map(|(name, text)| Some((name.strip_prefix("TF_VAR_")?, text))) {
+            inputs.set(name.into(), Setting::Environment(text.clone()));
+        }
+        let entries = runtime.files.entries(&runtime.folder).map_err(|why| (runtime.folder.clone(), why))?;
+        let names = || entries.iter().filter(|entry| entry.kind != Kind::Directory).map(|entry| entry.name.as_str());
+        let standard = names().filter(|name| matches!(*name, "terraform.tfvars" | "terraform.tfvars.json"));
+        let automatic = names().filter(|name| name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json"));
+        let found: Vec<_> =
+            standard.chain(automatic).map(|name| Argument::File(path::join(&runtime.folder, name))).collect();
+
+        let mut unread = None;
+        for argument in found.iter().chain(arguments) {
+            match argument {
+                Argument::Assignment(name, text) => inputs.set(name.clone(), Setting::Flag(text.clone())),
+                Argument::File(path) => {
+                    unread = unread.or(inputs.read_file(runtime, path).err().map(|why| (path.clone(), why)))
+                }
+            }
+        }
+        unread.map_or(Ok(inputs), Err)
+    }
+
+    fn read_file(&mut self, runtime: &Runtime, path: &str) -> Result<(), Unread> {
+        let (body, findings) = parse_variables_file(runtime, path)?;
+        self.files.push(runtime.files.display(path));
+        self.is_damaged |= !findings.is_empty() || !body.blocks.is_empty();
+        self.findings.extend(findings);
+        lints::duplicate_keys(&body, &mut self.findings);
+        for block in &body.blocks {
+            let help = match (block.kind.text.as_str(), block.labels.first()) {
+                ("variable", Some(name)) => format!("declare it in a .tf file, and here write {} = ...", name.text),
+                (name, _) => format!("to set a variable, write {name} = {{ ... }}"),
+            };
+            self.findings
+                .push(Finding::error(rule::SYNTAX, block.header(), "a variables file cannot hold blocks").help(help));
+        }
+        for attribute in body.attributes {
+            self.set(attribute.name.text.clone(), Setting::Written(attribute));
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, name: Str, setting: Setting) {
+        self.last.insert(name.clone(), self.settings.len());
+        self.settings.push((name, setting));
+    }
+
+    /// Takes a plan's value for a variable. A file that says the same is kept, since it has the lines.
+    pub fn take_from_plan(&mut self, variable: &Variable, planned: Value, runtime: &Runtime) {
+        let own = self.value(variable, runtime).map(|given| given.value).or(variable.default.clone());
+        let converted = |value: &Value| value.convert(&variable.ty).ok();
+        let agrees = own
+            .is_some_and(|own| own == planned || converted(&own).is_some_and(|own| Some(own) == converted(&planned)));
+        if !agrees {
+            self.set(variable.name.clone(), Setting::Planned(planned));
+        }
+    }
+
+    /// Whether the user has given values at all. Without any, a module is taken for a reusable one.
+    pub fn has_any_for(&self, module: &Module) -> bool {
+        !self.files.is_empty() || self.last.keys().any(|name| module.variable(name).is_some())
+    }
+
+    /// Only the last value for a variable is evaluated, as in Terraform.
+    pub fn value(&self, variable: &Variable, runtime: &Runtime) -> Option<Given<'_>> {
+        let name = &variable.name;
+        let evaluate = |expr: &Expr| Evaluator::new(&Constants, runtime).result(expr);
+        let from_text = |text: &str| match syntax::parse_expression(text, Tier::Scratch.start()) {
+            _ if variable.takes_plain_text() => Ok(Value::string(text)),
+            (expr, faults) if faults.is_empty() => evaluate(&expr).map(|value| value.without_origins()),
+            (_, faults) => Err(faults),
+        };
+        let (result, expr, channel) = match &self.settings[*self.last.get(name)?].1 {
+            Setting::Written(attribute) => (evaluate(&attribute.value), Some(&attribute.value), None),
+            Setting::Flag(text) => (from_text(text), None, Some(format!("--var {name}"))),
+            Setting::Environment(text) => (from_text(text), None, Some(format!("TF_VAR_{name}"))),
+            Setting::Planned(value) => (Ok(value.clone()), None, Some("the plan".into())),
+        };
+        let (value, mut faults) =
+            result.map_or_else(|faults| (Value::excused(Type::Dynamic), faults), |value| (value, Vec::new()));
+        for fault in faults.iter_mut().filter(|_| expr.is_none()) {
+            fault.span = variable.block.header();
+        }
+        Some(Given { value, expr, channel, faults })
+    }
+
+    /// Terraform warns of an undeclared variable in a file, refuses one in `--var`, and ignores the environment's.
+    pub fn undeclared(&self, module: &Module) -> Vec<Finding> {
+        let undeclared = self.settings.iter().filter(|(name, _)| module.variable(name).is_none() && !module.is_damaged);
+        let findings = undeclared.filter_map(|(name, setting)| {
+            let finding = match setting {
+                Setting::Written(attribute) => {
+                    let message = format!("the module has no variable \"{name}\", so this value is ignored");
+                    Finding::warning(rule::UNDECLARED_VARIABLE, attribute.name.span, message)
+                }
+                Setting::Flag(_) => Finding::error(
+                    rule::UNDECLARED_VARIABLE,
+                    Span::NONE,
+                    format!("--var sets \"{name}\", but the module has no such variable"),
+                ),
+                Setting::Environment(_) | Setting::Planned(_) => return None,
+            };
+            Some(
+                finding
+                    .help(suggestion(name, module.variables().map(|variable| variable.name.as_str())))
+                    .address(format!("var.{name}")),
+            )
+        });
+        findings.collect()
+    }
+
+    pub fn written(&self) -> impl Iterator<Item = &Attribute> {
+        self.settings
+            .iter()
+            .filter_map(|(_, setting)| if let Setting::Written(attribute) = setting { Some(attribute) } else { None })
+    }
+
+    /// Notes the secrets in every value given, even one that is faulty or that a later one replaces.
+    pub fn collect_secrets(&self, module: &Module, runtime: &Runtime, secrets: &mut Secrets) {
+        for (name, setting) in &self.settings {
+            let value = match setting {
+                Setting::Written(attribute) => Evaluator::new(&Constants, runtime).eval(&attribute.value),
+                Setting::Flag(text) | Setting::Environment(text) => Value::string(text),
+                Setting::Planned(value) => value.clone(),
+            };
+            secrets.add(name, &value.marked(module.variable(name).map_or(Marks::empty(), |variable| variable.marks)));
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The arguments and nested blocks of one instance as an object, checked against a schema if there is one.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::visit::Visit;
+use crate::finding::Finding;
+use crate::module::config::{is_meta_argument, is_meta_block, iterator_name};
+use crate::module::rule;
+use crate::schema::{self, Nested, Nesting};
+use crate::source::{Fault, Span, Str};
+use crate::suggest::{did_you_mean, suggestion};
+use crate::syntax::{Attribute, Block, Body};
+use crate::value::{Marks, Type, Value};
+
+/// The blocks of one kind that a body has or makes.
+#[derive(Default)]
+struct Group {
+    values: Vec<Value>,
+    /// The marks of an unknown `for_each`, if there is one.
+    open: Option<Marks>,
+    last: Span,
+}
+
+impl Visit<'_> {
+    pub fn body(&self, block: &Block, schema: Option<&schema::Block>) -> Value {
+        let kind = block.kind.text.as_str();
+        let attributes = block.body.attributes.iter().filter(|attribute| !is_meta_argument(kind, &attribute.name.text));
+        let blocks = block.body.blocks.iter().filter(|inner| !is_meta_block(&inner.kind.text));
+        self.contents(block.header(), attributes, blocks, schema)
+    }
+
+    fn nested(&self, header: Span, body: &Body, schema: Option<&schema::Block>) -> Value {
+        self.contents(header, body.attributes.iter(), body.blocks.iter(), schema)
+    }
+
+    fn contents<'b>(
+        &self,
+        header: Span,
+        attributes: impl Iterator<Item = &'b Attribute>,
+        blocks: impl Iterator<Item = &'b Block>,
+        schema: Option<&schema::Block>,
+    ) -> Value {
+        let mut pairs: Vec<_> =
+            attributes.map(|attribute| (attribute.name.text.clone(), self.attribute(attribute, schema))).collect();
+        let mut groups = BTreeMap::<&Str, Group>::new();
+        for block in blocks {
+            let inner = schema.and_then(|schema| self.block_schema(block, schema));
+            let group = groups.entry(block.generated_kind()).or_default();
+            group.last = block.header();
+            match block.kind.text.as_str() {
+                "dynamic" => self.dynamic(block, inner, group),
+                _ => group.values.push(self.nested(block.header(), &block.body, inner)),
+            }
+        }
+        for (kind, group) in groups {
+            pairs.push((kind.clone(), self.gather(kind, group, schema.and_then(|schema| schema.blocks.get(kind)))));
+        }
+        let object = Value::object(pairs).at(header);
+        if let Some(schema) = schema {
+            self.check_required(&object, schema, header);
+        }
+        object
+    }
+
+    fn dynamic(&self, block: &Block, schema: Option<&schema::Block>, group: &mut Group) {
+        let (Some(expr), Some(content)) = (block.body.expr("for_each"), block.body.blocks_of("content").next()) else {
+            return;
+        };
+        let collection = self.eval(expr);
+        let element = |visit: Visit, key: Value, value: Value| {
+            let iterator = Value::object([("key".into(), key), ("value".into(), value)]).within(&collection);
+            let iterators = visit.iterators.iter().cloned().chain([(iterator_name(block).clone(), iterator)]).collect();
+            Visit { iterators, ..visit }.nested(block.header(), &content.body, schema)
+        };
+        if collection.as_items().is_some() || collection.as_entries().is_some() {
+            let count = self.allot(collection.length_bounds().1, expr.span);
+            return group
+                .values
+                .extend(collection.pairs().take(count).map(|(key, value)| element(self.clone(), key, value.clone())));
+        }
+        let mut marks = collection.marks;
+        if collection.is_null() || collection.ty().is_primitive() {
+            let message = format!("a dynamic block's for_each must be a collection, not {}", collection.describe());
+            self.blame(rule::REPETITION, &collection, Fault::new(expr.span, message));
+            marks |= Marks::UNSEEN | Marks::EXCUSED;
+        }
+        group.open = Some(marks | group.open.unwrap_or_default());
+        let caveat =
+            marks.intersects(Marks::DOUBT).then_some("this matters only if the block is made, which is not known yet");
+        element(self.clone().with_caveat(caveat), Value::unknown(Type::Dynamic), Value::unknown(Type::Dynamic));
+    }
+
+    fn attribute(&self, Attribute { name, value: expr }: &Attribute, schema: Option<&schema::Block>) -> Value {
+        let value = self.eval(expr);
+        let Some(schema) = schema else { return value };
+        let refuse = |span, message: String, help: Option<String>| {
+            self.blame(rule::SCHEMA, &value, Fault::new(span, message).help(help))
+        };
+        let (span, name) = (name.span, &name.text);
+        let Some(declared) = schema.attributes.get(name) else {
+            // JSON writes a block as it writes an argument.
+            let is_json = || {
+                self.walk.setup.runtime.files.sources.find(span).is_some_and(|source| source.name.ends_with(".json"))
+            };
+            match schema.blocks.contains_key(name) {
+                true if is_json() => {}
+                true => refuse(span, format!("\"{name}\" is a block, not an argument"), Some("leave out the =".into())),
+                false => {
+                    refuse(span, format!("there is no argument \"{name}\" here"), suggestion(name, schema.names()))
+                }
+            }
+            return value;
+        };
+        if !declared.required && !declared.optional && value.is_known() && !value.is_null() {
+            refuse(span, format!("\"{name}\" is set by the provider, and cannot be given a value"), None);
+        } else if declared.required && value.is_null() {
+            refuse(expr.span, format!("\"{name}\" is required, and cannot be null"), None);
+        } else if value.has_certain(Marks::EPHEMERAL) && !declared.write_only && self.keeps_state() {
+            refuse(expr.span, format!("\"{name}\" is kept in the state, so it cannot take an ephemeral value"), None);
+        } else if declared.deprecated
+            && self.is_planning()
+            && !value.is_null()
+            && !self.walk.setup.config.sites[self.site].is_installed
+        {
+            self.report(
+                span,
+                Finding::warning(rule::DEPRECATED, span, format!("\"{name}\" is deprecated")).address(self.address()),
+            );
+        }
+        let converted = value.convert(&declared.constraint()).unwrap_or_else(|mismatch| {
+            if !value.is_doubtful() {
+                self.fault(
+                    rule::SCHEMA,
+                    Fault::new(expr.span, mismatch.about(name)).origin(mismatch.origin).help(mismatch.help),
+                );
+            }
+            Value::excused(Type::Dynamic)
+        });
+        converted.marked(if declared.sensitive { Marks::SENSITIVE } else { Marks::empty() })
+    }
+
+    fn block_kind(&self) -> &str {
+        self.walk.setup.config.item(self.node()).block().map_or("", |block| &block.kind.text)
+    }
+
+    fn keeps_state(&self) -> bool {
+        matches!(self.block_kind(), "resource" | "data")
+    }
+
+    fn block_schema<'s>(&self, block: &Block, schema: &'s schema::Block) -> Option<&'s schema::Block> {
+        let kind = block.generated_kind();
+        let (message, help) = match (schema.blocks.get(kind), schema.attributes.get(kind)) {
+            (Some(nested), _) => return Some(&nested.block),
+            (_, Some(attribute)) if attribute.takes_blocks() => return None,
+            (_, Some(_)) => (format!("\"{kind}\" is an argument, not a block"), Some(format!("write {kind} = ..."))),
+            (None, None) => (format!("there is no block \"{kind}\" here"), suggestion(kind, schema.names())),
+        };
+        self.fault(rule::SCHEMA, Fault::new(block.header(), message).help(help));
+        None
+    }
+
+    fn gather(&self, kind: &str, Group { mut values, open, last }: Group, schema: Option<&Nested>) -> Value {
+        if let Some(marks) = open {
+            return Value::unknown(Type::Dynamic).marked(marks).at(last);
+        }
+        let Some(schema) = schema else { return Value::tuple(values).at(last) };
+        let count = match schema.nesting_mode {
+            // Blocks in a set that turn out equal count as one.
+            Nesting::Set => values.iter().filter(|value| value.is_wholly_known()).collect::<FxHashSet<_>>().len(),
+            _ => values.len(),
+        };
+        let most =
+            if schema.nesting_mode == Nesting::Single { Some(1) } else { schema.max_items.filter(|most| *most > 0) };
+        if let Some(most) = most.filter(|most| count > *most) {
+            self.fault(
+                rule::SCHEMA,
+                Fault::new(last, format!("there are {count} \"{kind}\" blocks, but at most {most} may be given")),
+            );
+        }
+        match schema.nesting_mode {
+            Nesting::Single => values.pop().unwrap_or(Value::null(Type::Dynamic)),
+            _ => Value::tuple(values).at(last),
+        }
+    }
+
+    fn check_required(&self, given: &Value, schema: &schema::Block, header: Span) {
+        // A provider may take what its block lacks from the environment.
+        if self.module().is_damaged || self.block_kind() == "provider" {
+            return;
+        }
+        let names = || given.as_entries().unwrap_or_default().iter().map(|(name, _)| name.as_str());
+        let is_misspelt =
+            |name: &str| did_you_mean(name, names().filter(|given| schema.ty().field(given).is_none())).is_some();
+        let arguments =
+            schema.attributes.iter().filter(|(name, attribute)| attribute.required && given.get(name).is_none());
+        let arguments = arguments.map(|(name, _)| (name, format!("the argument \"{name}\" is required")));
+        let is_short = |name: &str, least| match given.get(name) {
+            Some(blocks) => blocks.as_items().map_or(blocks.is_null() && least > 0, |items| items.len() < least),
+            None => least > 0,
+        };
+        let blocks = schema.blocks.iter().filter(|(name, nested)| is_short(name, nested.min_items));
+        let blocks = blocks
+            .map(|(name, nested)| (name, format!("at least {} \"{name}\" block must be given", nested.min_items)));
+        for (_, message) in arguments.chain(blocks).filter(|(name, _)| !is_misspelt(name)) {
+            self.report(header, Finding::error(rule::SCHEMA, header, message).address(self.address()));
+        }
+    }
+}

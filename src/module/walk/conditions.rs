@@ -1,0 +1,101 @@
+//! Validations, preconditions, postconditions and `check` blocks: a condition with its author's message.
+
+use super::visit::Visit;
+use crate::finding::{Finding, Severity};
+use crate::module::rule;
+use crate::secrets::HIDDEN;
+use crate::source::{Fault, Span};
+use crate::syntax::{Block, Expr, ExprKind};
+use crate::value::{Marks, Type, Value};
+
+pub enum Verdict {
+    /// It holds, or is undecided.
+    Tolerated,
+    /// It could not be evaluated, which has been reported.
+    Faulty,
+    Failed {
+        condition: Span,
+        message: String,
+        /// The origin of the value that decided it.
+        culprit: Span,
+    },
+}
+
+impl Visit<'_> {
+    pub fn judge(&self, block: &Block, rule: &str) -> Verdict {
+        let Some(condition) = block.body.expr("condition") else { return Verdict::Tolerated };
+        if self.walk.log.borrow().is_faulty(condition.span) {
+            return Verdict::Tolerated;
+        }
+        // Terraform evaluates the message even when the condition holds, and reports its faults.
+        let message =
+            block.body.expr("error_message").map(|expr| (expr, self.typed(expr, &Type::String, "error_message")));
+        let Some(result) = self.typed(condition, &Type::Bool, "the condition") else { return Verdict::Faulty };
+        match result.as_bool().filter(|holds| *holds || !result.marks.contains(Marks::INEXACT)) {
+            Some(true) => Verdict::Tolerated,
+            Some(false) => {
+                let message = message.and_then(|(expr, text)| self.message(expr, &text?));
+                Verdict::Failed {
+                    condition: condition.span,
+                    message: message.unwrap_or("the condition is false".into()),
+                    culprit: result.origin,
+                }
+            }
+            None => {
+                self.leave_undecided(condition.span, rule, result.marks);
+                Verdict::Tolerated
+            }
+        }
+    }
+
+    /// The value in the type that is needed, or `None` after a fault.
+    fn typed(&self, expr: &Expr, ty: &Type, role: &str) -> Option<Value> {
+        let mut evaluator = self.evaluator();
+        let value = evaluator.eval(expr);
+        let converted = evaluator.require(&value, ty, role, expr.span).unwrap_or_else(|unknown| unknown);
+        let is_sound = evaluator.faults.is_empty();
+        evaluator.faults.into_iter().for_each(|fault: Fault| self.fault(rule::EXPRESSION, fault));
+        is_sound.then_some(converted)
+    }
+
+    /// The author's text, with each secret or unknown piece replaced.
+    fn message(&self, expr: &Expr, text: &Value) -> Option<String> {
+        let shown = |piece: &Value| match piece.convert(&Type::String).ok().as_ref().and_then(Value::as_str) {
+            _ if piece.deep_marks().intersects(Marks::SECRET) => HIDDEN.to_string(),
+            text => text.map_or("(unknown)".into(), ToString::to_string),
+        };
+        let text = match &expr.kind {
+            ExprKind::Template(parts) => parts.iter().map(|part| shown(&self.evaluator().eval(part))).collect(),
+            _ => shown(text),
+        };
+        Some(text.trim().to_string()).filter(|text| !text.is_empty())
+    }
+
+    fn leave_undecided(&self, condition: Span, rule: &str, marks: Marks) {
+        if !self.is_planning() {
+            return;
+        }
+        if marks.contains(Marks::EXCUSED) || self.walk.is_reusable {
+            return self.walk.log.borrow_mut().quietly_undecided += 1;
+        }
+        let finding = Finding::note(rule, condition, "this condition depends on a value that is not known yet");
+        self.report(condition, finding.undecided().address(self.address()));
+    }
+
+    /// Reports each condition that fails, and says whether none did. Only the second walk gives verdicts.
+    pub fn enforce<'b>(&self, conditions: impl Iterator<Item = &'b Block>, rule: &str, severity: Severity) -> bool {
+        let refused = conditions.filter(|block| match self.judge(block, rule) {
+            Verdict::Failed { condition, message, culprit } if self.is_planning() => {
+                let finding = Finding::new(severity, rule, condition, message).address(self.address());
+                self.report(condition, self.led_back(finding, culprit, "fails this condition"));
+                true
+            }
+            verdict => matches!(verdict, Verdict::Faulty),
+        });
+        refused.count() == 0
+    }
+
+    pub fn check(&self, block: &Block) {
+        self.enforce(block.body.blocks_of("assert"), rule::CHECK, Severity::Warning);
+    }
+}

@@ -1,0 +1,282 @@
+//! Evaluating a configuration.
+//!
+//! As in Terraform there are two walks. The first knows no variable's value and visits each block once, so it finds
+//! what is wrong whatever the inputs, even under `count = 0`. The second uses the inputs and makes the instances.
+
+mod body;
+mod conditions;
+mod expansion;
+mod log;
+mod outputs;
+mod read_back;
+mod resources;
+mod variables;
+mod visit;
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use expansion::Expansion;
+pub use expansion::Repetition;
+use log::Log;
+use rustc_hash::{FxHashMap, FxHashSet};
+use visit::Visit;
+
+use super::config::{Config, Graph, Item, Node};
+use super::inputs::Inputs;
+use super::rule;
+use crate::eval::{Runtime, Scope};
+use crate::finding::Finding;
+use crate::schema::Schemas;
+use crate::secrets::Secrets;
+use crate::source::{Span, Str};
+use crate::value::Value;
+use crate::version::{Constraint, Version};
+
+/// The release whose verdicts we give.
+pub const TERRAFORM: Version = Version::new(1, 15, 5);
+
+/// Everything that evaluation depends on.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub config: &'a Config,
+    pub inputs: &'a Inputs,
+    pub schemas: &'a Schemas,
+    pub runtime: &'a Runtime<'a>,
+    pub workspace: &'a Value,
+    /// There is nothing more to see: these inputs alone, an empty state, and our release of Terraform.
+    pub first_plan: bool,
+    /// What a plan says of the resource at an address, given what the source says.
+    pub planned: Option<&'a dyn Fn(&Str, &Value) -> Option<Value>>,
+}
+
+/// Why something may not exist or may not have these values. Errors in it only warn, and give this reason.
+pub type Caveat = Option<&'static str>;
+
+pub struct ModuleInstance {
+    /// Such as `module.a["x"]`, and empty for the root.
+    pub address: Str,
+    /// Its place among the instances of the calling site.
+    parent: usize,
+    pub repetition: Repetition,
+    pub caveat: Caveat,
+    /// It stands for an unknown number of instances.
+    pub is_unexpanded: bool,
+    /// By item.
+    pub values: Vec<Option<Value>>,
+    /// The variables that failed a validation. Other expressions do not see their values.
+    refused: FxHashSet<usize>,
+    calls: FxHashMap<usize, CallInstances>,
+}
+
+struct CallInstances {
+    expansion: Expansion,
+    /// Where they start among the instances of the child site.
+    first: usize,
+    /// All outputs of all instances, put together when first asked for.
+    whole: OnceCell<Value>,
+}
+
+/// An instance of a resource, a data source or a provider configuration.
+pub struct BlockInstance {
+    pub address: Str,
+    pub node: Node,
+    /// Its module's place among the instances of the site.
+    pub module: usize,
+    /// An object of what the source sets. Nested blocks are tuples of objects.
+    pub attributes: Value,
+    pub caveat: Caveat,
+    pub is_unexpanded: bool,
+}
+
+pub struct Evaluation<'a> {
+    pub setup: Setup<'a>,
+    /// By site.
+    pub modules: Vec<Vec<ModuleInstance>>,
+    /// In the order of the module tree, and then as written.
+    pub blocks: Vec<BlockInstance>,
+    /// The root variables that have no value and are left unknown.
+    pub unset: Vec<Str>,
+    /// It is taken for a module that others call, since it needs values and has been given none.
+    pub is_reusable: bool,
+    phase: Phase,
+    log: RefCell<Log>,
+    instance_count: Cell<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Validate,
+    Plan,
+}
+
+impl<'a> Evaluation<'a> {
+    pub fn run(setup: Setup<'a>) -> Evaluation<'a> {
+        let Setup { config, inputs, .. } = setup;
+        let graph = Graph::new(config, setup.schemas);
+        let needs_values =
+            config.root().variables().any(|variable| variable.default.is_none() && !variable.is_secret());
+        let mut evaluation = Evaluation {
+            setup,
+            modules: Vec::new(),
+            blocks: Vec::new(),
+            unset: Vec::new(),
+            is_reusable: needs_values && !setup.first_plan && !inputs.has_any_for(config.root()),
+            phase: Phase::Validate,
+            log: RefCell::new(Log::after(static_findings(setup).chain(graph.findings))),
+            instance_count: Cell::new(0),
+        };
+        for phase in [Phase::Validate, Phase::Plan] {
+            evaluation.start(phase);
+            graph.order.iter().for_each(|node| evaluation.visit(*node));
+        }
+        let mut blocks = std::mem::take(&mut evaluation.blocks);
+        blocks.sort_by_cached_key(|block| (evaluation.lineage(block.node.site, block.module), block.node.item));
+        evaluation.blocks = blocks;
+        evaluation
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        self.log.borrow().findings.clone()
+    }
+
+    /// How many conditions are undecided and have no finding, because their cause has one.
+    pub fn quietly_undecided(&self) -> usize {
+        self.log.borrow().quietly_undecided
+    }
+
+    /// The site and instance of each module from below the root down to this one.
+    pub fn lineage(&self, site: usize, instance: usize) -> Vec<(usize, usize)> {
+        let up = |&(site, instance): &(usize, usize)| {
+            Some((self.setup.config.sites[site].parent?.0, self.modules[site][instance].parent))
+        };
+        let mut lineage: Vec<_> =
+            std::iter::successors(Some((site, instance)), up).filter(|(site, _)| *site > 0).collect();
+        lineage.reverse();
+        lineage
+    }
+
+    /// Notes the secrets in the inputs and in everything computed from them.
+    pub fn collect_secrets(&self, secrets: &mut Secrets) {
+        let Setup { config, inputs, runtime, .. } = self.setup;
+        inputs.collect_secrets(config.root(), runtime, secrets);
+        for (site, instances) in config.sites.iter().zip(&self.modules) {
+            for variable in site.module.variables().filter(|variable| !variable.marks.is_empty()) {
+                secrets.hide_variable(&variable.name);
+                variable
+                    .default
+                    .iter()
+                    .for_each(|default| secrets.add(&variable.name, &default.clone().marked(variable.marks)));
+            }
+            for (item, value) in instances.iter().flat_map(|instance| site.module.items.iter().zip(&instance.values)) {
+                if let (Item::Variable(_) | Item::Local(_) | Item::Output(_), Some(value)) = (item, value) {
+                    secrets.add(&item.key().name, value);
+                }
+            }
+        }
+        self.blocks.iter().for_each(|block| secrets.add("", &block.attributes));
+    }
+
+    /// The root module's names, for expressions from outside it.
+    pub fn root_scope(&self) -> impl Scope {
+        Visit::new(self, 0, 0, None)
+    }
+
+    fn start(&mut self, phase: Phase) {
+        let sites = &self.setup.config.sites;
+        let caveat = (self.is_reusable && phase == Phase::Plan)
+            .then_some("this is with the defaults; a caller may set other values");
+        self.phase = phase;
+        self.blocks.clear();
+        self.modules = sites.iter().map(|_| Vec::new()).collect();
+        self.modules[0].push(ModuleInstance::new(Str::default(), sites[0].module.items.len(), caveat));
+    }
+
+    fn visit(&mut self, node: Node) {
+        for instance in 0..self.modules[node.site].len() {
+            if self.setup.runtime.limit_reached().is_some() {
+                return;
+            }
+            let visit = Visit::new(self, node.site, instance, Some(node.item));
+            let value = match self.setup.config.item(node) {
+                Item::Variable(variable) => {
+                    let assignment = visit.variable(variable);
+                    self.unset.extend(assignment.is_unset.then(|| variable.name.clone()));
+                    self.modules[node.site][instance].refused.extend(assignment.is_refused.then_some(node.item));
+                    assignment.value
+                }
+                Item::Local(local) => visit.eval(&local.value),
+                Item::Output(output) => visit.output(output),
+                Item::Resource(resource) => {
+                    let (value, instances) = visit.resource(resource);
+                    self.blocks.extend(instances);
+                    value
+                }
+                Item::Provider(provider) => {
+                    let instances = visit.provider(provider);
+                    self.blocks.extend(instances);
+                    continue;
+                }
+                Item::Check(block) => {
+                    visit.check(block);
+                    continue;
+                }
+                Item::Call(call) => {
+                    let (expansion, children) = visit.instantiate(call);
+                    self.adopt(node, instance, expansion, children);
+                    continue;
+                }
+            };
+            self.modules[node.site][instance].values[node.item] = Some(value);
+        }
+    }
+
+    fn adopt(&mut self, call: Node, instance: usize, expansion: Expansion, children: Vec<ModuleInstance>) {
+        let mut first = 0;
+        if let Some(site) = self.setup.config.child_site(call.site, call.item) {
+            first = self.modules[site].len();
+            self.modules[site].extend(children);
+        }
+        self.modules[call.site][instance]
+            .calls
+            .insert(call.item, CallInstances { expansion, first, whole: OnceCell::new() });
+    }
+}
+
+impl ModuleInstance {
+    fn new(address: Str, items: usize, caveat: Caveat) -> ModuleInstance {
+        let (repetition, refused, calls) = Default::default();
+        ModuleInstance {
+            address,
+            parent: 0,
+            repetition,
+            caveat,
+            is_unexpanded: false,
+            values: vec![None; items],
+            refused,
+            calls,
+        }
+    }
+}
+
+/// What reading the files has found.
+fn static_findings(Setup { config, inputs, first_plan, .. }: Setup) -> impl Iterator<Item = Finding> {
+    let mut folders = FxHashSet::default();
+    let sites = config.sites.iter().filter(move |site| folders.insert(&site.module.folder));
+    let in_modules = sites.flat_map(move |site| {
+        let own =
+            site.module.findings.iter().filter(|finding| !site.is_installed || !finding.rule.starts_with("lint/"));
+        let versions = site.module.required_versions.iter().filter(|_| !site.module.is_tofu);
+        own.cloned()
+            .chain(versions.filter_map(move |(constraint, span)| version_finding(constraint, *span, first_plan)))
+    });
+    inputs.findings.iter().chain(&config.findings).cloned().chain(inputs.undeclared(config.root())).chain(in_modules)
+}
+
+/// We cannot see which release a pipeline runs, so by default any 1.x will do.
+fn version_finding(constraint: &Constraint, span: Span, first_plan: bool) -> Option<Finding> {
+    let (is_met, release) = match first_plan {
+        true => (constraint.allows(&TERRAFORM), format!("Terraform {TERRAFORM}")),
+        false => (constraint.overlaps(&Constraint::parse("~> 1.0")?), "every Terraform 1.x".into()),
+    };
+    (!is_met).then(|| Finding::error(rule::VERSION, span, format!("required_version excludes {release}")))
+}

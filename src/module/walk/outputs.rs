@@ -1,0 +1,99 @@
+//! Outputs, and what a module call looks like to its caller.
+
+use super::expansion::Form;
+use super::visit::Visit;
+use super::{CallInstances, ModuleInstance};
+use crate::eval::Reference;
+use crate::finding::Severity;
+use crate::module::config::{Module, Output};
+use crate::module::rule;
+use crate::source::{Fault, Span};
+use crate::syntax::Step;
+use crate::value::{Field, Marks, Type, Value};
+
+impl Visit<'_> {
+    pub fn output(&self, output: &Output) -> Value {
+        let may_go_on = self.enforce(output.block.body.blocks_of("precondition"), rule::CONDITION, Severity::Error);
+        let Some(expr) = output.block.body.expr("value").filter(|_| may_go_on) else {
+            return Value::excused(Type::Dynamic);
+        };
+        let value = self.eval(expr);
+        if self.is_planning() {
+            self.check_exposure(output, &value, expr.span);
+        }
+        let converted = value.convert(&output.ty).unwrap_or_else(|mismatch| {
+            if !value.is_doubtful() {
+                self.fault(rule::TYPE, Fault::new(expr.span, mismatch.about("the output")).origin(mismatch.origin));
+            }
+            Value::excused(Type::Dynamic)
+        });
+        converted.marked(output.marks)
+    }
+
+    fn check_exposure(&self, output: &Output, value: &Value, span: Span) {
+        let is_root = self.site == 0 && !self.walk.is_reusable;
+        let (message, help) = match output.marks.contains(Marks::EPHEMERAL) {
+            true if is_root => {
+                ("a root module's output cannot be ephemeral", "ephemeral outputs are for child modules")
+            }
+            false if value.has_certain(Marks::EPHEMERAL) => (
+                "this output holds an ephemeral value",
+                "pass it through ephemeralasnull(), or in a child module set ephemeral = true",
+            ),
+            _ if is_root && value.has_certain(Marks::SENSITIVE) && !output.marks.contains(Marks::SENSITIVE) => {
+                ("this output holds a sensitive value, but is not marked", "set sensitive = true in the output")
+            }
+            _ => return,
+        };
+        self.fault(rule::SENSITIVE, Fault::new(span, message).help(help.to_string()));
+    }
+
+    /// The value of a reference to a call, and how many of its steps that takes.
+    pub fn call_value(&self, item: usize, reference: Reference) -> (Value, usize) {
+        let config = self.walk.setup.config;
+        let Some(call) = self.module_instance().calls.get(&item) else { return (Value::excused(Type::Dynamic), 1) };
+        let child = config.child_site(self.site, item).filter(|child| !config.sites[*child].module.is_damaged);
+        let Some(child) = child else {
+            return (
+                call.expansion.assemble(call.expansion.repetitions.iter().map(|_| Value::unseen(Type::Dynamic))),
+                1,
+            );
+        };
+        let (module, instances) = (&config.sites[child].module, &self.walk.modules[child][call.first..]);
+        if !self.is_planning() {
+            let outputs =
+                Type::object(module.outputs().map(|(_, output)| Field::required(output.name.clone(), Type::Dynamic)));
+            let body = config.call_of(child).map(|call| &call.block.body);
+            let ty = match body.map(|body| (body.attribute("count"), body.attribute("for_each"))) {
+                Some((Some(_), _)) => Type::list(outputs),
+                Some((_, Some(_))) => Type::map(outputs),
+                _ => outputs,
+            };
+            return (Value::unseen(ty), 1);
+        }
+
+        // One output may be needed before the others are ready, and must not fix them as unknown.
+        let Some((output, at)) = config.named_output(child, reference) else {
+            return (call.whole.get_or_init(|| whole(call, module, instances)).clone(), 1);
+        };
+        let position = match &reference.steps[1] {
+            Step::Index(key) if at == 2 => call.expansion.position(&self.eval(key)),
+            _ => Some(0).filter(|_| call.expansion.form == Form::Single && !call.expansion.repetitions.is_empty()),
+        };
+        match position {
+            Some(position) => (output_value(&instances[position], output.item), at + 1),
+            None => (whole(call, module, instances), 1),
+        }
+    }
+}
+
+fn output_value(instance: &ModuleInstance, item: usize) -> Value {
+    instance.values[item].clone().unwrap_or_else(|| Value::excused(Type::Dynamic))
+}
+
+fn whole(call: &CallInstances, module: &Module, instances: &[ModuleInstance]) -> Value {
+    let outputs = |instance| {
+        Value::object(module.outputs().map(|(item, output)| (output.name.clone(), output_value(instance, item))))
+    };
+    call.expansion.assemble(instances[..call.expansion.repetitions.len()].iter().map(outputs))
+}

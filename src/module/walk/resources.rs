@@ -1,0 +1,117 @@
+//! Resources, data sources and provider configurations.
+
+use super::expansion::Expansion;
+use super::visit::Visit;
+use super::{BlockInstance, read_back};
+use crate::eval::Reference;
+use crate::finding::Severity;
+use crate::module::config::{Item, Provider, Resource};
+use crate::module::rule;
+use crate::schema::{self, Subject};
+use crate::source::{Fault, Str};
+use crate::suggest::suggestion;
+use crate::syntax::{Block, Expr, ExprKind};
+use crate::value::{Marks, Type, Value};
+
+impl<'a> Visit<'a> {
+    /// The value of the block for other expressions, and its instances.
+    pub fn resource(&self, resource: &Resource) -> (Value, Vec<BlockInstance>) {
+        let this =
+            self.clone().with_caveat(resource.is_in_check.then_some("a data source in a check block only warns"));
+        let (schema, expansion) = (this.schema_of(resource), this.expand(&resource.block));
+        let mut instances = Vec::new();
+        let values = this.instances(&expansion).map(|visit| {
+            if !visit.enforce(resource.block.lifecycle_blocks("precondition"), rule::CONDITION, Severity::Error) {
+                return Value::excused(Type::Dynamic);
+            }
+            let instance = visit.block_instance(&resource.block, schema, &expansion);
+            let value = visit.as_others_see_it(resource, &instance, schema);
+            instances.push(instance);
+            let visit = Visit { itself: Some(value.clone()), ..visit };
+            for block in resource.block.body.blocks.iter().filter(|_| !visit.is_planning()) {
+                visit.provisioning(block);
+            }
+            let holds =
+                visit.enforce(resource.block.lifecycle_blocks("postcondition"), rule::CONDITION, Severity::Error);
+            if holds { value } else { Value::excused(Type::Dynamic) }
+        });
+        let values: Vec<Value> = values.collect();
+        (expansion.assemble(values.into_iter()), instances)
+    }
+
+    pub fn provider(&self, provider: &Provider) -> Vec<BlockInstance> {
+        let setup = self.walk.setup;
+        let mut items = setup.config.sites.iter().flat_map(|site| &site.module.items);
+        let is_used = provider.alias.is_none()
+            && items.any(|item| matches!(item, Item::Resource(user) if user.provider == provider.name));
+        let this = self
+            .clone()
+            .with_caveat((!is_used).then_some("Terraform configures a provider only if a resource uses it"));
+        let source = self.module().provider_source(&provider.name);
+        let schema = setup.schemas.find(Subject::Provider, &source, source.rsplit('/').next().unwrap_or_default());
+        let expansion = this.expand(&provider.block);
+        this.instances(&expansion).map(|visit| visit.block_instance(&provider.block, schema, &expansion)).collect()
+    }
+
+    fn block_instance(&self, block: &Block, schema: Option<&schema::Block>, expansion: &Expansion) -> BlockInstance {
+        BlockInstance {
+            address: self.address(),
+            node: self.node(),
+            module: self.instance,
+            attributes: self.body(block, schema),
+            caveat: self.caveat,
+            is_unexpanded: expansion.is_open() || self.module_instance().is_unexpanded,
+        }
+    }
+
+    fn schema_of(&self, resource: &Resource) -> Option<&'a schema::Block> {
+        let (schemas, kind) = (self.walk.setup.schemas, &resource.key.kind);
+        let source = self.module().provider_source(&resource.provider);
+        let schema = schemas.find(resource.subject, &source, kind);
+        let names = || schemas.names(resource.subject, &source);
+        if schema.is_none() && !self.is_planning() && names().next().is_some() && names().all(|name| name != kind) {
+            let fault = Fault::new(
+                resource.block.labels[0].span,
+                format!("the provider {source} has no {} \"{kind}\"", resource.block.kind.text),
+            );
+            self.fault(rule::SCHEMA, fault.help(suggestion(kind, names())));
+        }
+        schema
+    }
+
+    fn as_others_see_it(&self, resource: &Resource, instance: &BlockInstance, schema: Option<&schema::Block>) -> Value {
+        let setup = self.walk.setup;
+        if !self.is_planning() {
+            return Value::unseen(schema.map_or(Type::Dynamic, |schema| schema.ty().clone()));
+        }
+        if let Some(planned) = setup.planned.and_then(|planned| planned(&instance.address, &instance.attributes)) {
+            return planned.marked(Marks::INEXACT);
+        }
+        // With a state behind it, an attribute whose changes are ignored may hold anything.
+        let ignored = resource.block.lifecycle_setting("ignore_changes").filter(|_| !setup.first_plan);
+        let entries = instance.attributes.as_entries().unwrap_or_default().iter();
+        let kept = entries.filter(|(name, _)| !ignored.is_some_and(|ignored| is_ignored(ignored, name)));
+        let value = read_back::resource(resource, &instance.address, kept, schema);
+        value.marked(if resource.subject == Subject::Ephemeral { Marks::EPHEMERAL } else { Marks::empty() })
+    }
+
+    /// Provisioners run at apply, so only what is wrong whatever the inputs can be said of them.
+    fn provisioning(&self, block: &Block) {
+        if matches!(block.kind.text.as_str(), "provisioner" | "connection") {
+            let settings = block
+                .body
+                .attributes
+                .iter()
+                .filter(|setting| !matches!(setting.name.text.as_str(), "when" | "on_failure"));
+            settings.for_each(|setting| drop(self.eval(&setting.value)));
+            block.body.blocks.iter().for_each(|inner| self.provisioning(inner));
+        }
+    }
+}
+
+fn is_ignored(ignore_changes: &Expr, name: &Str) -> bool {
+    match &ignore_changes.kind {
+        ExprKind::Tuple(paths) => paths.iter().any(|path| Reference::of(path).is_none_or(|path| path.name == name)),
+        _ => true,
+    }
+}

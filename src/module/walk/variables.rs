@@ -1,0 +1,182 @@
+//! Giving a variable its value: finding it, converting it, and validating it.
+
+use super::conditions::Verdict;
+use super::visit::Visit;
+use crate::finding::Finding;
+use crate::module::config::Variable;
+use crate::module::inputs::Given;
+use crate::module::{lints, rule};
+use crate::source::{Fault, Span};
+use crate::suggest::did_you_mean;
+use crate::syntax::Block;
+use crate::value::{Marks, Mismatch, Type, Value};
+
+pub const NO_VALUES: &str = "lint/no-values";
+
+pub struct Assignment {
+    pub value: Value,
+    /// It is required, has no value, and is left unknown.
+    pub is_unset: bool,
+    /// It failed a validation.
+    pub is_refused: bool,
+}
+
+impl Visit<'_> {
+    pub fn variable(&self, variable: &Variable) -> Assignment {
+        let unknown = || Value::excused(variable.ty.concrete()).marked(variable.marks);
+        let without_value = |is_unset| Assignment { value: unknown(), is_unset, is_refused: false };
+        let given = match self.site {
+            0 if self.is_planning() => self.walk.setup.inputs.value(variable, self.walk.setup.runtime),
+            0 => Some(Given { value: unknown(), expr: None, channel: None, faults: Vec::new() }),
+            _ => self.argument(variable),
+        };
+        let value = match (&given, &variable.default) {
+            (Some(given), _) => self.accept(variable, given),
+            (None, Some(default)) => Some(default.clone()),
+            (None, None) => return without_value(self.site == 0 && self.may_be_unset(variable)),
+        };
+        let Some(value) = value.map(|value| value.marked(variable.marks)) else { return without_value(false) };
+        let visit = Visit { itself: Some(value.clone()), ..self.clone() };
+        let failures = variable
+            .block
+            .body
+            .blocks_of("validation")
+            .filter(|rule| !visit.validate(variable, rule, &value, given.as_ref()));
+        Assignment { is_refused: failures.count() > 0, value, is_unset: false }
+    }
+
+    /// What the call to this module passes for a variable.
+    fn argument(&self, variable: &Variable) -> Option<Given<'_>> {
+        let (config, instance) = (self.walk.setup.config, self.module_instance());
+        let (site, item) = config.sites[self.site].parent?;
+        let expr = config.call_of(self.site)?.block.body.expr(&variable.name)?;
+        let caller = Visit {
+            repetition: instance.repetition.clone(),
+            ..Visit::new(self.walk, site, instance.parent, Some(item))
+        };
+        let value = caller.with_caveat(self.caveat).eval(expr);
+        if value.has_certain(Marks::EPHEMERAL) && !variable.marks.contains(Marks::EPHEMERAL) {
+            let help = format!("set ephemeral = true in the module's variable \"{}\"", variable.name);
+            self.fault(
+                rule::SENSITIVE,
+                Fault::new(expr.span, "this variable cannot take an ephemeral value").help(help),
+            );
+        }
+        Some(Given { value, expr: Some(expr), channel: None, faults: Vec::new() })
+    }
+
+    /// The given value as the module sees it, or `None` after a fault.
+    fn accept(&self, variable: &Variable, given: &Given) -> Option<Value> {
+        let report =
+            |finding: Finding| self.report(variable.block.header(), self.placed(finding, variable, Some(given)));
+        given
+            .faults
+            .iter()
+            .for_each(|fault| report(Finding::from_fault(rule::EXPRESSION, fault.clone()).address(self.address())));
+        let sites = &self.walk.setup.config.sites;
+        if sites[self.site]
+            .parent
+            .map_or(self.is_planning(), |(caller, _)| !self.is_planning() && !sites[caller].is_installed)
+        {
+            self.advise(variable, given).into_iter().for_each(report);
+        }
+        match (given.value.convert_all(&variable.ty), &variable.default) {
+            (Ok(value), _) if variable.nullable || !value.is_null() => return Some(value),
+            (Ok(_), Some(default)) => return Some(default.clone()),
+            (Ok(value), None) => {
+                let message = format!("{} cannot be null: it is not nullable, and has no default", self.address());
+                report(Finding::error(rule::REQUIRED_VARIABLE, value.origin, message).address(self.address()));
+            }
+            (Err(mismatches), _) => {
+                for mismatch in
+                    mismatches.into_iter().filter(|mismatch| is_certain(mismatch, &given.value, &variable.ty))
+                {
+                    report(variable.mismatch(&self.address(), mismatch));
+                }
+            }
+        }
+        None
+    }
+
+    /// The warnings about a value. A call's arguments get theirs in the first walk, which meets each once.
+    fn advise(&self, variable: &Variable, given: &Given) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        lints::silent_changes(variable, &self.address(), &given.value, given.expr, &mut findings);
+        findings.extend(variable.deprecation.iter().filter(|_| !given.value.is_null()).map(|advice| {
+            let message = format!("{} is deprecated: {advice}", self.address());
+            Finding::warning(rule::DEPRECATED, given.expr.map_or(Span::NONE, |expr| expr.span), message)
+                .address(self.address())
+        }));
+        findings
+    }
+
+    /// Adds the way by which the value came.
+    fn placed(&self, mut finding: Finding, variable: &Variable, given: Option<&Given>) -> Finding {
+        let argument = given.and_then(|given| given.expr).map_or(Span::NONE, |expr| expr.span);
+        finding.span = finding.span.or(argument).or(variable.block.header());
+        if let Some(channel) = given.and_then(|given| given.channel.as_ref()) {
+            let advice = finding.help.take().map(|help| format!("; {help}")).unwrap_or_default();
+            finding.help = Some(format!("the value comes from {channel}{advice}"));
+        }
+        if argument.contains(finding.span) { finding } else { finding.related(argument, "passed to the module here") }
+    }
+
+    /// Whether the value is not refused.
+    fn validate(&self, variable: &Variable, validation: &Block, value: &Value, given: Option<&Given>) -> bool {
+        let (condition, message, culprit) = match self.judge(validation, rule::VALIDATION) {
+            Verdict::Failed { condition, message, culprit } => (condition, message, culprit),
+            verdict => return matches!(verdict, Verdict::Tolerated),
+        };
+        let path = value.path_to(culprit).filter(|_| !culprit.is_none());
+        let span = if path.is_some() { culprit } else { value.origin };
+        let path = path.filter(|_| !value.marks.intersects(Marks::SECRET)).unwrap_or_default();
+        let address = format!("{}{path}", self.address());
+        let finding = Finding::error(rule::VALIDATION, span, message).address(address);
+        self.report(condition, self.placed(finding, variable, given).related(condition, "fails this condition"));
+        false
+    }
+
+    /// Reports a required root variable with no value, unless we are to take it as unknown.
+    fn may_be_unset(&self, variable: &Variable) -> bool {
+        let (setup, header) = (self.walk.setup, variable.block.header());
+        if self.walk.is_reusable {
+            if self.walk.unset.is_empty() {
+                let finding =
+                    Finding::warning(NO_VALUES, header, "no values were given, so the required variables are unknown");
+                self.report(header, finding.help("pass --var-file to check the module with its inputs".to_string()));
+            }
+            return true;
+        }
+        if variable.is_secret() && !setup.first_plan {
+            return true;
+        }
+        if !setup.inputs.is_damaged && !self.module().is_damaged {
+            let strays = setup
+                .inputs
+                .written()
+                .map(|attribute| &attribute.name)
+                .filter(|name| self.module().variable(&name.text).is_none());
+            let help = match (
+                did_you_mean(&variable.name, strays.map(|name| name.text.as_str())),
+                setup.inputs.files.last(),
+            ) {
+                (Some(stray), _) => format!("is \"{stray}\" a misspelling of it?"),
+                (None, file) => format!("set it in {}", file.map_or("a .tfvars file", String::as_str)),
+            };
+            let finding = Finding::error(
+                rule::REQUIRED_VARIABLE,
+                header,
+                format!("var.{} is required, and has no value", variable.name),
+            );
+            self.report(header, finding.help(help).address(self.address()));
+        }
+        false
+    }
+}
+
+/// Whether Terraform is sure to find the same mismatch, whatever providers make of their values.
+fn is_certain(mismatch: &Mismatch, whole: &Value, ty: &Type) -> bool {
+    let trail = || whole.along(&mismatch.path);
+    let depends_on_unseen_types = ty.has_dynamic() && trail().last().is_some_and(Value::is_doubtful);
+    !depends_on_unseen_types && !trail().any(|part| part.marks.contains(Marks::INEXACT))
+}

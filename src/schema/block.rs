@@ -1,0 +1,113 @@
+//! The schema of one block: its attributes, and the blocks inside it.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::source::Str;
+use crate::value::{Field, Type, Value};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Block {
+    pub attributes: BTreeMap<Str, Attribute>,
+    #[serde(rename = "block_types")]
+    pub blocks: BTreeMap<Str, Nested>,
+    #[serde(skip)]
+    ty: OnceCell<Type>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Attribute {
+    #[serde(rename = "type")]
+    plain_type: Option<Type>,
+    pub nested_type: Option<NestedType>,
+    pub required: bool,
+    pub optional: bool,
+    pub computed: bool,
+    pub sensitive: bool,
+    pub write_only: bool,
+    pub deprecated: bool,
+}
+
+/// An attribute that holds objects, each with attributes of its own.
+#[derive(Debug, Deserialize)]
+pub struct NestedType {
+    #[serde(flatten)]
+    pub block: Block,
+    pub nesting_mode: Nesting,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Nested {
+    #[serde(default)]
+    pub block: Block,
+    pub nesting_mode: Nesting,
+    #[serde(default)]
+    pub min_items: usize,
+    pub max_items: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Nesting {
+    #[serde(alias = "group")]
+    Single,
+    List,
+    Set,
+    Map,
+}
+
+impl Nesting {
+    fn of(self, element: Type) -> Type {
+        match self {
+            Nesting::Single => element,
+            // Elements of differing types make a tuple or an object instead.
+            _ if element.has_dynamic() => Type::Dynamic,
+            Nesting::List => Type::list(element),
+            Nesting::Set => Type::set(element),
+            Nesting::Map => Type::map(element),
+        }
+    }
+}
+
+impl Block {
+    /// The type of an instance, as other expressions see it.
+    pub fn ty(&self) -> &Type {
+        self.ty.get_or_init(|| {
+            let attributes = self.attributes.iter().map(|(name, attribute)| (name, attribute.constraint().concrete()));
+            let blocks =
+                self.blocks.iter().map(|(name, nested)| (name, nested.nesting_mode.of(nested.block.ty().clone())));
+            Type::object(attributes.chain(blocks).map(|(name, ty)| Field::required(name.clone(), ty)))
+        })
+    }
+
+    /// The schema of what is under a name, if that holds objects.
+    pub fn inner(&self, name: &str) -> Option<(&Block, Nesting)> {
+        let nested = self.attributes.get(name).and_then(|attribute| attribute.nested_type.as_ref());
+        let block = self.blocks.get(name).map(|nested| (&nested.block, nested.nesting_mode));
+        block.or(nested.map(|nested| (&nested.block, nested.nesting_mode)))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.attributes.keys().chain(self.blocks.keys()).map(Str::as_str)
+    }
+}
+
+impl Attribute {
+    /// What a written value must convert to.
+    pub fn constraint(&self) -> Type {
+        let Some(nested) = &self.nested_type else { return self.plain_type.clone().unwrap_or(Type::Dynamic) };
+        nested.nesting_mode.of(Type::object(nested.block.attributes.iter().map(|(name, attribute)| {
+            let ty = attribute.constraint();
+            Field { name: name.clone(), default: (!attribute.required).then(|| Value::null(ty.concrete())), ty }
+        })))
+    }
+
+    /// Older providers declare some blocks as a list of objects. Either syntax is accepted for those.
+    pub fn takes_blocks(&self) -> bool {
+        matches!(&self.plain_type, Some(Type::List(element) | Type::Set(element)) if matches!(**element, Type::Object(_)))
+    }
+}

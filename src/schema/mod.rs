@@ -1,0 +1,122 @@
+//! Provider schemas, as `terraform providers schema -json` prints them.
+//!
+//! AWS's is many megabytes, so a file is only indexed, and a resource type is read when a module uses it.
+
+mod block;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+pub use block::{Attribute, Block, Nested, Nesting};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::source::Str;
+
+/// What a schema describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Provider,
+    Resource,
+    Data,
+    Ephemeral,
+}
+
+pub struct Schemas {
+    entries: FxHashMap<(Subject, Str), Vec<Entry>>,
+}
+
+struct Entry {
+    /// Such as `hashicorp/aws`: the registry's host differs between Terraform and OpenTofu.
+    provider: Str,
+    document: Rc<String>,
+    range: Range<usize>,
+    block: OnceCell<Option<Block>>,
+}
+
+#[derive(Deserialize)]
+struct Document<'a> {
+    #[serde(borrow)]
+    provider_schemas: BTreeMap<Str, ProviderSchemas<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct ProviderSchemas<'a> {
+    provider: Option<&'a RawValue>,
+    resource_schemas: BTreeMap<Str, &'a RawValue>,
+    data_source_schemas: BTreeMap<Str, &'a RawValue>,
+    ephemeral_resource_schemas: BTreeMap<Str, &'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    block: Block,
+}
+
+impl Default for Schemas {
+    /// The schemas of Terraform's built-in provider.
+    fn default() -> Schemas {
+        let mut schemas = Schemas { entries: FxHashMap::default() };
+        let added = schemas.add(include_str!("builtin.json").into());
+        debug_assert!(added.is_ok());
+        schemas
+    }
+}
+
+impl Schemas {
+    pub fn add(&mut self, text: String) -> Result<(), &'static str> {
+        let document = Rc::new(text);
+        let parsed: Document = serde_json::from_str(&document)
+            .map_err(|_| "this is not what `terraform providers schema -json` prints")?;
+        for (source, schemas) in parsed.provider_schemas {
+            let provider = Str::from(without_host(&source));
+            let own = schemas.provider.map(|raw| (Str::from(provider.rsplit('/').next().unwrap_or_default()), raw));
+            let groups = [
+                (Subject::Provider, own.into_iter().collect()),
+                (Subject::Resource, schemas.resource_schemas),
+                (Subject::Data, schemas.data_source_schemas),
+                (Subject::Ephemeral, schemas.ephemeral_resource_schemas),
+            ];
+            for (subject, group) in groups {
+                for (name, raw) in group {
+                    let start = raw.get().as_ptr().addr() - document.as_ptr().addr();
+                    let (provider, document, range) =
+                        (provider.clone(), document.clone(), start..start + raw.get().len());
+                    self.entries.entry((subject, name)).or_default().push(Entry {
+                        provider,
+                        document,
+                        range,
+                        block: OnceCell::new(),
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The schema of a resource type, or of a provider's own block. Of several, the one added last.
+    pub fn find(&self, subject: Subject, provider: &str, name: &str) -> Option<&Block> {
+        let candidates = self.entries.get(&(subject, name.into()))?;
+        let entry = candidates.iter().rfind(|entry| entry.provider.eq_ignore_ascii_case(without_host(provider)))?;
+        let read =
+            || serde_json::from_str::<Versioned>(&entry.document[entry.range.clone()]).ok().map(|schema| schema.block);
+        entry.block.get_or_init(read).as_ref()
+    }
+
+    /// The types that a provider has, if its schema is loaded.
+    pub fn names<'a>(&'a self, subject: Subject, provider: &'a str) -> impl Iterator<Item = &'a str> {
+        let of_provider = move |entry: &Entry| entry.provider.eq_ignore_ascii_case(without_host(provider));
+        let matching =
+            self.entries.iter().filter(move |((of, _), entries)| *of == subject && entries.iter().any(of_provider));
+        matching.map(|((_, name), _)| name.as_str())
+    }
+}
+
+/// The last two parts of a provider's source address.
+pub fn without_host(source: &str) -> &str {
+    source.rmatch_indices('/').nth(1).map_or(source, |(at, _)| &source[at + 1..])
+}

@@ -1,0 +1,113 @@
+//! Versions, and Terraform's constraints on them, such as `>= 1.3, < 2.0` or `~> 5.1`.
+
+use std::cmp::Ordering;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub numbers: [u64; 3],
+    prerelease: semver::Prerelease,
+}
+
+impl Version {
+    pub const fn new(major: u64, minor: u64, patch: u64) -> Version {
+        Version { numbers: [major, minor, patch], prerelease: semver::Prerelease::EMPTY }
+    }
+
+    /// Missing numbers are zero, so `7.1` is `7.1.0`.
+    pub fn parse(text: &str) -> Option<Version> {
+        Version::parse_counting(text).map(|(version, _)| version)
+    }
+
+    fn parse_counting(text: &str) -> Option<(Version, usize)> {
+        let text = text.trim().trim_start_matches('v').split('+').next()?;
+        let (digits, prerelease) = text.split_once('-').unwrap_or((text, ""));
+        let written = digits.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<u64>>>()?;
+        let numbers = std::array::from_fn(|at| written.get(at).copied().unwrap_or(0));
+        Some((Version { numbers, prerelease: prerelease.parse().ok()? }, written.len().min(3)))
+    }
+}
+
+impl Ord for Version {
+    fn cmp(&self, other: &Version) -> Ordering {
+        (self.numbers, &self.prerelease).cmp(&(other.numbers, &other.prerelease))
+    }
+}
+
+impl PartialOrd for Version {
+    fn partial_cmp(&self, other: &Version) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl std::fmt::Display for Version {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let [major, minor, patch] = self.numbers;
+        write!(f, "{major}.{minor}.{patch}{}{}", if self.prerelease.is_empty() { "" } else { "-" }, self.prerelease)
+    }
+}
+
+/// Conditions that a version must all meet.
+#[derive(Clone, Debug, Default)]
+pub struct Constraint(Vec<Condition>);
+
+#[derive(Clone, Debug)]
+struct Condition {
+    operator: &'static str,
+    version: Version,
+    /// How many numbers were written, which sets the reach of `~>`.
+    written: usize,
+}
+
+impl Constraint {
+    pub fn parse(text: &str) -> Option<Constraint> {
+        let condition = |text: &str| {
+            let operator =
+                ["~>", ">=", "<=", "!=", ">", "<", "=", ""].into_iter().find(|sign| text.starts_with(sign))?;
+            let (version, written) = Version::parse_counting(&text[operator.len()..])?;
+            Some(Condition { operator, version, written })
+        };
+        text.split(',').map(str::trim).map(condition).collect::<Option<_>>().map(Constraint)
+    }
+
+    pub fn allows(&self, candidate: &Version) -> bool {
+        self.0.iter().all(|Condition { operator, version, written }| match *operator {
+            "~>" => candidate >= version && candidate.numbers[..written - 1] == version.numbers[..written - 1],
+            ">=" => candidate >= version,
+            "<=" => candidate <= version,
+            ">" => candidate > version,
+            "<" => candidate < version,
+            "!=" => candidate != version,
+            _ => candidate == version,
+        })
+    }
+
+    /// Whether some version meets both. If one does, so does one at or just above a bound.
+    pub fn overlaps(&self, other: &Constraint) -> bool {
+        let bounds = self.0.iter().chain(&other.0).map(|condition| condition.version.clone());
+        let mut candidates = bounds.chain([Version::new(0, 0, 0)]).flat_map(|bound| {
+            let [major, minor, patch] = bound.numbers;
+            [bound, Version::new(major, minor, patch), Version::new(major, minor, patch.saturating_add(1))]
+        });
+        candidates.any(|version| self.allows(&version) && other.allows(&version))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pessimistic_constraints_reach_as_far_as_they_are_written() {
+        let allows =
+            |constraint, version| Constraint::parse(constraint).unwrap().allows(&Version::parse(version).unwrap());
+        assert!(allows("~> 1.2", "1.15.5") && allows("~>1.15.0", "1.15.5") && allows(">= 1.3, < 2", "1.15"));
+        assert!(!allows("~> 1.2.0", "1.3.0") && !allows("~> 0.14", "1.0.0") && !allows(">= 1.0.0", "1.0.0-rc1"));
+    }
+
+    #[test]
+    fn ranges_overlap_only_if_a_version_is_in_both() {
+        let overlaps = |a, b| Constraint::parse(a).unwrap().overlaps(&Constraint::parse(b).unwrap());
+        assert!(overlaps("= 1.5.7", "~> 1.0") && overlaps("> 1.99", "~> 1.0") && overlaps("< 1.1", "~> 1.0"));
+        assert!(!overlaps("~> 0.14", "~> 1.0") && !overlaps(">= 2", "~> 1.0") && !overlaps("> 1.5, < 1.4", "~> 1.0"));
+    }
+}
