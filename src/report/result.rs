@@ -1,6 +1,6 @@
 //! One value, as `eval` and `preview` show it. No result ends with a newline.
 
-use hcl::expr::{Expression, FuncCall, ObjectKey, Variable};
+use hcl::expr::{Expression, ObjectKey, Variable};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -41,8 +41,7 @@ pub fn error_json(message: &str, secrets: &Secrets) -> String {
 
 /// As `result_json`, in HCL.
 pub fn result_text(name: &str, value: &Value, secrets: &Secrets) -> String {
-    // Writing to memory does not fail.
-    printable(&hcl::format::to_string(&expression(&secrets.clean_value(name, value).content)).unwrap_or_default())
+    printable(&written(&expression(&secrets.clean_value(name, value).content, 0)))
 }
 
 impl Serialize for CleanPart {
@@ -67,14 +66,23 @@ impl Serialize for CleanPart {
     }
 }
 
-fn expression(part: &CleanPart) -> Expression {
+fn written(expression: &Expression) -> String {
+    // Writing to memory does not fail.
+    hcl::format::to_string(expression).unwrap_or_default()
+}
+
+fn expression(part: &CleanPart, depth: usize) -> Expression {
     // A name is written as it is, which serves for placeholders and for numbers of any length.
     let verbatim = |text: &str| Expression::from(Variable::unchecked(text));
-    let call = |name: &str, argument| FuncCall::builder(hcl::Identifier::unchecked(name)).arg(argument).build().into();
-    let array = |items: &[CleanPart]| Expression::Array(items.iter().map(expression).collect());
-    let object = |entries: &[(Clean, CleanPart)]| {
-        let pairs = entries.iter().map(|(key, part)| (ObjectKey::Expression(key.to_string().into()), expression(part)));
-        Expression::Object(pairs.collect())
+    // hcl-rs would put the whole of a call on one line.
+    let call = |name: &str, argument| {
+        verbatim(&format!("{name}({})", written(&argument).replace('\n', &format!("\n{}", "  ".repeat(depth)))))
+    };
+    let array =
+        |items: &[CleanPart], depth| Expression::Array(items.iter().map(|i| expression(i, depth + 1)).collect());
+    let object = |entries: &[(Clean, CleanPart)], depth| {
+        let key = |key: &Clean| ObjectKey::Expression(key.to_string().into());
+        Expression::Object(entries.iter().map(|(name, part)| (key(name), expression(part, depth + 1))).collect())
     };
     match part {
         CleanPart::Hidden => verbatim(HIDDEN),
@@ -84,10 +92,10 @@ fn expression(part: &CleanPart) -> Expression {
         CleanPart::Bool(truth) => Expression::Bool(*truth),
         CleanPart::Number(number) => verbatim(&number.to_string()),
         CleanPart::String(text) => Expression::String(text.to_string()),
-        CleanPart::List(items) => call("tolist", array(items)),
-        CleanPart::Set(items) => call("toset", array(items)),
-        CleanPart::Tuple(items) => array(items),
-        CleanPart::Map(entries) => call("tomap", object(entries)),
-        CleanPart::Object(entries) => object(entries),
+        CleanPart::List(items) => call("tolist", array(items, 0)),
+        CleanPart::Set(items) => call("toset", array(items, 0)),
+        CleanPart::Tuple(items) => array(items, depth),
+        CleanPart::Map(entries) => call("tomap", object(entries, 0)),
+        CleanPart::Object(entries) => object(entries, depth),
     }
 }

@@ -25,7 +25,23 @@ fn carets_follow_the_blanks() {
     let planned = Finding { file: Some("plan.json".into()), ..Finding::note("a/b", Span::NONE, "partial") };
     assert_eq!(
         render(vec![finding.clone(), planned, finding], Format::Text, &sources, &secrets),
-        include_str!("tests/carets.txt")
+        r"note[a/b]: partial
+--> plan.json
+
+error[terraform/validation]: var.db: no such port\u001b[2J
+ --> prod.tfvars:2:43
+  |
+2 | db = { pin = (sensitive), password = (sensitive), port = -1 }
+  |                                                          ^^
+ ::: main.tf:2:3
+  |
+2 |   var.db.port > 0
+  |   --------------- the rule
+  |
+  = help: pick another
+
+1 error, 1 note; 0 variables and 0 resources checked
+"
     );
 }
 
@@ -95,5 +111,15 @@ fn results_are_written_as_hcl() {
     let names = Value::list(Type::String, [Value::string("${a}\n"), Value::unknown(Type::String)]);
     let pin = Value::from(1_usize).marked(Marks::EPHEMERAL);
     let value = Value::object([("a".into(), names), ("b".into(), pin), ("c".into(), Value::unseen(Type::Bool))]);
-    assert_eq!(result_text("", &value, &Secrets::default()), "");
+    assert_eq!(
+        result_text("", &value, &Secrets::default()),
+        r#"{
+  "a" = tolist([
+    "$${a}\n",
+    (known after apply)
+  ])
+  "b" = (sensitive)
+  "c" = (unknown)
+}"#
+    );
 }

@@ -13,7 +13,12 @@ const WIDTH: usize = 4096;
 
 pub fn render(report: &Redacted, colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(WIDTH);
-    let mut text: String = report.findings.iter().map(|finding| renderer.render(&[group(finding)]) + "\n\n").collect();
+    let mut text = String::new();
+    for finding in &report.findings {
+        let rendered = renderer.render(&[group(finding)]);
+        text.extend(rendered.lines().filter(|line| !is_empty_heading(line)).flat_map(|line| [line, "\n"]));
+        text.push('\n');
+    }
     text.extend(report.checked.changes.map(|counts| changes(&counts) + "\n"));
     text + &summary(report) + "\n"
 }
@@ -59,6 +64,11 @@ fn located<'a>(place: &Place, kind: AnnotationKind, label: &str) -> [Element<'a>
         Origin::path(one_line(&place.file)).line(place.line).char_column(place.column).into(),
         Snippet::source(before + &marked + &after).line_start(place.line).fold(false).annotation(annotation).into(),
     ]
+}
+
+/// What the renderer puts above a snippet that has no path of its own.
+fn is_empty_heading(line: &str) -> bool {
+    line.trim_end_matches("\u{1b}[0m").ends_with("::: ") && !line.contains('|')
 }
 
 fn one_line(text: &str) -> String {

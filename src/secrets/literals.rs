@@ -113,7 +113,7 @@ fn values_of_secret_blocks(text: &str, sensitive_variables: &FxHashSet<Str>) -> 
         }
     }
     // Where a brace is missing, what is said of an inner block may have been meant for an outer one.
-    let is_doubtful = open.iter().skip(1).any(|block| block.is_secret);
+    let is_doubtful = open.len() > 1 && open.iter().skip(1).chain(&closed).any(|block| block.is_secret);
     let secret = open.into_iter().filter(|block| block.is_secret || is_doubtful);
     secret.chain(closed.into_iter().filter(|block| block.is_secret)).flat_map(|block| block.values).collect()
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Clean, HIDDEN, Secrets, is_secret_name, literals, merged};
+use super::{Clean, HIDDEN, Secrets, literals, merged};
 use crate::source::{Source, Sources, Span};
 
 /// The most lines of one place that are shown. Of a longer one, only the first is.
@@ -77,14 +77,7 @@ impl<'a> Redactor<'a> {
 }
 
 fn blanks_by_name(source: &Source, secrets: &mut Secrets) -> Vec<Range<usize>> {
-    let mut found = literals::find(&source.text, &secrets.variables);
-    // A value from the command line or the environment has its variable's name in place of a file's.
-    let variable = source.name.strip_suffix('>').and_then(|name| name.rsplit([' ', '<']).next());
-    let variable = variable.map(|name| name.trim_start_matches("TF_VAR_"));
-    if variable.is_some_and(|name| is_secret_name(name) || secrets.variables.contains(name)) {
-        found.ranges.push(0..source.text.len());
-        found.texts.push(&source.text);
-    }
+    let found = literals::find(&source.text, &secrets.variables);
     found.texts.iter().for_each(|text| secrets.add_text(text));
     found.ranges
 }
