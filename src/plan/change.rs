@@ -1,0 +1,127 @@
+//! What a plan does to one resource instance or output.
+
+use serde::{Deserialize, Deserializer};
+
+use super::values::Masked;
+use super::{Lazy, PlanError};
+use crate::value::Value;
+use crate::value::json::Text;
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct ResourceChange<'a> {
+    /// Unique only together with `deposed`.
+    pub address: Text<'a>,
+    pub module_address: Option<Text<'a>>,
+    pub mode: Mode,
+    #[serde(rename = "type")]
+    pub ty: Text<'a>,
+    pub name: Text<'a>,
+    /// A number or a string, where there is `count` or `for_each`.
+    #[serde(default)]
+    pub index: Lazy<'a>,
+    #[serde(default, rename = "provider_name")]
+    pub provider: Text<'a>,
+    pub deposed: Option<Text<'a>>,
+    pub previous_address: Option<Text<'a>>,
+    pub change: Change<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Managed,
+    Data,
+    Ephemeral,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct Change<'a> {
+    #[serde(rename = "actions")]
+    pub action: Action,
+    #[serde(default)]
+    before: Lazy<'a>,
+    #[serde(default)]
+    after: Lazy<'a>,
+    #[serde(default)]
+    after_unknown: Lazy<'a>,
+    #[serde(default)]
+    before_sensitive: Lazy<'a>,
+    #[serde(default)]
+    after_sensitive: Lazy<'a>,
+    /// Never shown: an import's id may be the secret itself.
+    #[serde(default)]
+    importing: Lazy<'a>,
+}
+
+impl<'a> Change<'a> {
+    /// Null if there was no object. Given names, it decodes only those attributes.
+    pub fn before(&self, only: Option<&[&str]>) -> Result<Value, PlanError> {
+        Masked::known(self.before, self.before_sensitive).decode(only)
+    }
+
+    /// Null if there will be no object. Given names, it decodes only those attributes.
+    pub fn after(&self, only: Option<&[&str]>) -> Result<Value, PlanError> {
+        Masked { value: self.after, unknown: self.after_unknown, sensitive: self.after_sensitive }.decode(only)
+    }
+
+    pub fn is_import(&self) -> bool {
+        self.importing.is_object()
+    }
+
+    pub(super) fn known_values(&self) -> [Masked<'a>; 2] {
+        [Masked::known(self.before, self.before_sensitive), Masked::known(self.after, self.after_sensitive)]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    NoOp,
+    Create,
+    Read,
+    Update,
+    Delete,
+    DeleteThenCreate,
+    CreateThenDelete,
+    Forget,
+    CreateThenForget,
+    ForgetThenCreate,
+    /// Of an ephemeral resource, in OpenTofu.
+    Open,
+    /// A plan that would take one is refused.
+    Unrecognised,
+}
+
+const SPELLINGS: [(Action, &[&str]); 11] = [
+    (Action::NoOp, &["no-op"]),
+    (Action::Create, &["create"]),
+    (Action::Read, &["read"]),
+    (Action::Update, &["update"]),
+    (Action::Delete, &["delete"]),
+    (Action::DeleteThenCreate, &["delete", "create"]),
+    (Action::CreateThenDelete, &["create", "delete"]),
+    (Action::Forget, &["forget"]),
+    (Action::CreateThenForget, &["create", "forget"]),
+    (Action::ForgetThenCreate, &["forget", "create"]),
+    (Action::Open, &["open"]),
+];
+
+impl Action {
+    /// As the plan lists them.
+    pub fn words(self) -> &'static [&'static str] {
+        SPELLINGS.iter().find(|(action, _)| *action == self).map_or(&[], |(_, words)| words)
+    }
+
+    pub fn destroys(self) -> bool {
+        matches!(self, Action::Delete | Action::DeleteThenCreate | Action::CreateThenDelete)
+    }
+}
+
+impl<'de> Deserialize<'de> for Action {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Action, D::Error> {
+        let given = Vec::<Text>::deserialize(deserializer)?;
+        let known = SPELLINGS.iter().find(|(_, words)| given.iter().map(|word| &**word).eq(words.iter().copied()));
+        Ok(known.map_or(Action::Unrecognised, |(action, _)| *action))
+    }
+}

@@ -1,0 +1,161 @@
+//! Parts of a plan that are still text, and the masks that say what in them is unknown or sensitive.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use super::PlanError;
+use crate::limits::NESTING;
+use crate::source::Str;
+use crate::value::json::{JsonError, Node, decode_raw};
+use crate::value::{Marks, Type, Value};
+
+/// Valid JSON that has not been decoded. Unlike an `Option`, it tells `null` from absent.
+#[derive(Clone, Copy, Default)]
+pub struct Lazy<'a>(Option<&'a RawValue>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Lazy<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Lazy<'a>, D::Error> {
+        Deserialize::deserialize(deserializer).map(|raw| Lazy(Some(raw)))
+    }
+}
+
+impl<'a> Lazy<'a> {
+    pub fn is_present(self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Null if it is absent.
+    pub fn decode(self) -> Result<Value, PlanError> {
+        Masked { value: self, ..Masked::default() }.decode(None)
+    }
+
+    pub(super) fn text(self) -> &'a str {
+        self.0.map_or("null", RawValue::get)
+    }
+
+    pub(super) fn is_object(self) -> bool {
+        self.text().starts_with('{')
+    }
+
+    /// The default if it is absent or null.
+    pub(super) fn parse<T: Deserialize<'a> + Default>(self) -> Result<T, PlanError> {
+        // The text is known to be JSON, and a position within a part would mislead.
+        serde_json::from_str::<Option<T>>(self.text()).map(Option::unwrap_or_default).map_err(|_| PlanError::Malformed)
+    }
+
+    fn open(self) -> Result<Node<'a>, JsonError> {
+        self.0.map_or(Ok(Node::Null), Node::open)
+    }
+
+    /// As a mask: whether it covers the whole value.
+    fn covers_all(self) -> bool {
+        self.text() == "true"
+    }
+
+    /// As a mask: false if it certainly covers nothing. Most are empty skeletons, which this spares opening.
+    pub(super) fn may_cover_some(self) -> bool {
+        self.text().contains("true")
+    }
+
+    /// As a mask: those of its parts that may cover something.
+    fn mask_parts(self) -> Result<BTreeMap<Key<'a>, Lazy<'a>>, JsonError> {
+        let parts = if self.may_cover_some() { parts(self.open()?) } else { Vec::new() };
+        Ok(parts.into_iter().filter(|(_, mask)| mask.may_cover_some()).collect())
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Key<'a> {
+    Index(usize),
+    Name(Cow<'a, str>),
+}
+
+fn parts(node: Node<'_>) -> Vec<(Key<'_>, Lazy<'_>)> {
+    match node {
+        Node::Array(items) => {
+            items.into_iter().enumerate().map(|(at, raw)| (Key::Index(at), Lazy(Some(raw)))).collect()
+        }
+        Node::Object(members) => members.into_iter().map(|(name, raw)| (Key::Name(name), Lazy(Some(raw)))).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// A value with its masks, which have its shape and are `true` where they apply.
+#[derive(Clone, Copy, Default)]
+pub struct Masked<'a> {
+    pub value: Lazy<'a>,
+    pub unknown: Lazy<'a>,
+    pub sensitive: Lazy<'a>,
+}
+
+impl<'a> Masked<'a> {
+    pub fn known(value: Lazy<'a>, sensitive: Lazy<'a>) -> Masked<'a> {
+        Masked { value, sensitive, unknown: Lazy::default() }
+    }
+
+    /// Given names, it leaves out an object's other attributes.
+    pub fn decode(self, only: Option<&[&str]>) -> Result<Value, PlanError> {
+        Ok(self.decode_at(0, only)?)
+    }
+
+    fn decode_at(self, depth: usize, only: Option<&[&str]>) -> Result<Value, JsonError> {
+        let (is_object, is_array) = (self.value.is_object(), self.value.text().starts_with('['));
+        let is_scalar = !is_object && !is_array;
+        // A mask for parts that a value lacks is taken to cover all of it.
+        let covers = |mask: Lazy| mask.covers_all() || is_scalar && mask.may_cover_some();
+        let marks = if covers(self.sensitive) { Marks::SENSITIVE } else { Marks::empty() };
+        if covers(self.unknown) {
+            return Ok(Value::unknown(Type::Dynamic).marked(marks));
+        }
+        if is_scalar || depth > NESTING {
+            return Ok(self
+                .value
+                .0
+                .map_or(Ok(Value::null(Type::Dynamic)), |raw| decode_raw(raw, depth))?
+                .marked(marks));
+        }
+
+        let (mut items, mut entries) = (Vec::new(), Vec::new());
+        for (key, part) in self.parts()? {
+            match key {
+                Key::Index(_) => items.push(part.decode_at(depth + 1, None)?),
+                Key::Name(name) if only.is_none_or(|names| names.contains(&&*name)) => {
+                    entries.push((Str::new(name), part.decode_at(depth + 1, None)?));
+                }
+                Key::Name(_) => {}
+            }
+        }
+        Ok(if is_object { Value::object(entries) } else { Value::tuple(items) }.marked(marks))
+    }
+
+    /// With those that only the mask has: an unknown attribute is missing from the value.
+    fn parts(self) -> Result<Vec<(Key<'a>, Masked<'a>)>, JsonError> {
+        let (mut unknown, sensitive) = (self.unknown.mask_parts()?, self.sensitive.mask_parts()?);
+        let masked = |key: Key<'a>, value, unknown| {
+            let sensitive = sensitive.get(&key).copied().unwrap_or_default();
+            (key, Masked { value, unknown, sensitive })
+        };
+        let present = parts(self.value.open()?).into_iter().map(|(key, value)| {
+            let unknown = unknown.remove(&key).unwrap_or_default();
+            masked(key, value, unknown)
+        });
+        let mut all: Vec<_> = present.collect();
+        all.extend(unknown.into_iter().map(|(key, unknown)| masked(key, Lazy::default(), unknown)));
+        Ok(all)
+    }
+
+    /// The sensitive parts, without decoding the rest.
+    pub fn sensitive_parts(self, depth: usize, found: &mut impl FnMut(Value)) -> Result<(), JsonError> {
+        if !self.sensitive.may_cover_some() || self.value.text() == "null" {
+            return Ok(());
+        }
+        if self.sensitive.covers_all() || !self.value.text().starts_with(['{', '[']) || depth > NESTING {
+            found(self.decode_at(depth, None)?);
+            return Ok(());
+        }
+        self.parts()?.into_iter().try_for_each(|(_, part)| part.sensitive_parts(depth + 1, found))
+    }
+}
