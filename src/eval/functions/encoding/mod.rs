@@ -2,6 +2,7 @@
 
 mod charset;
 mod csv;
+mod gzip;
 mod json;
 mod yaml;
 
@@ -11,13 +12,12 @@ pub use json::to_json;
 
 use super::buffer::{Buffer, check_size};
 use super::{A_STRING, ANY, ANYTHING, Arguments, CallError, Function, Outcome, Returns, STRING};
-use crate::value::{Type, Value};
+use crate::value::Value;
 
 pub const FUNCTIONS: &[Function] = &[
     Function::new("base64decode", &[STRING], A_STRING, base64_decode),
     Function::new("base64encode", &[STRING], A_STRING, |a| base64_value(a.text(0).as_bytes())),
-    // The bytes depend on the choices of Go's compressor, which no other one makes.
-    Function::new("base64gzip", &[STRING], A_STRING, |_| Ok(Value::unseen(Type::String))),
+    Function::new("base64gzip", &[STRING], A_STRING, gzip::encode),
     Function::new("csvdecode", &[STRING], ANYTHING, csv::decode),
     Function::new("jsondecode", &[STRING], Returns::Depending(json::decoded_type), json::decode).may_return_null(),
     Function::new("jsonencode", &[ANY.or_null().or_unknown().or_untyped()], A_STRING, json::encode),
