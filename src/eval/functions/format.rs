@@ -1,10 +1,9 @@
 //! `format` and `formatlist`.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::buffer::{Buffer, check_size, too_large};
 use super::cursor::Cursor;
 use super::encoding::to_json;
+use super::graphemes::graphemes;
 use super::{A_STRING, ANY, Arguments, CallError, Function, Outcome, Parameter, Returns, STRING};
 use crate::limits;
 use crate::value::{Kind, Number, Type, Value};
@@ -138,12 +137,12 @@ impl<'a> Verb<'a> {
 
     /// A precision of zero leaves a string whole.
     fn shorten<'t>(&self, text: &'t str) -> &'t str {
-        let cut = self.precision.filter(|&count| count > 0).and_then(|count| text.grapheme_indices(true).nth(count));
-        cut.map_or(text, |(end, _)| &text[..end])
+        let count = self.precision.filter(|&count| count > 0);
+        count.map_or(text, |count| &text[..graphemes(text).take(count).map(str::len).sum()])
     }
 
     fn write_text(&self, out: &mut Buffer, text: &str) -> Outcome<()> {
-        let padding = self.width - text.graphemes(true).take(self.width).count();
+        let padding = self.width - graphemes(text).take(self.width).count();
         self.write_padded(out, text, if self.has('0') { '0' } else { ' ' }, padding)
     }
 

@@ -6,6 +6,7 @@ mod cursor;
 mod dates;
 mod encoding;
 mod format;
+mod graphemes;
 mod hash;
 mod lists;
 mod maps;

@@ -1,8 +1,8 @@
 //! Functions that ask a question of a collection, or pick one thing out.
 
 use rustc_hash::FxHashSet;
-use unicode_segmentation::UnicodeSegmentation;
 
+use super::graphemes::graphemes;
 use super::{
     A_BOOL, A_NUMBER, ANY, ANYTHING, Arguments, CallError, Function, LIST, NUMBER, Outcome, Parameter, Returns,
     awaiting,
@@ -102,7 +102,7 @@ fn element(args: &Arguments) -> Outcome {
 fn length(args: &Arguments) -> Outcome {
     let value = &args[0];
     let between = |least: usize, most| Value::unknown(Type::Number).bounded(Bounds::Range(Some(least.into()), most));
-    let characters = |text: &str| text.graphemes(true).count();
+    let characters = |text: &str| graphemes(text).count();
     let length = match (value.ty(), value.as_unknown(), value.length_bounds()) {
         (Type::Bool | Type::Number, ..) => return Err(args.wrong_type(0, "a string or a collection")),
         (Type::Dynamic, ..) => Value::unknown(Type::Number),

@@ -1,8 +1,7 @@
 //! Functions that cut, join and change strings.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::buffer::Buffer;
+use super::graphemes::graphemes;
 use super::{
     A_BOOL, A_STRING, Arguments, CallError, Function, NUMBER, Outcome, Parameter, Returns, STRING, awaiting, room_for,
 };
@@ -19,7 +18,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("split", &[STRING, STRING], Returns::Always(|| Type::list(Type::String)), split),
     Function::new("startswith", &[STRING.or_unknown(), STRING], A_BOOL, starts_with),
     Function::new("strcontains", &[STRING, STRING], A_BOOL, |a| Ok(a.text(0).contains(a.text(1)).into())),
-    Function::new("strrev", &[STRING], A_STRING, |a| collect(a.text(0).graphemes(true).rev().flat_map(str::chars))),
+    Function::new("strrev", &[STRING], A_STRING, reverse),
     Function::new("substr", &[STRING, NUMBER, NUMBER], A_STRING, substring),
     Function::new("title", &[STRING], A_STRING, title),
     Function::new("trim", &[STRING, STRING], A_STRING, |a| string(a.text(0).trim_matches(|c| a.text(1).contains(c)))),
@@ -109,9 +108,13 @@ fn starts_with(arguments: &Arguments) -> Outcome {
     Ok(answer.into())
 }
 
+fn reverse(arguments: &Arguments) -> Outcome {
+    collect(graphemes(arguments.text(0)).collect::<Vec<_>>().into_iter().rev().flat_map(str::chars))
+}
+
 fn substring(arguments: &Arguments) -> Outcome {
     let (offset, length) = (arguments.whole(1)?, arguments.whole(2)?);
-    let graphemes = arguments.text(0).graphemes(true);
+    let graphemes = graphemes(arguments.text(0));
     let start = match offset {
         0.. => clamp(offset),
         _ => graphemes.clone().count().saturating_sub(clamp(offset.saturating_neg())),
@@ -137,7 +140,7 @@ fn title(arguments: &Arguments) -> Outcome {
 // Terraform maps one character to one, where Rust may give several: `upper("ß")` is "ß".
 
 fn to_lower(c: char) -> char {
-    c.to_lowercase().next().unwrap_or(c)
+    c.to_lowercase().next().filter(|_| !is_recent_capital(c)).unwrap_or(c)
 }
 
 fn to_upper(c: char) -> char {
@@ -149,7 +152,12 @@ fn to_upper(c: char) -> char {
         _ if upper.len() == 1 => upper.next(),
         _ => None,
     };
-    single.unwrap_or(c)
+    single.filter(|&upper| !is_recent_capital(upper)).unwrap_or(c)
+}
+
+/// Added to Unicode after version 15, which is Terraform's.
+fn is_recent_capital(c: char) -> bool {
+    matches!(u32::from(c), 0x1C89 | 0xA7CB..=0xA7CE | 0xA7D2 | 0xA7D4 | 0xA7DA | 0xA7DC | 0x10D50..=0x10D65 | 0x16EA0..=0x16EB8)
 }
 
 fn to_title(c: char) -> char {

@@ -67,7 +67,7 @@ const NAMES: &[(Charset, &str)] = &[
 
 fn latin_9(byte: u8) -> char {
     let replaced = b"\xA4\xA6\xA8\xB4\xB8\xBC\xBD\xBE".iter().zip("€ŠšŽžŒœŸ".chars()).find(|(old, _)| **old == byte);
-    replaced.map_or(byte.into(), |(_, new)| new)
+    if (0x80..0xA0).contains(&byte) { UNDEFINED } else { replaced.map_or(byte.into(), |(_, new)| new) }
 }
 
 fn windows_1252(byte: u8) -> char {

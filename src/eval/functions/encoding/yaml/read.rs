@@ -1,8 +1,10 @@
 //! Builds a value from a YAML parser's events.
 
 use rustc_hash::FxHashMap;
-use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
+use saphyr_parser::{Event, ScalarStyle, Tag};
 
+use super::events::Events;
+use super::invalid;
 use super::scalar::{resolve, unsupported_tag};
 use crate::eval::functions::buffer::check_size;
 use crate::eval::functions::{Arguments, CallError, Outcome, room_for};
@@ -11,56 +13,38 @@ use crate::source::Str;
 use crate::value::{Kind, Type, Value};
 
 pub fn decode(arguments: &Arguments) -> Outcome {
-    let text = arguments.text(0);
-    let parser = Parser::new_from_str(text.strip_prefix('\u{FEFF}').unwrap_or(text));
-    let mut reader = Reader { parser, line: 1, anchors: FxHashMap::default(), elements: 0 };
-    let value = reader.document();
-    value.map_err(|error| CallError {
-        message: format!("on line {} of the YAML, {}", reader.line, error.message),
-        ..error
-    })
-}
-
-fn invalid(message: impl Into<String>) -> CallError {
-    CallError::argument(0, message)
+    let mut reader = Reader { events: Events::new(arguments.text(0))?, anchors: FxHashMap::default(), elements: 0 };
+    match reader.document() {
+        _ if reader.events.is_doubtful => Ok(Value::unseen(Type::Dynamic)),
+        Ok(value) => Ok(value),
+        Err(error) => Err(CallError {
+            message: format!("on line {} of the YAML, {}", reader.events.line, error.message),
+            ..error
+        }),
+    }
 }
 
 struct Reader<'a> {
-    parser: Parser<'a, StrInput<'a>>,
-    line: usize,
+    events: Events<'a>,
     anchors: FxHashMap<usize, Value>,
     /// How many have been made so far, counting those that merges copy.
     elements: usize,
 }
 
-impl<'a> Reader<'a> {
-    fn event(&mut self) -> Outcome<Event<'a>> {
-        match self.parser.next_event() {
-            Some(Ok((event, span))) => {
-                self.line = span.start.line();
-                Ok(event)
-            }
-            Some(Err(error)) => {
-                self.line = error.marker().line();
-                Err(invalid(error.info()))
-            }
-            None => Ok(Event::StreamEnd),
-        }
-    }
-
+impl Reader<'_> {
     fn document(&mut self) -> Outcome {
-        let (Event::StreamStart, Event::DocumentStart(_)) = (self.event()?, self.event()?) else {
+        let (Event::StreamStart, Event::DocumentStart(_)) = (self.events.take()?, self.events.take()?) else {
             return Err(invalid("there is no document: write {} for an empty one"));
         };
         let value = self.next_node(0)?;
-        match (self.event()?, self.event()?) {
+        match (self.events.take()?, self.events.take()?) {
             (Event::DocumentEnd, Event::StreamEnd) => Ok(value),
             _ => Err(invalid("a second document starts: decode one at a time")),
         }
     }
 
     fn next_node(&mut self, depth: usize) -> Outcome {
-        self.event().and_then(|event| self.node(event, depth))
+        self.events.take().and_then(|event| self.node(event, depth))
     }
 
     fn node(&mut self, event: Event, depth: usize) -> Outcome {
@@ -94,7 +78,7 @@ impl<'a> Reader<'a> {
     fn sequence(&mut self, depth: usize) -> Outcome {
         let mut items = Vec::new();
         loop {
-            match self.event()? {
+            match self.events.take()? {
                 Event::SequenceEnd => return Ok(Value::tuple(items)),
                 event => items.push(self.node(event, depth)?),
             }
@@ -105,7 +89,7 @@ impl<'a> Reader<'a> {
     fn mapping(&mut self, depth: usize) -> Outcome {
         let mut pairs = Vec::new();
         loop {
-            match self.event()? {
+            match self.events.take()? {
                 Event::MappingEnd => return Ok(Value::object(pairs)),
                 Event::Scalar(text, _, _, tag) if name_of(tag.as_deref()).map_or(text == "<<", |n| n == "merge") => {
                     let merged = self.next_node(depth)?;
@@ -135,7 +119,10 @@ fn name_of(tag: Option<&Tag>) -> Option<&str> {
 }
 
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
-    resolve(text, name_of(tag), matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted))
+    let value = resolve(text, name_of(tag), matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted))?;
+    // A block is read as plain text is and then made a string again, so that `yes` ends as "true".
+    let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
+    Ok(if is_block && tag.is_none() { value.convert(&Type::String).unwrap_or(value) } else { value })
 }
 
 fn key(value: &Value) -> Outcome<Str> {

@@ -1,5 +1,6 @@
 //! What a YAML scalar means to Terraform: the bools and timestamps of YAML 1.1, with the numbers of 1.2.
 
+use super::invalid;
 use crate::eval::functions::dates::{Dialect, Timestamp};
 use crate::eval::functions::encoding::from_base64;
 use crate::eval::functions::{CallError, Outcome};
@@ -20,10 +21,10 @@ pub fn resolve(text: &str, tag: Option<&str>, is_quoted: bool) -> Outcome {
             return number(text);
         }
     }
-    let unfit = || CallError::argument(0, "a value does not fit its tag");
+    let unfit = || invalid("a value does not fit its tag");
     match tag {
         None if !is_quoted && matches!(text, ".nan" | ".NaN" | ".NAN") => {
-            Err(CallError::argument(0, "Terraform has no value for .nan"))
+            Err(invalid("Terraform has no value for .nan"))
         }
         None => Ok(timestamp(text).unwrap_or_else(|| Value::string(text))),
         Some("str") => Ok(Value::string(text)),
@@ -37,7 +38,7 @@ pub fn resolve(text: &str, tag: Option<&str>, is_quoted: bool) -> Outcome {
 }
 
 pub fn unsupported_tag() -> CallError {
-    CallError::argument(0, "Terraform does not support this tag here: quote text that starts with !")
+    invalid("Terraform does not support this tag here: quote text that starts with !")
 }
 
 fn keyword(text: &str) -> Option<Value> {
@@ -64,7 +65,7 @@ fn number(text: &str) -> Outcome {
         Err(NumberError::Syntax) => with_radix(text).map(|integer| Number::from_bigint(integer.into()).into()),
         parsed => Some(parsed?.into()),
     }
-    .ok_or_else(|| CallError::argument(0, "a number is not valid, or is not decimal and has more than 64 bits"))
+    .ok_or_else(|| invalid("a number is not valid, or is not decimal and has more than 64 bits"))
 }
 
 fn with_radix(text: &str) -> Option<i128> {

@@ -1,0 +1,84 @@
+//! The events of a YAML 1.2 parser, brought into line with Terraform's YAML 1.1 one.
+
+use saphyr_parser::{Event, Parser, ScalarStyle, Span, StrInput};
+
+use super::invalid;
+use crate::eval::functions::Outcome;
+
+/// How the parser's messages start for faults that Terraform may let pass.
+const TOLERATED: [&str; 4] =
+    ["invalid indentation", "comments must be separated", "plain scalar cannot start with '-'", "simple key expect '"];
+
+pub struct Events<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    /// In characters, as the parser's positions are.
+    length: usize,
+    has_escaped_slash: bool,
+    has_tight_colon: bool,
+    /// How many of the open collections are in brackets or braces.
+    flow_depth: usize,
+    pub line: usize,
+    /// The text has something that the two versions of YAML may read differently.
+    pub is_doubtful: bool,
+}
+
+impl<'a> Events<'a> {
+    pub fn new(text: &'a str) -> Outcome<Events<'a>> {
+        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+        if text.contains(|c: char| c.is_control() && !"\t\n\r\u{85}".contains(c)) {
+            return Err(invalid("YAML must not hold control characters"));
+        }
+        Ok(Events {
+            parser: Parser::new_from_str(text),
+            length: text.chars().count(),
+            has_escaped_slash: text.contains("\\/"),
+            has_tight_colon: [":,", ":]", ":}"].iter().any(|pair| text.contains(pair)),
+            flow_depth: 0,
+            line: 1,
+            is_doubtful: text.contains(['\u{85}', '\u{2028}', '\u{2029}', '\u{FEFF}']),
+        })
+    }
+
+    pub fn take(&mut self) -> Outcome<Event<'a>> {
+        let Some(parsed) = self.parser.next_event() else { return Ok(Event::StreamEnd) };
+        let (mut event, span) = parsed.map_err(|error| {
+            self.line = error.marker().line();
+            self.is_doubtful |= TOLERATED.iter().any(|start| error.info().starts_with(start));
+            invalid(error.info())
+        })?;
+        self.line = span.start.line();
+        match &mut event {
+            // Only a bracket gives the start of a collection any width.
+            Event::SequenceStart(..) | Event::MappingStart(..) if self.flow_depth > 0 || !span.is_empty() => {
+                self.flow_depth += 1;
+            }
+            Event::SequenceEnd | Event::MappingEnd => self.flow_depth = self.flow_depth.saturating_sub(1),
+            Event::Scalar(text, ScalarStyle::Plain, ..) if self.flow_depth > 0 => self.check_in_brackets(text)?,
+            Event::Scalar(text, ScalarStyle::DoubleQuoted, ..) => {
+                self.is_doubtful |= self.has_escaped_slash && text.contains('/');
+            }
+            Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, ..) if span.end.index() >= self.length => {
+                self.end_last_block(text.to_mut(), span);
+            }
+            _ => {}
+        }
+        Ok(event)
+    }
+
+    fn check_in_brackets(&mut self, plain: &str) -> Outcome<()> {
+        self.is_doubtful |= plain.starts_with(['?', ':']) || plain.is_empty() && self.has_tight_colon;
+        if plain.starts_with(['|', '>']) || plain.contains('?') {
+            return Err(invalid("between brackets, text that has a ? or starts with | or > needs quotes"));
+        }
+        Ok(())
+    }
+
+    /// Where the text stops within a block's line, the parser adds a line break, and Terraform does not.
+    fn end_last_block(&mut self, block: &mut String, span: Span) {
+        if !block.is_empty() && block.bytes().all(|byte| byte == b'\n') {
+            self.is_doubtful = true;
+        } else if block.ends_with('\n') && span.end.col() >= span.start.col().max(1) {
+            block.pop();
+        }
+    }
+}
