@@ -39,3 +39,27 @@ impl From<Buffer> for Value {
         Value::string(buffer.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::eval::functions::find;
+    use crate::value::Value;
+
+    #[test]
+    fn a_small_argument_cannot_make_a_huge_result() {
+        let doubling = |level: usize| format!("- &a{level} [*a{0}, *a{0}]\n", level - 1);
+        let aliases = "- &a0 x\n".to_owned() + &(1..60).map(doubling).collect::<String>();
+        let calls: [(&str, &[&str]); 6] = [
+            ("format", &["%999999999s", "a"]),
+            ("format", &["%.999999999f", "1"]),
+            ("indent", &["999999999", "a\nb"]),
+            ("yamldecode", &[&aliases]),
+            ("yamldecode", &[&"[".repeat(5000)]),
+            ("jsondecode", &[&("[".repeat(5000) + &"]".repeat(5000))]),
+        ];
+        for (name, texts) in calls {
+            let arguments: Vec<Value> = texts.iter().copied().map(Value::string).collect();
+            assert!(find(name).unwrap().call(&arguments).unwrap_err().fatal, "{name}");
+        }
+    }
+}

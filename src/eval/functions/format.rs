@@ -37,12 +37,15 @@ fn format_list(arguments: &Arguments) -> Outcome {
         return Ok(Value::unknown(Type::list(Type::String)));
     }
     let mut bytes = 0;
-    let lines = (0..rows.unwrap_or(1)).map(|row| {
-        let cell = |operand: &Value| operand.as_items().and_then(|items| items.get(row)).unwrap_or(operand).clone();
-        let operands: Vec<Value> = arguments[1..].iter().map(cell).collect();
-        if !operands.iter().all(Value::is_wholly_known) {
+    let mut columns: Vec<_> =
+        arguments[1..].iter().map(|operand| (operand, operand.as_items().map(<[_]>::iter))).collect();
+    let lines = (0..rows.unwrap_or(1)).map(|_| {
+        // As in Terraform, the lists after an unknown element do not move on.
+        let cells = columns.iter_mut().map(|(whole, items)| items.as_mut().and_then(Iterator::next).unwrap_or(whole));
+        let Some(operands) = cells.map(|cell| cell.is_wholly_known().then(|| cell.clone())).collect::<Option<Vec<_>>>()
+        else {
             return Ok(Value::unknown(Type::String).not_null());
-        }
+        };
         let line = render(arguments.text(0), &operands)?;
         bytes += line.as_str().map_or(0, |text| text.len());
         check_size(bytes).map(|()| line)

@@ -1,15 +1,28 @@
 //! `jsonencode` and `jsondecode`.
 
+use serde_json::value::RawValue;
+
 use crate::eval::functions::buffer::Buffer;
 use crate::eval::functions::{Arguments, CallError, Outcome, awaiting};
 use crate::value::json::{self, JsonError};
 use crate::value::{Kind, Type, Value};
 
 pub fn decode(arguments: &Arguments) -> Outcome {
-    json::decode(arguments.text(0)).map_err(|error| CallError {
-        fatal: matches!(error, JsonError::TooDeep | JsonError::NumberOutOfRange),
-        ..CallError::argument(0, format!("the text cannot be decoded: {error}"))
+    let text = arguments.text(0);
+    json::decode(text).or_else(|error| before_stray_bracket(text).map_or(Err(error), json::decode)).map_err(|error| {
+        CallError {
+            fatal: matches!(error, JsonError::TooDeep | JsonError::NumberOutOfRange),
+            ..CallError::argument(0, format!("the text cannot be decoded: {error}"))
+        }
     })
+}
+
+/// Terraform stops reading at a closing bracket that follows a whole value.
+fn before_stray_bracket(text: &str) -> Option<&str> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+    let first = values.next()?.ok()?;
+    let rest = text.get(values.byte_offset()..)?.trim_start_matches([' ', '\t', '\r', '\n']);
+    rest.starts_with([']', '}']).then(|| first.get())
 }
 
 /// The first character of an unknown text can settle the type.

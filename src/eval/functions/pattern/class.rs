@@ -1,29 +1,42 @@
 //! Go's character classes and escapes, rewritten for the `regex` crate. Each result can stand alone or in brackets.
 
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
 use super::translate::Fault;
 use crate::eval::functions::cursor::Cursor;
+use crate::source::Str;
 
 pub const ANYTHING: &str = r"[\x00-\x{10FFFF}]";
 const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
 
 const POSIX_NAMES: &str = "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
 
-/// The rest of a class, after its `[`.
-pub fn bracketed(rest: &mut Cursor) -> Result<String, Fault> {
+/// Ranges that cover this text. They are coarse, so that most texts share one compiled pattern.
+pub fn alphabet(text: &str) -> Str {
+    if text.is_ascii() {
+        return Str::new_static(r"\x00-\x7F");
+    }
+    let blocks: BTreeSet<u32> = text.chars().map(|c| u32::from(c) & !0xFF).collect();
+    blocks.into_iter().map(|first| range(first, first + 0xFF)).collect()
+}
+
+/// The rest of a class, after its `[`. No `:]` starts within the pattern's last `plain_tail` bytes.
+pub fn bracketed(rest: &mut Cursor, plain_tail: usize) -> Result<String, Fault> {
     let mut class = String::from(if rest.skip("^") { "[^" } else { "[" });
     // A `]` that comes first is a member.
     loop {
-        class += &member(rest)?;
+        class += &member(rest, plain_tail)?;
         if rest.skip("]") {
             return Ok(class + "]");
         }
     }
 }
 
-fn member(rest: &mut Cursor) -> Result<String, Fault> {
+fn member(rest: &mut Cursor, plain_tail: usize) -> Result<String, Fault> {
     let mut ahead = *rest;
     let named = match ahead.take() {
-        Some('[') if ahead.skip(":") => ahead.take_until(":]").map(posix).transpose()?,
+        Some('[') if ahead.0.len() > plain_tail && ahead.skip(":") => ahead.take_until(":]").map(posix).transpose()?,
         Some('\\') => escaped_class(&mut ahead)?,
         _ => None,
     };
@@ -53,9 +66,9 @@ pub fn range(low: u32, high: u32) -> String {
     let written = |c: char| if c.is_ascii_alphanumeric() { c.to_string() } else { c.escape_unicode().to_string() };
     let (low, high) = (char::from_u32(low).unwrap_or('\u{E000}'), char::from_u32(high).unwrap_or('\u{D7FF}'));
     match low.cmp(&high) {
-        std::cmp::Ordering::Less => format!("{}-{}", written(low), written(high)),
-        std::cmp::Ordering::Equal => written(low),
-        std::cmp::Ordering::Greater => NOTHING.into(),
+        Ordering::Less => format!("{}-{}", written(low), written(high)),
+        Ordering::Equal => written(low),
+        Ordering::Greater => NOTHING.into(),
     }
 }
 

@@ -39,15 +39,15 @@ impl Pattern {
     /// The pattern in this argument, fit to search this text.
     fn compile(source: &str, text: &str, argument: usize) -> Outcome<Rc<Pattern>> {
         thread_local! {
-            static COMPILED: RefCell<FxHashMap<(Str, bool), Rc<Pattern>>> = RefCell::default();
+            static COMPILED: RefCell<FxHashMap<(Str, Str), Rc<Pattern>>> = RefCell::default();
         }
-        let key = (Str::from(source), text.is_ascii());
+        let key = (Str::from(source), class::alphabet(text));
         COMPILED.with_borrow_mut(|compiled| {
             if let Some(pattern) = compiled.get(&key) {
                 return Ok(pattern.clone());
             }
             let invalid = |fault| CallError::argument(argument, format!("the pattern is not valid: {fault}"));
-            let (translated, groups) = translate(source, key.1).map_err(invalid)?;
+            let (translated, groups) = translate(source, &key.1).map_err(invalid)?;
             let regex = RegexBuilder::new(&translated).size_limit(limits::PATTERN_BYTES).build().ok();
             if compiled.len() >= limits::PATTERNS_KEPT {
                 compiled.clear();
@@ -162,4 +162,16 @@ fn replace(arguments: &Arguments) -> Outcome {
     }
     out.push(&text[copied..])?;
     Ok(out.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_valid_pattern_that_is_too_large_has_no_answer() {
+        assert_eq!(is_match("^[a-z]+$", "abc").unwrap(), Some(true));
+        assert_eq!(is_match(&format!("{}a{}", "(".repeat(900), ")".repeat(900)), "a").unwrap(), None);
+        assert!(is_match("(", "a").is_err());
+    }
 }

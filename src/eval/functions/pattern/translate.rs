@@ -15,10 +15,10 @@ const MOST_REPEATS: u32 = 1000;
 
 /// The translated pattern, and the name of each capturing group.
 ///
-/// `for_ascii` promises that the text to search is ASCII. Classes are then cut down to it, which makes the likes of
-/// `\pL{1,256}` many times quicker to compile.
-pub fn translate(source: &str, for_ascii: bool) -> Result<(String, Vec<Str>), Fault> {
-    let mut translator = Translator { rest: Cursor(source), for_ascii, ..Translator::default() };
+/// Classes are cut down to the alphabet of the text to search. Whole, the likes of `\pL{1,256}` take megabytes.
+pub fn translate(source: &str, alphabet: &str) -> Result<(String, Vec<Str>), Fault> {
+    let plain_tail = source.rsplit(":]").next().map_or(0, str::len);
+    let mut translator = Translator { rest: Cursor(source), alphabet, plain_tail, ..Translator::default() };
     let mut follows_repeat = false;
     while !translator.rest.is_done() {
         let repeat = take_repeat(&mut translator.rest);
@@ -35,7 +35,9 @@ pub fn translate(source: &str, for_ascii: bool) -> Result<(String, Vec<Str>), Fa
 #[derive(Default)]
 struct Translator<'a> {
     rest: Cursor<'a>,
-    for_ascii: bool,
+    alphabet: &'a str,
+    /// The length of what follows the last `:]`, where searching for one at each `[:` would take quadratic time.
+    plain_tail: usize,
     out: String,
     groups: Vec<Str>,
     scope: Scope,
@@ -68,7 +70,7 @@ impl Translator<'_> {
             '^' => self.atom(if self.scope.multiline { "(?m:^)" } else { "^" }),
             '$' => self.atom(if self.scope.multiline { "(?m:$)" } else { "$" }),
             '.' => self.class(if self.scope.dot_takes_newline { class::ANYTHING } else { r"[^\n]" }),
-            '[' => class::bracketed(&mut self.rest).map(|class| self.class(&class))?,
+            '[' => class::bracketed(&mut self.rest, self.plain_tail).map(|class| self.class(&class))?,
             '\\' => self.escape()?,
             other => self.literal(other.into()),
         }
@@ -94,8 +96,8 @@ impl Translator<'_> {
     }
 
     fn class(&mut self, class: &str) {
-        let is_wide = class.contains(['^', '\\']);
-        if self.for_ascii && is_wide { self.cased(&format!(r"[{class}&&\x00-\x7F]")) } else { self.cased(class) }
+        let is_wide = class.contains('^') || class.contains(r"\p") || class == class::ANYTHING;
+        if is_wide { self.cased(&format!("[{class}&&{}]", self.alphabet)) } else { self.cased(class) }
     }
 
     fn escape(&mut self) -> Result<(), Fault> {

@@ -1,16 +1,13 @@
 //! The events of a YAML 1.2 parser, brought into line with Terraform's YAML 1.1 one.
 
-use saphyr_parser::{Event, Parser, ScalarStyle, Span, StrInput};
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::invalid;
-use crate::eval::functions::Outcome;
-
-/// How the parser's messages start for faults that Terraform may let pass.
-const TOLERATED: [&str; 4] =
-    ["invalid indentation", "comments must be separated", "plain scalar cannot start with '-'", "simple key expect '"];
+use crate::eval::functions::{CallError, Outcome};
 
 pub struct Events<'a> {
     parser: Parser<'a, StrInput<'a>>,
+    text: &'a str,
     /// In characters, as the parser's positions are.
     length: usize,
     has_escaped_slash: bool,
@@ -30,6 +27,7 @@ impl<'a> Events<'a> {
         }
         Ok(Events {
             parser: Parser::new_from_str(text),
+            text,
             length: text.chars().count(),
             has_escaped_slash: text.contains("\\/"),
             has_tight_colon: [":,", ":]", ":}"].iter().any(|pair| text.contains(pair)),
@@ -43,8 +41,8 @@ impl<'a> Events<'a> {
         let Some(parsed) = self.parser.next_event() else { return Ok(Event::StreamEnd) };
         let (mut event, span) = parsed.map_err(|error| {
             self.line = error.marker().line();
-            self.is_doubtful |= TOLERATED.iter().any(|start| error.info().starts_with(start));
-            invalid(error.info())
+            self.is_doubtful |= self.may_tolerate(error.info());
+            CallError { fatal: error.info().starts_with("recursion limit"), ..invalid(error.info()) }
         })?;
         self.line = span.start.line();
         match &mut event {
@@ -58,7 +56,7 @@ impl<'a> Events<'a> {
                 self.is_doubtful |= self.has_escaped_slash && text.contains('/');
             }
             Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, ..) if span.end.index() >= self.length => {
-                self.end_last_block(text.to_mut(), span);
+                self.end_last_block(text.to_mut());
             }
             _ => {}
         }
@@ -74,11 +72,35 @@ impl<'a> Events<'a> {
     }
 
     /// Where the text stops within a block's line, the parser adds a line break, and Terraform does not.
-    fn end_last_block(&mut self, block: &mut String, span: Span) {
-        if !block.is_empty() && block.bytes().all(|byte| byte == b'\n') {
-            self.is_doubtful = true;
-        } else if block.ends_with('\n') && span.end.col() >= span.start.col().max(1) {
+    fn end_last_block(&mut self, block: &mut String) {
+        let last_line = self.text.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let Some(unended) = block.strip_suffix('\n').filter(|_| !last_line.is_empty()) else { return };
+        if last_line.bytes().all(|byte| byte == b' ') {
+            // That line may be indentation or content.
+            self.is_doubtful |= unended.is_empty() || unended.ends_with([' ', '\n']);
+        } else {
             block.pop();
+        }
+    }
+
+    /// Whether Terraform may accept what the parser rejects with this message.
+    fn may_tolerate(&self, message: &str) -> bool {
+        let layout = ["invalid indentation", "comments must be separated", "plain scalar cannot start with '-'"];
+        let starts_block = |line: &str| line.trim_start().starts_with(['|', '>']);
+        layout.iter().any(|start| message.starts_with(start))
+            || message.starts_with("simple key") && self.text.lines().any(starts_block)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::eval::functions::find;
+    use crate::value::Value;
+
+    #[test]
+    fn what_only_terraform_can_read_is_unknown() {
+        for text in ["a: [\nb\n]", "a: \"b\nc\"", "a: [b]#c", "[a:, b]", "a:\n|\n b", "a: 1\u{2028}b: 2"] {
+            assert!(!find("yamldecode").unwrap().call(&[Value::string(text)]).unwrap().is_known(), "{text}");
         }
     }
 }

@@ -91,7 +91,7 @@ impl Reader<'_> {
         loop {
             match self.events.take()? {
                 Event::MappingEnd => return Ok(Value::object(pairs)),
-                Event::Scalar(text, _, _, tag) if name_of(tag.as_deref()).map_or(text == "<<", |n| n == "merge") => {
+                Event::Scalar(text, _, _, None) if text == "<<" => {
                     let merged = self.next_node(depth)?;
                     let entries = merged.as_entries().ok_or_else(|| invalid("<< must be given one mapping"))?;
                     self.count(entries.len())?;
