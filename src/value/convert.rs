@@ -1,6 +1,6 @@
 //! Converting a value to meet a type constraint, filling in optional attributes on the way.
 
-use super::{Field, Kind, Number, Path, PathStep, Type, Value, shared_type, unify};
+use super::{Field, Kind, Marks, Number, Path, PathStep, Type, Value, shared_type, unify};
 use crate::source::Span;
 use crate::suggest::did_you_mean;
 
@@ -200,8 +200,15 @@ impl Conversion {
             return Value::unknown(Type::list(target.concrete()));
         }
 
-        // Each element has settled its own `any`. Terraform reconciles them, except in a set.
-        if target.has_dynamic() && target != Type::Dynamic && !parts.is_empty() && !matches!(to, Type::Set(_)) {
+        let is_tuple_to_list = matches!((&from, to), (Type::Tuple(_), Type::List(_)));
+        if to.is_sequence() && !is_tuple_to_list {
+            // Terraform makes each null afresh here, which sheds its marks.
+            parts.iter_mut().filter(|part| part.is_null()).for_each(|null| null.marks -= Marks::SECRET);
+        }
+
+        // Each element has settled its own `any`. Only these two conversions reconcile them.
+        let reconciles = is_tuple_to_list || to.is_mapping() && !matches!(target, Type::Tuple(_));
+        if reconciles && target.has_dynamic() && target != Type::Dynamic && !parts.is_empty() {
             let Some(common) = unify(&parts.iter().map(Value::ty).collect::<Vec<_>>()) else {
                 return self.mixed(value);
             };

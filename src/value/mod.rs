@@ -13,7 +13,7 @@ mod unknown;
 
 use std::rc::Rc;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_normalization::{UnicodeNormalization, is_nfc_stream_safe};
 
 pub use collection::{Entries, Items, Summary};
 pub use convert::{Mismatch, convertible};
@@ -68,9 +68,9 @@ pub enum Kind {
     Object(Rc<Entries>),
 }
 
-/// Terraform keeps every string and key in Unicode normal form C.
+/// Terraform keeps every string and key in Unicode normal form C, with a joiner after each 30 combining marks.
 pub fn normalize(text: Str) -> Str {
-    if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect() }
+    if text.is_ascii() || is_nfc_stream_safe(&text) { text } else { text.stream_safe().nfc().collect() }
 }
 
 impl Value {

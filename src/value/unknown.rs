@@ -171,6 +171,13 @@ impl Value {
         self.as_unknown().map_or(!self.is_null(), |unknown| unknown.not_null)
     }
 
+    /// The bounds on length that an unknown computed from this collection may take over. Terraform takes none from
+    /// a null, or from a set whose unknowns may coincide.
+    pub fn inherited_length(&self) -> (usize, usize) {
+        let (least, most) = self.length_bounds();
+        if self.is_null() || self.is_known() && least != most { (0, usize::MAX) } else { (least, most) }
+    }
+
     /// The least and the greatest that a number can be, where there is a bound.
     pub fn number_bounds(&self) -> (Option<&Number>, Option<&Number>) {
         match self.as_unknown().map(|unknown| &unknown.bounds) {

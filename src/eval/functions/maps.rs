@@ -12,9 +12,14 @@ const KEYS: Parameter = Parameter::of(|| Type::list(Type::String)).with_marks();
 
 pub const FUNCTIONS: &[Function] = &[
     Function::new("keys", &[MAYBE_UNKNOWN], ANYTHING, keys),
-    Function::new("lookup", &[MAYBE_UNKNOWN.or_untyped(), STRING.or_unknown().with_marks()], ANYTHING, lookup)
-        .then_any_number_of(MAYBE_UNKNOWN.or_null().or_untyped())
-        .may_return_null(),
+    Function::new(
+        "lookup",
+        &[MAYBE_UNKNOWN.or_untyped(), STRING.or_null().or_unknown().with_marks()],
+        ANYTHING,
+        lookup,
+    )
+    .then_any_number_of(MAYBE_UNKNOWN.or_null().or_untyped())
+    .may_return_null(),
     Function::new("merge", &[], Returns::Depending(merge_type), merge)
         .then_any_number_of(MARKED.or_null().or_untyped()),
     Function::new("transpose", &[Parameter::of(map_of_lists)], Returns::Always(map_of_lists), transpose),
@@ -61,6 +66,9 @@ fn lookup(args: &Arguments) -> Outcome {
     }
     if args.len() > 3 {
         return Err(CallError::new(format!("it takes two or three arguments, not {}", args.len())));
+    }
+    if args[1].is_null() {
+        return Err(args.wrong_type(1, "a string"));
     }
     let ty = mapping_type(args, 0)?;
     let default = (args.len() == 3).then(|| args.converted(2, &ty.element_or_any())).transpose()?;

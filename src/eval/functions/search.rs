@@ -21,7 +21,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("element", &[ANY.with_marks(), NUMBER], Returns::Depending(element_type), element).may_return_null(),
     Function::new("index", &[ANY, ANY], A_NUMBER, index),
     Function::new("length", &[ANY.or_unknown().or_untyped().with_marks()], A_NUMBER, length),
-    Function::new("matchkeys", &[LIST, LIST, LIST.with_marks()], Returns::Depending(matchkeys_type), matchkeys),
+    Function::new("matchkeys", &[LIST, LIST, LIST], Returns::Depending(matchkeys_type), matchkeys),
     Function::new("one", &[ANY], Returns::Depending(one_type), one).may_return_null(),
 ];
 
@@ -128,11 +128,11 @@ fn matchkeys(args: &Arguments) -> Outcome {
     if args.items(0).len() != args.items(1).len() {
         return Err(CallError::new("there must be as many keys as values"));
     }
-    let (keys, sought, marks) = (args.converted(1, &key_type)?, args.converted(2, &key_type)?, args[2].deep_marks());
+    let (keys, sought) = (args.converted(1, &key_type)?, args.converted(2, &key_type)?);
     let sought = sought.as_items().unwrap_or_default();
     let unknown = || awaiting(&args[0], args[0].ty()).or_else(|| awaiting(&keys, args[0].ty()));
     if let Some(unknown) = unknown().filter(|_| !sought.is_empty()) {
-        return Ok(unknown.marked(marks));
+        return Ok(unknown);
     }
 
     let (known, rest) = sought.split_at(sought.iter().take_while(|key| key.is_wholly_known()).count());
@@ -141,13 +141,13 @@ fn matchkeys(args: &Arguments) -> Outcome {
     for (value, key) in args.items(0).iter().zip(keys.parts()) {
         match if known.contains(key) { Some(true) } else { first_match(rest, key).map(|(_, certain)| certain) } {
             Some(true) => matches.push(value.clone()),
-            Some(false) if marks.contains(Marks::UNSEEN) => return Ok(Value::unknown(args[0].ty()).marked(marks)),
+            Some(false) if args[2].deep_marks().contains(Marks::UNSEEN) => return Ok(Value::unknown(args[0].ty())),
             // Terraform gives an empty list here, rather than an unknown one.
-            Some(false) => return Ok(Value::list(args[0].ty().element_or_any(), []).marked(marks)),
+            Some(false) => return Ok(Value::list(args[0].ty().element_or_any(), [])),
             None => {}
         }
     }
-    Ok(Value::list(args[0].ty().element_or_any(), matches).marked(marks))
+    Ok(Value::list(args[0].ty().element_or_any(), matches))
 }
 
 fn one_type(args: &Arguments) -> Outcome<Type> {

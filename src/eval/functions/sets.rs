@@ -91,7 +91,7 @@ fn product(args: &Arguments) -> Outcome {
 
 /// Terraform keeps track of the length of small products only.
 fn product_bounds(factors: &[Value]) -> Bounds {
-    let bounds = factors.iter().map(Value::length_bounds).try_fold((1, 1), |(least, most), (low, high)| {
+    let bounds = factors.iter().map(Value::inherited_length).try_fold((1, 1), |(least, most), (low, high)| {
         (high <= 1024 && most * high <= 2048).then(|| (least.min(low), most * high))
     });
     bounds.map_or(Bounds::None, |(least, most)| Bounds::Length(least, most))

@@ -157,7 +157,7 @@ impl Function {
             waits |= !value.is_known() && !parameter.takes_unknown;
             if !parameter.keeps_marks {
                 marks |= value.deep_marks();
-                *value = value.without(Marks::all());
+                *value = value.without(Marks::SECRET);
             }
         }
 
