@@ -114,9 +114,18 @@ impl Evaluator<'_> {
     }
 
     fn convert(&mut self, expr: &Expr, ty: &Expr) -> Value {
+        let before = self.faults.len();
         let value = self.eval(expr);
-        match constraint::parse(ty, self.runtime).map(|ty| value.convert(&ty)) {
-            Ok(Ok(converted)) => converted,
+        let convert = |ty: Type| {
+            if value.is_known() {
+                value.without(Marks::SECRET).convert(&ty)
+            } else {
+                Ok(value.unrefined(ty.concrete()))
+            }
+        };
+        match constraint::parse(ty, self.runtime).map(convert) {
+            Ok(_) if self.faults.len() > before => Value::unknown(Type::Dynamic),
+            Ok(Ok(converted)) => converted.marked(value.deep_marks() & Marks::SECRET),
             Ok(Err(_)) if value.is_doubtful() => Value::unseen(Type::Dynamic),
             Ok(Err(mismatch)) => {
                 self.fail(Fault::new(expr.span, mismatch.about("convert(): the value")).origin(mismatch.origin))

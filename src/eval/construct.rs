@@ -103,6 +103,7 @@ impl Evaluator<'_> {
     fn keeps(&mut self, each: &For, progress: &mut Progress) -> bool {
         let Some(condition) = &each.condition else { return true };
         let test = self.eval(condition);
+        progress.marks |= test.marks;
         progress.note(self.require(&test, &Type::Bool, "the condition after \"if\"", condition.span)).as_bool()
             == Some(true)
     }

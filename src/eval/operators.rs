@@ -3,7 +3,7 @@
 use super::Evaluator;
 use crate::source::{Fault, Span};
 use crate::syntax::{Expr, Operator};
-use crate::value::{Bounds, Kind, Marks, Number, NumberError, Type, Value, unify};
+use crate::value::{Bounds, Kind, Marks, Number, NumberError, Type, Value, shared_type, unify};
 
 /// An operand, with the faults that count only if it matters.
 struct Operand {
@@ -29,14 +29,15 @@ impl Evaluator<'_> {
 
     pub(super) fn not(&mut self, operand: &Expr) -> Value {
         let value = self.eval(operand);
-        let negated = |value: Value| Value::from(value.as_bool().map(|truth| !truth)).marked(value.marks);
+        let negated = |value: Value| Value::from(value.as_bool().map(|truth| !truth)).marked(unary_marks(&value));
         self.require(&value, &Type::Bool, "the operand of !", operand.span).map_or_else(|unknown| unknown, negated)
     }
 
     pub(super) fn negate(&mut self, operand: &Expr) -> Value {
         let value = self.eval(operand);
-        let negated =
-            |value: Value| value.as_number().map_or_else(unknown_number, |n| n.negate().into()).marked(value.marks);
+        let negated = |value: Value| {
+            value.as_number().map_or_else(unknown_number, |n| n.negate().into()).marked(unary_marks(&value))
+        };
         self.require(&value, &Type::Number, "the operand of -", operand.span).map_or_else(|unknown| unknown, negated)
     }
 
@@ -147,11 +148,21 @@ impl Evaluator<'_> {
         let may_change = other.value.is_doubtful() && !matches!(chosen.value.kind, Kind::String(_) | Kind::Null(_));
         let doubt =
             (chosen.value.marks | test.marks) & Marks::DOUBT | if may_change { Marks::INEXACT } else { Marks::empty() };
+        // Against a list or map of `any`, Terraform omits to bring the elements of a tuple or object to one type.
+        let is_open = |ty: &Type| matches!(ty, Type::List(element) | Type::Map(element) if **element == Type::Dynamic);
+        if is_open(&ty) && is_open(&other.value.ty()) && shared_type(Type::Dynamic, chosen.value.parts()).is_none() {
+            return inconsistent(self, "convert the elements of the result to one type first".into());
+        }
         match chosen.value.convert(&ty) {
-            Ok(value) => value.marked(marks - Marks::DOUBT | doubt),
+            Ok(value) => value.marked((marks - Marks::DOUBT) | doubt),
             Err(mismatch) => inconsistent(self, mismatch.about("the result")),
         }
     }
+}
+
+/// Terraform's `!` and `-` drop the marks of an unknown.
+fn unary_marks(operand: &Value) -> Marks {
+    if operand.is_known() { operand.marks } else { operand.marks - Marks::SECRET }
 }
 
 fn unknown_number() -> Value {
@@ -204,8 +215,8 @@ fn either(a: &Value, b: &Value, ty: Type) -> Value {
             let high = a_high.zip(b_high).map(|(a, b)| std::cmp::max_by(a, b, |a, b| a.compare(b)).clone());
             Bounds::Range(low, high)
         }
-        (a_type, b_type) if a_type == b_type && a_type.element().is_some() && !a.is_null() && !b.is_null() => {
-            let ((a_least, a_most), (b_least, b_most)) = (a.length_bounds(), b.length_bounds());
+        (a_type, b_type) if a_type == b_type && a_type.element().is_some() => {
+            let ((a_least, a_most), (b_least, b_most)) = (a.inherited_length(), b.inherited_length());
             Bounds::Length(a_least.min(b_least), a_most.max(b_most))
         }
         _ => Bounds::None,

@@ -31,11 +31,12 @@ pub fn unify<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
 }
 
 /// The type of elements that were converted to this one. Each settles its own `any`, and they must all agree.
-pub fn shared_type(target: Type, elements: &[Value]) -> Option<Type> {
-    if elements.is_empty() || !target.has_dynamic() {
+pub fn shared_type<'a>(target: Type, elements: impl IntoIterator<Item = &'a Value>) -> Option<Type> {
+    let mut elements = elements.into_iter().peekable();
+    if elements.peek().is_none() || !target.has_dynamic() {
         return Some(target);
     }
-    let mut settled = elements.iter().map(Value::ty).filter(|ty| *ty != Type::Dynamic);
+    let mut settled = elements.map(Value::ty).filter(|ty| *ty != Type::Dynamic);
     let first = settled.next().unwrap_or(Type::Dynamic);
     settled.all(|ty| ty == first).then_some(first)
 }
