@@ -40,9 +40,12 @@ impl Evaluator<'_> {
         let pieces = self.for_expression(each);
         let pieces = self.within_limits(pieces, span);
         let text: Option<String> = pieces.parts().map(|piece| piece.as_str().map(|text| text.as_str())).collect();
-        text.filter(|_| pieces.is_known())
-            .map_or(Value::unknown(Type::String), Value::string)
-            .marked(pieces.deep_marks())
+        let doubt = pieces.deep_marks() & Marks::DOUBT;
+        match text.filter(|_| pieces.is_known()) {
+            Some(text) => Value::string(text).marked(pieces.deep_marks()),
+            None if pieces.is_known() => Value::unknown(Type::String).marked(pieces.marks | doubt),
+            None => Value::unknown(Type::String).marked(doubt),
+        }
     }
 
     pub(super) fn templatefile(&mut self, arguments: &[Value], span: Span) -> Outcome {
