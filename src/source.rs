@@ -27,8 +27,9 @@ impl Span {
     }
 
     /// The one that is nearer to the user. An input comes before any module, and a module before those that it calls.
+    /// Of two inputs it is `self`, since a condition usually names its subject first.
     pub fn nearer(self, other: Span) -> Span {
-        self.or(other).min(other.or(self))
+        if self.is_in(Tier::Input) { self } else { self.or(other).min(other.or(self)) }
     }
 
     pub fn is_in(self, tier: Tier) -> bool {
