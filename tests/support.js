@@ -5,7 +5,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -15,7 +15,7 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
 export const npmBin = join(root, "pkg/bin/tfgate.js");
 export const nativeBin = join(root, "target/debug/tfgate");
 
-const cleanEnv = Object.fromEntries(
+export const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(TF_|TFGATE_|NODE_TEST_|NO_COLOR$|FORCE_COLOR$)/.test(name)),
 );
 
@@ -57,4 +57,17 @@ export function folderWith(files = {}) {
     writeFileSync(path, contents);
   }
   return folder;
+}
+
+/** The JSON report of `tfgate check`, with its exit status. */
+export async function check(args, options) {
+  const { status, stdout, stderr } = await tfgate(["check", "--format", "json", ...args], options);
+  if (!stdout) throw new Error(`no report: ${stderr}`);
+  return { status, ...JSON.parse(stdout) };
+}
+
+/** The text that a finding or a related place marks, up to the end of its first line. */
+export function markedText({ file, line, column, end_line, end_column }, cwd = root) {
+  const characters = [...readFileSync(join(cwd, file), "utf8").split("\n")[line - 1]];
+  return characters.slice(column - 1, end_line === line ? end_column - 1 : undefined).join("");
 }
