@@ -2,6 +2,8 @@
 # make dev     the same, built quickly and not optimised (PROFILE=quick does that for any target)
 # make demo    checks a good and a faulty example
 # make test    every test
+# make record  asks the real Terraform about new cases in tests/cases (ONLY=ID_PREFIX asks again)
+# make bench   times tfgate beside other programs (ONLY=NAME for one comparison)
 # make lint    formatting, lints and types
 # make dist    the npm tarball and the native binary, in dist/
 #
@@ -23,7 +25,7 @@ WASM := pkg/wasm/$(PROFILE).stamp
 LIBRARY := pkg/lib/cli.js
 TFGATE := node pkg/bin/tfgate.js
 
-.PHONY: build dev demo test lint dist
+.PHONY: build dev demo test record bench lint dist
 .NOTPARALLEL:
 
 build: $(WASM) $(LIBRARY)
@@ -34,12 +36,22 @@ dev:
 demo: build
 	$(TFGATE) check examples/rke2 --var-file examples/rke2/good.tfvars
 	$(TFGATE) check examples/rke2 --var-file examples/rke2/faulty.tfvars; test $$? -eq 1
+	$(TFGATE) check examples/rke2/plan.json
 
 test: build
 	@scripts/install-tools rust terraform
 	cargo test --locked
 	cargo build --locked
 	node --test tests/*.test.js
+
+record:
+	@scripts/install-tools node terraform
+	node tests/record.js $(ONLY)
+
+bench: build
+	@scripts/install-tools rust
+	cargo build --locked --release --bin tfgate
+	node benches/run.js $(ONLY)
 
 lint: build $(NODE_MODULES)
 	@scripts/install-tools rust
