@@ -31,7 +31,7 @@ pub const FILE_BYTES: usize = 64 << 20;
 pub const STEPS: u64 = 500_000_000;
 
 /// Templates and named functions inside one another.
-pub const CALL_DEPTH: usize = 32;
+pub const CALL_DEPTH: usize = 64;
 
 /// Modules inside one another.
 pub const MODULE_DEPTH: usize = 100;
@@ -41,3 +41,9 @@ pub const MODULE_CALLS: usize = 20_000;
 
 /// Instances of resources, modules and dynamic blocks in one configuration.
 pub const INSTANCES: usize = 1_000_000;
+
+/// The size of a plan.
+pub const PLAN_BYTES: u64 = 1536 << 20;
+
+/// Folders inside one another, where files are searched for. It also ends a circle of links.
+pub const FOLDER_DEPTH: usize = 32;

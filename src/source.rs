@@ -74,11 +74,13 @@ pub struct Fault {
     pub origin: Span,
     /// A limit was reached: nothing may catch this, and the run cannot pass.
     pub fatal: bool,
+    /// It is only that a block does not set an attribute, which a provider may.
+    pub is_absence: bool,
 }
 
 impl Fault {
     pub fn new(span: Span, message: impl Into<String>) -> Fault {
-        Fault { span, message: message.into(), help: None, origin: Span::NONE, fatal: false }
+        Fault { span, message: message.into(), help: None, origin: Span::NONE, fatal: false, is_absence: false }
     }
 
     pub fn limit(span: Span, message: impl Into<String>) -> Fault {
@@ -113,6 +115,10 @@ pub struct Source {
 impl Source {
     fn end(&self) -> u32 {
         self.base + self.text.len() as u32
+    }
+
+    pub fn span(&self) -> Span {
+        Span { start: self.base, end: self.end() }
     }
 
     /// The bytes of `text` that a span covers.

@@ -150,7 +150,7 @@ fn applies_masks() {
 fn reads_the_configuration() {
     let text = fixture("harvester-literal-password");
     let plan = Plan::read(&text).unwrap();
-    let resources = &plan.configuration().unwrap().root_module.resources;
+    let resources = &plan.configuration.root_module.resources;
     let password = |name: &str| {
         let body = resources.iter().find(|resource| &*resource.name == name).unwrap().expressions;
         body.blocks().unwrap()["harvester_config"][0].attributes().unwrap().remove("ssh_password").unwrap()

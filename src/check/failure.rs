@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::plan::PlanError;
 use crate::source::{Fault, Sources};
 
 /// It names files and causes, and never quotes what is in a file.
@@ -24,12 +25,20 @@ impl Failure {
         Failure::new(format!("cannot read {path}: {why}"))
     }
 
-    pub fn at(fault: &Fault, sources: &Sources) -> Failure {
-        let place = sources.find(fault.span).map(|source| {
-            let (line, column) = source.position(fault.span);
-            format!("{}:{line}:{column}: ", source.name)
-        });
-        Failure { message: format!("{}{}", place.unwrap_or_default(), fault.message), help: fault.help.clone() }
+    pub fn of_plan(name: &str, error: PlanError) -> Failure {
+        Failure::new(format!("cannot check {name}: {error}")).help(error.cure())
+    }
+
+    /// A line for each fault, with its place.
+    pub fn at(faults: &[Fault], sources: &Sources) -> Failure {
+        let line = |fault: &Fault| {
+            let place = sources.find(fault.span).map(|source| {
+                let (line, column) = source.position(fault.span);
+                format!("{}:{line}:{column}: ", source.name)
+            });
+            place.unwrap_or_default() + &fault.explained()
+        };
+        Failure::new(faults.iter().map(line).collect::<Vec<_>>().join("\nerror: "))
     }
 }
 

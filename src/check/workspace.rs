@@ -4,10 +4,12 @@ use super::Failure;
 use crate::eval::Runtime;
 use crate::files::{Files, Unread, path};
 use crate::host::Host;
+use crate::inventory::{PlanFile, Providers};
 use crate::module::config::{Config, Library};
 use crate::module::inputs::{Argument, Inputs};
 use crate::module::walk::{Evaluation, Setup};
 use crate::schema::Schemas;
+use crate::source::Str;
 use crate::value::{Marks, Value};
 
 /// Paths here are as the user wrote them.
@@ -18,6 +20,10 @@ pub struct Options {
     /// The source behind a variables file or a plan.
     pub module: Option<String>,
     pub schemas: Vec<String>,
+    pub policies: Vec<String>,
+    /// Values for the policies' inputs.
+    pub inputs: Vec<(Str, String)>,
+    pub input_files: Vec<String>,
     pub first_plan: bool,
     /// What may be read outside the project.
     pub allowed: Vec<String>,
@@ -93,7 +99,9 @@ impl<'h, H: Host> Workspace<'h, H> {
         let attempt = || {
             let runtime = self.runtime(folder);
             let result = if limit.is_none() { work(&runtime) } else { Ok(None) };
-            limit = limit.take().or(runtime.limit_reached().map(|fault| Failure::at(fault, &self.files.sources)));
+            limit = limit
+                .take()
+                .or(runtime.limit_reached().map(|fault| Failure::at(std::slice::from_ref(fault), &self.files.sources)));
             result
         };
         let result = self.files.settle(self.host, attempt).await;
@@ -104,7 +112,8 @@ impl<'h, H: Host> Workspace<'h, H> {
     pub async fn evaluate<T>(
         &self,
         environment: &Environment,
-        mut finish: impl FnMut(&Evaluation) -> T,
+        plan: Option<&PlanFile<'_>>,
+        mut finish: impl FnMut(&Evaluation) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let folder = &environment.folder;
         let data_folder = path::join(folder, self.variable("TF_DATA_DIR").map_or(".terraform", String::as_str));
@@ -116,10 +125,13 @@ impl<'h, H: Host> Workspace<'h, H> {
                 Unread::Pending => Ok(None),
                 why => Err(Failure::unreadable(&self.files.display(path), why)),
             };
-            let inputs = match Inputs::read(runtime, self.host.context().env.iter(), &environment.arguments) {
+            let mut inputs = match Inputs::read(runtime, self.host.context().env.iter(), &environment.arguments) {
                 Ok(inputs) => inputs,
                 Err((path, why)) => return unread(&path, why),
             };
+            if let (Some(plan), Ok(root)) = (plan, self.library.module(runtime, folder)) {
+                inputs.take_from_plan(&root, &plan.variables, runtime);
+            }
             let config = match Config::load(runtime, &self.library, &inputs, &data_folder) {
                 Ok(config) => config,
                 Err(why) => return unread(folder, why),
@@ -129,10 +141,12 @@ impl<'h, H: Host> Workspace<'h, H> {
                 return Err(failure.help("name a module's folder; for a variables file, name its module with --module"));
             }
             let workspace = &self.terraform_workspace(&data_folder);
+            Providers::locks(runtime);
             if self.files.is_waiting() {
                 return Ok(None);
             }
             let first_plan = self.options.first_plan;
+            let planned = |address: &Str, written: &Value| plan?.value(address, written);
             let setup = Setup {
                 config: &config,
                 inputs: &inputs,
@@ -140,10 +154,10 @@ impl<'h, H: Host> Workspace<'h, H> {
                 runtime,
                 workspace,
                 first_plan,
-                planned: None,
+                planned: &planned,
             };
             let evaluation = Evaluation::run(setup);
-            Ok((!self.files.is_waiting()).then(|| finish(&evaluation)))
+            (!self.files.is_waiting() && runtime.limit_reached().is_none()).then(|| finish(&evaluation)).transpose()
         })
         .await
     }

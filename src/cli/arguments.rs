@@ -5,6 +5,7 @@ use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand}
 use crate::check::{Failure, Options};
 use crate::module::inputs::Argument;
 use crate::report::Format;
+use crate::source::Str;
 
 /// Says what is wrong with a Terraform change before it costs anything.
 #[derive(Parser)]
@@ -29,6 +30,19 @@ pub enum Command {
         paths: Vec<String>,
         #[command(flatten)]
         common: Common,
+        #[command(flatten)]
+        policies: PolicyOptions,
+    },
+    /// Run the tests of policies, *.policytest.hcl
+    #[command(after_help = "Example:\n  tfgate test policies")]
+    Test {
+        /// A test file, or a folder to search
+        #[arg(value_name = "PATH", default_value = ".")]
+        paths: Vec<String>,
+        #[command(flatten)]
+        policies: PolicyOptions,
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
     },
     /// Show what these inputs would provision
     #[command(after_help = "Example:\n  tfgate preview --var-file prod.tfvars")]
@@ -78,13 +92,43 @@ pub struct Common {
     positions: Vec<usize>,
 }
 
+#[derive(Args)]
+pub struct PolicyOptions {
+    /// A *.policy.hcl file, or a folder of them
+    #[arg(long, value_name = "PATH", alias = "policies")]
+    policy: Vec<String>,
+    /// Set an input of the policies
+    #[arg(long, value_name = "NAME=VALUE")]
+    input: Vec<String>,
+    /// Set inputs of the policies from a .tfvars file
+    #[arg(long, value_name = "FILE")]
+    input_file: Vec<String>,
+}
+
+impl PolicyOptions {
+    pub fn added_to(&self, options: Options) -> Result<Options, Failure> {
+        let inputs = self.input.iter().map(|text| assignment("--input", text)).collect::<Result<_, _>>()?;
+        Ok(Options { policies: self.policy.clone(), inputs, input_files: self.input_file.clone(), ..options })
+    }
+}
+
+fn assignment(option: &str, text: &str) -> Result<(Str, String), Failure> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.ends_with(' ') => Ok((name.into(), value.into())),
+        _ => Err(Failure::new(format!("{option} needs a name and a value"))
+            .help("write NAME=VALUE, with no space around the =")),
+    }
+}
+
 pub fn parse(arguments: Vec<String>) -> Result<Command, clap::Error> {
     let matches = CommandLine::command().bin_name("tfgate").try_get_matches_from(with_two_dashes(arguments))?;
     let mut command = CommandLine::from_arg_matches(&matches)?.command;
-    let (Command::Check { common, .. } | Command::Preview { common, .. } | Command::Eval { common, .. }) = &mut command;
-    let places =
-        |given: &ArgMatches| ["var_file", "var"].iter().filter_map(|id| given.indices_of(id)).flatten().collect();
-    common.positions = matches.subcommand().map(|(_, given)| places(given)).unwrap_or_default();
+    if let Command::Check { common, .. } | Command::Preview { common, .. } | Command::Eval { common, .. } = &mut command
+    {
+        let places =
+            |given: &ArgMatches| ["var_file", "var"].iter().filter_map(|id| given.indices_of(id)).flatten().collect();
+        common.positions = matches.subcommand().map(|(_, given)| places(given)).unwrap_or_default();
+    }
     Ok(command)
 }
 
@@ -105,12 +149,10 @@ impl Common {
 
     pub fn options(&self) -> Result<Options, Failure> {
         let files = self.var_file.iter().map(|path| Ok(Argument::File(path.clone())));
-        let assignments = self.var.iter().map(|text| match text.split_once('=') {
-            Some((name, value)) if !name.ends_with(' ') => Ok(Argument::Assignment(name.into(), value.into())),
-            _ => {
-                Err(Failure::new("--var needs a name and a value").help("write NAME=VALUE, with no space around the ="))
-            }
-        });
+        let assignments = self
+            .var
+            .iter()
+            .map(|text| assignment("--var", text).map(|(name, value)| Argument::Assignment(name, value)));
         let mut variables: Vec<_> = self.positions.iter().zip(files.chain(assignments)).collect();
         variables.sort_by_key(|(position, _)| **position);
         Ok(Options {
@@ -119,6 +161,7 @@ impl Common {
             schemas: self.schema.clone(),
             first_plan: self.first_plan,
             allowed: self.allow_read.clone(),
+            ..Options::default()
         })
     }
 }

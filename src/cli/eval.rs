@@ -22,9 +22,9 @@ pub async fn run(host: &impl Host, expressions: &[String], common: &Common) -> R
     let (lines, checked) = match common.module() {
         Some(module) => {
             let environment = workspace.environment(workspace.locate(module), None).await;
-            let in_module = workspace.evaluate(&environment, |evaluation| {
+            let in_module = workspace.evaluate(&environment, None, |evaluation| {
                 let checked = Checked::of_source(evaluation);
-                (lines(&evaluation.root_scope(), evaluation.setup.runtime, &checked.secrets), checked)
+                Ok((lines(&evaluation.root_scope(), evaluation.setup.runtime, &checked.secrets), checked))
             });
             in_module.await?
         }
@@ -47,7 +47,7 @@ fn line(text: &str, scope: &dyn Scope, runtime: &Runtime, mut secrets: Secrets, 
     let undeclared = || references(&expr).into_iter().find_map(|reference| scope.resolve(reference).err());
     let result = match faults.into_iter().next().or_else(undeclared) {
         Some(fault) => Err(fault),
-        None => Evaluator::new(scope, runtime).result(&expr).map_err(|mut faults| faults.swap_remove(0)),
+        None => Evaluator::new(scope, runtime).first_result(&expr),
     };
     match result {
         Ok(value) => {

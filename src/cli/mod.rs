@@ -3,9 +3,9 @@
 mod arguments;
 mod eval;
 
-use arguments::{Command, Common};
+use arguments::{Command, Common, PolicyOptions};
 
-use crate::check::{Checked, Failure, Preview, Subject, Workspace};
+use crate::check::{Checked, Failure, Options, Preview, Subject, Workspace};
 use crate::host::{Host, Stream};
 use crate::report::{Format, printable};
 
@@ -16,7 +16,8 @@ const COULD_NOT_CHECK: u8 = 2;
 /// Runs `arguments`, which leave out the program's name, and returns the exit status.
 pub async fn run(host: &impl Host, arguments: Vec<String>) -> u8 {
     let outcome = match arguments::parse(arguments) {
-        Ok(Command::Check { paths, common }) => check(host, &paths, &common).await,
+        Ok(Command::Check { paths, common, policies }) => check(host, &paths, &common, &policies).await,
+        Ok(Command::Test { paths, policies, format }) => test(host, &paths, &policies, format).await,
         Ok(Command::Preview { path, common }) => preview(host, &path, &common).await,
         Ok(Command::Eval { expressions, common }) => eval::run(host, &expressions, &common).await,
         Err(answer) => {
@@ -41,12 +42,24 @@ pub async fn run(host: &impl Host, arguments: Vec<String>) -> u8 {
     }
 }
 
-async fn check(host: &impl Host, paths: &[String], common: &Common) -> Result<bool, Failure> {
-    let workspace = Workspace::open(host, common.options()?).await?;
-    let Checked { report, secrets } = workspace.check(paths).await?;
-    let colour = host.context().stdout_is_terminal && workspace.variable("NO_COLOR").is_none();
-    host.write(Stream::Out, report.render(common.format, &workspace.files.sources, &secrets, colour).as_bytes()).await;
-    Ok(report.blocks())
+async fn check(host: &impl Host, paths: &[String], common: &Common, policies: &PolicyOptions) -> Result<bool, Failure> {
+    let workspace = Workspace::open(host, policies.added_to(common.options()?)?).await?;
+    Ok(print(&workspace, &workspace.check(paths).await?, common.format).await)
+}
+
+async fn test(host: &impl Host, paths: &[String], policies: &PolicyOptions, format: Format) -> Result<bool, Failure> {
+    let workspace = Workspace::open(host, policies.added_to(Options::default())?).await?;
+    Ok(print(&workspace, &workspace.test(paths).await?, format).await)
+}
+
+/// Prints a report, and says whether it blocks.
+async fn print(workspace: &Workspace<'_, impl Host>, Checked { report, secrets }: &Checked, format: Format) -> bool {
+    let colour = workspace.host.context().stdout_is_terminal && workspace.variable("NO_COLOR").is_none();
+    workspace
+        .host
+        .write(Stream::Out, report.render(format, &workspace.files.sources, secrets, colour).as_bytes())
+        .await;
+    report.blocks()
 }
 
 async fn preview(host: &impl Host, path: &str, common: &Common) -> Result<bool, Failure> {
@@ -59,10 +72,10 @@ async fn preview(host: &impl Host, path: &str, common: &Common) -> Result<bool, 
         );
     };
     let (shown, checked) = workspace
-        .evaluate(&environment, |evaluation| {
+        .evaluate(&environment, None, |evaluation| {
             let checked = Checked::of_source(evaluation);
             let preview = Preview { evaluation, secrets: &checked.secrets };
-            (if common.format == Format::Json { preview.json() } else { preview.text() }, checked)
+            Ok((if common.format == Format::Json { preview.json() } else { preview.text() }, checked))
         })
         .await?;
     host.write(Stream::Out, shown.as_bytes()).await;

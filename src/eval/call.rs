@@ -1,13 +1,17 @@
 //! Function calls, and the functions that take expressions instead of values.
 
 use super::functions::{self, CallError, Outcome};
-use super::{Evaluator, constraint, file_functions};
+use super::{Evaluator, Reference, constraint, file_functions};
 use crate::source::{Fault, Span};
 use crate::suggest::suggestion;
-use crate::syntax::{Call, Expr};
-use crate::value::{Marks, Type, Unknown, Value};
+use crate::syntax::{Call, Expr, Step};
+use crate::value::{Marks, Symbol, Type, Unknown, Value};
 
 const SPECIAL_FORMS: [&str; 5] = ["can", "convert", "templatefile", "templatestring", "try"];
+
+pub fn function_names() -> impl Iterator<Item = &'static str> {
+    functions::all().map(|function| function.name).chain(SPECIAL_FORMS).chain(file_functions::NAMES)
+}
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Call, span: Span) -> Value {
@@ -15,13 +19,11 @@ impl Evaluator<'_> {
             return result;
         }
         match (call.name.text.strip_prefix("core::").unwrap_or(&call.name.text), &call.arguments[..]) {
-            ("try", choices) if !call.expands => {
-                self.first_that_works(choices, span).map_or_else(|unknown| unknown, settled)
-            }
+            ("try", choices) if !call.expands => self.first_that_works(choices, span),
             ("can", [only]) if !call.expands => self.can(only),
             ("convert", [value, ty]) => self.convert(value, ty),
             (name, _) if let Some(function) = functions::find(name) => {
-                self.apply(call, span, |_, given| function.call(given))
+                self.apply(call, span, |_, given| Ok(function.call(given)?.marked(assumption(given))))
             }
             ("templatefile", _) => self.apply(call, span, |this, given| this.templatefile(given, span)),
             ("templatestring", _) => self.apply(call, span, |this, given| this.templatestring(call, given, span)),
@@ -36,14 +38,10 @@ impl Evaluator<'_> {
             (name, _) if name.starts_with("provider::") => self.apply(call, span, |_, given| {
                 Ok(given.iter().fold(Value::unseen(Type::Dynamic), |result, value| result.marked(value.deep_marks())))
             }),
-            (name, _) => {
-                let known =
-                    functions::all().map(|function| function.name).chain(SPECIAL_FORMS).chain(file_functions::NAMES);
-                self.fail(
-                    Fault::new(call.name.span, format!("there is no function \"{name}\""))
-                        .help(suggestion(name, known)),
-                )
-            }
+            (name, _) => self.fail(
+                Fault::new(call.name.span, format!("there is no function \"{name}\""))
+                    .help(suggestion(name, function_names())),
+            ),
         }
     }
 
@@ -88,29 +86,37 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The value of the first choice that has no fault.
-    pub fn first_that_works(&mut self, choices: &[Expr], span: Span) -> Result<Value, Value> {
-        let mut last = None;
+    /// `try`: the value of the first choice that has no fault.
+    fn first_that_works(&mut self, choices: &[Expr], span: Span) -> Value {
+        let (mut last, mut marks) = (None, Marks::empty());
         for choice in choices {
-            match self.result(choice) {
-                Ok(value) => return Ok(value),
-                Err(faults) => last = faults.into_iter().next(),
+            match self.first_result(choice) {
+                Ok(value) if self.cannot_fail_later(choice, &value) => return value.marked(marks),
+                Ok(value) => return settled(value),
+                Err(fault) => marks |= assumed_by(last.insert(fault)),
             }
         }
-        let fault = Fault::new(span, "try(): none of its arguments can be evaluated");
-        let origin = last.as_ref().map_or(Span::NONE, |last| last.origin);
-        Err(self
-            .fail(fault.origin(origin).help(last.map(|last| format!("the last one fails because {}", last.message)))))
+        let Some(last) = last else { return self.fail(Fault::new(span, "try(): it needs an argument")) };
+        let fault = Fault::new(span, "try(): none of its arguments can be evaluated").origin(last.origin);
+        self.fail(Fault {
+            is_absence: last.is_absence,
+            ..fault.help(format!("the last one fails because {}", last.message))
+        })
     }
 
     fn can(&mut self, expr: &Expr) -> Value {
-        match self.result(expr) {
-            Ok(value) if value.is_wholly_known() => Value::from(true).marked(value.marks & Marks::DOUBT),
+        match self.first_result(expr) {
+            Ok(value) if self.cannot_fail_later(expr, &value) => Value::from(true).marked(value.marks & Marks::DOUBT),
             Ok(value) => Value::unknown(Type::Bool).marked(value.deep_marks() & Marks::DOUBT),
-            Err(faults) => {
-                Value::from(false).at(faults.iter().fold(Span::NONE, |origin, fault| origin.nearer(fault.origin)))
-            }
+            Err(fault) => Value::from(false).marked(assumed_by(&fault)).at(fault.origin),
         }
+    }
+
+    /// Terraform fears a later fault from anything partly unknown. A policy sees that a path which resolves has none.
+    fn cannot_fail_later(&self, expr: &Expr, value: &Value) -> bool {
+        let is_path =
+            || Reference::of(expr).is_some_and(|path| !path.steps.iter().any(|step| matches!(step, Step::Splat(_))));
+        value.is_wholly_known() || self.scope.is_policy() && value.is_known() && is_path()
     }
 
     fn convert(&mut self, expr: &Expr, ty: &Expr) -> Value {
@@ -135,13 +141,27 @@ impl Evaluator<'_> {
     }
 }
 
+fn assumed_by(caught: &Fault) -> Marks {
+    if caught.is_absence { Marks::ASSUMED } else { Marks::empty() }
+}
+
+/// What a function makes of a block rests on what the block leaves out, unless it only looks up what is there.
+fn assumption(given: &[Value]) -> Marks {
+    match given {
+        [block, key, ..] if key.as_str().is_some_and(|key| block.get(key).is_some()) => Marks::empty(),
+        [block, ..] if block.is_open() => Marks::ASSUMED,
+        _ => Marks::empty(),
+    }
+}
+
 /// What `try` makes of a value. One that is partly unknown could yet fail, so nothing of it is kept but its name.
 fn settled(value: Value) -> Value {
     if value.is_wholly_known() {
         return value;
     }
     let symbol = value.as_unknown().and_then(|unknown| unknown.symbol.clone());
-    Value::from(Unknown { symbol, ..Unknown::of(Type::Dynamic) })
+    let not_null = value.comparable_symbol().is_some_and(Symbol::is_identity);
+    Value::from(Unknown { symbol, not_null, ..Unknown::of(Type::Dynamic) })
         .marked(value.deep_marks() & Marks::DOUBT)
         .at(value.origin)
 }

@@ -75,7 +75,7 @@ fn attribute(expr: &Expr, runtime: &Runtime) -> Result<(Type, Option<Value>), Fa
         _ => return Ok((parse(expr, runtime)?, None)),
     };
     let Some(default) = default else { return Ok((ty.clone(), Some(Value::null(ty.concrete())))) };
-    let value = Evaluator::new(&Constants, runtime).result(default).map_err(|mut faults| faults.swap_remove(0))?;
+    let value = Evaluator::new(&Constants, runtime).first_result(default)?;
     let converted = value.convert(&ty).map_err(|m| Fault::new(m.origin, m.about("the default")).help(m.help))?;
     Ok((ty, Some(converted)))
 }

@@ -14,6 +14,7 @@ mod runtime;
 mod template;
 mod traversal;
 
+pub use call::function_names;
 pub use references::{Reference, references};
 pub use runtime::Runtime;
 
@@ -30,6 +31,14 @@ pub trait Scope {
     /// The scope's own functions, which come before Terraform's.
     fn call(&self, _evaluator: &mut Evaluator, _call: &Call, _span: Span) -> Option<Value> {
         None
+    }
+
+    /// Hears of the value of each reference.
+    fn observe(&self, _span: Span, _value: &Value) {}
+
+    /// Policies see values without their provider's types, and must decide as much as they can before apply.
+    fn is_policy(&self) -> bool {
+        false
     }
 }
 
@@ -71,6 +80,10 @@ impl<'a> Evaluator<'a> {
     pub fn result(&mut self, expr: &Expr) -> Result<Value, Vec<Fault>> {
         let (value, faults) = self.aside(|this| this.eval(expr));
         if faults.is_empty() { Ok(value) } else { Err(faults) }
+    }
+
+    pub fn first_result(&mut self, expr: &Expr) -> Result<Value, Fault> {
+        self.result(expr).map_err(|mut faults| faults.swap_remove(0))
     }
 
     /// A computed value takes the origin of an operand, so a finding about it leads back to what the user wrote.
@@ -130,7 +143,11 @@ impl<'a> Evaluator<'a> {
     fn reference(&mut self, reference: Reference) -> Value {
         let bound = self.bindings.iter().rfind(|(name, _)| name == reference.name);
         match bound.map_or_else(|| self.scope.resolve(reference), |(_, value)| Ok((value.clone(), 0))) {
-            Ok((value, used)) => self.follow(value, &reference.steps[used..], reference.span),
+            Ok((value, used)) => {
+                let value = self.follow(value, &reference.steps[used..], reference.span);
+                self.scope.observe(reference.span, &value);
+                value
+            }
             Err(fault) => self.fail(fault),
         }
     }

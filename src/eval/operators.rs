@@ -67,6 +67,9 @@ impl Evaluator<'_> {
             operand.value.convert(&Type::Bool).map(|v| v.is_known().then(|| v.as_bool() == Some(true)))
         };
         let deciding = match (truth(&left), truth(&right)) {
+            (Ok(a), Ok(b)) if a == b && a == Some(decisive) && left.value.marks.contains(Marks::ASSUMED) => {
+                Some((b, &right))
+            }
             (Ok(a), Ok(_)) if a == Some(decisive) => Some((a, &left)),
             (Ok(_), Ok(b)) if b == Some(decisive) => Some((b, &right)),
             (Ok(None), Ok(b)) if b.is_some() || left.faults.is_empty() => Some((None, &left)),
@@ -127,7 +130,9 @@ impl Evaluator<'_> {
             }
             this.fail(Fault::new(if_true.span.to(if_false.span), "the two results must have one type").help(detail))
         };
-        let Some(ty) = result_type(&yes.value, &no.value) else {
+        // A plan's lists are tuples and its nulls have no type, so results that a provider's types would unify may not.
+        let is_lenient = self.scope.is_policy();
+        let Some(ty) = result_type(&yes.value, &no.value).or(is_lenient.then_some(Type::Dynamic)) else {
             return inconsistent(self, difference(&yes.value.ty(), &no.value.ty()));
         };
         let test = self.eval(condition);
@@ -145,15 +150,24 @@ impl Evaluator<'_> {
         }
         self.faults.extend(chosen.faults.iter().cloned());
         // Terraform converts the result to suit the other, whose type it may know better than we do.
-        let may_change = other.value.is_doubtful() && !matches!(chosen.value.kind, Kind::String(_) | Kind::Null(_));
+        let may_change =
+            !is_lenient && other.value.is_doubtful() && !matches!(chosen.value.kind, Kind::String(_) | Kind::Null(_));
         let doubt =
             (chosen.value.marks | test.marks) & Marks::DOUBT | if may_change { Marks::INEXACT } else { Marks::empty() };
         // Against a list or map of `any`, Terraform omits to bring the elements of a tuple or object to one type.
         let is_open = |ty: &Type| matches!(ty, Type::List(element) | Type::Map(element) if **element == Type::Dynamic);
-        if is_open(&ty) && is_open(&other.value.ty()) && shared_type(Type::Dynamic, chosen.value.parts()).is_none() {
+        if !is_lenient
+            && is_open(&ty)
+            && is_open(&other.value.ty())
+            && shared_type(Type::Dynamic, chosen.value.parts()).is_none()
+        {
             return inconsistent(self, "convert the elements of the result to one type first".into());
         }
-        match chosen.value.convert(&ty) {
+        match chosen
+            .value
+            .convert(&ty)
+            .or_else(|mismatch| if is_lenient { Ok(chosen.value.clone()) } else { Err(mismatch) })
+        {
             Ok(value) => value.marked((marks - Marks::DOUBT) | doubt),
             Err(mismatch) => inconsistent(self, mismatch.about("the result")),
         }

@@ -11,6 +11,9 @@ use crate::limits;
 use crate::source::{Fault, Span};
 use crate::syntax::Expr;
 
+/// A parsed template, and its syntax errors.
+pub type Template = (Expr, Vec<Fault>);
+
 pub struct Runtime<'a> {
     pub files: &'a Files,
     /// Terraform's working folder, from which `file()` starts.
@@ -19,7 +22,7 @@ pub struct Runtime<'a> {
     pub home: Option<String>,
     /// The calls that asked for a file outside the project.
     pub refused_reads: RefCell<BTreeSet<Span>>,
-    pub(super) templates: RefCell<FxHashMap<String, Rc<(Expr, Vec<Fault>)>>>,
+    pub(super) templates: RefCell<FxHashMap<String, Rc<Template>>>,
     steps_left: Cell<u64>,
     depth: Cell<usize>,
     limit_reached: OnceCell<Fault>,

@@ -6,6 +6,7 @@ use super::functions::{CallError, Outcome};
 use super::traversal::inexact_like;
 use super::{Evaluator, Reference, Scope, references};
 use crate::limits;
+use crate::secrets::HIDDEN;
 use crate::source::{Fault, Span, Tier};
 use crate::suggest::suggestion;
 use crate::syntax::{self, Call, Expr, ExprKind, For};
@@ -34,6 +35,25 @@ impl Evaluator<'_> {
         let prefix = &text[..text.floor_char_boundary(LONGEST_PREFIX)];
         if is_known { Value::string(&text) } else { Value::unknown(Type::String).not_null().prefixed(prefix) }
             .marked(marks)
+    }
+
+    /// An author's message, with each secret or unknown piece replaced. `None` if it is blank or faulty.
+    pub fn message(&mut self, expr: &Expr) -> Option<String> {
+        let before = self.faults.len();
+        let pieces = if let ExprKind::Template(parts) = &expr.kind { &parts[..] } else { std::slice::from_ref(expr) };
+        let mut text = String::new();
+        for piece in pieces {
+            let value = self.eval(piece);
+            let shown = self
+                .require(&value, &Type::String, "a value in a message", piece.span)
+                .unwrap_or_else(|unknown| unknown);
+            text += if value.deep_marks().intersects(Marks::SECRET) {
+                HIDDEN
+            } else {
+                shown.as_str().map_or("(unknown)", |text| text)
+            };
+        }
+        Some(text.trim().to_string()).filter(|text| !text.is_empty() && self.faults.len() == before)
     }
 
     pub(super) fn template_for(&mut self, each: &For, span: Span) -> Value {
@@ -101,8 +121,8 @@ impl Evaluator<'_> {
         if let Some(fault) = faults.first().cloned().or_else(undefined) {
             return Err(fault);
         }
-        let result = self.runtime.deeper(span, || Evaluator::new(&scope, self.runtime).result(template));
-        result.map(|value| value.marked(variables.marks).at(Span::NONE)).map_err(|mut faults| faults.swap_remove(0))
+        let result = self.runtime.deeper(span, || Evaluator::new(&scope, self.runtime).first_result(template));
+        result.map(|value| value.marked(variables.marks).at(Span::NONE))
     }
 }
 

@@ -201,5 +201,8 @@ fn missing_key(value: &Value, name: &str, key_marks: Marks, span: Span) -> Fault
     let keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key);
     let known = keys.chain(ty.fields().iter().map(|field| &field.name).filter(|_| !value.is_known()));
     let help = suggestion(name, known.take(MOST_KEYS_TO_COMPARE).map(Str::as_str));
-    Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).help(help)
+    Fault {
+        is_absence: value.is_open(),
+        ..Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).help(help)
+    }
 }

@@ -1,5 +1,7 @@
 //! The values given for a root module's variables, from every source, in Terraform's order.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::config::{Module, Variable, parse_variables_file};
@@ -106,14 +108,27 @@ impl Inputs {
         self.settings.push((name, setting));
     }
 
-    /// Takes a plan's value for a variable. A file that says the same is kept, since it has the lines.
-    pub fn take_from_plan(&mut self, variable: &Variable, planned: Value, runtime: &Runtime) {
-        let own = self.value(variable, runtime).map(|given| given.value).or(variable.default.clone());
-        let converted = |value: &Value| value.convert(&variable.ty).ok();
-        let agrees = own
-            .is_some_and(|own| own == planned || converted(&own).is_some_and(|own| Some(own) == converted(&planned)));
-        if !agrees {
-            self.set(variable.name.clone(), Setting::Planned(planned));
+    /// Takes a plan's values for the variables. A file that says the same is kept, since it has the lines.
+    pub fn take_from_plan(&mut self, module: &Module, planned: &BTreeMap<Str, Value>, runtime: &Runtime) {
+        for variable in module.variables() {
+            let given = self.value(variable, runtime).map(|given| given.value);
+            let converted = |value: &Value| value.convert(&variable.ty).ok();
+            let agrees = |own: &Value, planned: &Value| {
+                own == planned || converted(own).is_some_and(|own| Some(own) == converted(planned))
+            };
+            let value = match planned.get(&variable.name) {
+                // A plan withholds an ephemeral value, and shows the default in its place.
+                _ if variable.marks.contains(Marks::EPHEMERAL) => {
+                    given.is_none().then(|| Value::excused(Type::Dynamic))
+                }
+                Some(planned)
+                    if given.as_ref().or(variable.default.as_ref()).is_some_and(|own| agrees(own, planned)) =>
+                {
+                    None
+                }
+                planned => planned.cloned(),
+            };
+            value.into_iter().for_each(|value| self.set(variable.name.clone(), Setting::Planned(value)));
         }
     }
 

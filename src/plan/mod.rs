@@ -13,7 +13,6 @@ mod secrets;
 mod state;
 mod values;
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
@@ -65,7 +64,7 @@ pub struct Plan<'a> {
     #[serde(default, rename = "configuration")]
     raw_configuration: Lazy<'a>,
     #[serde(skip)]
-    configuration: OnceCell<Result<Configuration<'a>, PlanError>>,
+    pub configuration: Configuration<'a>,
     #[serde(skip)]
     text: &'a str,
 }
@@ -77,15 +76,11 @@ struct GivenVariable<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn configuration(&self) -> Result<&Configuration<'a>, PlanError> {
-        self.configuration.get_or_init(|| self.raw_configuration.parse()).as_ref().map_err(|error| *error)
-    }
-
     /// The root module's variables as they were given: not converted, and with no optional attribute filled in.
     ///
     /// For an ephemeral one, a plan holds the default in place of the value, and only OpenTofu says which those are.
     pub fn variables(&self) -> Result<BTreeMap<Str, Value>, PlanError> {
-        let declared = &self.configuration()?.root_module.variables;
+        let declared = &self.configuration.root_module.variables;
         let values = self.variables.iter().map(|(name, given)| {
             let marks = declared.get(name).map(Variable::marks).unwrap_or_default();
             Ok((name.clone(), given.value.decode()?.marked(marks)))

@@ -33,7 +33,7 @@ impl<'a> Plan<'a> {
         if changes.chain(plan.output_changes.values()).any(|change| change.action == Action::Unrecognised) {
             return Err(PlanError::UnknownAction);
         }
-        Ok(Plan { text, ..plan })
+        Ok(Plan { text, configuration: plan.raw_configuration.parse()?, ..plan })
     }
 
     fn is_whole(&self) -> bool {

@@ -43,7 +43,7 @@ impl Plan<'_> {
     /// This reads the whole plan again. A report that shows nothing from the plan can do without.
     pub fn collect_secrets(&self, secrets: &mut Secrets) -> Result<(), PlanError> {
         self.collect_masked(secrets)?;
-        let root = &self.configuration()?.root_module;
+        let root = &self.configuration.root_module;
         for (name, _) in root.variables.iter().filter(|(_, variable)| !variable.marks().is_empty()) {
             secrets.hide_variable(name);
             self.variables.get(name).map_or(Ok(()), |given| add_whole(given.value, secrets))?;

@@ -42,11 +42,33 @@ pub struct Tally<Text = String> {
     pub undecided: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Counts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Score>,
     /// Phrases such as "2 modules not on disk".
     pub gaps: Vec<Text>,
 }
 
+/// How the mocks of policy tests came out.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Score {
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+}
+
 impl Report {
+    /// Adds the report on another change, checked against the same policies.
+    pub fn absorb(&mut self, Report { findings, checked }: Report) {
+        self.findings.extend(findings);
+        let own = &mut self.checked;
+        own.variables += checked.variables;
+        own.resources += checked.resources;
+        own.undecided += checked.undecided;
+        own.policies = checked.policies;
+        own.changes = own.changes.into_iter().chain(checked.changes).reduce(|all, more| all + more);
+        own.gaps.extend(checked.gaps);
+    }
+
     pub fn blocks(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity == Severity::Error)
     }

@@ -40,10 +40,10 @@ impl Redacted {
         findings.retain(|_| is_first.next() == Some(true));
         findings.sort_by(|a, b| a.order().cmp(&b.order()));
 
-        let Tally { variables, resources, policies, undecided, changes, ref gaps } = report.checked;
+        let Tally { variables, resources, policies, undecided, changes, tests, ref gaps } = report.checked;
         let undecided = undecided + findings.iter().filter(|finding| finding.outcome == Outcome::Undecided).count();
         let gaps = gaps.iter().map(|gap| redactor.clean(gap)).collect();
-        let checked = Tally { variables, resources, policies, undecided, changes, gaps };
+        let checked = Tally { variables, resources, policies, undecided, changes, tests, gaps };
         Redacted { findings, checked, blocks: report.blocks() }
     }
 

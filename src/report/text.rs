@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use super::redacted::{CleanFinding, Redacted};
-use super::{counted, printable};
+use super::{Score, counted, printable};
 use crate::finding::{Outcome, Severity};
 use crate::plan::Counts;
 use crate::secrets::{Excerpt, Place};
@@ -96,6 +96,9 @@ fn changes(counts: &Counts) -> String {
 
 fn summary(report: &Redacted) -> String {
     let tally = &report.checked;
+    if let Some(Score { passed, failed, skipped }) = tally.tests {
+        return format!("{passed} passed, {failed} failed, {skipped} skipped");
+    }
     let some = |count, one, many| (count > 0).then(|| counted(count, one, many));
     let undecided = if tally.changes.is_some() { "undecided until apply" } else { "undecided until plan" };
     let found = [

@@ -93,6 +93,21 @@ impl Secrets {
         self.variables.insert(name.into());
     }
 
+    pub fn absorb(&mut self, other: Secrets) {
+        if self.texts.is_empty() {
+            (self.texts, self.copies) = (other.texts, other.copies);
+        } else {
+            self.texts.extend(other.texts);
+            self.copies.take();
+        }
+        self.spans.extend(other.spans);
+        self.variables.extend(other.variables);
+    }
+
+    pub fn has_copy_in(&self, text: &str) -> bool {
+        !self.copies_in(text).is_empty()
+    }
+
     pub fn clean(&self, text: &str) -> Clean {
         let mut clean = String::with_capacity(text.len());
         let mut done = 0;

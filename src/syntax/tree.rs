@@ -24,13 +24,18 @@ impl Body {
         self.attribute(name).map(|attribute| &attribute.value)
     }
 
-    /// Every expression in it, at any depth.
-    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+    /// The value of every attribute, in nested blocks too.
+    pub fn roots(&self) -> impl Iterator<Item = &Expr> {
         let mut pending = vec![self];
         let bodies = std::iter::from_fn(move || {
             pending.pop().inspect(|body| pending.extend(body.blocks.iter().map(|block| &block.body)))
         });
-        bodies.flat_map(|body| &body.attributes).flat_map(|attribute| attribute.value.walk())
+        bodies.flat_map(|body| &body.attributes).map(|attribute| &attribute.value)
+    }
+
+    /// Every expression in it, at any depth.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.roots().flat_map(Expr::walk)
     }
 
     pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {

@@ -52,13 +52,15 @@ impl Items {
 pub struct Entries {
     /// Sorted by key.
     pairs: Vec<(Str, Value)>,
+    /// It is a block as written, to which a provider may add.
+    is_open: bool,
     ty: OnceCell<Type>,
     summary: Summary,
 }
 
 impl Entries {
     /// The last of equal keys wins.
-    fn new(mut pairs: Vec<(Str, Value)>, ty: OnceCell<Type>) -> Rc<Entries> {
+    fn new(mut pairs: Vec<(Str, Value)>, ty: OnceCell<Type>, is_open: bool) -> Rc<Entries> {
         for (key, _) in pairs.iter_mut().filter(|(key, _)| !key.is_ascii()) {
             *key = normalize(key.clone());
         }
@@ -67,7 +69,7 @@ impl Entries {
             pairs.sort_by(|a, b| a.0.cmp(&b.0));
             pairs.dedup_by(|a, b| a.0 == b.0);
         }
-        Rc::new(Entries { summary: Summary::of(pairs.iter().map(|(_, value)| value)), pairs, ty })
+        Rc::new(Entries { summary: Summary::of(pairs.iter().map(|(_, value)| value)), pairs, is_open, ty })
     }
 
     pub(super) fn ty(&self) -> Type {
@@ -100,13 +102,22 @@ impl Value {
 
     /// The last of equal keys wins.
     pub fn object(pairs: impl IntoIterator<Item = (Str, Value)>) -> Value {
-        Value::new(Kind::Object(Entries::new(pairs.into_iter().collect(), OnceCell::new())))
+        Value::new(Kind::Object(Entries::new(pairs.into_iter().collect(), OnceCell::new(), false)))
+    }
+
+    /// An object of the attributes that a block sets. A provider may add others.
+    pub fn block(pairs: impl IntoIterator<Item = (Str, Value)>) -> Value {
+        Value::new(Kind::Object(Entries::new(pairs.into_iter().collect(), OnceCell::new(), true)))
+    }
+
+    pub fn is_open(&self) -> bool {
+        matches!(&self.kind, Kind::Object(entries) if entries.is_open)
     }
 
     /// As `object`, but every value must have this type, or be a null or unknown of no type.
     pub fn map(element: Type, pairs: impl IntoIterator<Item = (Str, Value)>) -> Value {
         let pairs = pairs.into_iter().map(|(key, value)| (key, value.typed_as(&element))).collect();
-        Value::new(Kind::Map(Entries::new(pairs, Type::map(element).into())))
+        Value::new(Kind::Map(Entries::new(pairs, Type::map(element).into(), false)))
     }
 
     fn typed_as(self, ty: &Type) -> Value {
@@ -159,12 +170,21 @@ impl Value {
             Kind::Tuple(old) => Kind::Tuple(items(old)),
             Kind::Map(old) | Kind::Object(old) => {
                 let pairs = old.pairs.iter().map(|(key, value)| (key.clone(), change(value))).collect();
-                let entries = Entries::new(pairs, old.ty.clone());
+                let entries = Entries::new(pairs, old.ty.clone(), old.is_open);
                 if matches!(self.kind, Kind::Map(_)) { Kind::Map(entries) } else { Kind::Object(entries) }
             }
             other => other.clone(),
         };
         Value { kind, marks: self.marks, origin: self.origin }
+    }
+
+    /// A tuple or object with the keys of this collection, and other parts of any type.
+    pub fn rebuilt(&self, parts: impl Iterator<Item = Value>) -> Value {
+        match self.as_entries() {
+            Some(entries) => Value::object(entries.iter().map(|(key, _)| key.clone()).zip(parts)),
+            None => Value::tuple(parts),
+        }
+        .within(self)
     }
 
     /// The least and most elements that a collection can turn out to have. Unknowns in a set may yet coincide.

@@ -11,7 +11,10 @@ impl Value {
             (Kind::String(a), Kind::String(b)) => Some(a == b),
             (Kind::Number(a), Kind::Number(b)) => Some(a == b),
             (Kind::Bool(a), Kind::Bool(b)) => Some(a == b),
-            (Kind::Unknown(_), Kind::Unknown(_)) => None,
+            (Kind::Unknown(_), Kind::Unknown(_)) => {
+                let (a, b) = self.comparable_symbol().zip(other.comparable_symbol())?;
+                (a == b || a.is_identity() && b.is_identity() && a.instance != b.instance).then(|| a == b)
+            }
             (Kind::Unknown(unknown), _) => unknown.excludes(other).then_some(false),
             (_, Kind::Unknown(unknown)) => unknown.excludes(self).then_some(false),
             (Kind::Null(_), _) | (_, Kind::Null(_)) => Some(self.is_null() == other.is_null()),

@@ -37,9 +37,11 @@ bitflags::bitflags! {
         const INEXACT = 8;
         /// Unknown for a reason that the report gives already: a fault, or a variable with no value.
         const EXCUSED = 16;
+        /// In a policy: it rests on an attribute that the source leaves out, and that a provider may set.
+        const ASSUMED = 32;
 
         const SECRET = Self::SENSITIVE.bits() | Self::EPHEMERAL.bits();
-        const DOUBT = Self::UNSEEN.bits() | Self::INEXACT.bits() | Self::EXCUSED.bits();
+        const DOUBT = Self::UNSEEN.bits() | Self::INEXACT.bits() | Self::EXCUSED.bits() | Self::ASSUMED.bits();
     }
 }
 

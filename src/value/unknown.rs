@@ -34,11 +34,20 @@ pub enum Bounds {
 pub struct Symbol {
     pub instance: Str,
     pub path: Str,
+    /// Policies compare unknowns by their symbols. Terraform does not.
+    pub is_comparable: bool,
 }
 
 impl Symbol {
     pub fn then(&self, step: impl fmt::Display) -> Symbol {
-        Symbol { instance: self.instance.clone(), path: smol_str::format_smolstr!("{}{step}", self.path) }
+        Symbol { path: smol_str::format_smolstr!("{}{step}", self.path), ..self.clone() }
+    }
+
+    /// Whether it tells one managed instance from all others. A data source may describe any of them.
+    pub fn is_identity(&self) -> bool {
+        matches!(self.path.as_str(), ".id" | ".arn")
+            && !self.instance.starts_with("data.")
+            && !self.instance.contains(".data.")
     }
 }
 
@@ -165,6 +174,10 @@ impl Value {
         let Some(old) = self.as_unknown() else { return self.clone() };
         let attributes = old.attributes.clone().filter(|_| ty == old.ty);
         Value::from(Unknown { symbol: old.symbol.clone(), attributes, ..Unknown::of(ty) }).within(self)
+    }
+
+    pub fn comparable_symbol(&self) -> Option<&Symbol> {
+        self.as_unknown()?.symbol.as_ref().filter(|symbol| symbol.is_comparable)
     }
 
     pub fn is_never_null(&self) -> bool {

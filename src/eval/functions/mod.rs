@@ -20,6 +20,7 @@ mod strings;
 
 use std::sync::LazyLock;
 
+pub use dates::timestamp_at;
 pub use hash::digest_function;
 pub use network::{parse_address, parse_prefix};
 pub use pattern::is_match;

@@ -84,6 +84,10 @@ impl Library {
     }
 }
 
+pub fn is_source_file(name: &str) -> bool {
+    stem(name).is_some()
+}
+
 fn stem(name: &str) -> Option<(&str, &'static str)> {
     [".tf", ".tf.json", ".tofu", ".tofu.json"].into_iter().find_map(|ending| Some((name.strip_suffix(ending)?, ending)))
 }
@@ -93,7 +97,7 @@ pub fn parse_variables_file(runtime: &Runtime, path: &str) -> Result<(Body, Vec<
 }
 
 /// A file's tree and its syntax errors. The shape is needed only for JSON.
-pub fn parse_file(runtime: &Runtime, path: &str, tier: Tier, shape: &Shape) -> Result<(Body, Vec<Finding>), Unread> {
+fn parse_file(runtime: &Runtime, path: &str, tier: Tier, shape: &Shape) -> Result<(Body, Vec<Finding>), Unread> {
     const CURE: &str = "save it as UTF-8";
     let bytes = runtime.files.bytes(path)?;
     if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {

@@ -226,9 +226,7 @@ struct EarlyScope<'a> {
 impl EarlyScope<'_> {
     fn value(&self, expr: &Expr) -> Result<Value, Fault> {
         let runtime = self.loader.runtime;
-        runtime
-            .deeper(expr.span, || Evaluator::new(self, runtime).result(expr))
-            .map_err(|mut faults| faults.swap_remove(0))
+        runtime.deeper(expr.span, || Evaluator::new(self, runtime).first_result(expr))
     }
 }
 

@@ -57,7 +57,7 @@ impl Visit<'_> {
         for (kind, group) in groups {
             pairs.push((kind.clone(), self.gather(kind, group, schema.and_then(|schema| schema.blocks.get(kind)))));
         }
-        let object = Value::object(pairs).at(header);
+        let object = Value::block(pairs).at(header);
         if let Some(schema) = schema {
             self.check_required(&object, schema, header);
         }

@@ -3,9 +3,8 @@
 use super::visit::Visit;
 use crate::finding::{Finding, Severity};
 use crate::module::rule;
-use crate::secrets::HIDDEN;
 use crate::source::{Fault, Span};
-use crate::syntax::{Block, Expr, ExprKind};
+use crate::syntax::{Block, Expr};
 use crate::value::{Marks, Type, Value};
 
 pub enum Verdict {
@@ -34,7 +33,7 @@ impl Visit<'_> {
         match result.as_bool().filter(|holds| *holds || !result.marks.contains(Marks::INEXACT)) {
             Some(true) => Verdict::Tolerated,
             Some(false) => {
-                let message = message.and_then(|(expr, text)| self.message(expr, &text?));
+                let message = message.and_then(|(expr, text)| text.and_then(|_| self.evaluator().message(expr)));
                 Verdict::Failed {
                     condition: condition.span,
                     message: message.unwrap_or("the condition is false".into()),
@@ -56,19 +55,6 @@ impl Visit<'_> {
         let is_sound = evaluator.faults.is_empty();
         evaluator.faults.into_iter().for_each(|fault: Fault| self.fault(rule::EXPRESSION, fault));
         is_sound.then_some(converted)
-    }
-
-    /// The author's text, with each secret or unknown piece replaced.
-    fn message(&self, expr: &Expr, text: &Value) -> Option<String> {
-        let shown = |piece: &Value| match piece.convert(&Type::String).ok().as_ref().and_then(Value::as_str) {
-            _ if piece.deep_marks().intersects(Marks::SECRET) => HIDDEN.to_string(),
-            text => text.map_or("(unknown)".into(), ToString::to_string),
-        };
-        let text = match &expr.kind {
-            ExprKind::Template(parts) => parts.iter().map(|part| shown(&self.evaluator().eval(part))).collect(),
-            _ => shown(text),
-        };
-        Some(text.trim().to_string()).filter(|text| !text.is_empty())
     }
 
     fn leave_undecided(&self, condition: Span, rule: &str, marks: Marks) {

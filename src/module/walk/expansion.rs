@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::visit::Visit;
-use super::{Caveat, ModuleInstance};
+use super::{BlockInstance, Caveat, ModuleInstance};
 use crate::limits;
 use crate::module::config::Call;
 use crate::module::rule;
@@ -205,13 +205,14 @@ impl<'a> Visit<'a> {
         repetitions.map(|repetition| Visit { repetition, ..self.clone() }.with_caveat(expansion.caveat))
     }
 
-    pub fn instantiate(&self, call: &Call) -> (Expansion, Vec<ModuleInstance>) {
+    /// The instances of the module, or, if it is not on disk, those of the call alone.
+    pub fn instantiate(&self, call: &Call) -> (Expansion, Vec<ModuleInstance>, Vec<BlockInstance>) {
         let expansion = self.expand(&call.block);
         let config = self.walk.setup.config;
         let Some(child) = config.child_site(self.site, self.node().item) else {
-            // With no module to take them, the arguments are still checked in themselves.
-            self.instances(&expansion).for_each(|visit| drop(visit.body(&call.block, None)));
-            return (expansion, Vec::new());
+            let missing =
+                self.instances(&expansion).map(|visit| visit.block_instance(&call.block, None, &expansion)).collect();
+            return (expansion, Vec::new(), missing);
         };
         let children = self.instances(&expansion).map(|visit| {
             let address: Str = visit.address();
@@ -223,7 +224,7 @@ impl<'a> Visit<'a> {
             }
         });
         let children = children.collect();
-        (expansion, children)
+        (expansion, children, Vec::new())
     }
 }
 

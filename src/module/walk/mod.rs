@@ -45,9 +45,11 @@ pub struct Setup<'a> {
     pub workspace: &'a Value,
     /// There is nothing more to see: these inputs alone, an empty state, and our release of Terraform.
     pub first_plan: bool,
-    /// What a plan says of the resource at an address, given what the source says.
-    pub planned: Option<&'a dyn Fn(&Str, &Value) -> Option<Value>>,
+    pub planned: Planned<'a>,
 }
+
+/// What a plan says of the resource at an address, given what the source says. With no plan, nothing.
+pub type Planned<'a> = &'a dyn Fn(&Str, &Value) -> Option<Value>;
 
 /// Why something may not exist or may not have these values. Errors in it only warn, and give this reason.
 pub type Caveat = Option<&'static str>;
@@ -94,6 +96,8 @@ pub struct Evaluation<'a> {
     pub modules: Vec<Vec<ModuleInstance>>,
     /// In the order of the module tree, and then as written.
     pub blocks: Vec<BlockInstance>,
+    /// The instances of calls whose module is not on disk, with their arguments.
+    pub missing_calls: Vec<BlockInstance>,
     /// The root variables that have no value and are left unknown.
     pub unset: Vec<Str>,
     /// It is taken for a module that others call, since it needs values and has been given none.
@@ -119,6 +123,7 @@ impl<'a> Evaluation<'a> {
             setup,
             modules: Vec::new(),
             blocks: Vec::new(),
+            missing_calls: Vec::new(),
             unset: Vec::new(),
             is_reusable: needs_values && !setup.first_plan && !inputs.has_any_for(config.root()),
             phase: Phase::Validate,
@@ -173,7 +178,7 @@ impl<'a> Evaluation<'a> {
                 }
             }
         }
-        self.blocks.iter().for_each(|block| secrets.add("", &block.attributes));
+        self.blocks.iter().chain(&self.missing_calls).for_each(|block| secrets.add("", &block.attributes));
     }
 
     /// The root module's names, for expressions from outside it.
@@ -187,6 +192,7 @@ impl<'a> Evaluation<'a> {
             .then_some("this is with the defaults; a caller may set other values");
         self.phase = phase;
         self.blocks.clear();
+        self.missing_calls.clear();
         self.modules = sites.iter().map(|_| Vec::new()).collect();
         self.modules[0].push(ModuleInstance::new(Str::default(), sites[0].module.items.len(), caveat));
     }
@@ -221,7 +227,8 @@ impl<'a> Evaluation<'a> {
                     continue;
                 }
                 Item::Call(call) => {
-                    let (expansion, children) = visit.instantiate(call);
+                    let (expansion, children, missing) = visit.instantiate(call);
+                    self.missing_calls.extend(missing);
                     self.adopt(node, instance, expansion, children);
                     continue;
                 }

@@ -15,7 +15,7 @@ pub fn resource<'a>(
     written: impl Iterator<Item = &'a (Str, Value)>,
     schema: Option<&schema::Block>,
 ) -> Value {
-    let symbol = Symbol { instance: address.clone(), path: Str::default() };
+    let symbol = Symbol { instance: address.clone(), path: Str::default(), is_comparable: false };
     let written = written.filter(|(_, value)| !value.is_null());
     if resource.key.kind == "terraform_data" {
         return terraform_data(&Value::object(written.cloned()), &symbol, &resource.block);

@@ -53,7 +53,12 @@ impl<'a> Visit<'a> {
         this.instances(&expansion).map(|visit| visit.block_instance(&provider.block, schema, &expansion)).collect()
     }
 
-    fn block_instance(&self, block: &Block, schema: Option<&schema::Block>, expansion: &Expansion) -> BlockInstance {
+    pub fn block_instance(
+        &self,
+        block: &Block,
+        schema: Option<&schema::Block>,
+        expansion: &Expansion,
+    ) -> BlockInstance {
         BlockInstance {
             address: self.address(),
             node: self.node(),
@@ -84,7 +89,7 @@ impl<'a> Visit<'a> {
         if !self.is_planning() {
             return Value::unseen(schema.map_or(Type::Dynamic, |schema| schema.ty().clone()));
         }
-        if let Some(planned) = setup.planned.and_then(|planned| planned(&instance.address, &instance.attributes)) {
+        if let Some(planned) = (setup.planned)(&instance.address, &instance.attributes) {
             return planned.marked(Marks::INEXACT);
         }
         // With a state behind it, an attribute whose changes are ignored may hold anything.

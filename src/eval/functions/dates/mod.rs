@@ -17,6 +17,12 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("timestamp", &[], A_STRING, |_| Ok(Value::unknown(Type::String))),
 ];
 
+/// The timestamp at so many seconds since the Unix epoch.
+pub fn timestamp_at(seconds: i64) -> String {
+    let utc = time::OffsetDateTime::UNIX_EPOCH.saturating_add(time::Duration::seconds(seconds));
+    Timestamp { local: time::PrimitiveDateTime::new(utc.date(), utc.time()), offset_minutes: 0 }.to_string()
+}
+
 fn timestamp(arguments: &Arguments, index: usize, dialect: Dialect) -> Outcome<Timestamp> {
     Timestamp::parse(arguments.text(index), dialect).map_err(|fault| CallError::argument(index, fault))
 }

@@ -1,0 +1,161 @@
+//! Checking one change: a module's source, a plan, or both.
+
+use std::cell::OnceCell;
+
+use super::policies::Policies;
+use super::{Checked, Failure, drift};
+use crate::finding::{Finding, Outcome, Severity};
+use crate::inventory::{Inventory, PlanFile, find_item};
+use crate::module::config::Item;
+use crate::module::rule;
+use crate::module::walk::Evaluation;
+use crate::plan::Mode;
+use crate::policy::{Engine, Verdict};
+use crate::report::{Report, Tally, counted};
+use crate::secrets::Secrets;
+
+const OUTSIDE_PROJECT: &str = "lint/outside-project";
+
+#[derive(Clone, Copy)]
+pub struct Change<'a> {
+    pub source: Option<&'a Evaluation<'a>>,
+    pub plan: Option<&'a PlanFile<'a>>,
+}
+
+impl Checked {
+    /// Terraform's own findings, with every secret whether or not there are any.
+    pub fn of_source(source: &Evaluation) -> Checked {
+        let change = Change { source: Some(source), plan: None };
+        Checked {
+            report: Report { findings: source_findings(source), checked: change.tally() },
+            secrets: change.secrets(None),
+        }
+    }
+}
+
+impl Change<'_> {
+    pub fn check(self, policies: &Policies) -> Result<Checked, Failure> {
+        let engine = policies.engine()?;
+        let (findings, is_stale) = self.terraform_findings();
+        let mut report = Report { findings, checked: Tally { policies: engine.policies().count(), ..self.tally() } };
+        report.findings.extend(policies.warnings());
+
+        // Finding the secrets takes a pass over everything, which a clean report does not need.
+        let secrets = OnceCell::new();
+        let gathered = || secrets.get_or_init(|| self.secrets(Some(&engine)));
+        if report.checked.policies > 0 {
+            let inventory = Inventory::new(self.plan, self.source, is_stale, &|kind| {
+                engine.policies().any(|policy| policy.kind == kind)
+            });
+            let judgements = engine.judge(&inventory, &inventory.entities, &|text| gathered().has_copy_in(text));
+            for judgement in judgements.map_err(|fault| policies.failure(&[fault]))? {
+                match judgement.verdict {
+                    Verdict::Excused => report.checked.undecided += 1,
+                    _ => report.findings.push(judgement.finding),
+                }
+            }
+        }
+        if !report.findings.is_empty() {
+            gathered();
+        }
+        match self.plan.and_then(|file| Some(Failure::of_plan(&file.name, *file.fault.get()?))) {
+            Some(failure) => Err(failure),
+            None => Ok(Checked { report, secrets: secrets.into_inner().unwrap_or_default() }),
+        }
+    }
+
+    fn secrets(self, engine: Option<&Engine>) -> Secrets {
+        let mut secrets = Secrets::default();
+        self.source.iter().for_each(|source| source.collect_secrets(&mut secrets));
+        self.plan.iter().for_each(|file| file.collect_secrets(&mut secrets));
+        engine.iter().for_each(|engine| engine.collect_secrets(&mut secrets));
+        secrets
+    }
+
+    /// What Terraform says or would say, and whether the source has changed since the plan.
+    fn terraform_findings(self) -> (Vec<Finding>, bool) {
+        let (Some(source), Some(file)) = (self.source, self.plan) else {
+            let planned = self.plan.map(|file| file.plan.findings(&file.name));
+            return (planned.or(self.source.map(source_findings)).unwrap_or_default(), false);
+        };
+        // A plan that succeeded overrules the source, except on whether its variables are valid.
+        let is_about_a_variable = |finding: &Finding| [rule::TYPE, rule::VALIDATION].contains(&finding.rule.as_str());
+        let stands = |finding: &Finding| {
+            file.plan.errored
+                || !finding.rule.starts_with("terraform/")
+                || finding.rule == rule::DEPRECATED
+                || is_about_a_variable(finding)
+        };
+        let decided = source_findings(source).into_iter().filter(|finding| finding.outcome == Outcome::Fail);
+        let (mut findings, overruled): (Vec<_>, Vec<_>) = decided.partition(stands);
+        let stale = drift::between(source, file, overruled.iter().find(|finding| finding.severity == Severity::Error));
+
+        let config = source.setup.config;
+        let item = |finding: &Finding| find_item(config, finding.address.as_ref()?).map(|(node, _)| node);
+        let known: Vec<_> = findings.iter().map(|finding| (finding.rule.clone(), item(finding))).collect();
+        let planned = file
+            .plan
+            .findings(&file.name)
+            .into_iter()
+            .filter(|finding| !known.contains(&(finding.rule.clone(), item(finding))));
+        findings.extend(planned.map(|finding| match item(&finding) {
+            Some(node) => Finding { span: config.item(node).header(), file: None, ..finding },
+            None => finding,
+        }));
+        let is_stale = stale.is_some();
+        findings.extend(stale);
+        (findings, is_stale)
+    }
+
+    fn tally(self) -> Tally {
+        let mut tally = Tally::default();
+        let mut gap = |count: usize, one, many| tally.gaps.extend((count > 0).then(|| counted(count, one, many)));
+        gap(
+            self.source.map_or(0, |source| source.setup.config.missing_modules().len()),
+            "module not on disk",
+            "modules not on disk",
+        );
+        match (self.plan, self.source) {
+            (Some(PlanFile { plan, variables, .. }), source) => {
+                gap(
+                    if source.is_none() { variables.len() } else { 0 },
+                    "variable not validated without --module",
+                    "variables not validated without --module",
+                );
+                tally.variables = source.map_or(0, |source| source.setup.config.root().variables().count());
+                tally.resources = plan.resource_changes.iter().filter(|change| change.mode != Mode::Ephemeral).count();
+                tally.undecided = plan.undecided();
+                tally.changes = Some(plan.counts());
+            }
+            (None, Some(source)) => {
+                let config = source.setup.config;
+                let resources =
+                    || source.blocks.iter().filter(|block| matches!(config.item(block.node), Item::Resource(_)));
+                gap(source.unset.len(), "variable with no value", "variables with no value");
+                gap(
+                    resources().filter(|block| block.is_unexpanded).count(),
+                    "block with an unknown number of instances",
+                    "blocks with an unknown number of instances",
+                );
+                tally.variables = config.root().variables().count() - source.unset.len();
+                tally.resources = resources().count();
+                tally.undecided = source.quietly_undecided();
+            }
+            (None, None) => {}
+        }
+        tally
+    }
+}
+
+fn source_findings(source: &Evaluation) -> Vec<Finding> {
+    let refused = source.setup.runtime.refused_reads.borrow();
+    let notes = refused.iter().map(|span| {
+        Finding::note(
+            OUTSIDE_PROJECT,
+            *span,
+            "this is outside the project, so it was not read and its value is unknown",
+        )
+        .help("to have it read, pass --allow-read with its folder".to_string())
+    });
+    source.findings().into_iter().chain(notes).collect()
+}

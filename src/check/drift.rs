@@ -1,0 +1,91 @@
+//! Whether the source still is what a plan was made from.
+
+use rustc_hash::FxHashSet;
+
+use crate::eval::{Constants, Evaluator, functions};
+use crate::finding::Finding;
+use crate::inventory::{PlanFile, find_item, is_constant};
+use crate::module::config::{Item, is_meta_argument};
+use crate::module::walk::Evaluation;
+use crate::plan::{self, Mode};
+use crate::schema::Subject;
+use crate::source::Span;
+use crate::syntax::Block;
+
+const STALE_SOURCE: &str = "lint/stale-source";
+
+/// A place, and how it differs.
+type Difference = (Span, String);
+
+/// A warning that names the first difference. An error that the plan did not have is one.
+pub fn between(source: &Evaluation, file: &PlanFile, error: Option<&Finding>) -> Option<Finding> {
+    let (span, difference) = error
+        .map(|error| (error.span, error.message.clone()))
+        .or_else(|| in_blocks(source, &file.plan.configuration.root_module, ""))
+        .or_else(|| in_instances(source, file))?;
+    let finding = Finding::warning(STALE_SOURCE, span, format!("the source does not match the plan: {difference}"));
+    let help = "the plan's values are used, and lines may be off; plan again, or name the right module with --module";
+    Some(Finding { file: span.is_none().then(|| file.name.clone()), ..finding.help(help.to_string()) })
+}
+
+fn in_blocks(source: &Evaluation, module: &plan::Module, prefix: &str) -> Option<Difference> {
+    let config = source.setup.config;
+    let compare = |address: String, planned: plan::Body| match find_item(config, &address) {
+        Some((node, true)) => in_arguments(source, config.item(node).block().ok()?, planned),
+        Some((_, false)) => None,
+        None => Some((Span::NONE, format!("{address} is not in the source"))),
+    };
+    let mut resources = module.resources.iter().filter(|resource| resource.mode != Mode::Ephemeral);
+    resources.find_map(|resource| compare(format!("{prefix}{}", &*resource.address), resource.expressions)).or_else(
+        || {
+            module.module_calls.iter().find_map(|(name, call)| {
+                let address = format!("{prefix}module.{name}");
+                compare(address.clone(), call.expressions)
+                    .or_else(|| in_blocks(source, &call.module, &format!("{address}.")))
+            })
+        },
+    )
+}
+
+/// Only constants can be compared: a plan keeps no other expression whole.
+fn in_arguments(source: &Evaluation, block: &Block, planned: plan::Body) -> Option<Difference> {
+    let (expressions, blocks) = (planned.attributes().ok()?, planned.blocks().ok()?);
+    let mut written =
+        block.body.attributes.iter().filter(|attribute| !is_meta_argument(&block.kind.text, &attribute.name.text));
+    let changed = written.find(|attribute| match expressions.get(&attribute.name.text) {
+        Some(expression) if is_constant(expression) => {
+            let json = |value| functions::find("jsonencode")?.call(&[value]).ok();
+            let now = Evaluator::new(&Constants, source.setup.runtime).result(&attribute.value).ok();
+            now.and_then(json)
+                .zip(expression.constant.decode().ok().and_then(json))
+                .is_some_and(|(now, then)| now != then)
+        }
+        other => other.is_none() && !blocks.contains_key(&attribute.name.text),
+    });
+    let removed = || {
+        expressions.keys().find(|name| {
+            block.body.attribute(name).is_none()
+                && block.body.blocks.iter().all(|inner| inner.generated_kind() != *name)
+        })
+    };
+    changed
+        .map(|attribute| (attribute.name.span, format!("\"{}\" has changed", attribute.name.text)))
+        .or_else(|| removed().map(|name| (block.header(), format!("\"{name}\" is no longer set"))))
+}
+
+/// Only a whole plan has to list every instance, and a plan to destroy lists only those that exist.
+fn in_instances(source: &Evaluation, file: &PlanFile) -> Option<Difference> {
+    let changes = &file.plan.resource_changes;
+    if file.plan.complete != Some(true) || changes.iter().all(|change| change.change.action == plan::Action::Delete) {
+        return None;
+    }
+    let (config, planned) =
+        (source.setup.config, changes.iter().map(|change| &*change.address).collect::<FxHashSet<_>>());
+    let is_managed = |item: &Item| matches!(item, Item::Resource(resource) if resource.subject == Subject::Resource);
+    let mut certain = source
+        .blocks
+        .iter()
+        .filter(|block| is_managed(config.item(block.node)) && block.caveat.is_none() && !block.is_unexpanded);
+    let missing = certain.find(|block| !planned.contains(block.address.as_str()))?;
+    Some((config.item(missing.node).header(), format!("{} is not in the plan", missing.address)))
+}

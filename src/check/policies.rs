@@ -1,0 +1,151 @@
+//! Loading the user's policies, and running their tests.
+
+use std::collections::BTreeMap;
+
+use super::{Checked, Failure, Workspace};
+use crate::eval::{Constants, Evaluator, Runtime};
+use crate::files::{Files, Unread};
+use crate::finding::Finding;
+use crate::host::Host;
+use crate::module::config::parse_variables_file;
+use crate::policy::testing::{Runner, TEST_ENDING};
+use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Selection, Surroundings, Unloaded};
+use crate::report::{Report, Tally};
+use crate::source::{Fault, Span, Str};
+
+/// The selected policies, with the values for their inputs.
+pub struct Policies<'a> {
+    selections: Vec<Selection>,
+    given: Vec<Given>,
+    /// The names in `--input`.
+    named_inputs: Vec<&'a Str>,
+    files: &'a Files,
+    now: i64,
+}
+
+impl Policies<'_> {
+    pub fn engine(&self) -> Result<Engine<'_>, Failure> {
+        Engine::new(&self.selections, Surroundings { files: self.files, given: &self.given, now: self.now })
+            .map_err(|faults| self.failure(&faults))
+    }
+
+    pub fn failure(&self, faults: &[Fault]) -> Failure {
+        Failure::at(faults, &self.files.sources)
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = Finding> {
+        let strays =
+            self.named_inputs.iter().filter(|name| !self.selections.iter().any(|selection| selection.has_input(name)));
+        let strays = strays.map(|name| {
+            Finding::warning(
+                policy::LINT,
+                Span::NONE,
+                format!("--input sets \"{name}\", but no policy has such an input"),
+            )
+        });
+        self.selections.iter().flat_map(Selection::warnings).cloned().chain(strays)
+    }
+}
+
+impl<H: Host> Workspace<'_, H> {
+    pub(super) async fn policies(&self) -> Result<Policies<'_>, Failure> {
+        let (library, paths) = (Library::default(), self.policy_files(&self.options.policies, true).await?);
+        let selections = self.load(|_| library.select(&self.files, &paths)).await?;
+        if !paths.is_empty()
+            && selections
+                .iter()
+                .all(|selection| selection.policies().next().is_none() && selection.faults().next().is_none())
+        {
+            return Err(Failure::new("the policy files hold no policy"));
+        }
+        let mut given = self.given_inputs().await?;
+        given.push(Given::environment(&self.host.context().env, ""));
+        let named_inputs = self.options.inputs.iter().map(|(name, _)| name).collect();
+        Ok(Policies { selections, given, named_inputs, files: &self.files, now: self.host.context().now })
+    }
+
+    pub async fn test(&self, paths: &[String]) -> Result<Checked, Failure> {
+        let tests = self.find_files(paths, TEST_ENDING, true).await?;
+        let has_named_policies = !self.options.policies.is_empty();
+        let policies = match has_named_policies {
+            true => self.policy_files(&self.options.policies, true).await?,
+            false => {
+                let folder = |path: &String| if path.ends_with(".hcl") { format!("{path}/..") } else { path.clone() };
+                self.policy_files(&paths.iter().map(folder).collect::<Vec<_>>(), false).await?
+            }
+        };
+        let (library, given) = (Library::default(), self.given_inputs().await?);
+        let around = Surroundings { files: &self.files, given: &given, now: self.host.context().now };
+        // Reading everything first spares running the tests again for each file that they ask for.
+        self.files
+            .settle(self.host, || tests.iter().chain(&policies).for_each(|path| drop(self.files.node(path))))
+            .await;
+        self.load(|_| {
+            let mut runner = Runner::new(&library, around);
+            let outcomes: Vec<_> = tests.iter().map(|test| runner.run(test, &policies, has_named_policies)).collect();
+            outcomes.into_iter().collect::<Result<(), _>>()?;
+            if runner.score.passed + runner.score.failed == 0 {
+                return Err(Fault::new(Span::NONE, "the test files hold no mock to run").into());
+            }
+            let checked = Tally { tests: Some(runner.score), ..Tally::default() };
+            Ok(Checked { report: Report { findings: runner.findings, checked }, secrets: runner.secrets })
+        })
+        .await
+    }
+
+    async fn policy_files(&self, paths: &[String], must_have_some: bool) -> Result<Vec<String>, Failure> {
+        self.find_files(paths, POLICY_ENDING, must_have_some).await
+    }
+
+    /// The files at or below paths that the user has named, whose folders may be read.
+    async fn find_files(&self, paths: &[String], ending: &str, must_have_some: bool) -> Result<Vec<String>, Failure> {
+        let mut all = Vec::new();
+        for written in paths {
+            let path = self.locate(written);
+            self.files.allow(self.host, &path).await;
+            let found = self.load(|_| policy::find_files(&self.files, &path, ending)).await?;
+            match &found[..] {
+                [] if must_have_some => return Err(Failure::new(format!("there are no *{ending} files in {written}"))),
+                [file] if *file == path => self.files.allow(self.host, &self.locate(&format!("{written}/.."))).await,
+                _ => {}
+            }
+            all.extend(found);
+        }
+        all.sort();
+        all.dedup();
+        Ok(all)
+    }
+
+    async fn load<T>(&self, mut work: impl FnMut(&Runtime) -> Result<T, Unloaded>) -> Result<T, Failure> {
+        let attempt = |runtime: &Runtime| match work(runtime) {
+            Ok(loaded) => Ok(Some(loaded)),
+            Err(Unloaded::Unread(_, Unread::Pending)) => Ok(None),
+            Err(Unloaded::Unread(path, why)) => Err(Failure::unreadable(&self.files.display(&path), why)),
+            Err(Unloaded::Faulty(faults)) => Err(Failure::at(&faults, &self.files.sources)),
+        };
+        self.settle(&self.files.cwd, attempt).await
+    }
+
+    /// From `--input`, the environment and `--input-file`, the strongest first.
+    async fn given_inputs(&self) -> Result<Vec<Given>, Failure> {
+        let mut values = BTreeMap::new();
+        for path in self.options.input_files.iter().map(|written| self.locate(written)) {
+            self.files.allow(self.host, &path).await;
+            let read = |runtime: &Runtime| {
+                let (body, findings) =
+                    parse_variables_file(runtime, &path).map_err(|why| Unloaded::Unread(path.clone(), why))?;
+                if let Some(finding) = findings.into_iter().next() {
+                    return Err(Fault::new(finding.span, finding.message).help(finding.help).into());
+                }
+                let value = |expr| Evaluator::new(&Constants, runtime).first_result(expr);
+                body.attributes
+                    .iter()
+                    .map(|input| Ok((input.name.text.clone(), value(&input.value)?)))
+                    .collect::<Result<Vec<_>, _>>()
+            };
+            values.extend(self.load(read).await?);
+        }
+        let flags = Given::Text(self.options.inputs.iter().cloned().collect());
+        Ok(vec![flags, Given::environment(&self.host.context().env, "TFPOLICY_INPUT_"), Given::Values(values)])
+    }
+}

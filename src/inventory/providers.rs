@@ -1,0 +1,115 @@
+//! Which version of each provider is in use, as far as the lock file and the constraints say.
+
+use std::collections::BTreeMap;
+
+use super::{Entity, Inventory, Kind, PlanFile, Ready, record, text_or_null};
+use crate::eval::Runtime;
+use crate::files::path;
+use crate::module::walk::Evaluation;
+use crate::schema::without_host;
+use crate::source::{Str, Tier};
+use crate::syntax::{self, ExprKind};
+use crate::value::{Type, Value};
+use crate::version::Version;
+
+const REGISTRY: &str = "registry.terraform.io";
+
+/// By source address, without the host.
+#[derive(Default)]
+pub struct Providers {
+    locked: BTreeMap<Str, Str>,
+    constraints: BTreeMap<Str, Vec<Str>>,
+}
+
+impl Providers {
+    pub fn new(plan: Option<&PlanFile>, source: Option<&Evaluation>) -> Providers {
+        let mut providers = Providers {
+            locked: source.map(|source| Providers::locks(source.setup.runtime)).unwrap_or_default(),
+            ..Providers::default()
+        };
+        let mut constrain = |address: &str, constraint: Option<&str>| {
+            let all = providers.constraints.entry(key(address)).or_default();
+            all.extend(constraint.map(Str::from).filter(|constraint| !all.contains(constraint)));
+        };
+        for provider in plan.iter().flat_map(|file| file.plan.configuration.providers.values()) {
+            constrain(&provider.full_name, provider.version_constraint.as_deref());
+        }
+        for module in source
+            .filter(|_| plan.is_none())
+            .iter()
+            .flat_map(|source| &source.setup.config.sites)
+            .map(|site| &site.module)
+        {
+            module
+                .required_providers
+                .iter()
+                .for_each(|(name, required)| constrain(&module.provider_source(name), required.version.as_deref()));
+        }
+        providers
+    }
+
+    /// The versions in the lock file of the runtime's folder.
+    pub fn locks(runtime: &Runtime) -> BTreeMap<Str, Str> {
+        let Ok(source) = runtime.files.source(&path::join(&runtime.folder, ".terraform.lock.hcl"), Tier::Module) else {
+            return BTreeMap::new();
+        };
+        let (body, _) = syntax::parse_body(&source.text, source.base);
+        let versions = body.blocks_of("provider").filter_map(|block| {
+            match (&block.labels.first()?.text, &block.body.expr("version")?.kind) {
+                (address, ExprKind::String(version)) => Some((key(address), version.clone())),
+                _ => None,
+            }
+        });
+        versions.collect()
+    }
+
+    /// All the constraints on a provider, as one.
+    pub fn constraint(&self, address: &str) -> Option<String> {
+        self.constraints.get(&key(address)).filter(|all| !all.is_empty()).map(|all| all.join(", "))
+    }
+
+    /// Unknown, unless it is locked or pinned.
+    pub fn version(&self, address: &str) -> Value {
+        let locked = self.locked.get(&key(address)).map(ToString::to_string);
+        locked
+            .or_else(|| pinned(&self.constraint(address)?))
+            .map_or(Value::unknown(Type::String).not_null(), Value::string)
+    }
+}
+
+fn key(address: &str) -> Str {
+    without_host(address).to_lowercase().into()
+}
+
+/// The one version that a constraint names outright.
+pub fn pinned(constraint: &str) -> Option<String> {
+    constraint
+        .split(',')
+        .find_map(|part| Version::parse(part.trim().trim_start_matches('=')))
+        .map(|version| version.to_string())
+}
+
+/// A registry address with its host, given how many parts it has without one.
+pub fn with_host(address: &str, parts: usize) -> String {
+    if address.split('/').count() == parts { format!("{REGISTRY}/{address}") } else { address.into() }
+}
+
+pub fn provider_type(address: &str) -> &str {
+    path::file_name(address)
+}
+
+impl<'a> Inventory<'a> {
+    pub(super) fn provider(&self, source: &str, alias: Option<&str>, ready: Ready, address: String) -> Entity<'a> {
+        let ty = provider_type(source);
+        let meta = record([
+            ("name", Value::string(ty)),
+            ("type", Value::string(ty)),
+            ("namespace", text_or_null(source.rsplit('/').nth(1))),
+            ("source", Value::string(with_host(source, 2))),
+            ("alias", text_or_null(alias)),
+            ("version", self.providers.version(source)),
+            ("version_constraint", text_or_null(self.providers.constraint(source).as_deref())),
+        ]);
+        Entity::ready(Kind::Provider, ty, address, Ready { meta, ..ready })
+    }
+}

@@ -1,0 +1,228 @@
+//! The inventory of a module's source.
+
+use rustc_hash::FxHashSet;
+
+use super::meta::{expected_totals, module_meta};
+use super::planned::{output_attrs, variable_attrs};
+use super::{Backing, Entity, Home, Inventory, Kind, Ready, Wanted, symbols, text_or_null};
+use crate::module::config::{Child, Item, Node};
+use crate::module::walk::{BlockInstance, Evaluation, ModuleInstance};
+use crate::schema::{self, Subject};
+use crate::source::Str;
+use crate::syntax::ExprKind;
+use crate::value::{Marks, PathStep, Symbol, Type, Value};
+
+impl<'a> Inventory<'a> {
+    pub(super) fn declared(&self, source: &'a Evaluation<'a>, kind: Kind) -> Vec<Entity<'a>> {
+        let config = source.setup.config;
+        let blocks = source.blocks.iter().map(|block| (block, config.item(block.node)));
+        let root = config.root().items.iter().zip(&source.modules[0][0].values).enumerate();
+        let root = root.filter_map(|(item, (declared, value))| {
+            Some((Home::Item(Node { site: 0, item }), declared, value.as_ref()?))
+        });
+        let in_root = |name: &str, item: &Item, attrs, home| Entity {
+            caveat: source.modules[0][0].caveat,
+            ..Entity::ready(kind, name, item.key().to_string(), Ready::new(attrs, home))
+        };
+        match kind {
+            Kind::Resource | Kind::Data => {
+                let subject = if kind == Kind::Data { Subject::Data } else { Subject::Resource };
+                let resources = blocks.filter_map(|(block, item)| match item {
+                    Item::Resource(resource) if resource.subject == subject => Some(like(
+                        block,
+                        Entity::new(kind, resource.key.kind.as_str(), block.address.as_str(), Backing::Written(block)),
+                    )),
+                    _ => None,
+                });
+                resources.collect()
+            }
+            Kind::Plan => vec![Entity::ready(kind, "", "", Ready::new(expected_totals(source), Home::Nowhere))],
+            Kind::Variable => root
+                .filter_map(|(home, item, value)| {
+                    let Item::Variable(variable) = item else { return None };
+                    let description = variable.block.body.expr("description").and_then(|expr| {
+                        if let ExprKind::String(text) = &expr.kind { Some(text.as_str()) } else { None }
+                    });
+                    Some(in_root(
+                        &variable.name,
+                        item,
+                        variable_attrs(&variable.name, value, variable.default.as_ref(), text_or_null(description)),
+                        home,
+                    ))
+                })
+                .collect(),
+            Kind::Output => root
+                .filter_map(|(home, item, value)| {
+                    let Item::Output(output) = item else { return None };
+                    Some(in_root(
+                        &output.name,
+                        item,
+                        output_attrs(&output.name, as_planned(value), output.marks.contains(Marks::SENSITIVE)),
+                        home,
+                    ))
+                })
+                .collect(),
+            Kind::Provider => self.declared_providers(source),
+            Kind::Call => calls(source)
+                .map(|(node, address)| module_entity(source, kind, node, &address, Value::unknown(Type::Dynamic)))
+                .collect(),
+            Kind::Module => modules(source),
+        }
+    }
+
+    /// Those with a block, and those that resources use without one.
+    fn declared_providers(&self, source: &'a Evaluation<'a>) -> Vec<Entity<'a>> {
+        let config = source.setup.config;
+        let (mut entities, mut configured, mut used) = (Vec::new(), FxHashSet::default(), Vec::new());
+        for block in &source.blocks {
+            let module = &config.sites[block.node.site].module;
+            match config.item(block.node) {
+                Item::Provider(provider) => {
+                    let address = module.provider_source(&provider.name);
+                    // With a plan, nothing else will fill in what the block leaves out.
+                    let attrs = as_planned(&block.attributes);
+                    let ready = Ready::new(
+                        if self.is_plan() { attrs.rebuilt(attrs.parts().cloned()) } else { attrs },
+                        Home::Item(block.node),
+                    );
+                    entities.push(like(
+                        block,
+                        self.provider(&address, provider.alias.as_deref(), ready, block.address.to_string()),
+                    ));
+                    configured.insert(Str::from(schema::without_host(&address)));
+                }
+                Item::Resource(resource) => used.push((module, &resource.provider)),
+                _ => {}
+            }
+        }
+        for (module, name) in used {
+            let address = module.provider_source(name);
+            if configured.insert(schema::without_host(&address).into()) {
+                let attrs = if self.is_plan() { Value::object([]) } else { Value::block([]) };
+                entities.push(self.provider(
+                    &address,
+                    None,
+                    Ready::new(attrs, Home::Nowhere),
+                    format!("provider.{name}"),
+                ));
+            }
+        }
+        entities
+    }
+
+    /// What the source sets. The `id`, the `arn` and what a schema calls computed are unknown. The rest is absent.
+    pub(super) fn written_attrs(&self, block: &BlockInstance, wanted: &Wanted) -> Value {
+        let schema = self.source.and_then(|source| {
+            let config = source.setup.config;
+            let Item::Resource(resource) = config.item(block.node) else { return None };
+            source.setup.schemas.find(
+                resource.subject,
+                &config.sites[block.node.site].module.provider_source(&resource.provider),
+                &resource.key.kind,
+            )
+        });
+        let symbol = symbols::root(&block.address);
+        let identity = ["id", "arn"].map(Str::from).into_iter().filter(|_| schema.is_none());
+        let identity =
+            identity.map(|name| (name.clone(), symbols::standing_for(symbol.then(PathStep::Attribute(name)))));
+        let completed = completed(&block.attributes, schema, &symbol, wanted);
+        let pairs = identity.chain(completed.as_entries().unwrap_or_default().iter().cloned());
+        symbols::comparable(&Value::block(pairs).at(block.attributes.origin))
+    }
+}
+
+fn like<'a>(block: &BlockInstance, entity: Entity<'a>) -> Entity<'a> {
+    Entity { caveat: block.caveat, is_unexpanded: block.is_unexpanded, ..entity }
+}
+
+/// A block, with an unknown for each computed attribute that it leaves out.
+fn completed(block: &Value, schema: Option<&schema::Block>, symbol: &Symbol, wanted: &Wanted) -> Value {
+    let computed = schema
+        .iter()
+        .flat_map(|schema| &schema.attributes)
+        .filter(|(name, attribute)| attribute.computed && wanted.includes(name));
+    let computed =
+        computed.map(|(name, _)| (name.clone(), symbols::standing_for(symbol.then(PathStep::Attribute(name.clone())))));
+    let set =
+        block.as_entries().unwrap_or_default().iter().filter(|(name, value)| !value.is_null() && wanted.includes(name));
+    let set = set.map(|(name, value)| {
+        let Some(nested) = schema.and_then(|schema| schema.blocks.get(name)) else {
+            return (name.clone(), as_planned(value));
+        };
+        let symbol = symbol.then(PathStep::Attribute(name.clone()));
+        let inner = |block: &Value, symbol: &Symbol| completed(block, Some(&nested.block), symbol, &Wanted::All);
+        let value = match value.as_items() {
+            Some(items) => {
+                value.rebuilt(items.iter().enumerate().map(|(at, item)| inner(item, &symbol.then(PathStep::Index(at)))))
+            }
+            None if value.is_known() => inner(value, &symbol),
+            None => value.clone(),
+        };
+        (name.clone(), value)
+    });
+    Value::block(computed.chain(set)).within(block)
+}
+
+/// In the shape that a plan would give it, so that one rule suits both: tuples and objects, and in a block no nulls.
+fn as_planned(value: &Value) -> Value {
+    match value.as_entries() {
+        Some(entries) if value.is_open() => {
+            let set = entries.iter().filter(|(_, part)| !part.is_null());
+            Value::block(set.map(|(name, part)| (name.clone(), as_planned(part)))).within(value)
+        }
+        _ if value.is_null() => Value::null(Type::Dynamic).within(value),
+        _ if value.parts().next().is_none() && (!value.is_known() || value.ty().is_primitive()) => value.clone(),
+        _ => value.rebuilt(value.parts().map(as_planned)),
+    }
+}
+
+/// Every module call, with its address.
+fn calls<'a>(source: &'a Evaluation<'a>) -> impl Iterator<Item = (Node, String)> {
+    let config = source.setup.config;
+    let nodes = config
+        .sites
+        .iter()
+        .enumerate()
+        .flat_map(|(site, at)| (0..at.module.items.len()).map(move |item| Node { site, item }));
+    nodes.filter(|node| matches!(config.item(*node), Item::Call(_))).map(|node| (node, config.address(node)))
+}
+
+fn module_entity<'a>(source: &Evaluation, kind: Kind, call: Node, address: &str, attrs: Value) -> Entity<'a> {
+    let child = source.setup.config.sites[call.site].children.get(&call.item);
+    let text = |pick: fn(&Child) -> &Option<Str>| child.and_then(|child| pick(child).as_deref());
+    let written = text(|child| &child.source).unwrap_or_default();
+    let meta = module_meta(written, text(|child| &child.version_constraint), text(|child| &child.installed_version));
+    Entity::ready(kind, written, address, Ready { meta, ..Ready::new(attrs, Home::Item(call)) })
+}
+
+/// Each instance with its typed inputs. One whose module is not on disk has its arguments as they are written.
+fn modules<'a>(source: &'a Evaluation<'a>) -> Vec<Entity<'a>> {
+    let config = source.setup.config;
+    let mut entities = Vec::new();
+    for (site, instances) in config.sites.iter().zip(&source.modules) {
+        let inputs = |instance: &ModuleInstance| {
+            let values =
+                site.module.items.iter().zip(&instance.values).filter(|(item, _)| matches!(item, Item::Variable(_)));
+            Value::object(values.filter_map(|(item, value)| Some((item.key().name, value.clone()?))))
+        };
+        entities.extend(instances.iter().map(|instance| {
+            let entity = match site.parent {
+                Some((site, item)) => {
+                    module_entity(source, Kind::Module, Node { site, item }, &instance.address, inputs(instance))
+                }
+                None => Entity::ready(
+                    Kind::Module,
+                    ".",
+                    "",
+                    Ready { meta: module_meta(".", None, None), ..Ready::new(inputs(instance), Home::RootModule) },
+                ),
+            };
+            Entity { caveat: instance.caveat, is_unexpanded: instance.is_unexpanded, ..entity }
+        }));
+    }
+    let missing = source.missing_calls.iter();
+    entities.extend(missing.map(|call| {
+        like(call, module_entity(source, Kind::Module, call.node, &call.address, call.attributes.clone()))
+    }));
+    entities
+}

@@ -1,0 +1,144 @@
+//! The pure functions that only policies have, or that decide more in a policy than in Terraform.
+
+use std::sync::LazyLock;
+
+use ipnet::IpNet;
+use rustc_hash::FxHashMap;
+
+use crate::eval::functions::{
+    A_BOOL, A_NUMBER, A_STRING, ANY, Arguments, CallError, Function, Outcome, Parameter, STRING, is_match,
+    parse_address, parse_prefix,
+};
+use crate::value::{Kind, Marks, Number, Type, Value};
+use crate::version::{Constraint, Version};
+
+const WHATEVER: Parameter = ANY.or_null().or_unknown().or_untyped();
+
+const FUNCTIONS: &[Function] = &[
+    Function::new("alltrue", &[ANY.with_marks()], A_BOOL, |arguments| decide(arguments, false)),
+    Function::new("anytrue", &[ANY.with_marks()], A_BOOL, |arguments| decide(arguments, true)),
+    Function::new("cidrcontains", &[STRING, STRING], A_BOOL, |a| Ok(range(a, 0)?.contains(&range(a, 1)?).into())),
+    Function::new("cidroverlaps", &[STRING, STRING], A_BOOL, overlaps),
+    Function::new("contains", &[ANY, WHATEVER], A_BOOL, contains),
+    Function::new("contains_substring", &[STRING, STRING], A_BOOL, |a| Ok(a.text(0).contains(a.text(1)).into())),
+    Function::new("isknown", &[WHATEVER.with_marks()], A_BOOL, |a| Ok(a[0].is_wholly_known().into())),
+    Function::new("regex_match", &[STRING, STRING], A_BOOL, |a| Ok(is_match(a.text(1), a.text(0))?.into())),
+    Function::new("semvercmp", &[STRING, STRING], A_NUMBER, |a| {
+        Ok(Number::integer(version(a, 0)?.cmp(&version(a, 1)?) as i64).into())
+    }),
+    Function::new("semverconstraint", &[STRING, STRING], A_BOOL, |a| {
+        Ok(constraint(a, 1)?.allows(&version(a, 0)?).into())
+    }),
+    Function::new("semveroverlaps", &[STRING, STRING], A_BOOL, |a| {
+        Ok(constraint(a, 0)?.overlaps(&constraint(a, 1)?).into())
+    }),
+    Function::new("type", &[ANY.or_null().or_untyped().with_marks()], A_STRING, |a| {
+        Ok(Value::string(type_name(&a[0].ty())))
+    }),
+    Function::new("valuetostring", &[WHATEVER], A_STRING, |a| Ok(Value::string(text_of(&a[0])))),
+];
+
+/// Those that need more than their arguments, and so are in `scope`.
+const IN_SCOPE: [&str; 4] = ["getdatasource", "gethttprequest", "getresources", "isliteral"];
+
+pub fn find(name: &str) -> Option<&'static Function> {
+    static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
+        LazyLock::new(|| FUNCTIONS.iter().map(|f| (f.name, f)).collect());
+    BY_NAME.get(name).copied()
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.iter().map(|function| function.name).chain(IN_SCOPE)
+}
+
+/// One decisive element settles it, wherever the unknown ones stand. Null counts as false.
+fn decide(arguments: &Arguments, decisive: bool) -> Outcome {
+    let (list, mut pending) = (&arguments[0], None);
+    let mut truths = Vec::new();
+    for item in arguments.sequence(0)? {
+        truths.push(
+            item.convert(&Type::Bool).map_err(|mismatch| CallError::argument(0, mismatch.about("each element")))?,
+        );
+    }
+    for item in &truths {
+        if !item.is_known() {
+            pending = pending.or(Some(item));
+        } else if (item.as_bool() == Some(true)) == decisive && !item.marks.contains(Marks::ASSUMED) {
+            return Ok(Value::from(decisive).within(item).marked((list.deep_marks() - Marks::DOUBT) | list.marks));
+        }
+    }
+    let assumed = truths.iter().find(|item| item.is_known() && (item.as_bool() == Some(true)) == decisive);
+    let result = match (assumed, pending) {
+        (Some(item), _) => Value::from(decisive).within(item),
+        (None, Some(item)) => Value::from(None).within(item),
+        (None, None) => Value::from(!decisive),
+    };
+    Ok(result.marked(list.deep_marks()))
+}
+
+fn contains(arguments: &Arguments) -> Outcome {
+    let answers = || arguments.items(0).iter().map(|item| (item.equals(&arguments[1]), item));
+    arguments.sequence(0)?;
+    let found = answers().find(|(same, _)| *same == Some(true)).or_else(|| answers().find(|(same, _)| same.is_none()));
+    Ok(found.map_or(false.into(), |(same, item)| Value::from(same).at(item.origin.nearer(arguments[1].origin))))
+}
+
+/// A CIDR range, or an address as a range of one.
+fn range(arguments: &Arguments, index: usize) -> Outcome<IpNet> {
+    let text = arguments.text(index);
+    parse_address(text)
+        .map_or_else(|| parse_prefix(text), |address| Ok(address.into()))
+        .map_err(|why| CallError::argument(index, why))
+}
+
+fn overlaps(arguments: &Arguments) -> Outcome {
+    let (a, b) = (range(arguments, 0)?, range(arguments, 1)?);
+    Ok((a.contains(&b) || b.contains(&a)).into())
+}
+
+fn version(arguments: &Arguments, index: usize) -> Outcome<Version> {
+    Version::parse(arguments.text(index))
+        .ok_or_else(|| CallError::argument(index, "this is not a version, such as 1.2.3"))
+}
+
+fn constraint(arguments: &Arguments, index: usize) -> Outcome<Constraint> {
+    Constraint::parse(arguments.text(index))
+        .ok_or_else(|| CallError::argument(index, "this is not a version constraint, such as >= 1.2"))
+}
+
+fn type_name(ty: &Type) -> String {
+    match serde_json::to_value(ty).unwrap_or_default() {
+        serde_json::Value::Array(parts) => match (parts.first().and_then(|word| word.as_str()), ty.element()) {
+            (Some(word), Some(element)) => format!("{word}({})", type_name(element)),
+            (word, _) => word.unwrap_or_default().into(),
+        },
+        word => word.as_str().unwrap_or_default().into(),
+    }
+}
+
+/// Primitives as they are, and collections as indented JSON.
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| json_of(value, Some("")), ToString::to_string)
+}
+
+/// With no margin, on one line.
+pub fn json_of(value: &Value, margin: Option<&str>) -> String {
+    let quoted = |text: &str| serde_json::Value::from(text).to_string();
+    let deeper = margin.map(|margin| format!("{margin}  "));
+    let part = |part: &Value| json_of(part, deeper.as_deref());
+    let (parts, open, close): (Vec<String>, _, _) = match (&value.kind, value.as_entries()) {
+        (Kind::Null(_), _) => return if margin.is_some() { "(null)" } else { "null" }.into(),
+        (Kind::Unknown(_), _) => return "(unknown)".into(),
+        (Kind::Bool(truth), _) => return truth.to_string(),
+        (Kind::Number(number), _) => return number.to_string(),
+        (Kind::String(text), _) => return quoted(text),
+        (_, Some(entries)) => {
+            (entries.iter().map(|(key, value)| format!("{}: {}", quoted(key), part(value))).collect(), '{', '}')
+        }
+        (_, None) => (value.parts().map(part).collect(), '[', ']'),
+    };
+    match margin.zip(deeper.as_deref()).filter(|_| !parts.is_empty()) {
+        Some((margin, deeper)) => format!("{open}\n{deeper}{}\n{margin}{close}", parts.join(&format!(",\n{deeper}"))),
+        None => format!("{open}{}{close}", parts.join(", ")),
+    }
+}

@@ -1,0 +1,70 @@
+//! The values of `input` blocks.
+
+use std::collections::BTreeMap;
+
+use crate::eval::{Constants, Evaluator, Runtime, constraint};
+use crate::source::{Fault, Str, Tier};
+use crate::syntax::{self, Block};
+use crate::value::{Marks, Type, Value};
+
+/// One source of values for inputs.
+#[derive(Clone)]
+pub enum Given {
+    /// From the command line or the environment, read as `-var` is.
+    Text(BTreeMap<Str, String>),
+    Values(BTreeMap<Str, Value>),
+}
+
+impl Given {
+    /// The environment variables with this prefix, without it.
+    pub fn environment(variables: &BTreeMap<String, String>, prefix: &str) -> Given {
+        Given::Text(
+            variables
+                .iter()
+                .filter_map(|(name, text)| Some((name.strip_prefix(prefix)?.into(), text.clone())))
+                .collect(),
+        )
+    }
+
+    pub fn names(&self) -> Vec<&Str> {
+        match self {
+            Given::Text(texts) => texts.keys().collect(),
+            Given::Values(values) => values.keys().collect(),
+        }
+    }
+}
+
+/// The value of an input, from the first source that has one, or else its default.
+pub fn value(name: &Str, block: &Block, given: &[Given], runtime: &Runtime) -> Result<Value, Fault> {
+    let refuse = |problem: &str| Fault::new(block.header(), format!("input.{name} {problem}"));
+    let constant = |expr| Evaluator::new(&Constants, runtime).first_result(expr);
+    let flag = |name| {
+        Ok::<_, Fault>(block.body.expr(name).map(constant).transpose()?.and_then(|value| value.as_bool()) == Some(true))
+    };
+    let ty = constraint::parse(block.body.expr("type").ok_or_else(|| refuse("needs a type"))?, runtime)?;
+
+    let from_text = |text: &String| match syntax::parse_expression(text, Tier::Scratch.start()) {
+        _ if ty.is_primitive() => Ok(Value::string(text)),
+        (expr, faults) => {
+            let value = Evaluator::new(&Constants, runtime).result(&expr).ok().filter(|_| faults.is_empty());
+            value.ok_or_else(|| refuse(&format!("is given text that is not {}", ty.describe())))
+        }
+    };
+    let supplied = given.iter().find_map(|source| match source {
+        Given::Text(texts) => texts.get(name).map(from_text),
+        Given::Values(values) => values.get(name).cloned().map(Ok),
+    });
+    let value = supplied
+        .or_else(|| block.body.expr("default").map(constant))
+        .transpose()?
+        .unwrap_or(Value::null(Type::Dynamic));
+    // A default of null says plainly enough that null is meant.
+    if value.is_null()
+        && !flag("nullable")?
+        && !block.body.expr("default").is_some_and(|default| default.kind == syntax::ExprKind::Null)
+    {
+        return Err(refuse("has no value").help(format!("pass --input {name}=VALUE, or give it a default")));
+    }
+    let converted = value.convert(&ty).map_err(|mismatch| refuse(&mismatch.problem))?;
+    Ok(converted.without_origins().marked(if flag("sensitive")? { Marks::SENSITIVE } else { Marks::empty() }))
+}

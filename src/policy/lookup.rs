@@ -1,0 +1,182 @@
+//! `getresources` and `getdatasource`: finding other things in the inventory, by an index.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::disguise::conceal;
+use crate::inventory::{Inventory, Kind, Operations, Wanted};
+use crate::source::Str;
+use crate::value::{Bounds, Marks, Symbol, Type, Unknown, Value};
+
+pub struct Lookup<'a> {
+    pub inventory: &'a Inventory<'a>,
+    pub holds_secret: &'a dyn Fn(&str) -> bool,
+    by_type: OnceCell<FxHashMap<(Kind, Str), Candidates>>,
+}
+
+/// Everything of one type that will exist.
+#[derive(Default)]
+struct Candidates {
+    /// Each one's place in the inventory, and its attributes once it has matched.
+    entities: Vec<(usize, OnceCell<Value>)>,
+    columns: RefCell<FxHashMap<Str, Rc<Column>>>,
+    all: OnceCell<Value>,
+}
+
+/// One attribute of every candidate, and who has which value.
+#[derive(Default)]
+struct Column {
+    values: Vec<Option<Value>>,
+    by_value: FxHashMap<Value, Vec<usize>>,
+    by_symbol: FxHashMap<Symbol, Vec<usize>>,
+    /// Known, and not null.
+    known: Vec<usize>,
+    /// The `id` or `arn` of some instance.
+    identities: Vec<usize>,
+    /// Any other unknown.
+    vague: Vec<usize>,
+    /// The source does not set it for some candidate, though a provider may.
+    has_absence: bool,
+}
+
+pub struct Matches {
+    /// Unknown if there may be more than the certain ones.
+    pub list: Value,
+    pub certain: Vec<Value>,
+    /// A comparison that could not be made.
+    pub doubt: Option<String>,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(inventory: &'a Inventory<'a>, holds_secret: &'a dyn Fn(&str) -> bool) -> Lookup<'a> {
+        Lookup { inventory, holds_secret, by_type: OnceCell::new() }
+    }
+
+    /// The things of a type whose attributes equal those of the filter.
+    pub fn find(&self, kind: Kind, ty: &str, filter: &[(Str, Value)]) -> Matches {
+        let mut marks = if self.inventory.is_partial { Marks::ASSUMED } else { Marks::empty() };
+        let none = Candidates::default();
+        let candidates = self.by_type().get(&(kind, ty.into())).unwrap_or(&none);
+        if let Some(all) = candidates.all.get().filter(|_| filter.is_empty()) {
+            return Matches { list: all.clone(), certain: Vec::new(), doubt: None };
+        }
+        let columns: Vec<_> = filter.iter().map(|(key, _)| self.column(candidates, key)).collect();
+        if columns.iter().any(|column| column.has_absence) {
+            marks |= Marks::ASSUMED;
+        }
+        let everyone: Vec<usize> =
+            if filter.is_empty() { (0..candidates.entities.len()).collect() } else { Vec::new() };
+        let choices = columns.iter().zip(filter).map(|(column, (_, wanted))| column.choices(wanted));
+        let (likely, possible) = choices
+            .min_by_key(|(likely, possible)| likely.len() + possible.iter().map(|rows| rows.len()).sum::<usize>())
+            .unwrap_or((&everyone, [&[]; 3]));
+
+        let (mut certain, mut doubt) = (Vec::new(), None);
+        let rows = likely.iter().map(|row| (*row, true)).chain(possible.into_iter().flatten().map(|row| (*row, false)));
+        for (row, is_likely) in rows {
+            // One doubt is enough to leave the result open, and looking on would make a join quadratic.
+            if !is_likely && doubt.is_some() {
+                break;
+            }
+            let (index, attrs) = &candidates.entities[row];
+            let entity = &self.inventory.entities[*index];
+            let answer = |(column, (_, wanted)): (&Rc<Column>, &(Str, Value))| {
+                column.values[row].as_ref().map_or(Some(false), |value| value.equals(wanted))
+            };
+            let answers: Vec<_> = columns.iter().zip(filter).map(answer).collect();
+            match answers.iter().position(Option::is_none) {
+                _ if answers.contains(&Some(false)) => {}
+                None if !is_likely => {}
+                Some(key) => doubt = Some(format!("whether {}.{} matches", entity.address, filter[key].0)),
+                None if entity.is_unexpanded && filter.iter().all(|(_, wanted)| wanted.is_wholly_known()) => {
+                    doubt = Some(format!("how many of {} there are", entity.address));
+                }
+                None => certain.push(
+                    attrs
+                        .get_or_init(|| conceal(&self.inventory.attrs(entity, &Wanted::All), false, self.holds_secret))
+                        .clone(),
+                ),
+            }
+        }
+        let list = list_of(&certain, doubt.is_some())
+            .marked(filter.iter().fold(marks, |all, (_, wanted)| all | wanted.deep_marks() & Marks::DOUBT));
+        if filter.is_empty() && kind == Kind::Resource && doubt.is_none() {
+            candidates.all.get_or_init(|| list.clone());
+        }
+        Matches { list, certain, doubt }
+    }
+
+    fn by_type(&self) -> &FxHashMap<(Kind, Str), Candidates> {
+        self.by_type.get_or_init(|| {
+            let mut by_type = FxHashMap::<_, Candidates>::default();
+            let lasting = self
+                .inventory
+                .entities
+                .iter()
+                .enumerate()
+                .filter(|(_, entity)| entity.operations != Operations::DELETE);
+            for (index, entity) in lasting.filter(|(_, entity)| matches!(entity.kind, Kind::Resource | Kind::Data)) {
+                by_type
+                    .entry((entity.kind, Str::new(&entity.label)))
+                    .or_default()
+                    .entities
+                    .push((index, OnceCell::new()));
+            }
+            by_type
+        })
+    }
+
+    fn column(&self, candidates: &Candidates, key: &Str) -> Rc<Column> {
+        let build = || {
+            let (mut column, wanted) = (Column::default(), Wanted::Only(vec![key.clone()]));
+            for (index, _) in &candidates.entities {
+                let attrs = self.inventory.attrs(&self.inventory.entities[*index], &wanted);
+                column.has_absence |= attrs.is_open() && attrs.get(key).is_none();
+                column.push(attrs.get(key).cloned());
+            }
+            Rc::new(column)
+        };
+        candidates.columns.borrow_mut().entry(key.clone()).or_insert_with(build).clone()
+    }
+}
+
+impl Column {
+    fn push(&mut self, value: Option<Value>) {
+        let row = self.values.len();
+        if let Some(value) = &value {
+            match value.comparable_symbol() {
+                Some(symbol) => self.by_symbol.entry(symbol.clone()).or_default().push(row),
+                None if value.is_wholly_known() => self.by_value.entry(value.clone()).or_default().push(row),
+                None => {}
+            }
+            match value.comparable_symbol() {
+                Some(symbol) if symbol.is_identity() => self.identities.push(row),
+                _ if !value.is_wholly_known() => self.vague.push(row),
+                _ => self.known.extend((!value.is_null()).then_some(row)),
+            }
+        }
+        self.values.push(value);
+    }
+
+    /// The rows that may be certain to equal a value, and the others that are not certain to differ from it.
+    fn choices(&self, wanted: &Value) -> (&[usize], [&[usize]; 3]) {
+        let same =
+            wanted.comparable_symbol().map_or_else(|| self.by_value.get(wanted), |symbol| self.by_symbol.get(symbol));
+        let is_identity = wanted.comparable_symbol().is_some_and(Symbol::is_identity);
+        let identities: &[usize] = if is_identity { &[] } else { &self.identities };
+        let known: &[usize] = if wanted.is_wholly_known() { &[] } else { &self.known };
+        (same.map_or(&[], Vec::as_slice), [&self.vague, identities, known])
+    }
+}
+
+/// With more that may match, only the least length is known, and the certain ones come first.
+fn list_of(certain: &[Value], may_have_more: bool) -> Value {
+    let list = Value::tuple(certain.iter().cloned());
+    if !may_have_more {
+        return list;
+    }
+    let bounds = Bounds::Length(certain.len(), usize::MAX);
+    Unknown { not_null: true, bounds, attributes: Some(list), ..Unknown::of(Type::list(Type::Dynamic)) }.into()
+}

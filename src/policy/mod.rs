@@ -1,0 +1,24 @@
+//! The policy language: a superset of HashiCorp's `.policy.hcl`. `docs/policy-reference.md` describes it.
+
+mod definition;
+mod disguise;
+mod engine;
+mod explain;
+mod functions;
+mod inputs;
+mod judge;
+mod library;
+mod lookup;
+mod names;
+mod namespace;
+mod scope;
+pub mod testing;
+
+pub use definition::Policy;
+pub use engine::{Engine, Selection, Surroundings};
+pub use inputs::Given;
+pub use judge::{Judgement, Verdict};
+pub use library::{Library, POLICY_ENDING, Unloaded, find_files};
+
+/// Warnings about the policies themselves.
+pub const LINT: &str = "lint/policy";

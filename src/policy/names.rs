@@ -1,0 +1,131 @@
+//! Checking, before any policy runs, that every name in a namespace means something.
+
+use super::definition::Policy;
+use super::namespace::{Declared, Namespace};
+use super::{LINT, functions};
+use crate::eval::{self, Reference, references};
+use crate::finding::Finding;
+use crate::inventory::Operations;
+use crate::source::{Fault, Str};
+use crate::suggest::suggestion;
+use crate::syntax::{Expr, ExprKind};
+
+impl Namespace {
+    pub(super) fn check_names(&mut self) {
+        let mut check = Check { namespace: self, faults: Vec::new(), warnings: Vec::new() };
+        self.locals.all.iter().for_each(|(_, expr)| check.expr(expr, None, &[]));
+        for (name, function) in &self.functions.all {
+            if is_built_in(&name.text) {
+                check.faults.push(Fault::new(name.span, "a built-in function has this name"));
+            }
+            check.expr(&function.result, None, &function.parameters);
+        }
+        self.policies.iter().for_each(|policy| check.policy(policy));
+        let Check { faults, warnings, .. } = check;
+        self.faults.extend(faults);
+        self.warnings.extend(warnings);
+    }
+}
+
+fn is_built_in(name: &str) -> bool {
+    functions::names().chain(eval::function_names()).any(|known| known == name)
+}
+
+struct Check<'a> {
+    namespace: &'a Namespace,
+    faults: Vec<Fault>,
+    warnings: Vec<Finding>,
+}
+
+impl Check<'_> {
+    fn policy(&mut self, policy: &Policy) {
+        for (at, local) in policy.locals.iter().enumerate() {
+            if policy.locals[..at].iter().any(|earlier| earlier.name.text == local.name.text) {
+                self.faults.push(Fault::new(local.name.span, "this local is declared twice in one policy"));
+            } else if self.namespace.locals.find(&local.name.text, local.name.span) != Ok(None) {
+                self.warnings.push(Finding::warning(
+                    LINT,
+                    local.name.span,
+                    "this local hides a top-level one of the same name",
+                ));
+            }
+        }
+        policy
+            .locals
+            .iter()
+            .chain(&policy.block.body.attributes)
+            .for_each(|attribute| self.expr(&attribute.value, Some(policy), &[]));
+        for enforce in policy.enforcements() {
+            let each = Vec::from_iter(enforce.body.attribute("for_each").map(|_| Str::from("each")));
+            for attribute in &enforce.body.attributes {
+                self.expr(&attribute.value, Some(policy), if attribute.name.text == "for_each" { &[] } else { &each });
+            }
+        }
+        let skips_unchanged =
+            !policy.operations.intersects(Operations::NO_OP | Operations::DELETE) && !policy.reads_prior;
+        if skips_unchanged && policy.looks_up {
+            let message = "this policy looks at other resources, but is not run when only they change";
+            self.warnings.push(
+                Finding::warning(LINT, policy.block.header(), message)
+                    .help("add \"no-op\" to its operations".to_string()),
+            );
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr, policy: Option<&Policy>, bound: &[Str]) {
+        let free = references(expr).into_iter().filter(|reference| !bound.contains(reference.name));
+        let faults: Vec<Fault> = free.filter_map(|reference| self.reference(reference, policy).err()).collect();
+        self.faults.extend(faults);
+        for inner in expr.walk() {
+            let ExprKind::Call(call) = &inner.kind else { continue };
+            let name = call.name.text.trim_start_matches("core::");
+            if !is_built_in(name)
+                && !name.starts_with("plugin::")
+                && self.namespace.functions.find(name, inner.span) == Ok(None)
+            {
+                let known = functions::names()
+                    .chain(eval::function_names())
+                    .map(|name| name as &str)
+                    .chain(self.namespace.functions.names());
+                let finding = Finding::warning(
+                    LINT,
+                    call.name.span,
+                    format!("there is no function \"{name}\"; the policy fails if it gets here"),
+                );
+                self.warnings.push(finding.help(suggestion(name, known)));
+            }
+        }
+    }
+
+    fn reference(&self, reference: Reference, policy: Option<&Policy>) -> Result<(), Fault> {
+        let own = || policy.iter().flat_map(|policy| &policy.locals).map(|local| local.name.text.as_str());
+        let refuse = |message: String, help| Err(Fault::new(reference.span, message).help(help));
+        match reference.name.as_str() {
+            "attrs" | "prior_attrs" | "meta" if policy.is_some() => Ok(()),
+            root @ ("attrs" | "prior_attrs" | "meta") => {
+                refuse(format!("{root} can be used only inside a policy"), None)
+            }
+            "local" if own().any(|name| reference.attribute(0).is_some_and(|wanted| wanted == name)) => Ok(()),
+            "local" => declared(&self.namespace.locals, reference, own()).map(drop),
+            "input" => declared(&self.namespace.inputs, reference, std::iter::empty()).map(drop),
+            "var" => refuse("a policy has no var".into(), Some("its own settings are input.NAME".to_string())),
+            root => refuse(
+                format!("\"{root}\" means nothing in a policy"),
+                suggestion(root, ["attrs", "prior_attrs", "meta", "local", "input"]),
+            ),
+        }
+    }
+}
+
+/// The index of the local or input that a reference names.
+pub fn declared<'a, T>(
+    among: &'a Declared<T>,
+    reference: Reference,
+    others: impl Iterator<Item = &'a str>,
+) -> Result<usize, Fault> {
+    let (root, name) = (reference.name, reference.attribute(0).map_or("", Str::as_str));
+    among.find(name, reference.span)?.ok_or_else(|| {
+        Fault::new(reference.span, format!("{root}.{name} is not declared"))
+            .help(suggestion(name, among.names().chain(others)))
+    })
+}

@@ -1,0 +1,214 @@
+//! What the names and functions in a policy's expressions mean.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use super::definition::Policy;
+use super::functions;
+use super::lookup::Lookup;
+use super::names::declared;
+use super::namespace::Namespace;
+use crate::eval::functions::{CallError, Outcome, timestamp_at};
+use crate::eval::{Evaluator, Reference, Runtime, Scope};
+use crate::inventory::{Entity, Kind, Operations};
+use crate::source::{Fault, Span, Str};
+use crate::syntax::{Call, Expr};
+use crate::value::{Type, Value};
+
+/// A value that is computed when first asked for.
+#[derive(Default)]
+pub struct Lazy {
+    result: OnceCell<Result<Value, Fault>>,
+    has_started: Cell<bool>,
+}
+
+impl Lazy {
+    pub fn get(&self, expr: &Expr, scope: &dyn Scope, runtime: &Runtime) -> Result<Value, Fault> {
+        if let Some(result) = self.result.get() {
+            return result.clone();
+        }
+        if self.has_started.replace(true) {
+            return Err(Fault::limit(expr.span, "this value depends on itself"));
+        }
+        let result = runtime.deeper(expr.span, || Evaluator::new(scope, runtime).first_result(expr));
+        self.result.get_or_init(|| result).clone()
+    }
+}
+
+/// A namespace with values for its inputs.
+pub struct Session<'a> {
+    pub namespace: &'a Namespace,
+    pub runtime: &'a Runtime<'a>,
+    pub lookup: &'a Lookup<'a>,
+    pub inputs: &'a [Result<Value, Fault>],
+    pub locals: Vec<Lazy>,
+    pub now: i64,
+}
+
+/// One policy, applied to one thing.
+pub struct Case<'a> {
+    pub session: &'a Session<'a>,
+    pub policy: &'a Policy,
+    pub entity: &'a Entity<'a>,
+    pub operation: Operations,
+    pub attrs: Value,
+    pub prior_attrs: Value,
+    pub locals: Vec<Lazy>,
+    /// While a result is being explained: the unknowns that were met.
+    pub unknowns: Option<RefCell<Vec<Doubt>>>,
+}
+
+pub enum Doubt {
+    /// A reference, and its value.
+    Read(Span, Value),
+    Lookup(String),
+}
+
+impl Scope for Session<'_> {
+    fn resolve(&self, reference: Reference) -> Result<(Value, usize), Fault> {
+        let value = match reference.name.as_str() {
+            "input" => self.inputs[declared(&self.namespace.inputs, reference, std::iter::empty())?].clone(),
+            _ => {
+                let index = declared(&self.namespace.locals, reference, std::iter::empty())?;
+                self.locals[index].get(&self.namespace.locals.all[index].1, self, self.runtime)
+            }
+        };
+        Ok((value?, 1))
+    }
+
+    fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
+        self.function(evaluator, call, span, &|_| ())
+    }
+
+    fn is_policy(&self) -> bool {
+        true
+    }
+}
+
+impl Session<'_> {
+    fn function(&self, evaluator: &mut Evaluator, call: &Call, span: Span, note: &dyn Fn(String)) -> Option<Value> {
+        Some(match call.name.text.trim_start_matches("core::") {
+            name if let Some(function) = functions::find(name) => {
+                evaluator.apply(call, span, |_, given| function.call(given))
+            }
+            "getresources" => evaluator.apply(call, span, |_, given| self.get(Kind::Resource, given, note)),
+            "getdatasource" => evaluator.apply(call, span, |_, given| self.get(Kind::Data, given, note)),
+            "timestamp" => Value::string(timestamp_at(self.now)),
+            "isliteral" => {
+                evaluator.fail(Fault::new(span, "isliteral() works only inside a policy, on a part of attrs"))
+            }
+            // `try` must not turn these into a pass.
+            "gethttprequest" => evaluator.fail(
+                Fault::limit(span, "tfgate works offline, so a policy cannot make an HTTP request")
+                    .help(LOCAL_DATA.to_string()),
+            ),
+            name if name.starts_with("plugin::") => evaluator.fail(
+                Fault::limit(span, "tfgate does not run plugins").help("write it as a function block".to_string()),
+            ),
+            name => match self.namespace.functions.find(name, span).transpose()? {
+                Ok(index) => self.named_function(evaluator, call, span, index),
+                Err(fault) => evaluator.fail(fault),
+            },
+        })
+    }
+
+    fn named_function(&self, evaluator: &mut Evaluator, call: &Call, span: Span, index: usize) -> Value {
+        let function = &self.namespace.functions.all[index].1;
+        evaluator.apply(call, span, |caller, given| {
+            if given.len() != function.parameters.len() {
+                return Err(CallError::new(format!(
+                    "it takes {} arguments, not {}",
+                    function.parameters.len(),
+                    given.len()
+                )));
+            }
+            let mut body = Evaluator::new(self, self.runtime);
+            body.bindings.extend(function.parameters.iter().cloned().zip(given.iter().cloned()));
+            let value = self.runtime.deeper(span, || body.eval(&function.result));
+            caller.faults.append(&mut body.faults);
+            Ok(value)
+        })
+    }
+
+    fn get(&self, kind: Kind, given: &[Value], note: &dyn Fn(String)) -> Outcome {
+        let (ty, filter) = match given {
+            [ty] => (ty, &Value::null(Type::Dynamic)),
+            [ty, filter] => (ty, filter),
+            _ => return Err(CallError::new("it takes a type and, if you like, an object of attributes to match")),
+        };
+        if !ty.is_known() || !filter.is_known() {
+            return Ok(Value::unknown(Type::Dynamic));
+        }
+        let ty = ty.as_str().ok_or_else(|| CallError::argument(0, "the type must be a string"))?;
+        let entries: &[(Str, Value)] = if filter.is_null() { Some(&[][..]) } else { filter.as_entries() }
+            .ok_or_else(|| CallError::argument(1, "the attributes to match must be an object"))?;
+        let found = self.lookup.find(kind, ty, entries);
+        let doubt = found.doubt.inspect(|doubt| note(doubt.clone()));
+        match (kind, &found.certain[..], self.lookup.inventory.is_mocked) {
+            (Kind::Resource, ..) => Ok(found.list),
+            (_, [_, _, ..], true) => Err(CallError::new("several data mocks match")),
+            (_, [first, ..], _) => Ok(first.clone()),
+            (_, [], true) if doubt.is_none() => Err(CallError::new("no data mock matches")),
+            _ => {
+                note(format!("a data source {ty} that the configuration does not read"));
+                Ok(Value::unknown(Type::Dynamic))
+            }
+        }
+    }
+}
+
+const LOCAL_DATA: &str = "save the data beside the policy, and read it with jsondecode(file(\"data.json\"))";
+
+impl Case<'_> {
+    pub fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator::new(self, self.session.runtime)
+    }
+
+    fn note(&self, doubt: impl FnOnce() -> Doubt) {
+        const MOST: usize = 50;
+        if let Some(unknowns) = self.unknowns.as_ref().filter(|unknowns| unknowns.borrow().len() < MOST) {
+            unknowns.borrow_mut().push(doubt());
+        }
+    }
+
+    fn is_literal(&self, given: &[Value]) -> Outcome {
+        let path = given.first().filter(|_| given.len() == 1).and_then(|part| self.attrs.path_to(part.origin));
+        let path = path.ok_or_else(|| CallError::new("it takes one part of attrs"))?;
+        let answer = self.session.lookup.inventory.is_literal(self.entity, &path);
+        if answer.is_none() {
+            self.note(|| Doubt::Lookup(format!("how attrs{path} is written, which only the source can tell")));
+        }
+        Ok(answer.into())
+    }
+}
+
+impl Scope for Case<'_> {
+    fn resolve(&self, reference: Reference) -> Result<(Value, usize), Fault> {
+        let own = |name: &Str| self.policy.locals.iter().position(|local| local.name.text == *name);
+        match reference.name.as_str() {
+            "attrs" => Ok((self.attrs.clone(), 0)),
+            "prior_attrs" => Ok((self.prior_attrs.clone(), 0)),
+            "meta" => Ok((self.session.lookup.inventory.meta(self.entity, self.operation), 0)),
+            "local" if let Some(index) = reference.attribute(0).and_then(own) => {
+                Ok((self.locals[index].get(&self.policy.locals[index].value, self, self.session.runtime)?, 1))
+            }
+            _ => self.session.resolve(reference),
+        }
+    }
+
+    fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
+        if self.policy.needs_paths && call.name.text.trim_start_matches("core::") == "isliteral" {
+            return Some(evaluator.apply(call, span, |_, given| self.is_literal(given)));
+        }
+        self.session.function(evaluator, call, span, &|doubt| self.note(|| Doubt::Lookup(doubt)))
+    }
+
+    fn observe(&self, span: Span, value: &Value) {
+        if self.unknowns.is_some() && !value.is_wholly_known() {
+            self.note(|| Doubt::Read(span, value.clone()));
+        }
+    }
+
+    fn is_policy(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,116 @@
+//! What the names in a test file mean.
+
+use super::mocks::KINDS;
+use crate::eval::functions::CallError;
+use crate::eval::{Evaluator, Reference, Runtime, Scope};
+use crate::inventory::Kind;
+use crate::policy::scope::Lazy;
+use crate::policy::{Given, Selection, functions};
+use crate::source::{Fault, Span, Str};
+use crate::syntax::{Attribute, Block, Body, Call, Expr};
+use crate::value::{Symbol, Type, Unknown, Value};
+
+pub struct MockScope<'a> {
+    pub body: &'a Body,
+    /// Each with its `attrs`.
+    pub mocks: Vec<(&'a Block, Kind, Lazy)>,
+    /// The attributes of the `locals` and `inputs` blocks, each with the root that names it.
+    named: Vec<(&'static str, &'a Attribute, Lazy)>,
+    selections: &'a [Selection],
+    outer_inputs: &'a [Given],
+    runtime: &'a Runtime<'a>,
+}
+
+impl<'a> MockScope<'a> {
+    pub fn new(
+        body: &'a Body,
+        selections: &'a [Selection],
+        outer_inputs: &'a [Given],
+        runtime: &'a Runtime<'a>,
+    ) -> MockScope<'a> {
+        let kind = |block: &Block| KINDS.into_iter().find(|(word, _)| *word == block.kind.text).map(|(_, kind)| kind);
+        let mocks = body.blocks.iter().filter_map(|block| Some((block, kind(block)?, Lazy::default()))).collect();
+        let named = [("local", "locals"), ("input", "inputs")].into_iter().flat_map(|(root, kind)| {
+            body.blocks_of(kind)
+                .flat_map(|block| &block.body.attributes)
+                .map(move |attribute| (root, attribute, Lazy::default()))
+        });
+        MockScope { body, mocks, named: named.collect(), selections, outer_inputs, runtime }
+    }
+
+    pub fn value(&self, expr: &Expr) -> Result<Value, Fault> {
+        Evaluator::new(self, self.runtime).first_result(expr)
+    }
+
+    pub fn attrs(&self, mock: usize) -> Result<Option<Value>, Fault> {
+        let (block, _, attrs) = &self.mocks[mock];
+        block.body.expr("attrs").map(|expr| attrs.get(expr, self, self.runtime)).transpose()
+    }
+
+    /// The values in the `inputs` block of the file or of a mock.
+    pub fn given(&self, body: &Body) -> Result<Given, Fault> {
+        let inputs = body.blocks_of("inputs").flat_map(|block| &block.body.attributes);
+        inputs
+            .map(|input| Ok((input.name.text.clone(), self.value(&input.value)?)))
+            .collect::<Result<_, _>>()
+            .map(Given::Values)
+    }
+
+    fn mock(&self, reference: Reference) -> Result<(Value, usize), Fault> {
+        let (kind, ty, used) = match reference.name.as_str() {
+            "data" => (Kind::Data, reference.attribute(0), 2),
+            _ => (Kind::Resource, Some(reference.name), 1),
+        };
+        let labels = [ty, reference.attribute(used - 1)];
+        let is_named = |block: &Block| block.labels.iter().map(|label| Some(&label.text)).eq(labels);
+        let mut matching = self.mocks.iter().enumerate().filter(|(_, (block, of, _))| *of == kind && is_named(block));
+        let attrs = match (matching.next(), matching.next()) {
+            (Some((index, _)), None) => self.attrs(index)?.unwrap_or_else(|| Value::object([])),
+            (Some(_), Some(_)) => return Err(Fault::new(reference.span, "several mocks have this name")),
+            (None, _) => return Err(Fault::new(reference.span, "there is no such mock in this file")),
+        };
+        // Older tests write `type.name.attrs.id`.
+        let has_detour = reference.attribute(used).is_some_and(|step| step == "attrs") && attrs.get("attrs").is_none();
+        Ok((attrs, used + usize::from(has_detour)))
+    }
+}
+
+impl Scope for MockScope<'_> {
+    fn resolve(&self, reference: Reference) -> Result<(Value, usize), Fault> {
+        let (root, name) = (reference.name.as_str(), reference.attribute(0).cloned().unwrap_or_default());
+        if !matches!(root, "local" | "input") {
+            return self.mock(reference);
+        }
+        let own = self.named.iter().find(|(of, attribute, _)| *of == root && attribute.name.text == name);
+        let own = own.map(|(_, attribute, value)| value.get(&attribute.value, self, self.runtime));
+        let declared = || {
+            self.selections
+                .iter()
+                .filter(|_| root == "input")
+                .find_map(|selection| selection.input(&name, self.outer_inputs, self.runtime))
+        };
+        let value = own
+            .or_else(declared)
+            .ok_or_else(|| Fault::new(reference.span, format!("{root}.{name} is not declared")))?;
+        Ok((value?, 1))
+    }
+
+    fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
+        match call.name.text.trim_start_matches("core::") {
+            "unknown" => Some(evaluator.apply(call, span, |_, given| match given {
+                [] => Ok(Value::unknown(Type::Dynamic)),
+                [name] if let Some(name) = name.as_str() => Ok(standing_for(name)),
+                _ => {
+                    Err(CallError::new("it takes nothing, or what the unknown stands for, such as \"aws_vpc.main.id\""))
+                }
+            })),
+            name => functions::find(name).map(|function| evaluator.apply(call, span, |_, given| function.call(given))),
+        }
+    }
+}
+
+fn standing_for(name: &Str) -> Value {
+    let (instance, path) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    let symbol = Symbol { instance: instance.into(), path: path.into(), is_comparable: true };
+    Unknown { symbol: Some(symbol), ..Unknown::of(Type::Dynamic) }.into()
+}
