@@ -19,8 +19,9 @@ export const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(TF_|TFGATE_|NODE_TEST_|NO_COLOR$|FORCE_COLOR$)/.test(name)),
 );
 
-/** The npm command line, through the built WebAssembly. */
-export const tfgate = (args, options) => run(process.execPath, [npmBin, ...args], options);
+/** The npm command line, through the built WebAssembly. `NATIVE=1` spares that build while developing. */
+export const tfgate = (args, options) =>
+  process.env.NATIVE ? native(args, options) : run(process.execPath, [npmBin, ...args], options);
 
 /** The native binary. */
 export const native = (args, options) => run(nativeBin, args, options);
