@@ -111,7 +111,7 @@ impl Evaluator<'_> {
     fn fileset(&self, folder: &str, pattern: &str, span: Span) -> Outcome<Option<Value>> {
         let base = path::join(&self.runtime.folder, folder);
         // The search starts from the part of the pattern that has no wildcard, which may lead upwards.
-        let pattern = path::join(".", &format!("./{pattern}"));
+        let pattern = path::join(".", &format!("{}/{pattern}", path::join(".", folder)));
         let fixed = pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())]
             .rfind('/')
             .map_or(0, |at| at + 1);
@@ -121,10 +121,18 @@ impl Evaluator<'_> {
             .backslash_escape(true)
             .empty_alternates(true)
             .build();
-        let Ok(matcher) = glob.map(|glob| glob.compile_matcher()) else { return Ok(None) };
+        let is_unclosed =
+            |part: &str| [('{', '}'), ('[', ']')].iter().any(|(open, close)| part.rfind(*open) > part.rfind(*close));
+        if !pattern.contains('\\') && pattern.split('/').any(is_unclosed) {
+            return Err(CallError::argument(1, "the pattern has a [ or { that is not closed before a / or the end"));
+        }
+        // Terraform takes the ! in a class for an ordinary character, which this library cannot.
+        let Some(matcher) = glob.ok().filter(|_| !pattern.contains("[!")).map(|glob| glob.compile_matcher()) else {
+            return Ok(None);
+        };
         let deepest = if pattern.contains("**") { limits::NESTING } else { pattern.matches('/').count() };
 
-        let top = path::join(&base, start);
+        let top = path::join(&self.runtime.folder, start);
         let (mut found, mut is_complete, mut queue) = (Vec::new(), true, vec![(String::new(), 0)]);
         while let Some((within, depth)) = queue.pop() {
             let entries = match self.look(Some(&path::join(&top, &within)), span) {

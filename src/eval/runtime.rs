@@ -20,6 +20,8 @@ pub struct Runtime<'a> {
     pub folder: String,
     /// What `~` stands for.
     pub home: Option<String>,
+    /// The configuration is for OpenTofu, which lets one template render another.
+    pub is_tofu: Cell<bool>,
     /// The calls that asked for a file outside the project.
     pub refused_reads: RefCell<BTreeSet<Span>>,
     pub(super) templates: RefCell<FxHashMap<String, Rc<Template>>>,
@@ -34,6 +36,7 @@ impl<'a> Runtime<'a> {
             files,
             folder: folder.into(),
             home: None,
+            is_tofu: Cell::new(false),
             refused_reads: RefCell::default(),
             templates: RefCell::default(),
             steps_left: Cell::new(limits::STEPS),

@@ -78,11 +78,11 @@ impl Evaluator<'_> {
         };
         let parse = || Rc::new(syntax::parse_template(&source.text, source.base));
         let parsed = self.runtime.templates.borrow_mut().entry(path).or_insert_with(parse).clone();
-        let rendered = self.render(&parsed, variables, true, span).map_err(|fault| {
+        let rendered = self.render(&parsed, variables, span).map_err(|fault| {
             let place = format!("{}:{}", source.name, source.position(fault.span).0);
             CallError { fatal: fault.fatal, ..CallError::argument(1, format!("{place}: {}", fault.explained())) }
         })?;
-        Ok(rendered.marked(arguments[0].marks))
+        Ok(rendered.marked(arguments[0].marks | variables.deep_marks() & Marks::SECRET))
     }
 
     pub(super) fn templatestring(&mut self, call: &Call, arguments: &[Value], span: Span) -> Outcome {
@@ -96,9 +96,8 @@ impl Evaluator<'_> {
         let Some((text, variables)) = template_arguments(arguments)? else {
             return Ok(pending(arguments, Type::String));
         };
-        let rendered = self
-            .render(&syntax::parse_template(text, Tier::Scratch.start()), variables, false, span)
-            .map_err(|fault| {
+        let rendered =
+            self.render(&syntax::parse_template(text, Tier::Scratch.start()), variables, span).map_err(|fault| {
                 let is_secret = arguments[0].marks.intersects(Marks::SECRET);
                 CallError {
                     fatal: fault.fatal,
@@ -109,14 +108,8 @@ impl Evaluator<'_> {
         Ok(text.ok_or_else(|| CallError::new("the template must give a string"))?.marked(arguments[0].marks))
     }
 
-    fn render(
-        &self,
-        (template, faults): &(Expr, Vec<Fault>),
-        variables: &Value,
-        may_nest: bool,
-        span: Span,
-    ) -> Result<Value, Fault> {
-        let scope = TemplateScope { variables, may_nest };
+    fn render(&self, (template, faults): &(Expr, Vec<Fault>), variables: &Value, span: Span) -> Result<Value, Fault> {
+        let scope = TemplateScope { variables };
         let undefined = || references(template).into_iter().find_map(|reference| scope.resolve(reference).err());
         if let Some(fault) = faults.first().cloned().or_else(undefined) {
             return Err(fault);
@@ -152,7 +145,6 @@ fn pending(arguments: &[Value], ty: Type) -> Value {
 
 struct TemplateScope<'a> {
     variables: &'a Value,
-    may_nest: bool,
 }
 
 impl Scope for TemplateScope<'_> {
@@ -166,6 +158,7 @@ impl Scope for TemplateScope<'_> {
 
     fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
         let nests = matches!(call.name.text.trim_start_matches("core::"), "templatefile" | "templatestring");
-        (nests && !self.may_nest).then(|| evaluator.fail(Fault::new(span, "this template cannot render another")))
+        (nests && !evaluator.runtime.is_tofu.get())
+            .then(|| evaluator.fail(Fault::new(span, "this template cannot render another")))
     }
 }

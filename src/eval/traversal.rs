@@ -8,15 +8,22 @@ use crate::value::{Bounds, Kind, Marks, PathStep, Type, Unknown, Value};
 
 impl Evaluator<'_> {
     /// Applies the steps of the traversal at `whole`.
-    pub(super) fn follow(&mut self, mut value: Value, steps: &[Step], whole: Span) -> Value {
-        for (at, step) in steps.iter().enumerate() {
+    pub(super) fn follow(&mut self, mut value: Value, mut steps: &[Step], whole: Span) -> Value {
+        while let Some(step) = steps.split_off_first() {
             value = match step {
                 Step::Attribute(name) => self.attribute(&value, &name.text, whole.to(name.span)),
                 Step::Index(key_expr) => {
                     let key = self.eval(key_expr);
                     self.index(&value, &key, key_expr.span)
                 }
-                Step::Splat(span) => return self.splat(&value, &steps[at + 1..], whole, *span),
+                Step::Splat(span) => {
+                    let next = steps.iter().position(|step| matches!(step, Step::Splat(_) | Step::Gather));
+                    let inner;
+                    (inner, steps) =
+                        steps.split_at(next.filter(|at| steps[*at] == Step::Gather).unwrap_or(steps.len()));
+                    self.splat(&value, inner, whole, *span)
+                }
+                Step::Gather => value,
             };
         }
         value

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::{Module, Variable, parse_variables_file};
 use super::{lints, rule};
@@ -34,6 +34,8 @@ pub struct Inputs {
     /// A file did not parse, so a value that seems to be missing may not be.
     pub is_damaged: bool,
     pub findings: Vec<Finding>,
+    /// In JSON these are errors, but only in a value that is used.
+    repeated_keys: Vec<Finding>,
 }
 
 enum Setting {
@@ -84,11 +86,18 @@ impl Inputs {
     }
 
     fn read_file(&mut self, runtime: &Runtime, path: &str) -> Result<(), Unread> {
-        let (body, findings) = parse_variables_file(runtime, path)?;
+        let (body, mut findings) = parse_variables_file(runtime, path)?;
+        let mut repeats = Vec::new();
+        lints::duplicate_keys(&body, &mut repeats);
+        if path.ends_with(".json") {
+            let keys: FxHashSet<Span> = repeats.iter().map(|repeat| repeat.span).collect();
+            self.repeated_keys.extend(findings.extract_if(.., |finding| keys.contains(&finding.span)));
+        } else {
+            self.findings.extend(repeats);
+        }
         self.files.push(runtime.files.display(path));
         self.is_damaged |= !findings.is_empty() || !body.blocks.is_empty();
         self.findings.extend(findings);
-        lints::duplicate_keys(&body, &mut self.findings);
         for block in &body.blocks {
             let help = match (block.kind.text.as_str(), block.labels.first()) {
                 ("variable", Some(name)) => format!("declare it in a .tf file, and here write {} = ...", name.text),
@@ -147,7 +156,12 @@ impl Inputs {
             (_, faults) => Err(faults),
         };
         let (result, expr, channel) = match &self.settings[*self.last.get(name)?].1 {
-            Setting::Written(attribute) => (evaluate(&attribute.value), Some(&attribute.value), None),
+            Setting::Written(Attribute { value, .. }) => {
+                let repeat = self.repeated_keys.iter().find(|repeat| value.span.contains(repeat.span));
+                let refuse =
+                    |repeat: &Finding| Err(vec![Fault::new(repeat.span, &repeat.message).help(repeat.help.clone())]);
+                (repeat.map_or_else(|| evaluate(value), refuse), Some(value), None)
+            }
             Setting::Flag(text) => (from_text(text), None, Some(format!("--var {name}"))),
             Setting::Environment(text) => (from_text(text), None, Some(format!("TF_VAR_{name}"))),
             Setting::Planned(value) => (Ok(value.clone()), None, Some("the plan".into())),

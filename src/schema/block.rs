@@ -30,6 +30,8 @@ pub struct Attribute {
     pub sensitive: bool,
     pub write_only: bool,
     pub deprecated: bool,
+    #[serde(skip)]
+    as_block: OnceCell<Block>,
 }
 
 /// An attribute that holds objects, each with attributes of its own.
@@ -104,6 +106,18 @@ impl Attribute {
             let ty = attribute.constraint();
             Field { name: name.clone(), default: (!attribute.required).then(|| Value::null(ty.concrete())), ty }
         })))
+    }
+
+    /// The schema for writing it as blocks, in which any argument may be left out.
+    pub fn as_block(&self) -> Option<&Block> {
+        let fields = self.plain_type.as_ref()?.element()?.fields().iter();
+        let attribute = |field: &Field| {
+            (
+                field.name.clone(),
+                Attribute { plain_type: Some(field.ty.clone()), optional: true, ..Attribute::default() },
+            )
+        };
+        Some(self.as_block.get_or_init(|| Block { attributes: fields.map(attribute).collect(), ..Block::default() }))
     }
 
     /// Older providers declare some blocks as a list of objects. Either syntax is accepted for those.

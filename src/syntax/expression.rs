@@ -184,7 +184,10 @@ impl<'a> Parser<'a> {
                 step
             } else if self.sees("[") {
                 if std::mem::take(&mut in_dot_splat) {
-                    source = traverse(source, std::mem::take(&mut steps), span);
+                    match steps.iter().filter(|step| matches!(step, Step::Splat(_))).nth(1) {
+                        Some(_) => steps.push(Step::Gather),
+                        None => source = traverse(source, std::mem::take(&mut steps), span),
+                    }
                 }
                 self.bracket_step()?
             } else {

@@ -16,6 +16,14 @@ pub struct Shape {
     pub except: &'static [(&'static str, Strings)],
 }
 
+impl Shape {
+    /// The shape of a provider's own blocks, where there can be any.
+    fn content(&self) -> Option<&'static Shape> {
+        let (.., dynamic) = self.blocks.iter().find(|(kind, ..)| *kind == "dynamic")?;
+        dynamic.blocks.first().map(|(.., content)| *content)
+    }
+}
+
 /// How the strings in an attribute are read, nested ones and object keys included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strings {
@@ -43,6 +51,8 @@ impl Parser<'_> {
         for (name, mut value) in self.properties(value) {
             if let Some(&(_, labels, inner)) = shape.blocks.iter().find(|(kind, ..)| name.text == *kind) {
                 self.json_blocks(&mut vec![name], labels, value, inner, &mut body.blocks);
+            } else if let Some(content) = shape.content().filter(|_| holds_dynamic_block(&value)) {
+                self.json_blocks(&mut vec![name], 0, value, content, &mut body.blocks);
             } else if name.text != "//" {
                 let exception = shape.except.iter().find(|(attribute, _)| name.text == *attribute);
                 self.read_strings(&mut value, exception.map_or(shape.strings, |&(_, strings)| strings));
@@ -132,6 +142,16 @@ impl Parser<'_> {
         inner.into_faults().into_iter().for_each(|fault| self.report(fault));
         expr.kind
     }
+}
+
+/// Only a schema tells a provider's block from an argument, unless there is a dynamic block somewhere in it.
+fn holds_dynamic_block(value: &Expr) -> bool {
+    fn under<'a>(value: &'a Expr, name: &'a str) -> impl Iterator<Item = &'a Expr> {
+        let entries = value.walk().flat_map(|it| if let ExprKind::Object(all) = &it.kind { &all[..] } else { &[] });
+        entries.filter(move |(key, _)| matches!(&key.kind, ExprKind::String(key) if key == name)).map(|(_, it)| it)
+    }
+    under(value, "dynamic")
+        .any(|dynamic| ["for_each", "content"].iter().all(|name| under(dynamic, name).next().is_some()))
 }
 
 fn one_or_many(value: Expr) -> Vec<Expr> {

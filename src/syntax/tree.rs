@@ -144,6 +144,8 @@ pub enum Step {
     Index(Expr),
     /// All later steps apply to each element. `a.*.b[0]` is a traversal `[0]` on the traversal `a[*].b`.
     Splat(Span),
+    /// Ends a `.*` that is inside another splat, as before the index in `a[*].b.*.c[0]`.
+    Gather,
 }
 
 impl Step {

@@ -5,15 +5,17 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::Variable;
+use super::{Requirement, Variable, overrides};
 use crate::eval::{Constants, Evaluator, Reference, Runtime, constraint};
 use crate::finding::Finding;
 use crate::module::rule;
 use crate::schema::Subject;
 use crate::source::{Fault, Span, Str};
-use crate::syntax::{self, Attribute, Block, Body, Expr, ExprKind};
+use crate::syntax::{self, Attribute, Block, Body, Expr};
 use crate::value::{Marks, Type, Value};
 use crate::version::Constraint;
+
+const NAME_RULE: &str = "a name starts with a letter or _, and has only letters, digits, _ and -";
 
 #[derive(Debug, Default)]
 pub struct Module {
@@ -23,9 +25,13 @@ pub struct Module {
     pub required_versions: Vec<(Constraint, Span)>,
     /// By local name.
     pub required_providers: BTreeMap<Str, Requirement>,
+    /// The `moved`, `removed` and `import` blocks.
+    pub statements: Vec<Block>,
+    pub has_backend: bool,
     pub has_files: bool,
     /// Some declaration may have been lost to a syntax error, so nothing can be called undeclared.
     pub is_damaged: bool,
+    /// It has files or syntax that only OpenTofu reads.
     pub is_tofu: bool,
     pub findings: Vec<Finding>,
 }
@@ -73,12 +79,6 @@ pub struct Provider {
     pub name: Str,
     pub alias: Option<Str>,
     pub block: Block,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Requirement {
-    pub source: Option<Str>,
-    pub version: Option<Str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -180,34 +180,29 @@ impl Module {
         numbered.filter_map(|(at, item)| if let Item::Output(output) = item { Some((at, output)) } else { None })
     }
 
-    /// The source address behind a provider's local name.
-    pub fn provider_source(&self, name: &str) -> Str {
-        match self.required_providers.get(name).and_then(|requirement| requirement.source.as_ref()) {
-            Some(source) if source.contains('/') => source.clone(),
-            None if name == "terraform" => "terraform.io/builtin/terraform".into(),
-            source => smol_str::format_smolstr!("hashicorp/{}", source.map_or(name, Str::as_str)),
-        }
+    pub fn providers(&self) -> impl Iterator<Item = &Provider> {
+        self.items.iter().filter_map(|item| if let Item::Provider(provider) = item { Some(provider) } else { None })
     }
 
-    pub(super) fn declaring(mut self, blocks: Vec<Block>, runtime: &Runtime) -> Module {
+    pub(super) fn declaring(mut self, mut blocks: Vec<Block>, overriding: Vec<Block>, runtime: &Runtime) -> Module {
         let mut findings = std::mem::take(&mut self.findings);
-        let mut declaring = Declaring { runtime, findings: &mut findings };
-        for block in blocks {
-            self.declare(block, &mut declaring);
+        let mut declaring = Declaring { runtime, findings: &mut findings, is_tofu: self.is_tofu };
+        declaring.unique_settings(&blocks);
+        overriding.into_iter().for_each(|block| overrides::apply(&mut blocks, block, declaring.findings));
+        blocks.into_iter().for_each(|block| self.declare(block, &mut declaring));
+        if !self.is_damaged {
+            declaring.statements(&self.statements);
         }
         Module { findings, ..self }
     }
 
     fn declare(&mut self, mut block: Block, declaring: &mut Declaring) {
         for label in block.labels.iter().filter(|label| !syntax::is_identifier(&label.text)) {
-            declaring
-                .refuse(label.span, "a name starts with a letter or _, and has only letters, digits, _ and -".into());
+            declaring.refuse(label.span, NAME_RULE.into());
         }
         let name = block.labels.last().map(|label| label.text.clone()).unwrap_or_default();
-        if let (Some(_), Some(each), false) =
-            (block.body.attribute("count"), block.body.attribute("for_each"), name.is_empty())
-        {
-            declaring.refuse(each.name.span, "a block cannot have both count and for_each".into());
+        if matches!(block.kind.text.as_str(), "resource" | "data" | "ephemeral" | "module" | "output") {
+            declaring.meta_arguments(&block);
         }
         let item = match block.kind.text.as_str() {
             "variable" => Item::Variable(Variable::declare(block, declaring)),
@@ -217,14 +212,20 @@ impl Module {
             "output" => Item::Output(output(name, block, declaring)),
             "resource" | "data" | "ephemeral" => Item::Resource(resource(block, false)),
             "module" => Item::Call(Call { name, block }),
-            "provider" => Item::Provider(Provider { name, alias: declaring.text(&block.body, "alias"), block }),
+            "provider" => Item::Provider(provider(name, block, declaring)),
             "check" => {
+                declaring.at_most_one(block.body.blocks_of("data"), "data block in a check");
                 for data in block.body.blocks.extract_if(.., |inner| inner.kind.text == "data") {
+                    if data.is_repeated() {
+                        declaring
+                            .refuse(data.header(), "a data source in a check cannot have count or for_each".into());
+                    }
                     self.add(Item::Resource(resource(data, true)), declaring);
                 }
                 Item::Check(block)
             }
             "terraform" => return self.settings(&block.body, declaring),
+            "moved" | "removed" | "import" => return self.statements.push(block),
             _ => return,
         };
         self.add(item, declaring);
@@ -241,31 +242,17 @@ impl Module {
         self.index.insert(key, self.items.len());
         self.items.push(item);
     }
+}
 
-    fn settings(&mut self, body: &Body, declaring: &mut Declaring) {
-        if let Some((text, expr)) = declaring.text(body, "required_version").zip(body.expr("required_version")) {
-            match Constraint::parse(&text) {
-                Some(constraint) => self.required_versions.push((constraint, expr.span)),
-                None => {
-                    declaring.refuse(expr.span, "this is not a version constraint, such as \">= 1.5, < 2.0\"".into())
-                }
-            }
-        }
-        let text = |expr: &Expr| if let ExprKind::String(text) = &expr.kind { Some(text.clone()) } else { None };
-        for Attribute { name, value } in body.blocks_of("required_providers").flat_map(|block| &block.body.attributes) {
-            let entries = if let ExprKind::Object(entries) = &value.kind { &entries[..] } else { &[] };
-            let entry = |wanted: &str| {
-                entries
-                    .iter()
-                    .find(|(key, _)| text(key).is_some_and(|key| key == wanted))
-                    .and_then(|(_, value)| text(value))
-            };
-            self.required_providers.insert(
-                name.text.clone(),
-                Requirement { source: entry("source"), version: entry("version").or(text(value)) },
-            );
-        }
+fn provider(name: Str, block: Block, declaring: &mut Declaring) -> Provider {
+    let alias = declaring.text(&block.body, "alias");
+    if alias.as_ref().is_some_and(|alias| !syntax::is_identifier(alias)) {
+        declaring.refuse(block.header(), format!("this alias is no name: {NAME_RULE}"));
     }
+    for reserved in ["count", "depends_on", "source"].iter().filter_map(|name| block.body.attribute(name)) {
+        declaring.refuse(reserved.name.span, format!("a provider block cannot have {}", reserved.name.text));
+    }
+    Provider { name, alias, block }
 }
 
 fn output(name: Str, block: Block, declaring: &mut Declaring) -> Output {
@@ -299,6 +286,7 @@ fn resource(block: Block, is_in_check: bool) -> Resource {
 pub(super) struct Declaring<'a> {
     pub runtime: &'a Runtime<'a>,
     pub findings: &'a mut Vec<Finding>,
+    pub is_tofu: bool,
 }
 
 impl Declaring<'_> {
@@ -317,8 +305,10 @@ impl Declaring<'_> {
 
     fn typed(&mut self, body: &Body, name: &str, ty: &Type) -> Option<Value> {
         let expr = body.expr(name)?;
-        let converted = self.constant(expr)?.convert(ty);
-        self.keep(converted.map_err(|mismatch| vec![Fault::new(expr.span, mismatch.about(name))]))
+        let value = self.constant(expr)?;
+        let mut evaluator = Evaluator::new(&Constants, self.runtime);
+        let converted = evaluator.require(&value, ty, name, expr.span);
+        self.keep(converted.map_err(|_| evaluator.faults))
     }
 
     pub fn flag(&mut self, body: &Body, name: &str) -> Option<bool> {

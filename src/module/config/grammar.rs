@@ -27,9 +27,9 @@ pub static MODULE: Shape = shape(&[
     ("provider", 1, &CONTENT),
     ("check", 1, &CHECK),
     ("terraform", 0, &SETTINGS),
-    ("moved", 0, &VALUES),
-    ("import", 0, &VALUES),
-    ("removed", 0, &VALUES),
+    ("moved", 0, &MOVED),
+    ("import", 0, &IMPORT),
+    ("removed", 0, &REMOVED),
     ("action", 2, &VALUES),
     ("language", 0, &VALUES),
 ]);
@@ -37,13 +37,30 @@ pub static MODULE: Shape = shape(&[
 static VARIABLE: Shape =
     Shape { blocks: &[("validation", 0, &PLAIN)], strings: Literal, except: &[("type", Expression)] };
 static OUTPUT: Shape = Shape {
-    except: &[("type", Expression), ("depends_on", Expression), ("description", Literal)],
-    ..shape(&[("precondition", 0, &PLAIN)])
+    blocks: &[("precondition", 0, &PLAIN)],
+    strings: Literal,
+    except: &[("value", Template), ("type", Expression), ("depends_on", Expression)],
+};
+static MOVED: Shape = Shape { strings: Expression, ..PLAIN };
+static IMPORT: Shape = Shape { except: &[("to", Expression), ("provider", Expression)], ..PLAIN };
+static REMOVED: Shape = Shape {
+    blocks: &[("lifecycle", 0, &VALUES), ("provisioner", 1, &PROVISIONER), ("connection", 0, &PLAIN)],
+    ..MOVED
 };
 static CALL: Shape =
     Shape { except: &[("depends_on", Expression), ("providers", Literal)], ..shape(&[("lifecycle", 0, &LIFECYCLE)]) };
 static CHECK: Shape = shape(&[("assert", 0, &PLAIN), ("data", 2, &RESOURCE)]);
-static SETTINGS: Shape = Shape { blocks: &[("required_providers", 0, &VALUES), ("backend", 1, &VALUES)], ..VALUES };
+static SETTINGS: Shape = Shape {
+    blocks: &[
+        ("required_providers", 0, &VALUES),
+        ("backend", 1, &VALUES),
+        ("cloud", 0, &VALUES),
+        ("provider_meta", 1, &VALUES),
+        ("state_store", 1, &VALUES),
+        ("encryption", 0, &VALUES),
+    ],
+    ..VALUES
+};
 static RESOURCE: Shape = shape(&[
     ("lifecycle", 0, &LIFECYCLE),
     ("provisioner", 1, &PROVISIONER),
@@ -61,8 +78,8 @@ static DYNAMIC: Shape =
 static CONTENT: Shape = Shape { blocks: &[("dynamic", 1, &DYNAMIC)], ..PLAIN };
 
 /// The required and the optional arguments of the blocks that take no others.
-fn arguments(kind: &str) -> Option<(&'static [&'static str], &'static [&'static str])> {
-    Some(match kind {
+fn arguments(block: &Block) -> Option<(&'static [&'static str], &'static [&'static str])> {
+    Some(match block.kind.text.as_str() {
         "variable" => {
             (&[], &["type", "default", "description", "sensitive", "ephemeral", "nullable", "const", "deprecated"])
         }
@@ -82,6 +99,17 @@ fn arguments(kind: &str) -> Option<(&'static [&'static str], &'static [&'static 
         ),
         "dynamic" => (&["for_each"], &["iterator", "labels"]),
         "moved" => (&["from", "to"], &[]),
+        "removed" => (&["from"], &[]),
+        "import" => (&["to"], &["id", "identity", "for_each", "provider"]),
+        "terraform" => (&[], &["required_version", "experiments", "language"]),
+        "provisioner" => match block.labels.first()?.text.as_str() {
+            "local-exec" => {
+                (&["command"], &["interpreter", "working_dir", "environment", "quiet", "when", "on_failure"])
+            }
+            "remote-exec" => (&[], &["inline", "script", "scripts", "when", "on_failure"]),
+            "file" => (&["destination"], &["source", "content", "when", "on_failure"]),
+            _ => return None,
+        },
         "check" => (&[], &[]),
         _ => return None,
     })
@@ -175,7 +203,12 @@ impl Checker<'_> {
 
     fn block(&mut self, block: &mut Block, shape: &Shape) {
         let kind = block.kind.text.clone();
-        let closed = arguments(&kind);
+        if let (Some(_), Some(each), "resource" | "data" | "ephemeral" | "module") =
+            (block.body.attribute("count"), block.body.attribute("for_each"), kind.as_str())
+        {
+            self.refuse(&each.name, "a block cannot have both count and for_each".into(), None);
+        }
+        let closed = arguments(block);
         if let Some((required, optional)) = closed {
             let known = || required.iter().chain(optional).copied();
             let mut is_complete = !self.is_partial;
@@ -191,6 +224,9 @@ impl Checker<'_> {
             }
         }
         self.blocks(&mut block.body, shape, closed.is_some() || matches!(kind.as_str(), "module" | "locals"));
+        for extra in block.body.blocks_of("content").skip(1).filter(|_| kind == "dynamic") {
+            self.refuse(&extra.kind, "a dynamic block has only one content block".into(), None);
+        }
         let needed = [("check", "assert"), ("dynamic", "content")].into_iter().find(|(outer, _)| *outer == kind);
         if let Some((_, inner)) =
             needed.filter(|(_, inner)| !self.is_partial && block.body.blocks_of(inner).next().is_none())

@@ -1,13 +1,13 @@
 //! What depends on what: checks every reference, finds cycles, and gives the order of evaluation.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::target::{Place, Use};
-use super::{Config, Item, Key, Module, Space, Target};
+use super::{Config, Item, Key, Module, Resource, Space, Target, is_meta_argument};
 use crate::eval::Reference;
 use crate::finding::Finding;
 use crate::module::rule;
-use crate::schema::Schemas;
+use crate::schema::{self, Schemas};
 use crate::source::{Fault, Span, Str};
 use crate::suggest::{did_you_mean, suggestion};
 use crate::syntax::Step;
@@ -23,26 +23,34 @@ pub struct Graph {
     /// Each node comes after those that it depends on, unless they form a cycle.
     pub order: Vec<Node>,
     pub findings: Vec<Finding>,
+    /// The faulty references in the content of dynamic blocks, which count only once a block is made.
+    pub latent: FxHashMap<Span, Finding>,
 }
 
 impl Graph {
     pub fn new(config: &Config, schemas: &Schemas) -> Graph {
-        let edges = config.sites.iter().map(|site| vec![Vec::new(); site.module.items.len()]).collect();
-        let mut builder = Builder { config, schemas, edges, findings: Vec::new() };
+        let edges = config.sites.iter().map(|site| vec![Vec::new(); site.module.items.len() + 1]).collect();
+        let mut builder = Builder { config, schemas, edges, findings: Vec::new(), latent: FxHashMap::default() };
         let nodes = config
             .sites
             .iter()
             .enumerate()
             .flat_map(|(site, at)| (0..at.module.items.len()).map(move |item| Node { site, item }));
         nodes.clone().for_each(|node| builder.connect(node));
-        let order = builder.sort(nodes);
-        Graph { order, findings: builder.findings }
+        let mut order = builder.sort(nodes);
+        order.retain(|node| *node != config.end_of(node.site));
+        Graph { order, findings: builder.findings, latent: builder.latent }
     }
 }
 
 impl Config {
     pub fn item(&self, node: Node) -> &Item {
         &self.sites[node.site].module.items[node.item]
+    }
+
+    /// A node after the last item, which depends on the whole module.
+    fn end_of(&self, site: usize) -> Node {
+        Node { site, item: self.sites[site].module.items.len() }
     }
 
     /// Such as `module.a.local.b`.
@@ -65,22 +73,35 @@ struct Builder<'a> {
     /// By site, then by item.
     edges: Vec<Vec<Vec<Node>>>,
     findings: Vec<Finding>,
+    latent: FxHashMap<Span, Finding>,
 }
 
 impl Builder<'_> {
     fn connect(&mut self, node: Node) {
         let config = self.config;
         self.edges[node.site][node.item].extend(config.sites[node.site].parent.map(|(site, item)| Node { site, item }));
+        let child = config.child_site(node.site, node.item);
+        let made = match config.item(node) {
+            Item::Provider(_) | Item::Check(_) => None,
+            _ => Some(child.map_or(node, |child| config.end_of(child))),
+        };
+        self.edges[node.site][config.end_of(node.site).item].extend(made);
+
         let uses = config.item(node).uses();
         for used in &uses {
             // An argument of a call belongs to the child's variable, so two modules may feed each other.
-            let variable = config.child_site(node.site, node.item).zip(used.argument).and_then(|(site, name)| {
-                config.sites[site].module.find(&Key::new(Space::Variable, name)).map(|(item, _)| Node { site, item })
-            });
-            let user = variable.unwrap_or(node);
-            match self.dependencies(node, used) {
-                Ok(nodes) => self.edges[user.site][user.item].extend(nodes),
-                Err(fault) => self.findings.push(Finding::from_fault(rule::REFERENCE, fault)),
+            let user = match (config.item(node), used.argument) {
+                (Item::Call(_), Some(name)) if !is_meta_argument("module", name) => child.and_then(|site| {
+                    let (item, _) = config.sites[site].module.find(&Key::new(Space::Variable, name))?;
+                    Some(Node { site, item })
+                }),
+                _ => Some(node),
+            };
+            match (self.dependencies(node, used).map_err(|fault| Finding::from_fault(rule::REFERENCE, fault)), user) {
+                (Ok(nodes), Some(user)) => self.edges[user.site][user.item].extend(nodes),
+                (Ok(_), None) => {}
+                (Err(finding), _) if used.is_generated => drop(self.latent.insert(finding.span, finding)),
+                (Err(finding), _) => self.findings.push(finding),
             }
         }
         self.check_conditions(node, &uses);
@@ -89,8 +110,10 @@ impl Builder<'_> {
     fn dependencies(&mut self, node: Node, &Use { reference, place, .. }: &Use) -> Result<Vec<Node>, Fault> {
         let (module, user) = (&self.config.sites[node.site].module, self.config.item(node));
         let refuse = |message: String| Err(Fault::new(reference.span, message));
-        let repeats_by =
-            |name| place != Place::Head && user.block().is_ok_and(|block| block.body.attribute(name).is_some());
+        let repeats_by = |name| {
+            !matches!(place, Place::Head | Place::DependsOn)
+                && user.block().is_ok_and(|block| block.body.attribute(name).is_some())
+        };
         let (key, used) = match Target::of(reference)? {
             (Target::Item(key), used) => (key, used),
             (Target::CountIndex, _) if !repeats_by("count") => {
@@ -99,7 +122,7 @@ impl Builder<'_> {
             (Target::EachKey | Target::EachValue, _) if !repeats_by("for_each") => {
                 return refuse("each works only inside a block that has for_each".into());
             }
-            (Target::Itself, _) if place != Place::Tail => {
+            (Target::Itself, _) if !matches!(place, Place::Postcondition | Place::Provisioner) => {
                 return refuse("self works only in a postcondition, a provisioner or a connection".into());
             }
             _ => return Ok(Vec::new()),
@@ -107,42 +130,28 @@ impl Builder<'_> {
         let Some((item, target)) = module.find(&key) else {
             return if module.is_damaged { Ok(Vec::new()) } else { Err(undeclared(module, &key, reference)) };
         };
+        let rest = Reference { steps: &reference.steps[used..], ..reference };
         let mut nodes = vec![Node { item, ..node }];
         match target {
-            Item::Variable(_) if item == node.item => nodes.clear(),
-            Item::Resource(_) if item == node.item && place == Place::Tail => nodes.clear(),
-            Item::Resource(_) | Item::Local(_) if item == node.item => {
-                return refuse(format!("{key} refers to itself"));
+            Item::Variable(_) | Item::Resource(_) | Item::Local(_) if item == node.item => match (target, place) {
+                (Item::Variable(_), _) | (_, Place::Provisioner | Place::DependsOn) => nodes.clear(),
+                (_, Place::Postcondition) if rest.steps.first().is_some_and(Step::is_literal_index) => nodes.clear(),
+                (_, Place::Postcondition) => return refuse(format!("in its own postcondition, {key} is called self")),
+                _ => return refuse(format!("{key} refers to itself")),
+            },
+            Item::Resource(resource) if resource.is_in_check && !matches!(user, Item::Check(_)) => {
+                return refuse(format!("{key} can be used only inside its check block"));
             }
             Item::Resource(resource) => {
-                let steps = Reference { steps: &reference.steps[used..], ..reference };
-                let attribute = match (steps.steps.first(), resource.block.is_repeated()) {
-                    (Some(Step::Attribute(_)), true) => {
-                        let help = format!("pick one, as in {key}[0] or {key}[\"a\"]");
-                        return Err(Fault::new(reference.span, format!("{key} has several instances")).help(help));
-                    }
-                    (Some(step), true) if step.is_literal_index() => steps.attribute(1),
-                    (Some(Step::Attribute(name)), false) => Some(&name.text),
-                    _ => None,
-                };
+                // Terraform looks for a trigger's attribute only once the resource exists.
                 let schema =
                     self.schemas.find(resource.subject, &module.provider_source(&resource.provider), &key.kind);
-                if let Some((name, schema)) =
-                    attribute.zip(schema).filter(|(name, schema)| schema.ty().field(name).is_none())
-                {
-                    let fault = Fault::new(reference.span, format!("{} has no attribute \"{name}\"", key.kind));
-                    return Err(fault.help(suggestion(name, schema.names())));
-                }
+                check_steps(resource, rest, schema.filter(|_| place != Place::Trigger))?;
             }
             Item::Call(_) if let Some(child) = self.config.child_site(node.site, item) => {
-                match self.config.named_output(child, reference) {
-                    Some((output, _)) => {
-                        self.warn_if_deprecated(output, reference);
-                        nodes.push(output);
-                    }
-                    None => nodes
-                        .extend(self.config.sites[child].module.outputs().map(|(item, _)| Node { site: child, item })),
-                }
+                let output = self.config.named_output(child, reference).map(|(output, _)| output);
+                output.into_iter().for_each(|output| self.warn_if_deprecated(output, reference));
+                nodes.push(output.unwrap_or(self.config.end_of(child)));
             }
             _ => {}
         }
@@ -221,8 +230,33 @@ impl Builder<'_> {
     }
 }
 
+/// The steps after a resource's name: a key if and only if it has several instances, then an attribute.
+fn check_steps(resource: &Resource, rest: Reference, schema: Option<&schema::Block>) -> Result<(), Fault> {
+    let key = &resource.key;
+    let refuse = |message: String, help: Option<String>| Err(Fault::new(rest.span, message).help(help));
+    let attribute = match (rest.steps.first(), resource.block.is_repeated()) {
+        (Some(Step::Attribute(_)), true) => {
+            let help = format!("pick one, as in {key}[0] or {key}[\"a\"]");
+            return refuse(format!("{key} has several instances"), Some(help));
+        }
+        (Some(step), false) if step.is_literal_index() => {
+            return refuse(format!("{key} has no count or for_each, so it takes no index"), None);
+        }
+        (Some(step), true) if step.is_literal_index() => rest.attribute(1),
+        (Some(Step::Attribute(name)), false) => Some(&name.text),
+        _ => None,
+    };
+    match attribute.zip(schema).filter(|(name, schema)| schema.ty().field(name).is_none()) {
+        Some((name, schema)) => {
+            refuse(format!("{} has no attribute \"{name}\"", key.kind), suggestion(name, schema.names()))
+        }
+        None => Ok(()),
+    }
+}
+
 fn cycle(config: &Config, members: &[Node]) -> Finding {
     const MOST_SHOWN: usize = 10;
+    let members: Vec<Node> = members.iter().copied().filter(|node| *node != config.end_of(node.site)).collect();
     let shown = &members[..members.len().min(MOST_SHOWN)];
     let mut names: Vec<String> = shown.iter().map(|node| config.address(*node)).collect();
     names.extend((members.len() > MOST_SHOWN).then(|| "...".into()));

@@ -1,19 +1,24 @@
 //! What a configuration declares, before any input is applied.
 
+mod address;
 mod declarations;
 mod grammar;
 mod graph;
 mod manifest;
+mod meta;
 mod overrides;
 mod read;
+mod settings;
 mod target;
 mod tree;
 mod variable;
 
-pub use declarations::{Call, Item, Key, Module, Output, Provider, Requirement, Resource, Space};
+pub use address::Address;
+pub use declarations::{Call, Item, Key, Module, Output, Provider, Resource, Space};
 pub use grammar::{is_meta_argument, is_meta_block};
 pub use graph::{Graph, Node, undeclared};
 pub use read::{Library, is_source_file, parse_variables_file};
+pub use settings::Requirement;
 pub use target::{Target, iterator_name};
 pub use tree::{Child, Config, Site};
 pub use variable::Variable;

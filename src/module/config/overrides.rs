@@ -27,9 +27,8 @@ pub fn apply(blocks: &mut Vec<Block>, block: Block, findings: &mut Vec<Finding>)
             }
             blocks.push(block);
         }
-        "moved" | "import" | "removed" | "check" => {
-            refuse(block.header(), format!("a {kind} block cannot be in an override file"))
-        }
+        "removed" => {}
+        "moved" | "import" | "check" => refuse(block.header(), format!("a {kind} block cannot be in an override file")),
         _ => {
             let lifecycle = block.body.blocks_of("lifecycle").flat_map(|lifecycle| &lifecycle.body.blocks);
             for inner in block.body.blocks.iter().chain(lifecycle) {

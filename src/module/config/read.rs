@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::grammar::{self, Checker};
-use super::{Module, overrides};
+use super::{Module, meta};
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::Finding;
@@ -43,6 +43,7 @@ impl Library {
             let (mut body, faults) = parse_file(runtime, &path::join(folder, name), Tier::Module, &grammar::MODULE)?;
             let is_override = stem(name).is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"));
             let count = body.blocks.len();
+            body.blocks.iter_mut().for_each(meta::normalize);
             if faults.is_empty() {
                 lints::duplicate_keys(&body, &mut findings);
             }
@@ -51,10 +52,13 @@ impl Library {
             findings.extend(faults);
             if is_override { &mut overriding } else { &mut blocks }.extend(body.blocks);
         }
-        for block in overriding {
-            overrides::apply(&mut blocks, block, &mut findings);
+        let mut is_tofu = names.iter().any(|name| stem(name).is_some_and(|(_, ending)| ending.starts_with(".tofu")));
+        for span in blocks.iter().chain(&overriding).flat_map(meta::opentofu_syntax) {
+            match self.prefers_terraform && !is_tofu {
+                true => findings.push(Finding::error(rule::DECLARATION, span, "only OpenTofu has this, not Terraform")),
+                false => is_tofu = true,
+            }
         }
-        let is_tofu = names.iter().any(|name| stem(name).is_some_and(|(_, ending)| ending.starts_with(".tofu")));
         let module = Module {
             folder: folder.into(),
             has_files: !names.is_empty(),
@@ -63,7 +67,7 @@ impl Library {
             findings,
             ..Module::default()
         };
-        let module = Rc::new(module.declaring(blocks, runtime));
+        let module = Rc::new(module.declaring(blocks, overriding, runtime));
         self.modules.borrow_mut().insert(folder.into(), module.clone());
         Ok(module)
     }

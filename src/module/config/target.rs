@@ -38,10 +38,9 @@ impl Target {
     /// What a reference names, and how many of its steps that takes.
     pub fn of(reference: Reference) -> Result<(Target, usize), Fault> {
         let root = reference.name.as_str();
-        let step = |at: usize| {
-            let written =
-                matches!(reference.steps.get(at), Some(Step::Attribute(_))) || matches!(root, "var" | "local");
-            reference.attribute(at).filter(|_| written).cloned().ok_or_else(|| incomplete(reference))
+        let step = |at: usize| match reference.steps.get(at) {
+            Some(Step::Attribute(name)) => Ok(name.text.clone()),
+            _ => Err(incomplete(reference)),
         };
         let named = |space| Ok((Target::Item(Key::new(space, &step(0)?)), 1));
         let typed = |space| Ok((Target::Item(Key { space, kind: step(0)?, name: step(1)? }), 2));
@@ -54,7 +53,7 @@ impl Target {
             "data" => typed(Space::Data),
             "ephemeral" => typed(Space::Ephemeral),
             "count" | "each" | "path" | "terraform" | "tofu" => {
-                let name = reference.attribute(0).ok_or_else(|| incomplete(reference))?;
+                let name = &step(0)?;
                 let found = BUILT_IN.into_iter().find(|(of, attribute, _)| *of == root && attribute == name);
                 found.map(|(.., target)| (target, 1)).ok_or_else(|| {
                     let known = BUILT_IN.into_iter().filter(|(of, ..)| *of == root).map(|(_, attribute, _)| attribute);
@@ -82,11 +81,15 @@ pub fn iterator_name(dynamic: &Block) -> &Str {
 /// Where in its block a reference stands, which decides what it may name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
-    /// In `count`, `for_each` or `depends_on`: before there are instances.
+    /// In `count` or `for_each`: before there are instances.
     Head,
+    DependsOn,
     Body,
-    /// In a postcondition, provisioner or connection, where the instance itself exists.
-    Tail,
+    /// In `replace_triggered_by`.
+    Trigger,
+    /// Here the instance itself exists, as it does in a provisioner.
+    Postcondition,
+    Provisioner,
 }
 
 pub struct Use<'a> {
@@ -94,6 +97,8 @@ pub struct Use<'a> {
     pub place: Place,
     /// The argument at the top of the block that it is in.
     pub argument: Option<&'a Str>,
+    /// It is in the content of a dynamic block, where Terraform looks only once a block is made.
+    pub is_generated: bool,
 }
 
 impl Item {
@@ -110,7 +115,8 @@ impl Item {
             let name = attribute.name.text.as_str();
             let place = match (self, name) {
                 (Item::Variable(_), _) => continue,
-                (_, "count" | "for_each" | "depends_on") => Place::Head,
+                (_, "count" | "for_each") => Place::Head,
+                (_, "depends_on") => Place::DependsOn,
                 (Item::Output(_), "value") => Place::Body,
                 (Item::Output(_), _) => continue,
                 _ if self.block().is_ok_and(|block| is_meta_argument(&block.kind.text, name)) => continue,
@@ -123,7 +129,8 @@ impl Item {
         for block in &body.blocks {
             match block.kind.text.as_str() {
                 "lifecycle" => collector.lifecycle(&block.body),
-                kind if is_meta_block(kind) => collector.block(block, Place::Tail),
+                "connection" if body.blocks_of("provisioner").next().is_none() => {}
+                kind if is_meta_block(kind) => collector.block(block, Place::Provisioner),
                 _ => collector.block(block, Place::Body),
             }
         }
@@ -139,15 +146,19 @@ struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     fn expr(&mut self, expr: &'a Expr, place: Place) {
+        self.add(expr, place, !self.iterators.is_empty());
+    }
+
+    fn add(&mut self, expr: &'a Expr, place: Place, is_generated: bool) {
         let free = references(expr).into_iter().filter(|reference| !self.iterators.contains(&reference.name));
-        self.found.extend(free.map(|reference| Use { reference, place, argument: self.argument }));
+        self.found.extend(free.map(|reference| Use { reference, place, argument: self.argument, is_generated }));
     }
 
     fn lifecycle(&mut self, body: &'a Body) {
         body.expr("enabled").into_iter().for_each(|expr| self.expr(expr, Place::Head));
-        body.expr("replace_triggered_by").into_iter().for_each(|expr| self.expr(expr, Place::Body));
+        body.expr("replace_triggered_by").into_iter().for_each(|expr| self.expr(expr, Place::Trigger));
         body.blocks_of("precondition").for_each(|block| self.block(block, Place::Body));
-        body.blocks_of("postcondition").for_each(|block| self.block(block, Place::Tail));
+        body.blocks_of("postcondition").for_each(|block| self.block(block, Place::Postcondition));
     }
 
     fn block(&mut self, block: &'a Block, place: Place) {
@@ -155,7 +166,7 @@ impl<'a> Collector<'a> {
         let keywords: &[&str] = match block.kind.text.as_str() {
             "provisioner" => &["when", "on_failure"],
             "dynamic" => {
-                block.body.expr("for_each").into_iter().for_each(|expr| self.expr(expr, place));
+                block.body.expr("for_each").into_iter().for_each(|expr| self.add(expr, place, false));
                 self.iterators.push(iterator_name(block));
                 &["for_each", "iterator"]
             }

@@ -14,7 +14,7 @@ use crate::module::inputs::Inputs;
 use crate::module::rule;
 use crate::source::{Fault, Str};
 use crate::suggest::{did_you_mean, suggestion};
-use crate::syntax::Expr;
+use crate::syntax::{Body, Expr};
 use crate::value::{Type, Value};
 
 /// A root module and everything that it calls.
@@ -57,6 +57,7 @@ impl Config {
         let mut loader =
             Loader { runtime, library, inputs, manifest, config: Config { sites: vec![root], findings: Vec::new() } };
         loader.children_of(0, 0);
+        runtime.is_tofu.set(loader.config.sites.iter().any(|site| site.module.is_tofu));
         Ok(loader.config)
     }
 
@@ -115,6 +116,8 @@ impl Loader<'_> {
             let mut child = Child { source, version_constraint, ..Child::default() };
             let prefix = format!("{}module.{}.", self.config.sites[site].prefix, call.name);
             if let Some((module, is_installed)) = self.find(site, call, &prefix, &mut child) {
+                self.check_constants(site, call, &module);
+                self.check_providers(site, call, &module);
                 check_arguments(
                     call,
                     &module,
@@ -152,6 +155,10 @@ impl Loader<'_> {
         };
         let source = child.source.as_ref()?.replace('\\', "/");
         if !source.starts_with("./") && !source.starts_with("../") && !matches!(source.as_str(), "." | "..") {
+            if !may_be_remote(&source) {
+                let finding = Finding::error(rule::MODULE, written.span, "this is not the address of a module");
+                report(finding.help("a folder's path starts with ./ or ../".to_string()));
+            }
             let key = prefix.split('.').skip(1).step_by(2).collect::<Vec<_>>().join(".");
             let installed = self.manifest.find(&key, &source, child.version_constraint.as_deref())?;
             child.installed_version = installed.version.as_deref().map(Str::from);
@@ -177,6 +184,28 @@ impl Loader<'_> {
         None
     }
 
+    fn check_constants(&mut self, site: usize, call: &Call, module: &Module) {
+        for variable in module.variables().filter(|variable| variable.is_const) {
+            self.early_text(site, call, &variable.name);
+        }
+    }
+
+    /// A module that configures a provider must outlive its resources, so no call above it may come and go.
+    fn check_providers(&mut self, site: usize, call: &Call, module: &Module) {
+        let is_configured =
+            |body: &Body| !body.blocks.is_empty() || body.attributes.iter().any(|it| it.name.text != "alias");
+        let Some(provider) = module.providers().find(|provider| is_configured(&provider.block.body)) else { return };
+        let above = std::iter::successors(Some(site), |site| Some(self.config.sites[*site].parent?.0));
+        let calls = std::iter::once(call).chain(above.filter_map(|site| self.config.call_of(site)));
+        let mut arguments = calls.flat_map(|call| &call.block.body.attributes).map(|argument| &argument.name);
+        let found = arguments.find(|name| matches!(name.text.as_str(), "count" | "for_each" | "depends_on")).cloned();
+        drop(arguments);
+        self.config.findings.extend(found.map(|name| {
+            let message = format!("a module that configures its own provider cannot have {}", name.text);
+            Finding::error(rule::MODULE, name.span, message).related(provider.block.header(), "configured here")
+        }));
+    }
+
     fn early_text(&mut self, site: usize, call: &Call, name: &str) -> Option<Str> {
         match (EarlyScope { loader: self, site }).value(call.block.body.expr(name)?) {
             Ok(value) => value.convert(&Type::String).ok()?.as_str().cloned(),
@@ -186,6 +215,12 @@ impl Loader<'_> {
             }
         }
     }
+}
+
+/// Whether it has a scheme, a host or a root, or else the three parts of an address in the registry.
+fn may_be_remote(source: &str) -> bool {
+    let parts: Vec<&str> = source.split("//").next().unwrap_or_default().split('/').collect();
+    source.contains(':') || source.starts_with('/') || parts.len() == 3 || parts[0].contains('.')
 }
 
 fn check_arguments(call: &Call, module: &Module, prefix: &str, may_be_incomplete: bool, findings: &mut Vec<Finding>) {
@@ -253,12 +288,16 @@ impl Scope for EarlyScope<'_> {
                 }
                 None if key.space != Space::Resource && site.module.is_damaged => Value::excused(Type::Dynamic),
                 _ => {
-                    let message = format!("a module's source must be known before planning, so it cannot use {key}");
+                    let message = format!("this must be known before planning, so it cannot use {key}");
                     let help =
                         (key.space == Space::Variable).then(|| "set const = true in the variable's block".into());
                     return Err(Fault::new(reference.span, message).help(help));
                 }
             },
+            Target::CountIndex | Target::EachKey | Target::EachValue => {
+                return Err(Fault::new(reference.span, "this must be known before there are instances"));
+            }
+            Target::PathModule | Target::PathRoot if self.site == 0 => Value::string("."),
             _ => Value::unseen(Type::Dynamic),
         };
         Ok((value, used))

@@ -9,8 +9,8 @@ use crate::source::{Span, Str};
 use crate::syntax::{Block, ExprKind};
 use crate::value::{Marks, Mismatch, Path, PathStep, Type, Value};
 
-const RESERVED: [&str; 9] =
-    ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
+const RESERVED: [&str; 10] =
+    ["source", "version", "provider", "providers", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
 
 #[derive(Debug)]
 pub struct Variable {
@@ -77,6 +77,16 @@ impl Variable {
         };
         declaring.findings.extend(faults);
         Some(Value::excused(Type::Dynamic))
+    }
+
+    /// Whether the default is null or empty, which often stands for "set this if you need it".
+    pub fn has_placeholder(&self) -> bool {
+        self.block.body.expr("default").is_some_and(|default| match &default.kind {
+            ExprKind::String(text) => text.is_empty(),
+            ExprKind::Tuple(items) => items.is_empty(),
+            ExprKind::Object(entries) => entries.is_empty(),
+            other => *other == ExprKind::Null,
+        })
     }
 
     /// Pipelines supply these themselves, so it is normal for a file to leave one out.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::Caveat;
 use super::visit::Visit;
 use crate::finding::Finding;
 use crate::module::config::{is_meta_argument, is_meta_block, iterator_name};
@@ -11,8 +12,11 @@ use crate::module::rule;
 use crate::schema::{self, Nested, Nesting};
 use crate::source::{Fault, Span, Str};
 use crate::suggest::{did_you_mean, suggestion};
-use crate::syntax::{Attribute, Block, Body};
+use crate::syntax::{Attribute, Block, Body, Expr, Name};
 use crate::value::{Marks, Type, Value};
+
+/// Terraform evaluates nothing in a dynamic block's content until it makes a block from it.
+pub const NOT_MADE_YET: Caveat = Some("Terraform refuses this only once the dynamic block makes a block");
 
 /// The blocks of one kind that a body has or makes.
 #[derive(Default)]
@@ -87,38 +91,39 @@ impl Visit<'_> {
             marks |= Marks::UNSEEN | Marks::EXCUSED;
         }
         group.open = Some(marks | group.open.unwrap_or_default());
-        let caveat =
-            marks.intersects(Marks::DOUBT).then_some("this matters only if the block is made, which is not known yet");
-        element(self.clone().with_caveat(caveat), Value::unknown(Type::Dynamic), Value::unknown(Type::Dynamic));
+        let visit = Visit { is_tentative: true, ..self.clone() }.with_caveat(NOT_MADE_YET);
+        element(visit, Value::unknown(Type::Dynamic), Value::unknown(Type::Dynamic));
     }
 
     fn attribute(&self, Attribute { name, value: expr }: &Attribute, schema: Option<&schema::Block>) -> Value {
-        let value = self.eval(expr);
+        let softened = self.is_tentative.then(|| Visit { caveat: self.caveat.or(NOT_MADE_YET), ..self.clone() });
+        let visit = softened.as_ref().unwrap_or(self);
+        let value = visit.eval(expr);
         let Some(schema) = schema else { return value };
-        let refuse = |span, message: String, help: Option<String>| {
-            self.blame(rule::SCHEMA, &value, Fault::new(span, message).help(help))
+        let (span, text) = (name.span, &name.text);
+        // JSON writes a block as it writes an argument.
+        let is_json =
+            || self.walk.setup.runtime.files.sources.find(span).is_some_and(|source| source.name.ends_with(".json"));
+        let (message, help) = match (schema.attributes.get(text), schema.blocks.contains_key(text)) {
+            (Some(declared), _) => return visit.conform(name, expr, &value, declared),
+            (None, true) if is_json() => return value,
+            (None, true) => (format!("\"{text}\" is a block, not an argument"), Some("leave out the =".into())),
+            (None, false) => (format!("there is no argument \"{text}\" here"), suggestion(text, schema.names())),
         };
+        self.fault(rule::SCHEMA, Fault::new(span, message).help(help));
+        value
+    }
+
+    /// An argument's value as the provider gets it.
+    fn conform(&self, name: &Name, expr: &Expr, value: &Value, declared: &schema::Attribute) -> Value {
         let (span, name) = (name.span, &name.text);
-        let Some(declared) = schema.attributes.get(name) else {
-            // JSON writes a block as it writes an argument.
-            let is_json = || {
-                self.walk.setup.runtime.files.sources.find(span).is_some_and(|source| source.name.ends_with(".json"))
-            };
-            match schema.blocks.contains_key(name) {
-                true if is_json() => {}
-                true => refuse(span, format!("\"{name}\" is a block, not an argument"), Some("leave out the =".into())),
-                false => {
-                    refuse(span, format!("there is no argument \"{name}\" here"), suggestion(name, schema.names()))
-                }
-            }
-            return value;
-        };
-        if !declared.required && !declared.optional && value.is_known() && !value.is_null() {
-            refuse(span, format!("\"{name}\" is set by the provider, and cannot be given a value"), None);
+        let refuse = |span, message: String| self.blame(rule::SCHEMA, value, Fault::new(span, message));
+        if !declared.required && !declared.optional && !value.is_null() && !value.marks.contains(Marks::EXCUSED) {
+            refuse(span, format!("\"{name}\" is set by the provider, and cannot be given a value"));
         } else if declared.required && value.is_null() {
-            refuse(expr.span, format!("\"{name}\" is required, and cannot be null"), None);
+            refuse(expr.span, format!("\"{name}\" is required, and cannot be null"));
         } else if value.has_certain(Marks::EPHEMERAL) && !declared.write_only && self.keeps_state() {
-            refuse(expr.span, format!("\"{name}\" is kept in the state, so it cannot take an ephemeral value"), None);
+            refuse(expr.span, format!("\"{name}\" is kept in the state, so it cannot take an ephemeral value"));
         } else if declared.deprecated
             && self.is_planning()
             && !value.is_null()
@@ -152,8 +157,13 @@ impl Visit<'_> {
     fn block_schema<'s>(&self, block: &Block, schema: &'s schema::Block) -> Option<&'s schema::Block> {
         let kind = block.generated_kind();
         let (message, help) = match (schema.blocks.get(kind), schema.attributes.get(kind)) {
+            (Some(nested), _)
+                if nested.nesting_mode != Nesting::Map && block.kind.text == *kind && !block.labels.is_empty() =>
+            {
+                (format!("a \"{kind}\" block takes no label"), None)
+            }
             (Some(nested), _) => return Some(&nested.block),
-            (_, Some(attribute)) if attribute.takes_blocks() => return None,
+            (_, Some(attribute)) if attribute.takes_blocks() => return attribute.as_block(),
             (_, Some(_)) => (format!("\"{kind}\" is an argument, not a block"), Some(format!("write {kind} = ..."))),
             (None, None) => (format!("there is no block \"{kind}\" here"), suggestion(kind, schema.names())),
         };

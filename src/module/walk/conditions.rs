@@ -2,8 +2,9 @@
 
 use super::visit::Visit;
 use crate::finding::{Finding, Severity};
+use crate::module::config::Item;
 use crate::module::rule;
-use crate::source::{Fault, Span};
+use crate::source::Span;
 use crate::syntax::{Block, Expr};
 use crate::value::{Marks, Type, Value};
 
@@ -27,13 +28,21 @@ impl Visit<'_> {
             return Verdict::Tolerated;
         }
         // Terraform evaluates the message even when the condition holds, and reports its faults.
-        let message =
-            block.body.expr("error_message").map(|expr| (expr, self.typed(expr, &Type::String, "error_message")));
-        let Some(result) = self.typed(condition, &Type::Bool, "the condition") else { return Verdict::Faulty };
+        let message = block.body.expr("error_message").and_then(|expr| {
+            let text = Some(self.eval(expr)).filter(|text| rule != rule::VALIDATION || !text.is_null())?;
+            self.require(&text, expr, &Type::String, "error_message").and(Some(expr))
+        });
+        let Some(result) = self.try_eval(condition) else { return Verdict::Faulty };
+        if !self.is_planning() && matches!(self.walk.setup.config.item(self.node()), Item::Resource(_)) {
+            return Verdict::Tolerated;
+        }
+        let Some(result) = self.require(&result, condition, &Type::Bool, "the condition") else {
+            return Verdict::Faulty;
+        };
         match result.as_bool().filter(|holds| *holds || !result.marks.contains(Marks::INEXACT)) {
             Some(true) => Verdict::Tolerated,
             Some(false) => {
-                let message = message.and_then(|(expr, text)| text.and_then(|_| self.evaluator().message(expr)));
+                let message = message.and_then(|expr| self.evaluator().message(expr));
                 Verdict::Failed {
                     condition: condition.span,
                     message: message.unwrap_or("the condition is false".into()),
@@ -48,13 +57,12 @@ impl Visit<'_> {
     }
 
     /// The value in the type that is needed, or `None` after a fault.
-    fn typed(&self, expr: &Expr, ty: &Type, role: &str) -> Option<Value> {
+    fn require(&self, value: &Value, expr: &Expr, ty: &Type, role: &str) -> Option<Value> {
         let mut evaluator = self.evaluator();
-        let value = evaluator.eval(expr);
-        let converted = evaluator.require(&value, ty, role, expr.span).unwrap_or_else(|unknown| unknown);
-        let is_sound = evaluator.faults.is_empty();
-        evaluator.faults.into_iter().for_each(|fault: Fault| self.fault(rule::EXPRESSION, fault));
-        is_sound.then_some(converted)
+        let converted = evaluator.require(value, ty, role, expr.span).unwrap_or_else(|unknown| unknown);
+        let Some(fault) = evaluator.faults.pop() else { return Some(converted) };
+        self.fault(rule::EXPRESSION, fault);
+        None
     }
 
     fn leave_undecided(&self, condition: Span, rule: &str, marks: Marks) {

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use super::visit::Visit;
-use super::{BlockInstance, Caveat, ModuleInstance};
+use super::{Caveat, ModuleInstance};
 use crate::limits;
 use crate::module::config::Call;
 use crate::module::rule;
 use crate::source::{Fault, Span, Str};
-use crate::syntax::{Block, Expr};
+use crate::syntax::{Block, Expr, ExprKind};
 use crate::value::{Kind, Marks, Number, PathStep, Type, Value};
 
 /// What tells one instance from the next: `count.index` or `each.key`, and `each.value`.
@@ -124,6 +124,7 @@ impl<'a> Visit<'a> {
 
     fn open(&self, stand_in: Repetition, value: &Value, expr: &Expr) -> Expansion {
         let doubt = value.marks & Marks::DOUBT;
+        self.walk.is_whole.update(|is_whole| is_whole && !self.is_planning());
         if doubt.is_empty() && self.is_planning() && self.walk.setup.first_plan {
             let help = "base it on variables or on keys that are written out, or apply what it depends on first";
             let fault = Fault::new(expr.span, "the instances depend on a value that is not known until apply");
@@ -205,14 +206,14 @@ impl<'a> Visit<'a> {
         repetitions.map(|repetition| Visit { repetition, ..self.clone() }.with_caveat(expansion.caveat))
     }
 
-    /// The instances of the module, or, if it is not on disk, those of the call alone.
-    pub fn instantiate(&self, call: &Call) -> (Expansion, Vec<ModuleInstance>, Vec<BlockInstance>) {
+    pub fn instantiate(&self, call: &Call) -> (Expansion, Vec<ModuleInstance>) {
         let expansion = self.expand(&call.block);
         let config = self.walk.setup.config;
+        if let Some(ExprKind::Object(passed)) = call.block.body.expr("providers").map(|expr| &expr.kind) {
+            passed.iter().for_each(|(_, provider)| self.check_alias(provider));
+        }
         let Some(child) = config.child_site(self.site, self.node().item) else {
-            let missing =
-                self.instances(&expansion).map(|visit| visit.block_instance(&call.block, None, &expansion)).collect();
-            return (expansion, Vec::new(), missing);
+            return (expansion, Vec::new());
         };
         let children = self.instances(&expansion).map(|visit| {
             let address: Str = visit.address();
@@ -224,7 +225,7 @@ impl<'a> Visit<'a> {
             }
         });
         let children = children.collect();
-        (expansion, children, Vec::new())
+        (expansion, children)
     }
 }
 

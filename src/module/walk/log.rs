@@ -9,8 +9,11 @@ use crate::source::Span;
 
 #[derive(Default)]
 pub struct Log {
-    pub findings: Vec<Finding>,
     pub quietly_undecided: usize,
+    findings: Vec<Finding>,
+    /// Errors that a caveat has made warnings, with their code. A certain error in the same code replaces one.
+    softened: Vec<(Span, Finding)>,
+    refused_code: FxHashSet<Span>,
     /// The code that is faulty whatever the inputs. What its instances would add only follows from that.
     faulty_code: FxHashSet<Span>,
     seen: FxHashSet<(Span, Span, Severity, String)>,
@@ -23,6 +26,15 @@ impl Log {
         Log { faulty_code: errors.map(|finding| finding.span).collect(), findings, ..Log::default() }
     }
 
+    pub fn findings(&self) -> Vec<Finding> {
+        let standing = self.softened.iter().filter(|(code, _)| !self.refused_code.contains(code));
+        self.findings.iter().chain(standing.map(|(_, finding)| finding)).cloned().collect()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        !self.faulty_code.is_empty() || !self.refused_code.is_empty()
+    }
+
     pub fn is_faulty(&self, code: Span) -> bool {
         self.faulty_code.contains(&code)
     }
@@ -32,7 +44,7 @@ impl Log {
     }
 
     /// Adds a finding that some code gave rise to, unless another instance has given the same.
-    pub fn add(&mut self, code: Span, mut finding: Finding, caveat: Caveat) {
+    pub fn add(&mut self, code: Span, finding: Finding, caveat: Caveat) {
         // An author's messages differ in ways that matter. Ours differ only in the instance's name or index.
         let is_authored = [rule::VALIDATION, rule::CONDITION, rule::CHECK].contains(&finding.rule.as_str());
         let detail = match (is_authored, finding.outcome) {
@@ -42,13 +54,18 @@ impl Log {
                 finding.message.rsplit(']').next().unwrap_or_default().replace(|c: char| c.is_ascii_digit(), "")
             }
         };
-        let mut key = (code, finding.span, finding.severity, detail);
-        if let Some(reason) = caveat.filter(|_| finding.severity == Severity::Error && !self.seen.contains(&key)) {
-            finding = Finding { severity: Severity::Warning, ..finding }.help(reason.to_string());
-            key.2 = Severity::Warning;
+        let caveat = caveat.filter(|_| finding.severity == Severity::Error);
+        let severity = if caveat.is_some() { Severity::Warning } else { finding.severity };
+        if !self.seen.insert((code, finding.span, severity, detail)) {
+            return;
         }
-        if self.seen.insert(key) {
-            self.findings.push(finding);
+        self.refused_code.extend((severity == Severity::Error).then_some(code));
+        match caveat {
+            Some(reason) => {
+                let help = finding.help.as_ref().map_or(reason.into(), |advice| format!("{reason}; {advice}"));
+                self.softened.push((code, Finding { severity, ..finding }.help(help)));
+            }
+            None => self.findings.push(finding),
         }
     }
 }

@@ -10,6 +10,7 @@ mod log;
 mod outputs;
 mod read_back;
 mod resources;
+mod statements;
 mod variables;
 mod visit;
 
@@ -21,7 +22,7 @@ use log::Log;
 use rustc_hash::{FxHashMap, FxHashSet};
 use visit::Visit;
 
-use super::config::{Config, Graph, Item, Node};
+use super::config::{Config, Graph, Item, Module, Node};
 use super::inputs::Inputs;
 use super::rule;
 use crate::eval::{Runtime, Scope};
@@ -100,11 +101,14 @@ pub struct Evaluation<'a> {
     pub missing_calls: Vec<BlockInstance>,
     /// The root variables that have no value and are left unknown.
     pub unset: Vec<Str>,
-    /// It is taken for a module that others call, since it needs values and has been given none.
+    /// It is taken for a module that others call, since it wants values and has been given none.
     pub is_reusable: bool,
     phase: Phase,
     log: RefCell<Log>,
+    latent: FxHashMap<Span, Finding>,
     instance_count: Cell<usize>,
+    /// No count or for_each has been unknown while planning.
+    is_whole: Cell<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,22 +121,30 @@ impl<'a> Evaluation<'a> {
     pub fn run(setup: Setup<'a>) -> Evaluation<'a> {
         let Setup { config, inputs, .. } = setup;
         let graph = Graph::new(config, setup.schemas);
-        let needs_values =
-            config.root().variables().any(|variable| variable.default.is_none() && !variable.is_secret());
+        let mut log = Log::after(static_findings(setup).chain(graph.findings));
+        let mut latent: Vec<_> = graph.latent.values().cloned().collect();
+        latent.sort_by_key(|finding| finding.span);
+        latent.into_iter().for_each(|finding| log.add(finding.span, finding, body::NOT_MADE_YET));
         let mut evaluation = Evaluation {
             setup,
             modules: Vec::new(),
             blocks: Vec::new(),
             missing_calls: Vec::new(),
             unset: Vec::new(),
-            is_reusable: needs_values && !setup.first_plan && !inputs.has_any_for(config.root()),
+            is_reusable: wants_values(config.root()) && !setup.first_plan && !inputs.has_any_for(config.root()),
             phase: Phase::Validate,
-            log: RefCell::new(Log::after(static_findings(setup).chain(graph.findings))),
+            log: RefCell::new(log),
+            latent: graph.latent,
+            is_whole: Cell::new(true),
             instance_count: Cell::new(0),
         };
         for phase in [Phase::Validate, Phase::Plan] {
             evaluation.start(phase);
             graph.order.iter().for_each(|node| evaluation.visit(*node));
+            evaluation.missing_calls = graph.order.iter().flat_map(|node| evaluation.missing_call(*node)).collect();
+        }
+        if setup.runtime.limit_reached().is_none() {
+            evaluation.check_statements();
         }
         let mut blocks = std::mem::take(&mut evaluation.blocks);
         blocks.sort_by_cached_key(|block| (evaluation.lineage(block.node.site, block.module), block.node.item));
@@ -141,7 +153,7 @@ impl<'a> Evaluation<'a> {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        self.log.borrow().findings.clone()
+        self.log.borrow().findings()
     }
 
     /// How many conditions are undecided and have no finding, because their cause has one.
@@ -192,7 +204,6 @@ impl<'a> Evaluation<'a> {
             .then_some("this is with the defaults; a caller may set other values");
         self.phase = phase;
         self.blocks.clear();
-        self.missing_calls.clear();
         self.modules = sites.iter().map(|_| Vec::new()).collect();
         self.modules[0].push(ModuleInstance::new(Str::default(), sites[0].module.items.len(), caveat));
     }
@@ -227,14 +238,27 @@ impl<'a> Evaluation<'a> {
                     continue;
                 }
                 Item::Call(call) => {
-                    let (expansion, children, missing) = visit.instantiate(call);
-                    self.missing_calls.extend(missing);
+                    let (expansion, children) = visit.instantiate(call);
                     self.adopt(node, instance, expansion, children);
                     continue;
                 }
             };
             self.modules[node.site][instance].values[node.item] = Some(value);
         }
+    }
+
+    /// With no module to take them, a call's arguments are evaluated by themselves, once all else is known.
+    fn missing_call(&self, node: Node) -> Vec<BlockInstance> {
+        let (config, mut made) = (self.setup.config, Vec::new());
+        let (Item::Call(call), None) = (config.item(node), config.child_site(node.site, node.item)) else {
+            return made;
+        };
+        for (instance, module) in self.modules[node.site].iter().enumerate() {
+            let Some(CallInstances { expansion, .. }) = module.calls.get(&node.item) else { continue };
+            let visit = Visit::new(self, node.site, instance, Some(node.item));
+            made.extend(visit.instances(expansion).map(|visit| visit.block_instance(&call.block, None, expansion)));
+        }
+        made
     }
 
     fn adopt(&mut self, call: Node, instance: usize, expansion: Expansion, children: Vec<ModuleInstance>) {
@@ -263,6 +287,15 @@ impl ModuleInstance {
             calls,
         }
     }
+}
+
+/// Whether it has a required variable, or else a placeholder for a default and nothing that only a root module has.
+fn wants_values(module: &Module) -> bool {
+    let may_be_child = !module.has_backend && module.providers().next().is_none();
+    module.variables().any(|variable| match variable.default {
+        None => !variable.is_secret(),
+        Some(_) => may_be_child && variable.has_placeholder(),
+    })
 }
 
 /// What reading the files has found.

@@ -18,9 +18,7 @@ impl Visit<'_> {
             return Value::excused(Type::Dynamic);
         };
         let value = self.eval(expr);
-        if self.is_planning() {
-            self.check_exposure(output, &value, expr.span);
-        }
+        self.check_exposure(output, &value, expr.span);
         let converted = value.convert(&output.ty).unwrap_or_else(|mismatch| {
             if !value.is_doubtful() {
                 self.fault(rule::TYPE, Fault::new(expr.span, mismatch.about("the output")).origin(mismatch.origin));
@@ -31,7 +29,7 @@ impl Visit<'_> {
     }
 
     fn check_exposure(&self, output: &Output, value: &Value, span: Span) {
-        let is_root = self.site == 0 && !self.walk.is_reusable;
+        let is_root = self.site == 0 && !self.walk.is_reusable && self.is_planning();
         let (message, help) = match output.marks.contains(Marks::EPHEMERAL) {
             true if is_root => {
                 ("a root module's output cannot be ephemeral", "ephemeral outputs are for child modules")
@@ -42,6 +40,9 @@ impl Visit<'_> {
             ),
             _ if is_root && value.has_certain(Marks::SENSITIVE) && !output.marks.contains(Marks::SENSITIVE) => {
                 ("this output holds a sensitive value, but is not marked", "set sensitive = true in the output")
+            }
+            _ if is_root && self.walk.setup.first_plan && output.deprecation.is_some() => {
+                ("a root module's output cannot be deprecated", "only a module's callers can be warned")
             }
             _ => return,
         };
@@ -61,8 +62,7 @@ impl Visit<'_> {
         };
         let (module, instances) = (&config.sites[child].module, &self.walk.modules[child][call.first..]);
         if !self.is_planning() {
-            let outputs =
-                Type::object(module.outputs().map(|(_, output)| Field::required(output.name.clone(), Type::Dynamic)));
+            let outputs = output_types(module);
             let body = config.call_of(child).map(|call| &call.block.body);
             let ty = match body.map(|body| (body.attribute("count"), body.attribute("for_each"))) {
                 Some((Some(_), _)) => Type::list(outputs),
@@ -95,5 +95,16 @@ fn whole(call: &CallInstances, module: &Module, instances: &[ModuleInstance]) ->
     let outputs = |instance| {
         Value::object(module.outputs().map(|(item, output)| (output.name.clone(), output_value(instance, item))))
     };
-    call.expansion.assemble(instances[..call.expansion.repetitions.len()].iter().map(outputs))
+    let all = call.expansion.assemble(instances[..call.expansion.repetitions.len()].iter().map(outputs));
+    // Instances whose outputs all have a type make a list or a map.
+    let ty = match (call.expansion.form, output_types(module)) {
+        (Form::Counted, ty) if !ty.has_dynamic() => Type::list(ty),
+        (Form::Keyed, ty) if !ty.has_dynamic() => Type::map(ty),
+        _ => return all,
+    };
+    all.convert(&ty).unwrap_or(all)
+}
+
+fn output_types(module: &Module) -> Type {
+    Type::object(module.outputs().map(|(_, output)| Field::required(output.name.clone(), output.ty.concrete())))
 }

@@ -6,20 +6,21 @@
 use crate::module::config::Resource;
 use crate::schema::{self, Subject};
 use crate::source::Str;
-use crate::syntax::Block;
 use crate::value::{Kind, Marks, PathStep, Symbol, Type, Unknown, Value};
 
-pub fn resource<'a>(
+pub fn resource(
     resource: &Resource,
     address: &Str,
-    written: impl Iterator<Item = &'a (Str, Value)>,
+    written: &Value,
+    is_ignored: impl Fn(&str) -> bool,
     schema: Option<&schema::Block>,
 ) -> Value {
     let symbol = Symbol { instance: address.clone(), path: Str::default(), is_comparable: false };
-    let written = written.filter(|(_, value)| !value.is_null());
     if resource.key.kind == "terraform_data" {
-        return terraform_data(&Value::object(written.cloned()), &symbol, &resource.block);
+        return terraform_data(written, is_ignored, &symbol);
     }
+    let written = written.as_entries().unwrap_or_default().iter();
+    let written = written.filter(|(name, value)| !value.is_null() && !is_ignored(name));
     // A data source is usually read while planning, so Terraform knows what we do not.
     let doubt = if resource.subject == Subject::Resource { Marks::empty() } else { Marks::UNSEEN };
     let Some(schema) = schema else {
@@ -49,12 +50,13 @@ pub fn resource<'a>(
 }
 
 /// The built-in provider changes nothing, and copies `input` to `output` at apply.
-fn terraform_data(written: &Value, symbol: &Symbol, block: &Block) -> Value {
-    let is_ignored = block.lifecycle_setting("ignore_changes").is_some();
-    let absent = || if is_ignored { Value::unseen(Type::Dynamic) } else { Value::null(Type::Dynamic) };
-    let [input, triggers] = ["input", "triggers_replace"].map(|name| written.get(name).cloned().unwrap_or_else(absent));
+fn terraform_data(written: &Value, is_ignored: impl Fn(&str) -> bool, symbol: &Symbol) -> Value {
+    let [input, triggers] = ["input", "triggers_replace"].map(|name| match written.get(name) {
+        _ if is_ignored(name) => Value::unseen(Type::Dynamic),
+        value => value.cloned().unwrap_or(Value::null(Type::Dynamic)),
+    });
     let output = match input.is_null() {
-        true => absent(),
+        true => Value::null(input.ty()),
         false => pending(symbol, "output", input.ty()).marked(input.deep_marks() & Marks::DOUBT),
     };
     let id = pending(symbol, "id", Type::String).not_null();

@@ -8,7 +8,7 @@ use crate::finding::Severity;
 use crate::module::config::{Item, Provider, Resource};
 use crate::module::rule;
 use crate::schema::{self, Subject};
-use crate::source::{Fault, Str};
+use crate::source::Fault;
 use crate::suggest::suggestion;
 use crate::syntax::{Block, Expr, ExprKind};
 use crate::value::{Marks, Type, Value};
@@ -19,6 +19,8 @@ impl<'a> Visit<'a> {
         let this =
             self.clone().with_caveat(resource.is_in_check.then_some("a data source in a check block only warns"));
         let (schema, expansion) = (this.schema_of(resource), this.expand(&resource.block));
+        resource.block.body.expr("provider").into_iter().for_each(|provider| this.check_alias(provider));
+        schema.into_iter().for_each(|schema| this.check_ignored(resource, schema));
         let mut instances = Vec::new();
         let values = this.instances(&expansion).map(|visit| {
             if !visit.enforce(resource.block.lifecycle_blocks("precondition"), rule::CONDITION, Severity::Error) {
@@ -28,7 +30,8 @@ impl<'a> Visit<'a> {
             let value = visit.as_others_see_it(resource, &instance, schema);
             instances.push(instance);
             let visit = Visit { itself: Some(value.clone()), ..visit };
-            for block in resource.block.body.blocks.iter().filter(|_| !visit.is_planning()) {
+            let is_provisioned = resource.block.body.blocks_of("provisioner").next().is_some();
+            for block in resource.block.body.blocks.iter().filter(|_| is_provisioned && !visit.is_planning()) {
                 visit.provisioning(block);
             }
             let holds =
@@ -51,6 +54,31 @@ impl<'a> Visit<'a> {
         let schema = setup.schemas.find(Subject::Provider, &source, source.rsplit('/').next().unwrap_or_default());
         let expansion = this.expand(&provider.block);
         this.instances(&expansion).map(|visit| visit.block_instance(&provider.block, schema, &expansion)).collect()
+    }
+
+    /// A provider configuration with an alias is never inherited: the module has it, or its caller passes it.
+    pub fn check_alias(&self, expr: &Expr) {
+        let Some((name, alias)) = Reference::of(expr).and_then(|it| Some((it.name, it.attribute(0)?))) else { return };
+        let (module, call) = (self.module(), self.walk.setup.config.call_of(self.site));
+        let is_present = module.providers().any(|it| it.name == *name && it.alias.as_ref() == Some(alias))
+            || module.required_providers.get(name).is_some_and(|requirement| requirement.has_aliases)
+            || call.is_some_and(|call| call.block.body.attribute("providers").is_some());
+        // Two local names may stand for one provider.
+        let is_shared = module.providers().any(|it| it.name != *name && it.alias.as_ref() == Some(alias));
+        if self.is_planning() && !is_present && !is_shared && !module.is_damaged {
+            let message = format!("there is no provider \"{name}\" with the alias \"{alias}\" in this module");
+            self.fault(rule::REFERENCE, Fault::new(expr.span, message));
+        }
+    }
+
+    fn check_ignored(&self, resource: &Resource, schema: &schema::Block) {
+        let Some(ExprKind::Tuple(paths)) = resource.block.lifecycle_setting("ignore_changes").map(|it| &it.kind) else {
+            return;
+        };
+        for path in paths.iter().filter_map(Reference::of).filter(|path| schema.ty().field(path.name).is_none()) {
+            let message = format!("{} has no attribute \"{}\"", resource.key.kind, path.name);
+            self.fault(rule::SCHEMA, Fault::new(path.span, message).help(suggestion(path.name, schema.names())));
+        }
     }
 
     pub fn block_instance(
@@ -94,9 +122,8 @@ impl<'a> Visit<'a> {
         }
         // With a state behind it, an attribute whose changes are ignored may hold anything.
         let ignored = resource.block.lifecycle_setting("ignore_changes").filter(|_| !setup.first_plan);
-        let entries = instance.attributes.as_entries().unwrap_or_default().iter();
-        let kept = entries.filter(|(name, _)| !ignored.is_some_and(|ignored| is_ignored(ignored, name)));
-        let value = read_back::resource(resource, &instance.address, kept, schema);
+        let is_ignored = |name: &str| ignored.is_some_and(|ignored| is_ignored(ignored, name));
+        let value = read_back::resource(resource, &instance.address, &instance.attributes, is_ignored, schema);
         value.marked(if resource.subject == Subject::Ephemeral { Marks::EPHEMERAL } else { Marks::empty() })
     }
 
@@ -114,7 +141,7 @@ impl<'a> Visit<'a> {
     }
 }
 
-fn is_ignored(ignore_changes: &Expr, name: &Str) -> bool {
+fn is_ignored(ignore_changes: &Expr, name: &str) -> bool {
     match &ignore_changes.kind {
         ExprKind::Tuple(paths) => paths.iter().any(|path| Reference::of(path).is_none_or(|path| path.name == name)),
         _ => true,

@@ -2,6 +2,7 @@
 
 use super::conditions::Verdict;
 use super::visit::Visit;
+use crate::eval::{Reference, references};
 use crate::finding::Finding;
 use crate::module::config::Variable;
 use crate::module::inputs::Given;
@@ -132,7 +133,13 @@ impl Visit<'_> {
         let path = path.filter(|_| !value.marks.intersects(Marks::SECRET)).unwrap_or_default();
         let address = format!("{}{path}", self.address());
         let finding = Finding::error(rule::VALIDATION, span, message).address(address);
-        self.report(condition, self.placed(finding, variable, given).related(condition, "fails this condition"));
+        // A real default that breaks its own rule is wrong for every caller that leaves it alone.
+        let is_own = |reference: &Reference| reference.name == "var" && reference.attribute(0) == Some(&variable.name);
+        let is_certain = self.site == 0
+            && !variable.has_placeholder()
+            && validation.body.expr("condition").is_some_and(|expr| references(expr).iter().all(is_own));
+        let visit = Visit { caveat: self.caveat.filter(|_| !is_certain), ..self.clone() };
+        visit.report(condition, self.placed(finding, variable, given).related(condition, "fails this condition"));
         false
     }
 

@@ -1,5 +1,7 @@
 //! One item in one module instance: what the names in its expressions mean, and where its faults go.
 
+use std::fmt::Display;
+
 use super::{Caveat, Evaluation, ModuleInstance, Phase, Repetition};
 use crate::eval::{Evaluator, Reference, Scope};
 use crate::files::path;
@@ -22,6 +24,8 @@ pub struct Visit<'a> {
     pub itself: Option<Value>,
     /// The iterators of the dynamic blocks around.
     pub iterators: Vec<(Str, Value)>,
+    /// Some dynamic block around may never be made.
+    pub is_tentative: bool,
     pub caveat: Caveat,
 }
 
@@ -36,6 +40,7 @@ impl<'a> Visit<'a> {
             repetition: Repetition::default(),
             itself: None,
             iterators: Vec::new(),
+            is_tentative: false,
             caveat,
         }
     }
@@ -58,9 +63,15 @@ impl<'a> Visit<'a> {
 
     /// Such as `module.a["x"].aws_subnet.b[0]`.
     pub fn address(&self) -> Str {
-        let (module, key) = (&self.module_instance().address, self.walk.setup.config.item(self.node()).key());
+        let Some(item) = self.item else { return self.module_instance().address.clone() };
         let index = if self.is_planning() { &self.repetition } else { &Repetition::default() };
-        smol_str::format_smolstr!("{module}{}{key}{index}", if module.is_empty() { "" } else { "." })
+        self.qualified(format_args!("{}{index}", self.module().items[item].key()))
+    }
+
+    /// The address of something in this module instance.
+    pub fn qualified(&self, name: impl Display) -> Str {
+        let module = &self.module_instance().address;
+        smol_str::format_smolstr!("{module}{}{name}", if module.is_empty() { "" } else { "." })
     }
 
     pub fn with_caveat(mut self, caveat: Caveat) -> Visit<'a> {
@@ -74,10 +85,12 @@ impl<'a> Visit<'a> {
 
     /// Reports the expression's faults, after which its value is one that nothing follows from.
     pub fn eval(&self, expr: &Expr) -> Value {
-        self.evaluator().result(expr).unwrap_or_else(|faults| {
-            faults.into_iter().for_each(|fault| self.fault(rule::EXPRESSION, fault));
-            Value::excused(Type::Dynamic)
-        })
+        self.try_eval(expr).unwrap_or_else(|| Value::excused(Type::Dynamic))
+    }
+
+    pub fn try_eval(&self, expr: &Expr) -> Option<Value> {
+        let report = |faults: Vec<Fault>| faults.into_iter().for_each(|fault| self.fault(rule::EXPRESSION, fault));
+        self.evaluator().result(expr).map_err(report).ok()
     }
 
     /// Reports a fault at the input that causes it, if there is one, and otherwise at the code.
@@ -86,11 +99,14 @@ impl<'a> Visit<'a> {
         if self.walk.log.borrow().is_faulty(code) {
             return;
         }
-        let finding = Finding::from_fault(rule, fault).address(self.address());
+        let address = self.item.map(|_| self.address().into());
+        let finding = Finding { address, ..Finding::from_fault(rule, fault) };
         if self.is_planning() {
             return self.report(code, self.led_back(finding, origin, "used here"));
         }
-        self.walk.log.borrow_mut().mark_faulty(code);
+        if self.caveat.is_none() {
+            self.walk.log.borrow_mut().mark_faulty(code);
+        }
         self.report(code, finding);
     }
 
@@ -122,7 +138,6 @@ impl<'a> Visit<'a> {
             Item::Variable(variable) if !self.is_planning() => {
                 Some(Value::unknown(variable.ty.concrete()).marked(variable.marks))
             }
-            Item::Resource(_) if !self.is_planning() => Some(Value::unseen(Type::Dynamic)),
             Item::Call(_) => return self.call_value(item, reference),
             _ => instance.values[item].clone().filter(|_| !instance.refused.contains(&item)),
         };
@@ -139,6 +154,10 @@ impl Scope for Visit<'_> {
         let excused = |fault| {
             if self.item.is_some() { Ok((Value::excused(Type::Dynamic), reference.steps.len())) } else { Err(fault) }
         };
+        if let Some(finding) = self.walk.latent.get(&reference.span) {
+            self.report(reference.span, finding.clone());
+            return Ok((Value::excused(Type::Dynamic), reference.steps.len()));
+        }
         let (target, used) = match Target::of(reference) {
             _ if self.walk.log.borrow().is_faulty(reference.span) => {
                 return excused(Fault::new(reference.span, "this reference is faulty"));
@@ -158,8 +177,8 @@ impl Scope for Visit<'_> {
             Target::PathModule => Some(Value::string(path::relative(&setup.runtime.folder, &self.module().folder))),
             Target::PathRoot => Some(Value::string(".")),
             Target::PathCwd => Some(Value::string(&setup.runtime.folder)),
-            Target::Workspace if self.is_planning() => Some(setup.workspace.clone()),
-            Target::Workspace => Some(Value::unseen(Type::String)),
+            Target::Workspace => Some(setup.workspace.clone()),
+            Target::Applying if self.is_planning() => Some(Value::from(false).marked(Marks::EPHEMERAL)),
             Target::Applying => Some(Value::unseen(Type::Bool).marked(Marks::EPHEMERAL)),
         };
         value.map_or_else(
@@ -169,6 +188,14 @@ impl Scope for Visit<'_> {
     }
 
     fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
+        if let Some((provider, _)) = call.name.text.strip_prefix("provider::").and_then(|rest| rest.split_once("::"))
+            && !self.module().required_providers.contains_key(provider)
+            && !self.module().is_damaged
+            && !self.module().is_tofu
+        {
+            let message = format!("to use its functions, list \"{provider}\" in this module's required_providers");
+            return Some(evaluator.fail(Fault::new(call.name.span, message)));
+        }
         let is_opentofus =
             self.module().is_tofu && matches!(call.name.text.as_str(), "base64gunzip" | "cidrcontains" | "urldecode");
         is_opentofus.then(|| evaluator.apply(call, span, |_, _| Ok(Value::unseen(Type::Dynamic))))
