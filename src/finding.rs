@@ -36,6 +36,26 @@ pub struct Finding {
     pub file: Option<String>,
     pub related: Vec<Related>,
     pub help: Option<String>,
+    /// The name of the environment that it was found in.
+    pub environment: Option<Str>,
+    /// The check itself broke down, so nothing may accept this in its place.
+    pub is_breakdown: bool,
+    pub suppression: Option<Suppression>,
+}
+
+/// Why a finding is only counted, and does not block.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Suppression<Text = String> {
+    /// A `waiver` block in `tfgate.hcl`.
+    Waiver {
+        reason: Text,
+    },
+    /// A `tfgate:ignore` comment.
+    Inline {
+        reason: Text,
+    },
+    Baseline,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +76,9 @@ impl Finding {
             file: None,
             related: Vec::new(),
             help: None,
+            environment: None,
+            is_breakdown: false,
+            suppression: None,
         }
     }
 
@@ -73,6 +96,11 @@ impl Finding {
 
     pub fn from_fault(rule: impl Into<Str>, fault: Fault) -> Finding {
         Finding::error(rule, fault.span, fault.message).help(fault.help)
+    }
+
+    /// Whether no setting, waiver or baseline may hide it or lower it.
+    pub fn is_firm(&self) -> bool {
+        self.is_breakdown || self.severity == Severity::Error && self.rule.starts_with("terraform/")
     }
 
     pub fn undecided(self) -> Finding {

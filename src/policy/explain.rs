@@ -221,6 +221,7 @@ impl Case<'_> {
         };
         let finding =
             self.finding(Severity::Error, &path, format!("the policy cannot be evaluated: {}", fault.message));
+        let finding = Finding { is_breakdown: true, ..finding };
         Judgement { verdict: Verdict::Error, finding: finding.related(fault.span, "fails here").help(help) }
     }
 }

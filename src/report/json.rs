@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::Tally;
 use super::redacted::{CleanFinding, Redacted};
 use super::terminal::printable_json;
-use crate::finding::{Outcome, Severity};
+use super::{Tally, is_default};
+use crate::finding::{Outcome, Severity, Suppression};
 use crate::secrets::{Clean, Place};
 
 #[derive(Serialize)]
@@ -13,6 +13,8 @@ struct Document<'a> {
     version: u8,
     verdict: &'static str,
     findings: Vec<Entry<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    suppressed: Vec<Entry<'a>>,
     summary: Summary<'a>,
 }
 
@@ -31,6 +33,11 @@ struct Entry<'a> {
     related: Vec<Related<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     help: &'a Option<Clean>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    environments: &'a Vec<Clean>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suppression: &'a Option<Suppression<Clean>>,
+    fingerprint: &'a str,
 }
 
 #[derive(Serialize)]
@@ -45,6 +52,10 @@ struct Summary<'a> {
     errors: usize,
     warnings: usize,
     notes: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    waived: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    baselined: usize,
     #[serde(flatten)]
     checked: &'a Tally<Clean>,
 }
@@ -54,10 +65,13 @@ pub fn render(report: &Redacted) -> String {
         version: 1,
         verdict: if report.blocks { "fail" } else { "pass" },
         findings: report.findings.iter().map(entry).collect(),
+        suppressed: report.suppressed.iter().map(entry).collect(),
         summary: Summary {
             errors: report.count(Severity::Error),
             warnings: report.count(Severity::Warning),
             notes: report.count(Severity::Note),
+            waived: report.waived(),
+            baselined: report.baselined(),
             checked: &report.checked,
         },
     };
@@ -65,7 +79,33 @@ pub fn render(report: &Redacted) -> String {
 }
 
 fn entry(finding: &CleanFinding) -> Entry<'_> {
-    let CleanFinding { rule, severity, outcome, message, address, place, file, related, help } = finding;
+    let CleanFinding {
+        rule,
+        severity,
+        outcome,
+        message,
+        address,
+        place,
+        file,
+        related,
+        help,
+        environments,
+        suppression,
+        fingerprint,
+    } = finding;
     let related = related.iter().map(|(place, label)| Related { place, label }).collect();
-    Entry { rule, severity: *severity, outcome: *outcome, message, address, file, place, related, help }
+    Entry {
+        rule,
+        severity: *severity,
+        outcome: *outcome,
+        message,
+        address,
+        file,
+        place,
+        related,
+        help,
+        environments,
+        suppression,
+        fingerprint,
+    }
 }

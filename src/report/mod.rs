@@ -2,6 +2,7 @@
 //!
 //! A renderer is handed only what `secrets` has cleaned: never a finding, a source or a value.
 
+mod identity;
 mod json;
 mod redacted;
 mod result;
@@ -10,10 +11,11 @@ mod text;
 
 use serde::Serialize;
 
+pub use identity::Identity;
 pub use result::{error_json, result_json, result_text};
 pub use terminal::printable;
 
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Outcome, Severity};
 use crate::plan::Counts;
 use crate::secrets::Secrets;
 use crate::source::Sources;
@@ -35,6 +37,8 @@ pub struct Report {
 /// What was checked, and what could not be.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Tally<Text = String> {
+    #[serde(skip_serializing_if = "is_default")]
+    pub environments: usize,
     pub variables: usize,
     pub resources: usize,
     pub policies: usize,
@@ -46,6 +50,21 @@ pub struct Tally<Text = String> {
     pub tests: Option<Score>,
     /// Phrases such as "2 modules not on disk".
     pub gaps: Vec<Text>,
+    #[serde(flatten)]
+    pub strictness: Strictness,
+}
+
+/// What a project blocks on, beside errors.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Strictness {
+    #[serde(skip_serializing_if = "is_default")]
+    pub warnings_block: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub undecided_blocks: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// How the mocks of policy tests came out.
@@ -61,6 +80,7 @@ impl Report {
     pub fn absorb(&mut self, Report { findings, checked }: Report) {
         self.findings.extend(findings);
         let own = &mut self.checked;
+        own.environments += checked.environments;
         own.variables += checked.variables;
         own.resources += checked.resources;
         own.undecided += checked.undecided;
@@ -70,7 +90,14 @@ impl Report {
     }
 
     pub fn blocks(&self) -> bool {
-        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+        let Strictness { warnings_block, undecided_blocks } = self.checked.strictness;
+        self.findings.iter().filter(|finding| finding.suppression.is_none()).any(|finding| {
+            match (finding.severity, finding.outcome) {
+                (Severity::Error, _) => true,
+                (_, Outcome::Undecided) => undecided_blocks,
+                (severity, Outcome::Fail) => warnings_block && severity == Severity::Warning,
+            }
+        })
     }
 
     /// Ends with a newline.

@@ -1,20 +1,22 @@
 //! A report as renderers get it: cleaned, in order, and with nothing said twice.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use super::{Report, Tally};
-use crate::finding::{Finding, Outcome, Severity};
+use super::{Report, Tally, identity};
+use crate::finding::{Finding, Outcome, Severity, Suppression};
 use crate::secrets::{Clean, Place, Redactor, Secrets};
 use crate::source::Sources;
 
 pub struct Redacted {
     pub findings: Vec<CleanFinding>,
+    /// Those that are waived or in the baseline.
+    pub suppressed: Vec<CleanFinding>,
     /// Its count of the undecided includes those with findings.
     pub checked: Tally<Clean>,
     pub blocks: bool,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CleanFinding {
     pub rule: Clean,
     pub severity: Severity,
@@ -26,25 +28,36 @@ pub struct CleanFinding {
     pub file: Option<Clean>,
     pub related: Vec<(Place, Clean)>,
     pub help: Option<Clean>,
+    pub environments: Vec<Clean>,
+    pub suppression: Option<Suppression<Clean>>,
+    /// Tells it from every other in the report, and stays the same while lines, values and messages change.
+    pub fingerprint: String,
 }
 
 impl Redacted {
     pub fn new(report: &Report, sources: &Sources, secrets: &Secrets) -> Redacted {
-        let spans = report.findings.iter().flat_map(|f| f.related.iter().map(|related| related.span).chain([f.span]));
-        let redactor = Redactor::new(sources, secrets, spans);
-
-        let mut findings: Vec<_> =
-            report.findings.iter().map(|finding| CleanFinding::new(finding, &redactor)).collect();
-        let mut seen = FxHashSet::default();
-        let mut is_first = findings.iter().map(|finding| seen.insert(finding)).collect::<Vec<_>>().into_iter();
-        findings.retain(|_| is_first.next() == Some(true));
+        let redactor = report.redactor(sources, secrets);
+        let mut findings = merged(report.findings.iter().map(|finding| CleanFinding::new(finding, &redactor)));
         findings.sort_by(|a, b| a.order().cmp(&b.order()));
+        identity::add_fingerprints(&mut findings);
+        let (suppressed, findings): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|finding| finding.suppression.is_some());
 
-        let Tally { variables, resources, policies, undecided, changes, tests, ref gaps } = report.checked;
+        let Tally { environments, variables, resources, policies, undecided, changes, tests, ref gaps, strictness } =
+            report.checked;
         let undecided = undecided + findings.iter().filter(|finding| finding.outcome == Outcome::Undecided).count();
         let gaps = gaps.iter().map(|gap| redactor.clean(gap)).collect();
-        let checked = Tally { variables, resources, policies, undecided, changes, tests, gaps };
-        Redacted { findings, checked, blocks: report.blocks() }
+        let checked =
+            Tally { environments, variables, resources, policies, undecided, changes, tests, gaps, strictness };
+        Redacted { findings, suppressed, checked, blocks: report.blocks() }
+    }
+
+    pub fn baselined(&self) -> usize {
+        self.suppressed.iter().filter(|finding| finding.suppression == Some(Suppression::Baseline)).count()
+    }
+
+    pub fn waived(&self) -> usize {
+        self.suppressed.len() - self.baselined()
     }
 
     pub fn count(&self, severity: Severity) -> usize {
@@ -52,8 +65,34 @@ impl Redacted {
     }
 }
 
+impl Report {
+    pub(super) fn redactor<'a>(&self, sources: &'a Sources, secrets: &Secrets) -> Redactor<'a> {
+        let spans = self.findings.iter().flat_map(|f| f.related.iter().map(|related| related.span).chain([f.span]));
+        Redactor::new(sources, secrets, spans)
+    }
+}
+
+/// Each finding once, with all of its environments. Help that differs between those is left out.
+fn merged(findings: impl Iterator<Item = CleanFinding>) -> Vec<CleanFinding> {
+    let (mut all, mut places) = (Vec::<CleanFinding>::new(), FxHashMap::default());
+    for finding in findings {
+        let at = *places
+            .entry(CleanFinding { help: None, environments: Vec::new(), ..finding.clone() })
+            .or_insert(all.len());
+        match all.get_mut(at) {
+            None => all.push(finding),
+            Some(first) if finding.environments.iter().all(|name| first.environments.last() == Some(name)) => {}
+            Some(first) => {
+                first.environments.extend(finding.environments);
+                first.help.take_if(|help| Some(&*help) != finding.help.as_ref());
+            }
+        }
+    }
+    all
+}
+
 impl CleanFinding {
-    fn new(finding: &Finding, redactor: &Redactor) -> CleanFinding {
+    pub(super) fn new(finding: &Finding, redactor: &Redactor) -> CleanFinding {
         let clean = |text: &Option<String>| text.as_deref().map(|text| redactor.clean(text));
         let place = redactor.place(finding.span);
         let related = finding.related.iter().filter_map(|r| Some((redactor.place(r.span)?, redactor.clean(&r.label))));
@@ -67,7 +106,25 @@ impl CleanFinding {
             place,
             related: related.collect(),
             help: clean(&finding.help),
+            environments: finding.environment.iter().map(|name| redactor.clean(name)).collect(),
+            suppression: finding.suppression.as_ref().map(|suppression| match suppression {
+                Suppression::Waiver { reason } => Suppression::Waiver { reason: redactor.clean(reason) },
+                Suppression::Inline { reason } => Suppression::Inline { reason: redactor.clean(reason) },
+                Suppression::Baseline => Suppression::Baseline,
+            }),
+            fingerprint: String::new(),
         }
+    }
+
+    /// Such as "in dev, prod", if several environments were checked.
+    pub fn environments_among(&self, checked: usize) -> Option<String> {
+        const MOST_NAMED: usize = 10;
+        let names: Vec<&str> = self.environments.iter().take(MOST_NAMED).map(|name| &**name).collect();
+        let more = match self.environments.len() - names.len() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        (checked > 1 && !names.is_empty()).then(|| format!("in {}{more}", names.join(", ")))
     }
 
     fn order(&self) -> (Option<&Clean>, usize, usize) {

@@ -59,6 +59,7 @@ fn json_gives_places_as_written() {
             "findings": [{
                 "rule": "lint/a", "severity": "warning", "outcome": "undecided", "message": "one\r\ntwo\u{9b}",
                 "file": "a.tfvars", "line": 1, "column": 20, "end_line": 1, "end_column": 25, "related": [],
+                "fingerprint": "f1f09554cb8a9fdbf711d13492fb5ec9",
             }],
             "summary": {
                 "errors": 0, "warnings": 1, "notes": 0,

@@ -15,7 +15,7 @@ pub fn render(report: &Redacted, colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(WIDTH);
     let mut text = String::new();
     for finding in &report.findings {
-        let rendered = renderer.render(&[group(finding)]);
+        let rendered = renderer.render(&[group(finding, report.checked.environments)]);
         text.extend(rendered.lines().filter(|line| !is_empty_heading(line)).flat_map(|line| [line, "\n"]));
         text.push('\n');
     }
@@ -23,7 +23,7 @@ pub fn render(report: &Redacted, colour: bool) -> String {
     text + &summary(report) + "\n"
 }
 
-fn group(finding: &CleanFinding) -> Group<'_> {
+fn group(finding: &CleanFinding, environments: usize) -> Group<'_> {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -33,6 +33,7 @@ fn group(finding: &CleanFinding) -> Group<'_> {
     elements.extend(finding.file.iter().map(|file| Origin::path(one_line(file)).into()));
     elements.extend(finding.place.iter().flat_map(|place| located(place, AnnotationKind::Primary, "")));
     elements.extend(finding.related.iter().flat_map(|(place, label)| located(place, AnnotationKind::Context, label)));
+    elements.extend(finding.environments_among(environments).map(|names| Level::NOTE.message(one_line(&names)).into()));
     elements.extend(finding.help.iter().map(|help| Level::HELP.message(printable(help)).into()));
     level.primary_title(title(finding)).id(one_line(&finding.rule)).elements(elements)
 }
@@ -106,13 +107,25 @@ fn summary(report: &Redacted) -> String {
         some(report.count(Severity::Warning), "warning", "warnings"),
         some(report.count(Severity::Note), "note", "notes"),
         some(tally.undecided, undecided, undecided),
+        some(report.waived(), "waived", "waived"),
+        some(report.baselined(), "in the baseline", "in the baseline"),
     ];
     let (variables, resources) =
         (counted(tally.variables, "variable", "variables"), counted(tally.resources, "resource", "resources"));
+    let within = some(tally.environments, "environment", "environments").map(|counted| format!(" in {counted}"));
     let against = some(tally.policies, "policy", "policies").map(|policies| format!(" against {policies}"));
 
     let mut parts = vec![found.into_iter().flatten().collect::<Vec<_>>().join(", ")];
-    parts.push(format!("{variables} and {resources} checked{}", against.unwrap_or_default()));
+    parts.push(format!(
+        "{variables} and {resources} checked{}{}",
+        within.unwrap_or_default(),
+        against.unwrap_or_default()
+    ));
+    let strict = [
+        (tally.strictness.warnings_block, "warnings block"),
+        (tally.strictness.undecided_blocks, "undecided findings block"),
+    ];
+    parts.extend(strict.iter().filter(|(is_set, _)| *is_set && report.blocks).map(|(_, phrase)| phrase.to_string()));
     parts.extend(tally.gaps.iter().map(|gap| one_line(gap)));
     parts.join("; ")
 }

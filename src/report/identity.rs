@@ -1,0 +1,47 @@
+//! Knowing a finding again in a later run. No value, message or line takes part.
+
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use super::Report;
+use super::redacted::CleanFinding;
+use crate::secrets::{Clean, Secrets};
+use crate::source::Sources;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub rule: Clean,
+    pub file: Option<Clean>,
+    pub address: Option<Clean>,
+}
+
+impl Identity {
+    fn of(finding: &CleanFinding) -> Identity {
+        let file = finding.place.as_ref().map(|place| &place.file).or(finding.file.as_ref());
+        Identity { rule: finding.rule.clone(), file: file.cloned(), address: finding.address.clone() }
+    }
+
+    fn fingerprint(&self, occurrence: usize) -> String {
+        let digest = Sha256::digest(serde_json::json!([self.rule, self.file, self.address, occurrence]).to_string());
+        digest.iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+impl Report {
+    /// One for each finding, in their order.
+    pub fn identities(&self, sources: &Sources, secrets: &Secrets) -> Vec<Identity> {
+        let redactor = self.redactor(sources, secrets);
+        self.findings.iter().map(|finding| Identity::of(&CleanFinding::new(finding, &redactor))).collect()
+    }
+}
+
+/// Findings with one identity are numbered in the order given.
+pub fn add_fingerprints(findings: &mut [CleanFinding]) {
+    let mut occurrences = FxHashMap::default();
+    for finding in findings {
+        let identity = Identity::of(finding);
+        let occurrence = occurrences.entry(identity.clone()).or_default();
+        *occurrence += 1;
+        finding.fingerprint = identity.fingerprint(*occurrence);
+    }
+}
