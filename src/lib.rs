@@ -11,6 +11,7 @@ pub mod host;
 pub mod inventory;
 pub mod limits;
 pub mod module;
+pub mod packs;
 pub mod plan;
 pub mod policy;
 pub mod report;

@@ -43,16 +43,20 @@ impl Change<'_> {
         // Finding the secrets takes a pass over everything, which a clean report does not need.
         let secrets = OnceCell::new();
         let gathered = || secrets.get_or_init(|| self.secrets(Some(&engine)));
+        let holds_secret = &|text: &str| gathered().has_copy_in(text);
+        let built_in = policies.packs.judge(self.plan, self.source, is_stale, holds_secret);
+        let mut judgements = built_in.map_err(|faults| policies.failure(&faults))?;
         if report.checked.policies > 0 {
             let inventory = Inventory::new(self.plan, self.source, is_stale, &|kind| {
                 engine.policies().any(|policy| policy.kind == kind)
             });
-            let judgements = engine.judge(&inventory, &inventory.entities, &|text| gathered().has_copy_in(text));
-            for judgement in judgements.map_err(|fault| policies.failure(&[fault]))? {
-                match judgement.verdict {
-                    Verdict::Excused => report.checked.undecided += 1,
-                    _ => report.findings.push(judgement.finding),
-                }
+            let own = engine.judge(&inventory, &inventory.entities, holds_secret);
+            judgements.extend(own.map_err(|fault| policies.failure(&[fault]))?);
+        }
+        for judgement in judgements {
+            match judgement.verdict {
+                Verdict::Excused => report.checked.undecided += 1,
+                _ => report.findings.push(judgement.finding),
             }
         }
         if !report.findings.is_empty() {

@@ -8,6 +8,7 @@ use crate::files::{Files, Unread};
 use crate::finding::Finding;
 use crate::host::Host;
 use crate::module::config::parse_variables_file;
+use crate::packs::Packs;
 use crate::policy::testing::{Runner, TEST_ENDING};
 use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Selection, Surroundings, Unloaded};
 use crate::report::{Report, Tally};
@@ -15,6 +16,7 @@ use crate::source::{Fault, Span, Str};
 
 /// The selected policies, with the values for their inputs.
 pub struct Policies<'a> {
+    pub packs: Packs<'a>,
     selections: Vec<Selection>,
     given: Vec<Given>,
     /// The names in `--input`.
@@ -61,7 +63,8 @@ impl<H: Host> Workspace<'_, H> {
         let mut given = self.given_inputs().await?;
         given.push(Given::environment(&self.host.context().env, ""));
         let named_inputs = self.options.inputs.iter().map(|(name, _)| name).collect();
-        Ok(Policies { selections, given, named_inputs, files: &self.files, now: self.host.context().now })
+        let packs = Packs::new(&self.files, self.host.context().now);
+        Ok(Policies { packs, selections, given, named_inputs, files: &self.files, now: self.host.context().now })
     }
 
     pub async fn test(&self, paths: &[String]) -> Result<Checked, Failure> {

@@ -15,7 +15,7 @@ use crate::files::{Files, path};
 use crate::finding::Finding;
 use crate::inventory::{Entity, Inventory, Operations, Wanted};
 use crate::secrets::Secrets;
-use crate::source::{Fault, Span, Str};
+use crate::source::{Fault, Source, Span, Str};
 use crate::syntax::ExprKind;
 use crate::value::{Type, Value};
 
@@ -31,6 +31,11 @@ impl Selection {
     pub(super) fn new(namespace: Rc<Namespace>, mut files: Vec<Span>) -> Selection {
         files.sort();
         Selection { namespace, files }
+    }
+
+    /// Every policy in these texts, which need not be on disk.
+    pub fn whole(folder: &str, sources: &[Rc<Source>]) -> Selection {
+        Selection::new(Rc::new(Namespace::new(folder, sources)), sources.iter().map(|source| source.span()).collect())
     }
 
     fn includes(&self, span: Span) -> bool {

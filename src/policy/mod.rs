@@ -14,7 +14,7 @@ mod namespace;
 mod scope;
 pub mod testing;
 
-pub use definition::Policy;
+pub use definition::{Policy, wildcard_match, words};
 pub use engine::{Engine, Selection, Surroundings};
 pub use inputs::Given;
 pub use judge::{Judgement, Verdict};

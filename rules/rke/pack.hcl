@@ -1,0 +1,2 @@
+title     = "RKE's system images"
+resources = ["rke_cluster"]

@@ -1,0 +1,86 @@
+//! Running the policies of the packs that apply to a change.
+
+use std::cell::OnceCell;
+
+use super::Pack;
+use crate::files::Files;
+use crate::finding::{Finding, Outcome, Severity};
+use crate::inventory::{Entity, Inventory, Kind, PlanFile, Wanted};
+use crate::module::walk::Evaluation;
+use crate::policy::{Engine, Judgement, LINT, POLICY_ENDING, Selection, Surroundings, Verdict};
+use crate::source::{Fault, Tier};
+
+/// The packs of one run. Each one's policies are parsed when it first applies.
+pub struct Packs<'a> {
+    around: Surroundings<'a>,
+    selections: Vec<OnceCell<Selection>>,
+}
+
+impl<'a> Packs<'a> {
+    pub fn new(files: &'a Files, now: i64) -> Packs<'a> {
+        let selections = super::all().iter().map(|_| OnceCell::new()).collect();
+        Packs { around: Surroundings { files, given: &[], now }, selections }
+    }
+
+    pub fn judge(
+        &self,
+        plan: Option<&PlanFile>,
+        source: Option<&Evaluation>,
+        is_stale: bool,
+        holds_secret: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Judgement>, Vec<Fault>> {
+        let mut all = Vec::new();
+        for (pack, selection) in super::all().iter().zip(&self.selections) {
+            if !pack.applies(plan, source) {
+                continue;
+            }
+            let selection = selection.get_or_init(|| pack.policies(self.around.files));
+            let engine = Engine::new(std::slice::from_ref(selection), self.around)?;
+            let needs = |kind| engine.policies().any(|policy| policy.kind == kind);
+            let mut inventory = Inventory::new(plan, source, is_stale, &needs);
+            pack.keep_own_modules(&mut inventory);
+            let judgements = engine.judge(&inventory, &inventory.entities, holds_secret).map_err(|f| vec![f])?;
+            let judgements = judgements.into_iter().filter(|judgement| judgement.finding.rule != LINT);
+            all.extend(judgements.map(|judgement| pack.as_built_in(judgement)));
+        }
+        Ok(all)
+    }
+}
+
+impl Pack {
+    pub fn policies(&self, files: &Files) -> Selection {
+        let texts = self.folder.files.iter().filter(|(path, _)| path.ends_with(POLICY_ENDING));
+        let sources = texts.map(|(path, text)| {
+            files.sources.add_to(Tier::Policy, format!("rules/{}/{path}", self.folder.name), *text)
+        });
+        Selection::whole(&files.cwd, &sources.collect::<Vec<_>>())
+    }
+
+    /// Leaves only the modules that the pack is for, labelled with its name, however they were told.
+    fn keep_own_modules(&self, inventory: &mut Inventory) {
+        let Some(signs) = &self.module else { return };
+        let is_module = |entity: &Entity| matches!(entity.kind, Kind::Module | Kind::Call);
+        let mut entities = std::mem::take(&mut inventory.entities);
+        entities.retain(|entity| {
+            !is_module(entity) || signs.is_source(&entity.label) || {
+                let inputs = inventory.attrs(entity, &Wanted::All);
+                signs.has_variables(|name| inputs.get(name).is_some())
+            }
+        });
+        for module in entities.iter_mut().filter(|entity| is_module(entity)) {
+            module.label = self.folder.name.into();
+        }
+        inventory.entities = entities;
+    }
+
+    /// Users did not write these policies and cannot mend them, so nothing points into one, and only a failure blocks.
+    fn as_built_in(&self, Judgement { verdict, mut finding }: Judgement) -> Judgement {
+        finding.rule = self.rule(finding.rule.trim_start_matches("policy/"));
+        finding.related.retain(|related| !related.span.is_in(Tier::Policy));
+        if matches!(verdict, Verdict::Undecided | Verdict::Error) {
+            let message = format!("could not be checked: {}", finding.message.replace("attrs.", ""));
+            finding = Finding { severity: Severity::Note, outcome: Outcome::Undecided, message, help: None, ..finding };
+        }
+        Judgement { verdict, finding }
+    }
+}

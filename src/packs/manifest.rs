@@ -1,0 +1,100 @@
+//! `pack.hcl`: what a pack is for, and so when it loads.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Folder;
+use crate::inventory::PlanFile;
+use crate::module::config::Item;
+use crate::module::walk::Evaluation;
+use crate::plan;
+use crate::policy::{wildcard_match, words};
+use crate::source::{Str, Tier};
+use crate::syntax::{self, Body, ExprKind};
+
+pub struct Pack {
+    pub folder: &'static Folder,
+    pub title: Str,
+    pub resources: FxHashSet<Str>,
+    pub module: Option<ModuleSigns>,
+    /// The rule of each policy that does not report under its own name.
+    borrowed_rules: FxHashMap<Str, Str>,
+}
+
+/// How to tell the module that a pack is for.
+pub struct ModuleSigns {
+    /// Patterns, in which `*` stands for any text.
+    pub sources: Vec<Str>,
+    pub variables: Vec<Str>,
+}
+
+impl ModuleSigns {
+    pub fn is_source(&self, source: &str) -> bool {
+        self.sources.iter().any(|pattern| wildcard_match(pattern, source))
+    }
+
+    pub fn has_variables(&self, has: impl Fn(&Str) -> bool) -> bool {
+        !self.variables.is_empty() && self.variables.iter().all(has)
+    }
+
+    fn are_in_source(&self, source: &Evaluation) -> bool {
+        let is_on_disk_or_named = source.setup.config.sites.iter().any(|site| {
+            self.has_variables(|name| site.module.variable(name).is_some())
+                || site.children.values().filter_map(|child| child.source.as_ref()).any(|text| self.is_source(text))
+        });
+        is_on_disk_or_named
+            || source.missing_calls.iter().any(|call| self.has_variables(|name| call.attributes.get(name).is_some()))
+    }
+
+    fn are_in_plan(&self, module: &plan::Module) -> bool {
+        self.has_variables(|name| module.variables.contains_key(name))
+            || module.module_calls.values().any(|call| self.is_source(&call.source) || self.are_in_plan(&call.module))
+    }
+}
+
+impl Pack {
+    pub(super) fn read(folder: &'static Folder) -> Option<Pack> {
+        let (body, faults) = syntax::parse_body(folder.file("pack.hcl")?, Tier::Scratch.start());
+        debug_assert!(faults.is_empty(), "{}: {faults:?}", folder.name);
+        let module = body.blocks_of("module").next().map(|module| ModuleSigns {
+            sources: strings(&module.body, "sources"),
+            variables: strings(&module.body, "variables"),
+        });
+        let borrowed_rules = body.blocks_of("report_as").flat_map(|block| {
+            let policies = strings(&block.body, "policies").into_iter();
+            policies.filter_map(|policy| Some((policy, block.labels.first()?.text.clone())))
+        });
+        let ExprKind::String(title) = &body.expr("title")?.kind else { return None };
+        Some(Pack {
+            folder,
+            title: title.clone(),
+            resources: strings(&body, "resources").into_iter().collect(),
+            module,
+            borrowed_rules: borrowed_rules.collect(),
+        })
+    }
+
+    /// The rule under which a policy reports.
+    pub fn rule(&self, policy: &str) -> Str {
+        self.borrowed_rules.get(policy).cloned().unwrap_or_else(|| format!("{}/{policy}", self.folder.name).into())
+    }
+
+    pub(super) fn applies(&self, plan: Option<&PlanFile>, source: Option<&Evaluation>) -> bool {
+        let in_plan = |file: &PlanFile| {
+            !self.resources.is_empty() && file.plan.resource_changes.iter().any(|c| self.resources.contains(&*c.ty))
+                || self.module.as_ref().is_some_and(|signs| signs.are_in_plan(&file.plan.configuration.root_module))
+        };
+        let in_source = |source: &Evaluation| {
+            let mut items = source.setup.config.sites.iter().flat_map(|site| &site.module.items);
+            items.any(|item| matches!(item, Item::Resource(resource) if self.resources.contains(&resource.key.kind)))
+                || self.module.as_ref().is_some_and(|signs| signs.are_in_source(source))
+        };
+        plan.is_some_and(in_plan) || source.is_some_and(in_source)
+    }
+}
+
+pub(super) fn strings(body: &Body, name: &str) -> Vec<Str> {
+    let mut faults = Vec::new();
+    let words = words(body.expr(name), &mut faults);
+    debug_assert!(faults.is_empty(), "{name}: {faults:?}");
+    words.into_iter().map(|(word, _)| word).collect()
+}
