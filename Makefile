@@ -1,6 +1,6 @@
 # make build   the npm package; run it with `node pkg/bin/tfgate.js`
 # make dev     the same, built quickly and not optimised (PROFILE=quick does that for any target)
-# make demo    checks a good and a faulty example
+# make demo    checks good inputs, faulty inputs and a plan
 # make test    every test
 # make record  asks the real Terraform about new cases in tests/cases (ONLY=ID_PREFIX asks again)
 # make bench   times tfgate beside other programs (ONLY=NAME for one comparison)
@@ -33,10 +33,12 @@ build: $(WASM) $(LIBRARY)
 dev:
 	@$(MAKE) --no-print-directory build PROFILE=quick
 
+show = printf '\n$$ tfgate %s\n' '$(1)'; $(TFGATE) $(1)
+
 demo: build
-	$(TFGATE) check examples/rke2 --var-file examples/rke2/good.tfvars
-	$(TFGATE) check examples/rke2 --var-file examples/rke2/faulty.tfvars; test $$? -eq 1
-	$(TFGATE) check examples/rke2/plan.json
+	@$(call show,check examples/rke2/good.tfvars)
+	@$(call show,check examples/rke2/faulty.tfvars); test $$? -eq 1
+	@$(call show,check examples/rke2/plan.json)
 
 test: build
 	@scripts/install-tools rust terraform

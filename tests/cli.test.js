@@ -46,7 +46,7 @@ describe("check", () => {
 4 |     condition     = var.size < 3
   |                     ------------ fails this condition
 
-1 error; 1 variable and 1 resource checked; 1 unknown count or for_each
+1 error; 1 variable and 1 resource checked; 1 block with an unknown number of instances
 `;
     assert.deepEqual(await here("check", "bad.tfvars"), { status: 1, stdout, stderr: "" });
   });
