@@ -1,11 +1,11 @@
 //! One value, as `eval` and `preview` show it. No result ends with a newline.
 
-use hcl::expr::{Expression, ObjectKey, Variable};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::terminal::{printable, printable_json};
 use crate::secrets::{Clean, CleanPart, HIDDEN, Secrets};
+use crate::syntax::is_identifier;
 use crate::value::{Type, Value};
 
 const UNKNOWN: &str = "(known after apply)";
@@ -41,7 +41,7 @@ pub fn error_json(message: &str, secrets: &Secrets) -> String {
 
 /// As `result_json`, in HCL.
 pub fn result_text(name: &str, value: &Value, secrets: &Secrets) -> String {
-    printable(&written(&expression(&secrets.clean_value(name, value).content, 0)))
+    printable(&laid_out(&secrets.clean_value(name, value).content, ""))
 }
 
 impl Serialize for CleanPart {
@@ -66,36 +66,45 @@ impl Serialize for CleanPart {
     }
 }
 
-fn written(expression: &Expression) -> String {
+fn quoted(text: &str) -> String {
     // Writing to memory does not fail.
-    hcl::format::to_string(expression).unwrap_or_default()
+    hcl::format::to_string(&hcl::Expression::from(text)).unwrap_or_default()
 }
 
-fn expression(part: &CleanPart, depth: usize) -> Expression {
-    // A name is written as it is, which serves for placeholders and for numbers of any length.
-    let verbatim = |text: &str| Expression::from(Variable::unchecked(text));
-    // hcl-rs would put the whole of a call on one line.
-    let call = |name: &str, argument| {
-        verbatim(&format!("{name}({})", written(&argument).replace('\n', &format!("\n{}", "  ".repeat(depth)))))
+/// As a person would write it: short collections on one line, and the others with a line for each part.
+fn laid_out(part: &CleanPart, margin: &str) -> String {
+    const LONGEST_LINE: usize = 72;
+    let inner = format!("{margin}  ");
+    let fits = |parts: &[String]| {
+        parts.iter().map(|part| part.len() + 2).sum::<usize>() <= LONGEST_LINE
+            && !parts.iter().any(|part| part.contains('\n'))
     };
-    let array =
-        |items: &[CleanPart], depth| Expression::Array(items.iter().map(|i| expression(i, depth + 1)).collect());
-    let object = |entries: &[(Clean, CleanPart)], depth| {
-        let key = |key: &Clean| ObjectKey::Expression(key.to_string().into());
-        Expression::Object(entries.iter().map(|(name, part)| (key(name), expression(part, depth + 1))).collect())
+    let sequence = |items: &[CleanPart]| match items.iter().map(|item| laid_out(item, &inner)).collect::<Vec<_>>() {
+        items if fits(&items) => format!("[{}]", items.join(", ")),
+        items => format!("[\n{inner}{},\n{margin}]", items.join(&format!(",\n{inner}"))),
     };
     match part {
-        CleanPart::Hidden => verbatim(HIDDEN),
-        CleanPart::Unknown => verbatim(UNKNOWN),
-        CleanPart::Unseen => verbatim(UNSEEN),
-        CleanPart::Null => Expression::Null,
-        CleanPart::Bool(truth) => Expression::Bool(*truth),
-        CleanPart::Number(number) => verbatim(&number.to_string()),
-        CleanPart::String(text) => Expression::String(text.to_string()),
-        CleanPart::List(items) => call("tolist", array(items, 0)),
-        CleanPart::Set(items) => call("toset", array(items, 0)),
-        CleanPart::Tuple(items) => array(items, depth),
-        CleanPart::Map(entries) => call("tomap", object(entries, 0)),
-        CleanPart::Object(entries) => object(entries, depth),
+        CleanPart::Hidden => HIDDEN.into(),
+        CleanPart::Unknown => UNKNOWN.into(),
+        CleanPart::Unseen => UNSEEN.into(),
+        CleanPart::Null => "null".into(),
+        CleanPart::Bool(truth) => truth.to_string(),
+        CleanPart::Number(number) => number.to_string(),
+        CleanPart::String(text) => quoted(text),
+        CleanPart::List(items) | CleanPart::Tuple(items) => sequence(items),
+        CleanPart::Set(items) => format!("toset({})", sequence(items)),
+        CleanPart::Map(entries) | CleanPart::Object(entries) if entries.is_empty() => "{}".into(),
+        CleanPart::Map(entries) | CleanPart::Object(entries) => {
+            let key =
+                |name: &Clean| if is_identifier(name) && &**name != "for" { name.to_string() } else { quoted(name) };
+            let pairs: Vec<_> = entries.iter().map(|(name, part)| (key(name), laid_out(part, &inner))).collect();
+            let padded =
+                |width: usize| pairs.iter().map(|(key, value)| format!("{key:width$} = {value}")).collect::<Vec<_>>();
+            let width = pairs.iter().map(|(key, _)| key.chars().count()).max().unwrap_or(0).min(LONGEST_LINE);
+            match padded(0) {
+                short if fits(&short) => format!("{{ {} }}", short.join(", ")),
+                _ => format!("{{\n{inner}{}\n{margin}}}", padded(width).join(&format!("\n{inner}"))),
+            }
+        }
     }
 }

@@ -114,13 +114,6 @@ fn results_are_written_as_hcl() {
     let value = Value::object([("a".into(), names), ("b".into(), pin), ("c".into(), Value::unseen(Type::Bool))]);
     assert_eq!(
         result_text("", &value, &Secrets::default()),
-        r#"{
-  "a" = tolist([
-    "$${a}\n",
-    (known after apply)
-  ])
-  "b" = (sensitive)
-  "c" = (unknown)
-}"#
+        r#"{ a = ["$${a}\n", (known after apply)], b = (sensitive), c = (unknown) }"#
     );
 }
