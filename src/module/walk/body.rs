@@ -12,7 +12,7 @@ use crate::module::rule;
 use crate::schema::{self, Nested, Nesting};
 use crate::source::{Fault, Span, Str};
 use crate::suggest::{did_you_mean, suggestion};
-use crate::syntax::{Attribute, Block, Body, Expr, Name};
+use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, Name};
 use crate::value::{Marks, Type, Value};
 
 /// Terraform evaluates nothing in a dynamic block's content until it makes a block from it.
@@ -104,21 +104,45 @@ impl Visit<'_> {
         // JSON writes a block as it writes an argument.
         let is_json =
             || self.walk.setup.runtime.files.sources.find(span).is_some_and(|source| source.name.ends_with(".json"));
-        let (message, help) = match (schema.attributes.get(text), schema.blocks.contains_key(text)) {
+        let (message, help) = match (schema.attributes.get(text), schema.blocks.get(text)) {
             (Some(declared), _) => return visit.conform(name, expr, &value, declared),
-            (None, true) if is_json() => return value,
-            (None, true) => (format!("\"{text}\" is a block, not an argument"), Some("leave out the =".into())),
-            (None, false) => (format!("there is no argument \"{text}\" here"), suggestion(text, schema.names())),
+            (None, Some(nested)) if is_json() => return self.json_blocks(name, expr, nested).unwrap_or(value),
+            (None, Some(_)) => (format!("\"{text}\" is a block, not an argument"), Some("leave out the =".into())),
+            (None, None) => (format!("there is no argument \"{text}\" here"), suggestion(text, schema.names())),
         };
         self.fault(rule::SCHEMA, Fault::new(span, message).help(help));
         value
+    }
+
+    /// The blocks that a JSON property stands for: one object, or a list of them.
+    fn json_blocks(&self, name: &Name, expr: &Expr, schema: &Nested) -> Option<Value> {
+        let objects = if let ExprKind::Tuple(items) = &expr.kind { &items[..] } else { std::slice::from_ref(expr) };
+        let values = objects.iter().map(|object| {
+            let ExprKind::Object(entries) = &object.kind else { return None };
+            let attributes = entries.iter().filter_map(|(key, value)| match &key.kind {
+                ExprKind::String(text) if text != "//" => {
+                    Some(Attribute { name: Name { text: text.clone(), span: key.span }, value: value.clone() })
+                }
+                _ => None,
+            });
+            let body = Body { attributes: attributes.collect(), blocks: Vec::new() };
+            (schema.nesting_mode != Nesting::Map).then(|| self.nested(name.span, &body, Some(&schema.block)))
+        });
+        let group = Group { values: values.collect::<Option<_>>()?, open: None, last: name.span };
+        Some(self.gather(&name.text, group, Some(schema)))
     }
 
     /// An argument's value as the provider gets it.
     fn conform(&self, name: &Name, expr: &Expr, value: &Value, declared: &schema::Attribute) -> Value {
         let (span, name) = (name.span, &name.text);
         let refuse = |span, message: String| self.blame(rule::SCHEMA, value, Fault::new(span, message));
-        if !declared.required && !declared.optional && !value.is_null() && !value.marks.contains(Marks::EXCUSED) {
+        // Terraform refuses even an unknown, but by the time that it makes a dynamic block, this may be null.
+        let is_set = if value.is_known() {
+            !value.is_null()
+        } else {
+            !self.is_tentative && !value.marks.contains(Marks::EXCUSED)
+        };
+        if !declared.required && !declared.optional && is_set {
             refuse(span, format!("\"{name}\" is set by the provider, and cannot be given a value"));
         } else if declared.required && value.is_null() {
             refuse(expr.span, format!("\"{name}\" is required, and cannot be null"));
