@@ -21,7 +21,8 @@ function agrees(ours, planned) {
   // A set that has an unknown element is unknown as a whole.
   if (planned === undefined) return JSON.stringify(ours).includes(PLACEHOLDERS[0]);
   if (planned === null || typeof planned !== "object") return false;
-  if (!Array.isArray(ours)) return Object.entries(ours).every(([name, part]) => part === null || agrees(part, planned[name]));
+  if (!Array.isArray(ours))
+    return Object.entries(ours).every(([name, part]) => part === null || agrees(part, planned[name]));
   const items = Array.isArray(planned) ? planned : [planned];
   return ours.length === items.length && ours.every((part) => items.some((item) => agrees(part, item)));
 }
@@ -34,7 +35,9 @@ function completed(folder, plan) {
   if (basename(folder).startsWith("rke2-root")) cpSync(RKE2_VARIABLES, join(cwd, "variables.tf"));
   if (existsSync(join(cwd, "rke2"))) {
     const Modules = [{ Key: "rke2", Source: "zifeo/rke2/openstack", Dir: "rke2" }];
-    cpSync(folderWith({ "modules/modules.json": JSON.stringify({ Modules }) }), join(cwd, ".terraform"), { recursive: true });
+    cpSync(folderWith({ "modules/modules.json": JSON.stringify({ Modules }) }), join(cwd, ".terraform"), {
+      recursive: true,
+    });
     cpSync(RKE2_VARIABLES, join(cwd, "rke2/variables.tf"));
   }
   return cwd;
@@ -45,7 +48,9 @@ const folders = [...readdirSync(PLANS).map((name) => join(PLANS, name)), join(ro
 for (const folder of folders.filter(isFirstPlan)) {
   test(`${basename(folder)} has the plan's instances and values`, async () => {
     const plan = planIn(folder);
-    const { stdout, stderr } = await tfgate(["preview", "--first-plan", "--format", "json"], { cwd: completed(folder, plan) });
+    const { stdout, stderr } = await tfgate(["preview", "--first-plan", "--format", "json"], {
+      cwd: completed(folder, plan),
+    });
     assert.equal(stderr, "");
     const { resources, outputs } = JSON.parse(stdout);
     const changes = plan.resource_changes.filter(({ mode }) => mode === "managed");
@@ -55,7 +60,9 @@ for (const folder of folders.filter(isFirstPlan)) {
       assert.ok(agrees(value, planned), `${what}: ${JSON.stringify(value)} is not ${JSON.stringify(planned)}`);
     for (const { address, change } of changes) {
       // A provider fills in a null, and a plan leaves out what is write-only.
-      const given = Object.entries(resources[address]).filter(([name, { value }]) => value !== null && !name.endsWith("_wo"));
+      const given = Object.entries(resources[address]).filter(
+        ([name, { value }]) => value !== null && !name.endsWith("_wo"),
+      );
       for (const [name, result] of given) compare(`${address}.${name}`, result, change.after[name]);
     }
     for (const [name, { after }] of Object.entries(plan.output_changes ?? {})) compare(name, outputs[name], after);
