@@ -14,6 +14,7 @@ fn show(expr: &Expr) -> String {
                 Step::Attribute(name) => format!(".{}", name.text),
                 Step::Index(key) => format!("[{}]", show(key)),
                 Step::Splat(_) => "[*]".into(),
+                Step::Gather => "|".into(),
             });
             return format!("<{}{}>", show(source), steps.collect::<String>());
         }
