@@ -82,17 +82,16 @@ impl Change<'_> {
             let planned = self.plan.map(|file| file.plan.findings(&file.name));
             return (planned.or(self.source.map(source_findings)).unwrap_or_default(), false);
         };
-        // A plan that succeeded overrules the source, except on whether its variables are valid.
-        let is_about_a_variable = |finding: &Finding| [rule::TYPE, rule::VALIDATION].contains(&finding.rule.as_str());
-        let stands = |finding: &Finding| {
-            file.plan.errored
-                || !finding.rule.starts_with("terraform/")
-                || finding.rule == rule::DEPRECATED
-                || is_about_a_variable(finding)
+        // The plan overrules the source, except on whether its variables are valid, and on why it failed.
+        let is_overruled = |finding: &Finding| {
+            finding.rule.starts_with("terraform/")
+                && ![rule::TYPE, rule::VALIDATION, rule::DEPRECATED].contains(&finding.rule.as_str())
         };
-        let decided = source_findings(source).into_iter().filter(|finding| finding.outcome == Outcome::Fail);
-        let (mut findings, overruled): (Vec<_>, Vec<_>) = decided.partition(stands);
-        let stale = drift::between(source, file, overruled.iter().find(|finding| finding.severity == Severity::Error));
+        let mut findings = source_findings(source);
+        findings.retain(|finding| finding.outcome == Outcome::Fail);
+        let error = findings.iter().find(|finding| finding.severity == Severity::Error && is_overruled(finding));
+        let stale = drift::between(source, file, error.filter(|_| !file.plan.errored));
+        findings.retain(|finding| !is_overruled(finding) || file.plan.errored && stale.is_none());
 
         let config = source.setup.config;
         let item = |finding: &Finding| find_item(config, finding.address.as_ref()?).map(|(node, _)| node);

@@ -1,16 +1,19 @@
 //! Whether the source still is what a plan was made from.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
-use crate::eval::{Constants, Evaluator, functions};
+use crate::eval::{Constants, Evaluator, Reference, functions, references};
 use crate::finding::Finding;
 use crate::inventory::{PlanFile, find_item, is_constant};
-use crate::module::config::{Item, is_meta_argument};
+use crate::module::config::{Item, Module, is_meta_argument};
 use crate::module::walk::Evaluation;
 use crate::plan::{self, Mode};
 use crate::schema::Subject;
-use crate::source::Span;
-use crate::syntax::Block;
+use crate::source::{Span, Str};
+use crate::syntax::{Block, Expr};
+use crate::value::Value;
 
 const STALE_SOURCE: &str = "lint/stale-source";
 
@@ -19,48 +22,52 @@ type Difference = (Span, String);
 
 /// A warning that names the first difference. An error that the plan did not have is one.
 pub fn between(source: &Evaluation, file: &PlanFile, error: Option<&Finding>) -> Option<Finding> {
-    let (span, difference) = error
-        .map(|error| (error.span, error.message.clone()))
-        .or_else(|| in_blocks(source, &file.plan.configuration.root_module, ""))
+    let root = &file.plan.configuration.root_module;
+    let (span, difference) = in_variables(source.setup.config.root(), root, "")
+        .or_else(|| in_blocks(source, root, ""))
+        .or_else(|| error.map(|error| (error.span, error.message.clone())))
         .or_else(|| in_instances(source, file))?;
     let finding = Finding::warning(STALE_SOURCE, span, format!("the source does not match the plan: {difference}"));
     let help = "the plan's values are used, and lines may be off; plan again, or name the right module with --module";
     Some(Finding { file: span.is_none().then(|| file.name.clone()), ..finding.help(help.to_string()) })
 }
 
+fn in_variables(written: &Module, planned: &plan::Module, prefix: &str) -> Option<Difference> {
+    let added = written.variables().find(|variable| !planned.variables.contains_key(&variable.name));
+    let removed = || planned.variables.keys().find(|name| written.variable(name).is_none());
+    added
+        .map(|variable| (variable.block.header(), format!("{prefix}var.{} is not in the plan", variable.name)))
+        .or_else(|| Some((Span::NONE, format!("{prefix}var.{} is not in the source", removed()?))))
+}
+
 fn in_blocks(source: &Evaluation, module: &plan::Module, prefix: &str) -> Option<Difference> {
     let config = source.setup.config;
-    let compare = |address: String, planned: plan::Body| match find_item(config, &address) {
+    let compare = |address: &str, planned: plan::Body| match find_item(config, address) {
         Some((node, true)) => in_arguments(source, config.item(node).block().ok()?, planned),
         Some((_, false)) => None,
         None => Some((Span::NONE, format!("{address} is not in the source"))),
     };
+    let in_call = |(name, call): (&Str, &plan::ModuleCall)| {
+        let address = format!("{prefix}module.{name}");
+        compare(&address, call.expressions).or_else(|| {
+            let (node, _) = find_item(config, &address)?;
+            let (child, prefix) = (&config.sites[config.child_site(node.site, node.item)?], format!("{address}."));
+            in_variables(&child.module, &call.module, &prefix).or_else(|| in_blocks(source, &call.module, &prefix))
+        })
+    };
     let mut resources = module.resources.iter().filter(|resource| resource.mode != Mode::Ephemeral);
-    resources.find_map(|resource| compare(format!("{prefix}{}", &*resource.address), resource.expressions)).or_else(
-        || {
-            module.module_calls.iter().find_map(|(name, call)| {
-                let address = format!("{prefix}module.{name}");
-                compare(address.clone(), call.expressions)
-                    .or_else(|| in_blocks(source, &call.module, &format!("{address}.")))
-            })
-        },
-    )
+    resources
+        .find_map(|resource| compare(&format!("{prefix}{}", &*resource.address), resource.expressions))
+        .or_else(|| module.module_calls.iter().find_map(in_call))
 }
 
-/// Only constants can be compared: a plan keeps no other expression whole.
 fn in_arguments(source: &Evaluation, block: &Block, planned: plan::Body) -> Option<Difference> {
     let (expressions, blocks) = (planned.attributes().ok()?, planned.blocks().ok()?);
     let mut written =
         block.body.attributes.iter().filter(|attribute| !is_meta_argument(&block.kind.text, &attribute.name.text));
     let changed = written.find(|attribute| match expressions.get(&attribute.name.text) {
-        Some(expression) if is_constant(expression) => {
-            let json = |value| functions::find("jsonencode")?.call(&[value]).ok();
-            let now = Evaluator::new(&Constants, source.setup.runtime).result(&attribute.value).ok();
-            now.and_then(json)
-                .zip(expression.constant.decode().ok().and_then(json))
-                .is_some_and(|(now, then)| now != then)
-        }
-        other => other.is_none() && !blocks.contains_key(&attribute.name.text),
+        Some(expression) => has_changed(source, &attribute.value, expression),
+        None => !blocks.contains_key(&attribute.name.text),
     });
     let removed = || {
         expressions.keys().find(|name| {
@@ -71,6 +78,23 @@ fn in_arguments(source: &Evaluation, block: &Block, planned: plan::Body) -> Opti
     changed
         .map(|attribute| (attribute.name.span, format!("\"{}\" has changed", attribute.name.text)))
         .or_else(|| removed().map(|name| (block.header(), format!("\"{name}\" is no longer set"))))
+}
+
+/// A plan keeps a constant whole, and of any other expression only what it refers to.
+fn has_changed(source: &Evaluation, now: &Expr, then: &plan::Expression) -> bool {
+    let subject = |reference: Reference| {
+        let mut words = (0..).map_while(|step| reference.attribute(step));
+        let root = if reference.name == "resource" { words.next()? } else { reference.name };
+        Some(format!("{root}.{}", words.next()?))
+    };
+    let subjects: BTreeSet<String> = references(now).into_iter().filter_map(subject).collect();
+    let planned = then.references.iter().map(|text| text.split(['.', '[']).take(2).collect::<Vec<_>>().join("."));
+    let json = |value: Option<Value>| functions::find("jsonencode")?.call(&[value?]).ok();
+    let is_another_constant = || {
+        let now = json(Evaluator::new(&Constants, source.setup.runtime).result(now).ok());
+        now.zip(json(then.constant.decode().ok())).is_some_and(|(now, then)| now != then)
+    };
+    subjects != planned.collect() || is_constant(then) && is_another_constant()
 }
 
 /// Only a whole plan has to list every instance, and a plan to destroy lists only those that exist.

@@ -1,10 +1,10 @@
 //! Function calls, and the functions that take expressions instead of values.
 
 use super::functions::{self, CallError, Outcome};
-use super::{Evaluator, Reference, constraint, file_functions};
+use super::{Evaluator, constraint, file_functions};
 use crate::source::{Fault, Span};
 use crate::suggest::suggestion;
-use crate::syntax::{Call, Expr, Step};
+use crate::syntax::{Call, Expr, ExprKind, Step};
 use crate::value::{Marks, Symbol, Type, Unknown, Value};
 
 const SPECIAL_FORMS: [&str; 5] = ["can", "convert", "templatefile", "templatestring", "try"];
@@ -114,9 +114,7 @@ impl Evaluator<'_> {
 
     /// Terraform fears a later fault from anything partly unknown. A policy sees that a path which resolves has none.
     fn cannot_fail_later(&self, expr: &Expr, value: &Value) -> bool {
-        let is_path =
-            || Reference::of(expr).is_some_and(|path| !path.steps.iter().any(|step| matches!(step, Step::Splat(_))));
-        value.is_wholly_known() || self.scope.is_policy() && value.is_known() && is_path()
+        value.is_wholly_known() || self.scope.is_policy() && value.is_known() && only_selects(expr)
     }
 
     fn convert(&mut self, expr: &Expr, ty: &Expr) -> Value {
@@ -138,6 +136,16 @@ impl Evaluator<'_> {
             }
             Err(fault) => self.fail(fault),
         }
+    }
+}
+
+/// Whether it is a path with no splat, from a name, a `try` or a `getresources`.
+fn only_selects(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Variable(_) => true,
+        ExprKind::Call(call) => matches!(call.name.text.trim_start_matches("core::"), "try" | "getresources"),
+        ExprKind::Traversal(base, steps) => only_selects(base) && !steps.iter().any(|s| matches!(s, Step::Splat(_))),
+        _ => false,
     }
 }
 

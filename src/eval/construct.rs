@@ -52,7 +52,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn for_expression(&mut self, each: &For) -> Value {
-        let collection = self.eval(&each.collection);
+        let (collection, is_policy) = (self.eval(&each.collection), self.scope.is_policy());
         let mut progress = Progress { marks: collection.marks, is_open: !collection.is_known() };
         if collection.is_dynamic() && !collection.is_null() {
             return Value::unknown(Type::Dynamic).within(&collection);
@@ -73,9 +73,11 @@ impl Evaluator<'_> {
             return anything;
         }
 
-        let mut items = Vec::new();
+        // In a policy, an unknown list may start with elements that are certain.
+        let certain = collection.as_unknown().and_then(|list| list.attributes.as_ref()).filter(|_| is_policy);
+        let (mut items, mut leading) = (Vec::new(), usize::MAX);
         let mut groups = BTreeMap::<Str, Vec<Value>>::new();
-        for (key, element) in collection.pairs() {
+        for (key, element) in certain.unwrap_or(&collection).pairs() {
             self.with_element(each, inexact_like(&key, &collection), inexact_like(element, &collection), |this| {
                 match &each.key {
                     _ if !this.keeps(each, &mut progress) => {}
@@ -83,6 +85,14 @@ impl Evaluator<'_> {
                     Some(key) => this.add_entry(each, key, &mut groups, &mut progress),
                 }
             });
+            if progress.is_open && certain.is_none() {
+                leading = leading.min(items.len());
+            }
+        }
+        if is_policy && progress.is_open && each.key.is_none() {
+            let least = items.len();
+            items.truncate(leading);
+            return Value::list_starting_with(Value::tuple(items), least).marked(progress.marks);
         }
         let gather = |mut group: Vec<Value>| if each.groups { Value::tuple(group) } else { group.swap_remove(0) };
         progress.finish(|| match each.key {

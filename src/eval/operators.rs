@@ -96,6 +96,7 @@ impl Evaluator<'_> {
 
     fn calculate(&mut self, operator: Operator, left: &Operand, right: &Operand) -> Value {
         let marks = left.value.deep_marks() | right.value.deep_marks();
+        let equal = if self.scope.is_policy() { Value::resembles } else { equal };
         let arithmetic = match operator {
             Operator::Equal => return Value::from(equal(&left.value, &right.value)).marked(doubted(marks)),
             Operator::NotEqual => {

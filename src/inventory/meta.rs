@@ -1,5 +1,7 @@
 //! What is known about a thing apart from its attributes.
 
+use std::borrow::Cow;
+
 use super::providers::{pinned, provider_type, with_host};
 use super::{Backing, Entity, Inventory, Operations, record, text_or_null};
 use crate::module::config::Item;
@@ -9,56 +11,88 @@ use crate::schema::Subject;
 use crate::source::Str;
 use crate::value::{Type, Value};
 
+const COMMON_KEYS: [&str; 4] = ["address", "operation", "tfe_workspace", "tfe_stack"];
+const RESOURCE_KEYS: [&str; 8] = [
+    "type",
+    "name",
+    "module_path",
+    "actions",
+    "provider_type",
+    "provider_source",
+    "provider_version",
+    "provider_version_constraint",
+];
+
+/// What the `meta` of a resource or data source is made from.
+struct Identity<'a> {
+    name: &'a str,
+    module: &'a str,
+    provider: Cow<'a, str>,
+    actions: &'a [&'a str],
+}
+
 impl Inventory<'_> {
     pub fn meta(&self, entity: &Entity, operation: Operations) -> Value {
-        let no_stack =
-            record(["stack_name", "deployment_name", "deployment_group"].map(|name| (name, Value::null(Type::String))));
-        let common = record([
-            ("address", Value::string(&*entity.address)),
-            ("operation", text_or_null(operation.names().next())),
-            ("tfe_workspace", Value::object(record([("tags", Value::map(Type::String, []))]))),
-            ("tfe_stack", Value::object(no_stack)),
-        ]);
-        let own = match &entity.backing {
-            Backing::Ready(ready) => ready.meta.clone(),
-            Backing::Change(c) => {
-                self.resource_meta(&c.ty, &c.name, c.module_address.as_deref(), &c.provider, c.change.action.words())
-            }
-            Backing::State(data) => {
-                self.resource_meta(&data.ty, &data.name, data.module_address.as_deref(), &data.provider, &["read"])
-            }
-            Backing::Written(block) => match self.source.map(|source| (source, source.setup.config.item(block.node))) {
-                Some((source, Item::Resource(resource))) => {
-                    let provider =
-                        source.setup.config.sites[block.node.site].module.provider_source(&resource.provider);
-                    let module = &source.modules[block.node.site][block.module].address;
-                    let action = if resource.subject == Subject::Data { "read" } else { "create" };
-                    self.resource_meta(&resource.key.kind, &resource.key.name, Some(module), &provider, &[action])
-                }
-                _ => Vec::new(),
-            },
-        };
-        Value::object(common.into_iter().chain(own))
+        let own = if let Backing::Ready(ready) = &entity.backing { &ready.meta[..] } else { &[] };
+        let usual = COMMON_KEYS.into_iter().chain(RESOURCE_KEYS);
+        let usual = usual.filter_map(|key| Some((key.into(), self.meta_entry(entity, operation, key)?)));
+        Value::object(usual.chain(own.iter().cloned()))
     }
 
-    fn resource_meta(
-        &self,
-        ty: &str,
-        name: &str,
-        module: Option<&str>,
-        provider: &str,
-        actions: &[&str],
-    ) -> Vec<(Str, Value)> {
-        record([
-            ("type", Value::string(ty)),
-            ("name", Value::string(name)),
-            ("module_path", Value::string(module.unwrap_or_default())),
-            ("actions", strings(actions)),
-            ("provider_type", Value::string(provider_type(provider))),
-            ("provider_source", Value::string(with_host(provider, 2))),
-            ("provider_version", self.providers.version(provider)),
-            ("provider_version_constraint", text_or_null(self.providers.constraint(provider).as_deref())),
-        ])
+    /// One key of `meta`, without the cost of the others.
+    pub fn meta_entry(&self, entity: &Entity, operation: Operations, key: &str) -> Option<Value> {
+        if let Backing::Ready(ready) = &entity.backing
+            && let Some((_, value)) = ready.meta.iter().rfind(|(own, _)| own == key)
+        {
+            return Some(value.clone());
+        }
+        Some(match key {
+            "address" => Value::string(&*entity.address),
+            "operation" => text_or_null(operation.names().next()),
+            "tfe_workspace" => Value::object(record([("tags", Value::map(Type::String, []))])),
+            "tfe_stack" => {
+                let names = ["stack_name", "deployment_name", "deployment_group"];
+                Value::object(record(names.map(|name| (name, Value::null(Type::String)))))
+            }
+            _ => return self.resource_entry(entity, key),
+        })
+    }
+
+    fn resource_entry(&self, entity: &Entity, key: &str) -> Option<Value> {
+        let Identity { name, module, provider, actions } = self.identity(entity)?;
+        Some(match key {
+            "type" => Value::string(&*entity.label),
+            "name" => Value::string(name),
+            "module_path" => Value::string(module),
+            "actions" => strings(actions),
+            "provider_type" => Value::string(provider_type(&provider)),
+            "provider_source" => Value::string(with_host(&provider, 2)),
+            "provider_version" => self.providers.version(&provider),
+            "provider_version_constraint" => text_or_null(self.providers.constraint(&provider).as_deref()),
+            _ => return None,
+        })
+    }
+
+    fn identity<'e>(&'e self, entity: &'e Entity) -> Option<Identity<'e>> {
+        let planned = |name: &'e str, module: Option<&'e str>, provider: &'e str, actions| {
+            Some(Identity { name, module: module.unwrap_or_default(), provider: provider.into(), actions })
+        };
+        match entity.backing {
+            Backing::Ready(_) => None,
+            Backing::Change(c) => planned(&c.name, c.module_address.as_deref(), &c.provider, c.change.action.words()),
+            Backing::State(data) => planned(&data.name, data.module_address.as_deref(), &data.provider, &["read"]),
+            Backing::Written(block) => {
+                let (source, site) = (self.source?, block.node.site);
+                let Item::Resource(resource) = source.setup.config.item(block.node) else { return None };
+                let provider = source.setup.config.sites[site].module.provider_source(&resource.provider);
+                Some(Identity {
+                    name: &resource.key.name,
+                    module: &source.modules[site][block.module].address,
+                    provider: provider.to_string().into(),
+                    actions: if resource.subject == Subject::Data { &["read"] } else { &["create"] },
+                })
+            }
+        }
     }
 }
 

@@ -4,6 +4,8 @@
 //! It is a view: a resource's values are decoded when a rule asks for them, and only those that it asks for.
 
 mod address;
+mod join;
+mod literal;
 mod meta;
 mod place;
 mod planned;

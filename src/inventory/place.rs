@@ -1,24 +1,21 @@
 //! From a part of something in the inventory to the line that sets it.
 
-use super::planned::is_constant;
-use super::wiring::Position;
-use super::{Backing, Entity, Home, Inventory, Kind, Wanted, find_item, symbols};
-use crate::eval::references;
+use super::{Backing, Entity, Home, Inventory, Kind, Ready, Wanted, find_item, symbols};
 use crate::files::path;
 use crate::finding::Finding;
-use crate::module::config::{Item, Node};
+use crate::module::config::Item;
 use crate::source::{Span, Tier};
-use crate::syntax::{Block, Expr};
+use crate::syntax::{Block, Body, Expr};
 use crate::value::{Path, PathStep, Value};
 
 /// Where the source sets something.
 #[derive(Default)]
-struct Setting<'a> {
+pub struct Setting<'a> {
     /// The argument, or the nearest block around it that is written.
     code: Span,
-    expr: Option<&'a Expr>,
+    pub expr: Option<&'a Expr>,
     /// Where its value comes from.
-    origin: Span,
+    pub origin: Span,
 }
 
 impl<'a> Inventory<'a> {
@@ -49,122 +46,79 @@ impl<'a> Inventory<'a> {
         Some(path::join(".", &format!("{}/..", source.name)))
     }
 
-    /// Whether a part is written out, with no reference in it. `None` if we cannot see how it is written.
-    pub fn is_literal(&self, entity: &Entity, path: &Path) -> Option<bool> {
-        if self.is_mocked {
-            return Some(self.attrs(entity, &Wanted::All).along(path).last()?.is_wholly_known());
+    pub(super) fn setting(&self, entity: &Entity, path: &Path) -> Setting<'a> {
+        match &entity.backing {
+            Backing::Ready(ready) => self.setting_at_home(ready, path),
+            _ => self.setting_in_resource(entity, path),
         }
-        if !self.has_source() {
-            return self.is_constant_in_plan(entity, path);
-        }
-        let Setting { expr, origin, .. } = self.setting(entity, path);
-        let part = expr.map(|expr| expr.walk().find(|part| part.span == origin).unwrap_or(expr));
-        Some(part.is_some_and(|part| references(part).is_empty()))
+        .unwrap_or_default()
     }
 
-    fn is_constant_in_plan(&self, entity: &Entity, path: &Path) -> Option<bool> {
-        let (_, block) = Position::of(self.plan?, &entity.address)?;
-        let (mut body, mut steps) = (block.expressions, path.0.iter());
-        while let Some(PathStep::Attribute(name)) = steps.next() {
-            if let Some(expression) = body.attributes().ok()?.get(name) {
-                // A function call on literals leaves no trace, and a collection's references may be for another part.
-                return if is_constant(expression) {
-                    Some(true)
-                } else {
-                    (!expression.references.is_empty() && steps.len() == 0).then_some(false)
-                };
-            }
-            let blocks = body.blocks().ok()?.remove(name)?;
-            body = *blocks.first().filter(|_| blocks.len() == 1)?;
-            if let Some(PathStep::Index(_)) = steps.clone().next() {
-                steps.next();
-            }
-        }
-        None
+    fn setting_in_resource(&self, entity: &Entity, path: &Path) -> Option<Setting<'a>> {
+        let config = self.source?.setup.config;
+        let instance = self.written_at(&entity.address);
+        let (node, is_on_disk) = instance.map(|at| (at.node, true)).or_else(|| find_item(config, &entity.address))?;
+        let block = config.item(node).block().ok()?;
+        let written = instance.map(|instance| &instance.attributes).filter(|_| !self.is_stale);
+        let path = if is_on_disk { path } else { &Path::default() };
+        Some(setting_in(block, &self.attrs(entity, &Wanted::All), written, path))
     }
 
-    fn setting(&self, entity: &Entity, path: &Path) -> Setting<'a> {
-        let in_block = |node: Node, written: Option<&Value>| match self
-            .source
-            .map(|source| source.setup.config.item(node).block())
-        {
-            Some(Ok(block)) => setting_in(block, &self.attrs(entity, &Wanted::All), written, path),
-            _ => Setting::default(),
-        };
-        let (ready, source) = match (&entity.backing, self.source) {
-            (Backing::Ready(ready), source) => (ready, source),
-            (_, None) => return Setting::default(),
-            (_, Some(source)) => {
-                return match (self.written_at(&entity.address), find_item(source.setup.config, &entity.address)) {
-                    (Some(block), _) => in_block(block.node, Some(&block.attributes).filter(|_| !self.is_stale)),
-                    (None, Some((node, true))) => in_block(node, None),
-                    (None, Some((call, false))) => {
-                        Setting { code: source.setup.config.item(call).header(), ..Setting::default() }
-                    }
-                    (None, None) => Setting::default(),
-                };
-            }
-        };
-        let origin = ready.attrs.along(path).skip(1).fold(Span::NONE, |outer, part| part.origin.or(outer));
-        let declared = |item: &Item| Setting { code: item.header(), expr: None, origin };
-        match (ready.home, source.map(|source| source.setup.config), path.0.first()) {
-            (Home::At(code), ..) => Setting { code, ..Setting::default() },
-            (Home::Item(node), Some(config), _) if entity.kind == Kind::Variable => declared(config.item(node)),
-            (Home::Item(node), ..) => in_block(node, Some(&ready.attrs)),
-            (Home::RootModule, Some(config), Some(PathStep::Attribute(name))) => Setting {
-                code: config.root().variable(name).map_or(Span::NONE, |variable| variable.block.header()),
-                expr: None,
-                origin,
+    fn setting_at_home(&self, Ready { attrs, home, .. }: &Ready, path: &Path) -> Option<Setting<'a>> {
+        let config = || Some(self.source?.setup.config);
+        let origin = attrs.along(path).skip(1).fold(Span::NONE, |outer, part| part.origin.or(outer));
+        let declaration = match (*home, path.0.first()) {
+            (Home::At(code), _) => return Some(Setting { code, ..Setting::default() }),
+            (Home::RootModule, Some(PathStep::Attribute(name))) => config()?.root().variable(name)?.block.header(),
+            (Home::RootModule | Home::Nowhere, _) => return None,
+            (Home::Item(node), _) => match config()?.item(node) {
+                variable @ Item::Variable(_) => variable.header(),
+                other => return Some(setting_in(other.block().ok()?, attrs, Some(attrs), path)),
             },
-            _ => Setting::default(),
-        }
+        };
+        Some(Setting { code: declaration, expr: None, origin })
     }
 }
 
 /// Follows a path through the value that a rule saw, the value that the source gives, and the blocks, side by side.
-fn setting_in<'a>(mut block: &'a Block, seen: &Value, mut written: Option<&Value>, path: &Path) -> Setting<'a> {
+fn setting_in<'a>(block: &'a Block, seen: &Value, mut written: Option<&Value>, path: &Path) -> Setting<'a> {
     let mut setting = Setting { code: block.header(), ..Setting::default() };
+    // Those that the path so far may lead to.
+    let mut blocks = vec![block];
     for (seen, step) in seen.along(path).zip(&path.0) {
-        written = written.and_then(|written| match step {
-            PathStep::Index(_) if !seen.origin.is_none() => written.part(step),
-            PathStep::Index(at) => symbols::counterpart(seen, *at, written),
-            PathStep::Attribute(name) | PathStep::Key(name) => {
-                written.as_items().and_then(|items| items.first()).unwrap_or(written).get(name)
+        written = written.and_then(|written| written_part(written, seen, step));
+        let origin = written.map_or(Span::NONE, |written| written.origin);
+        match (step, &blocks[..]) {
+            _ if setting.expr.is_some() => setting.origin = origin.or(setting.origin),
+            (PathStep::Attribute(name), [only]) if let Some(attribute) = content(only).attribute(name) => {
+                let expr = &attribute.value;
+                setting = Setting { code: attribute.name.span.to(expr.span), expr: Some(expr), origin };
             }
-        });
-        let body = block
-            .body
-            .blocks_of("content")
-            .next()
-            .filter(|_| block.kind.text == "dynamic")
-            .map_or(&block.body, |content| &content.body);
-        match step {
-            _ if setting.expr.is_some() => {}
-            PathStep::Attribute(name) if let Some(attribute) = body.attribute(name) => {
-                setting = Setting {
-                    code: attribute.name.span.to(attribute.value.span),
-                    expr: Some(&attribute.value),
-                    origin: Span::NONE,
-                };
-            }
-            PathStep::Attribute(name) => {
-                let mut alike = body.blocks.iter().filter(|inner| inner.generated_kind() == name);
-                let (first, is_only) = (alike.next(), alike.next().is_none());
-                setting.code = first.map_or(setting.code, Block::header);
-                block = first.filter(|_| is_only).unwrap_or(block);
+            (PathStep::Attribute(name), [only]) => {
+                blocks = content(only).blocks.iter().filter(|inner| inner.generated_kind() == name).collect();
+                setting.code = blocks.first().map_or(setting.code, |first| first.header());
             }
             // A nested block's value has its header for an origin.
-            _ => {
-                if let Some(inner) =
-                    body.blocks.iter().find(|inner| written.is_some_and(|written| written.origin == inner.header()))
-                {
-                    (block, setting.code) = (inner, inner.header());
-                }
+            (PathStep::Index(_), _) if let Some(&own) = blocks.iter().find(|inner| inner.header() == origin) => {
+                (blocks, setting.code) = (vec![own], origin);
             }
-        }
-        if setting.expr.is_some() {
-            setting.origin = written.map_or(setting.origin, |written| written.origin.or(setting.origin));
+            (PathStep::Index(_), [_]) => {}
+            _ => break,
         }
     }
     setting
+}
+
+fn written_part<'v>(written: &'v Value, seen: &Value, step: &PathStep) -> Option<&'v Value> {
+    match step {
+        // Only a plan's values have no origin, and only a plan reorders.
+        PathStep::Index(at) if seen.origin.is_none() => symbols::counterpart(seen, *at, written),
+        PathStep::Index(_) => written.part(step),
+        PathStep::Attribute(name) | PathStep::Key(name) => symbols::single_block(written).get(name),
+    }
+}
+
+fn content(block: &Block) -> &Body {
+    let content = block.body.blocks_of("content").next().filter(|_| block.kind.text == "dynamic");
+    &content.unwrap_or(block).body
 }

@@ -224,7 +224,10 @@ impl<'a> Inventory<'a> {
         unknown.peek()?;
         let (position, block) = Position::of(file, address)?;
         let expressions = block.expressions.attributes().ok()?;
-        let identity = |name: &Str| position.clone().identity(file, expressions.get(name)?).map(symbols::standing_for);
+        // `[a.b.id]` has the same references as `a.b.id`, so the type stays open.
+        let identity = |name: &Str| {
+            Some(symbols::standing_as(Type::Dynamic, position.clone().identity(file, expressions.get(name)?)?))
+        };
         Some(Value::object(unknown.filter_map(|(name, _)| Some((name.clone(), identity(name)?)))))
     }
 }

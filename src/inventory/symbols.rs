@@ -7,9 +7,20 @@ use crate::value::{Marks, Symbol, Type, Unknown, Value};
 const MOST_TO_PAIR: usize = 200;
 
 pub fn standing_for(symbol: Symbol) -> Value {
-    let is_identity = symbol.is_identity();
-    let ty = if is_identity { Type::String } else { Type::Dynamic };
-    Unknown { symbol: Some(symbol), not_null: is_identity, ..Unknown::of(ty) }.into()
+    let ty = if symbol.is_identity() { Type::String } else { Type::Dynamic };
+    standing_as(ty, symbol)
+}
+
+pub fn standing_as(ty: Type, symbol: Symbol) -> Value {
+    Unknown { not_null: symbol.is_identity(), symbol: Some(symbol), ..Unknown::of(ty) }.into()
+}
+
+/// An unknown that stands for nothing else stands for its own place.
+pub fn or_named(value: Value, own: Symbol) -> Value {
+    match value.as_unknown().filter(|unknown| unknown.symbol.is_none()) {
+        Some(unknown) => Value::from(Unknown { symbol: Some(own), ..unknown.clone() }).within(&value),
+        None => value,
+    }
 }
 
 pub fn root(address: &str) -> Symbol {
@@ -65,9 +76,7 @@ pub fn named(planned: &Value, written: Option<&Value>, symbol: &Symbol) -> Value
 /// The part of a written value that became the part at some position of a planned one.
 pub fn counterpart<'a>(planned: &Value, at: usize, written: &'a Value) -> Option<&'a Value> {
     if let Some(entries) = planned.as_entries() {
-        // A block of which there can be only one is an object in a plan.
-        let single = written.as_items().and_then(|items| items.first()).unwrap_or(written);
-        return single.get(&entries.get(at)?.0);
+        return single_block(written).get(&entries.get(at)?.0);
     }
     let (own, candidates) = (planned.as_items()?, written.as_items()?);
     if let ([_], [only]) = (own, candidates) {
@@ -76,6 +85,11 @@ pub fn counterpart<'a>(planned: &Value, at: usize, written: &'a Value) -> Option
     // The plan has sorted a set, so the position says nothing.
     let mut alike = candidates.iter().take(MOST_TO_PAIR).filter(|candidate| could_become(candidate, &own[at]));
     alike.next().filter(|_| alike.next().is_none() && candidates.len() <= MOST_TO_PAIR)
+}
+
+/// A block of which there can be only one is an object in a plan, and a list in the source.
+pub fn single_block(written: &Value) -> &Value {
+    written.as_items().and_then(|items| items.first()).unwrap_or(written)
 }
 
 fn could_become(written: &Value, planned: &Value) -> bool {

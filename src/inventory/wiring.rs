@@ -28,7 +28,10 @@ impl<'p, 'a> Position<'p, 'a> {
         let own = rest.join(".");
         position.address =
             plan.change(resource).and_then(|change| change.module_address.as_deref()).unwrap_or("").into();
-        let block = position.module().resources.iter().find(|block| *block.address == own)?;
+        // Terraform sorts them.
+        let blocks = &position.module().resources;
+        let sorted = blocks.binary_search_by(|block| (*block.address).cmp(&own)).ok();
+        let block = &blocks[sorted.or_else(|| blocks.iter().position(|block| *block.address == own))?];
         Some((position, block))
     }
 

@@ -146,10 +146,10 @@ fn completed(block: &Value, schema: Option<&schema::Block>, symbol: &Symbol, wan
     let set =
         block.as_entries().unwrap_or_default().iter().filter(|(name, value)| !value.is_null() && wanted.includes(name));
     let set = set.map(|(name, value)| {
-        let Some(nested) = schema.and_then(|schema| schema.blocks.get(name)) else {
-            return (name.clone(), as_planned(value));
-        };
         let symbol = symbol.then(PathStep::Attribute(name.clone()));
+        let Some(nested) = schema.and_then(|schema| schema.blocks.get(name)) else {
+            return (name.clone(), symbols::or_named(as_planned(value), symbol));
+        };
         let inner = |block: &Value, symbol: &Symbol| completed(block, Some(&nested.block), symbol, &Wanted::All);
         let value = match value.as_items() {
             Some(items) => {

@@ -77,7 +77,7 @@ fn decide(arguments: &Arguments, decisive: bool) -> Outcome {
 }
 
 fn contains(arguments: &Arguments) -> Outcome {
-    let answers = || arguments.items(0).iter().map(|item| (item.equals(&arguments[1]), item));
+    let answers = || arguments.items(0).iter().map(|item| (item.resembles(&arguments[1]), item));
     arguments.sequence(0)?;
     let found = answers().find(|(same, _)| *same == Some(true)).or_else(|| answers().find(|(same, _)| same.is_none()));
     Ok(found.map_or(false.into(), |(same, item)| Value::from(same).at(item.origin.nearer(arguments[1].origin))))

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::disguise::{conceal, stamp};
+use super::explain::Asked;
 use super::scope::{Case, Lazy};
 use crate::eval::Evaluator;
 use crate::finding::{Finding, Severity};
@@ -99,9 +100,7 @@ impl Case<'_> {
         let mut own = Vec::new();
         for enforce in self.policy.enforcements() {
             let case = afresh();
-            case.each_answer(enforce, |evaluator, answer| {
-                case.explain(enforce, evaluator, answer, level, is_assumed, &mut own)
-            });
+            case.each_answer(enforce, |asked, answer| own.extend(case.explain(asked, answer, level, is_assumed)));
         }
         match (filter, place) {
             // If every condition holds, it does not matter whether the policy applies.
@@ -134,9 +133,12 @@ impl Case<'_> {
     }
 
     /// Answers the condition: once, or for each element with `each` bound.
-    fn each_answer(&self, enforce: &Block, mut take: impl FnMut(&mut Evaluator, Answer)) {
+    fn each_answer(&self, enforce: &Block, mut take: impl FnMut(Asked, Answer)) {
         let Some(condition) = enforce.body.expr("condition") else { return };
         let mut evaluator = self.evaluator();
+        let mut take = |evaluator: &mut Evaluator, answer| {
+            take(Asked { enforce, condition, evaluator, warnings: Vec::new() }, answer)
+        };
         let Some(expr) = enforce.body.expr("for_each") else {
             let answer = Answer::of(&mut evaluator, condition, "the condition");
             return take(&mut evaluator, answer);

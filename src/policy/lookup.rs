@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::disguise::conceal;
 use crate::inventory::{Inventory, Kind, Operations, Wanted};
 use crate::source::Str;
-use crate::value::{Bounds, Marks, Symbol, Type, Unknown, Value};
+use crate::value::{Marks, Symbol, Value};
 
 pub struct Lookup<'a> {
     pub inventory: &'a Inventory<'a>,
@@ -31,7 +31,9 @@ struct Column {
     values: Vec<Option<Value>>,
     by_value: FxHashMap<Value, Vec<usize>>,
     by_symbol: FxHashMap<Symbol, Vec<usize>>,
-    /// Known, and not null.
+    /// Null or empty text, which no id is.
+    blank: Vec<usize>,
+    /// Any other known value.
     known: Vec<usize>,
     /// The `id` or `arn` of some instance.
     identities: Vec<usize>,
@@ -62,6 +64,8 @@ impl<'a> Lookup<'a> {
         if let Some(all) = candidates.all.get().filter(|_| filter.is_empty()) {
             return Matches { list: all.clone(), certain: Vec::new(), doubt: None };
         }
+        let filter: &Vec<_> =
+            &filter.iter().map(|(key, value)| (key.clone(), self.inventory.join_key(value))).collect();
         let columns: Vec<_> = filter.iter().map(|(key, _)| self.column(candidates, key)).collect();
         if columns.iter().any(|column| column.has_absence) {
             marks |= Marks::ASSUMED;
@@ -71,7 +75,7 @@ impl<'a> Lookup<'a> {
         let choices = columns.iter().zip(filter).map(|(column, (_, wanted))| column.choices(wanted));
         let (likely, possible) = choices
             .min_by_key(|(likely, possible)| likely.len() + possible.iter().map(|rows| rows.len()).sum::<usize>())
-            .unwrap_or((&everyone, [&[]; 3]));
+            .unwrap_or((&everyone, [&[]; 4]));
 
         let (mut certain, mut doubt) = (Vec::new(), None);
         let rows = likely.iter().map(|row| (*row, true)).chain(possible.into_iter().flatten().map(|row| (*row, false)));
@@ -83,7 +87,7 @@ impl<'a> Lookup<'a> {
             let (index, attrs) = &candidates.entities[row];
             let entity = &self.inventory.entities[*index];
             let answer = |(column, (_, wanted)): (&Rc<Column>, &(Str, Value))| {
-                column.values[row].as_ref().map_or(Some(false), |value| value.equals(wanted))
+                column.values[row].as_ref().map_or(Some(false), |value| value.resembles(wanted))
             };
             let answers: Vec<_> = columns.iter().zip(filter).map(answer).collect();
             match answers.iter().position(Option::is_none) {
@@ -100,7 +104,8 @@ impl<'a> Lookup<'a> {
                 ),
             }
         }
-        let list = list_of(&certain, doubt.is_some())
+        let list = Value::tuple(certain.iter().cloned());
+        let list = if doubt.is_some() { Value::list_starting_with(list, certain.len()) } else { list }
             .marked(filter.iter().fold(marks, |all, (_, wanted)| all | wanted.deep_marks() & Marks::DOUBT));
         if filter.is_empty() && kind == Kind::Resource && doubt.is_none() {
             candidates.all.get_or_init(|| list.clone());
@@ -134,7 +139,7 @@ impl<'a> Lookup<'a> {
             for (index, _) in &candidates.entities {
                 let attrs = self.inventory.attrs(&self.inventory.entities[*index], &wanted);
                 column.has_absence |= attrs.is_open() && attrs.get(key).is_none();
-                column.push(attrs.get(key).cloned());
+                column.push(attrs.get(key).map(|value| self.inventory.join_key(value)));
             }
             Rc::new(column)
         };
@@ -154,29 +159,25 @@ impl Column {
             match value.comparable_symbol() {
                 Some(symbol) if symbol.is_identity() => self.identities.push(row),
                 _ if !value.is_wholly_known() => self.vague.push(row),
-                _ => self.known.extend((!value.is_null()).then_some(row)),
+                _ if is_blank(value) => self.blank.push(row),
+                _ => self.known.push(row),
             }
         }
         self.values.push(value);
     }
 
     /// The rows that may be certain to equal a value, and the others that are not certain to differ from it.
-    fn choices(&self, wanted: &Value) -> (&[usize], [&[usize]; 3]) {
+    fn choices(&self, wanted: &Value) -> (&[usize], [&[usize]; 4]) {
         let same =
             wanted.comparable_symbol().map_or_else(|| self.by_value.get(wanted), |symbol| self.by_symbol.get(symbol));
         let is_identity = wanted.comparable_symbol().is_some_and(Symbol::is_identity);
-        let identities: &[usize] = if is_identity { &[] } else { &self.identities };
+        let identities: &[usize] = if is_identity || is_blank(wanted) { &[] } else { &self.identities };
         let known: &[usize] = if wanted.is_wholly_known() { &[] } else { &self.known };
-        (same.map_or(&[], Vec::as_slice), [&self.vague, identities, known])
+        let blank: &[usize] = if wanted.is_wholly_known() || is_identity { &[] } else { &self.blank };
+        (same.map_or(&[], Vec::as_slice), [&self.vague, identities, known, blank])
     }
 }
 
-/// With more that may match, only the least length is known, and the certain ones come first.
-fn list_of(certain: &[Value], may_have_more: bool) -> Value {
-    let list = Value::tuple(certain.iter().cloned());
-    if !may_have_more {
-        return list;
-    }
-    let bounds = Bounds::Length(certain.len(), usize::MAX);
-    Unknown { not_null: true, bounds, attributes: Some(list), ..Unknown::of(Type::list(Type::Dynamic)) }.into()
+fn is_blank(value: &Value) -> bool {
+    value.is_null() || value.as_str().is_some_and(Str::is_empty)
 }

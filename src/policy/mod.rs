@@ -2,6 +2,7 @@
 
 mod definition;
 mod disguise;
+mod doubt;
 mod engine;
 mod explain;
 mod functions;

@@ -1,7 +1,9 @@
-//! Checking, before any policy runs, that every name in a namespace means something.
+//! Settling, before any policy runs, what every name in a namespace means.
+
+use rustc_hash::FxHashMap;
 
 use super::definition::Policy;
-use super::namespace::{Declared, Namespace};
+use super::namespace::{Declared, Meaning, Namespace};
 use super::{LINT, functions};
 use crate::eval::{self, Reference, references};
 use crate::finding::Finding;
@@ -12,7 +14,8 @@ use crate::syntax::{Expr, ExprKind};
 
 impl Namespace {
     pub(super) fn check_names(&mut self) {
-        let mut check = Check { namespace: self, faults: Vec::new(), warnings: Vec::new() };
+        let mut check =
+            Check { namespace: self, meanings: FxHashMap::default(), faults: Vec::new(), warnings: Vec::new() };
         self.locals.all.iter().for_each(|(_, expr)| check.expr(expr, None, &[]));
         for (name, function) in &self.functions.all {
             if is_built_in(&name.text) {
@@ -21,7 +24,8 @@ impl Namespace {
             check.expr(&function.result, None, &function.parameters);
         }
         self.policies.iter().for_each(|policy| check.policy(policy));
-        let Check { faults, warnings, .. } = check;
+        let Check { meanings, faults, warnings, .. } = check;
+        self.meanings = meanings;
         self.faults.extend(faults);
         self.warnings.extend(warnings);
     }
@@ -33,6 +37,7 @@ fn is_built_in(name: &str) -> bool {
 
 struct Check<'a> {
     namespace: &'a Namespace,
+    meanings: FxHashMap<u32, Meaning>,
     faults: Vec<Fault>,
     warnings: Vec<Finding>,
 }
@@ -97,28 +102,32 @@ impl Check<'_> {
         }
     }
 
-    fn reference(&self, reference: Reference, policy: Option<&Policy>) -> Result<(), Fault> {
+    fn reference(&mut self, reference: Reference, policy: Option<&Policy>) -> Result<(), Fault> {
         let own = || policy.iter().flat_map(|policy| &policy.locals).map(|local| local.name.text.as_str());
         let refuse = |message: String, help| Err(Fault::new(reference.span, message).help(help));
-        match reference.name.as_str() {
-            "attrs" | "prior_attrs" | "meta" if policy.is_some() => Ok(()),
-            root @ ("attrs" | "prior_attrs" | "meta") => {
-                refuse(format!("{root} can be used only inside a policy"), None)
+        let meaning = match reference.name.as_str() {
+            root @ ("attrs" | "prior_attrs" | "meta") if policy.is_none() => {
+                return refuse(format!("{root} can be used only inside a policy"), None);
             }
-            "local" if own().any(|name| reference.attribute(0).is_some_and(|wanted| wanted == name)) => Ok(()),
-            "local" => declared(&self.namespace.locals, reference, own()).map(drop),
-            "input" => declared(&self.namespace.inputs, reference, std::iter::empty()).map(drop),
-            "var" => refuse("a policy has no var".into(), Some("its own settings are input.NAME".to_string())),
-            root => refuse(
-                format!("\"{root}\" means nothing in a policy"),
-                suggestion(root, ["attrs", "prior_attrs", "meta", "local", "input"]),
-            ),
-        }
+            "attrs" | "prior_attrs" | "meta" => return Ok(()),
+            "local" => match own().position(|name| reference.attribute(0).is_some_and(|wanted| wanted == name)) {
+                Some(index) => Meaning::OwnLocal(index),
+                None => Meaning::SharedLocal(declared(&self.namespace.locals, reference, own())?),
+            },
+            "input" => Meaning::Input(declared(&self.namespace.inputs, reference, std::iter::empty())?),
+            "var" => return refuse("a policy has no var".into(), Some("its own settings are input.NAME".to_string())),
+            root => {
+                let help = suggestion(root, ["attrs", "prior_attrs", "meta", "local", "input"]);
+                return refuse(format!("\"{root}\" means nothing in a policy"), help);
+            }
+        };
+        self.meanings.insert(reference.span.start, meaning);
+        Ok(())
     }
 }
 
 /// The index of the local or input that a reference names.
-pub fn declared<'a, T>(
+fn declared<'a, T>(
     among: &'a Declared<T>,
     reference: Reference,
     others: impl Iterator<Item = &'a str>,

@@ -18,9 +18,19 @@ pub struct Namespace {
     pub locals: Declared<Expr>,
     pub functions: Declared<Function>,
     pub policies: Vec<Policy>,
+    /// For each reference to a local or an input, by where it starts.
+    pub meanings: FxHashMap<u32, Meaning>,
     /// They matter only to those who use the file that they are in.
     pub faults: Vec<Fault>,
     pub warnings: Vec<Finding>,
+}
+
+/// What a reference names, by its index among its kind.
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    Input(usize),
+    SharedLocal(usize),
+    OwnLocal(usize),
 }
 
 /// A function written in HCL.

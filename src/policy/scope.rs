@@ -3,10 +3,10 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use super::definition::Policy;
+use super::doubt::Doubt;
 use super::functions;
 use super::lookup::Lookup;
-use super::names::declared;
-use super::namespace::Namespace;
+use super::namespace::{Meaning, Namespace};
 use crate::eval::functions::{CallError, Outcome, timestamp_at};
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
 use crate::inventory::{Entity, Kind, Operations};
@@ -57,22 +57,9 @@ pub struct Case<'a> {
     pub unknowns: Option<RefCell<Vec<Doubt>>>,
 }
 
-pub enum Doubt {
-    /// A reference, and its value.
-    Read(Span, Value),
-    Lookup(String),
-}
-
 impl Scope for Session<'_> {
     fn resolve(&self, reference: Reference) -> Result<(Value, usize), Fault> {
-        let value = match reference.name.as_str() {
-            "input" => self.inputs[declared(&self.namespace.inputs, reference, std::iter::empty())?].clone(),
-            _ => {
-                let index = declared(&self.namespace.locals, reference, std::iter::empty())?;
-                self.locals[index].get(&self.namespace.locals.all[index].1, self, self.runtime)
-            }
-        };
-        Ok((value?, 1))
+        self.named(reference, self.namespace.meanings.get(&reference.span.start))
     }
 
     fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
@@ -85,6 +72,18 @@ impl Scope for Session<'_> {
 }
 
 impl Session<'_> {
+    /// A fault in a file that was not selected shows only here, and `try` must not hide it.
+    fn named(&self, reference: Reference, meaning: Option<&Meaning>) -> Result<(Value, usize), Fault> {
+        let value = match meaning {
+            Some(&Meaning::Input(at)) => self.inputs[at].clone().map_err(|fault| Fault { fatal: true, ..fault }),
+            Some(&Meaning::SharedLocal(at)) => {
+                self.locals[at].get(&self.namespace.locals.all[at].1, self, self.runtime)
+            }
+            Some(Meaning::OwnLocal(_)) | None => Err(Fault::limit(reference.span, "this name means nothing here")),
+        };
+        Ok((value?, 1))
+    }
+
     fn function(&self, evaluator: &mut Evaluator, call: &Call, span: Span, note: &dyn Fn(String)) -> Option<Value> {
         Some(match call.name.text.trim_start_matches("core::") {
             name if let Some(function) = functions::find(name) => {
@@ -146,10 +145,14 @@ impl Session<'_> {
         match (kind, &found.certain[..], self.lookup.inventory.is_mocked) {
             (Kind::Resource, ..) => Ok(found.list),
             (_, [_, _, ..], true) => Err(CallError::new("several data mocks match")),
-            (_, [first, ..], _) => Ok(first.clone()),
+            (_, [first, others @ ..], _) if others.iter().all(|other| other == first) => Ok(first.clone()),
+            (_, [_, ..], _) => {
+                note(format!("which of several data sources {ty} is meant"));
+                Ok(Value::unknown(Type::Dynamic))
+            }
             (_, [], true) if doubt.is_none() => Err(CallError::new("no data mock matches")),
             _ => {
-                note(format!("a data source {ty} that the configuration does not read"));
+                note(format!("what a data source {ty} with these arguments holds"));
                 Ok(Value::unknown(Type::Dynamic))
             }
         }
@@ -175,7 +178,7 @@ impl Case<'_> {
         let path = path.ok_or_else(|| CallError::new("it takes one part of attrs"))?;
         let answer = self.session.lookup.inventory.is_literal(self.entity, &path);
         if answer.is_none() {
-            self.note(|| Doubt::Lookup(format!("how attrs{path} is written, which only the source can tell")));
+            self.note(|| Doubt::Lookup(format!("how attrs{path} is written")));
         }
         Ok(answer.into())
     }
@@ -183,15 +186,21 @@ impl Case<'_> {
 
 impl Scope for Case<'_> {
     fn resolve(&self, reference: Reference) -> Result<(Value, usize), Fault> {
-        let own = |name: &Str| self.policy.locals.iter().position(|local| local.name.text == *name);
+        let Case { session, entity, operation, .. } = *self;
+        let inventory = session.lookup.inventory;
         match reference.name.as_str() {
             "attrs" => Ok((self.attrs.clone(), 0)),
             "prior_attrs" => Ok((self.prior_attrs.clone(), 0)),
-            "meta" => Ok((self.session.lookup.inventory.meta(self.entity, self.operation), 0)),
-            "local" if let Some(index) = reference.attribute(0).and_then(own) => {
-                Ok((self.locals[index].get(&self.policy.locals[index].value, self, self.session.runtime)?, 1))
-            }
-            _ => self.session.resolve(reference),
+            "meta" => Ok(match reference.attribute(0).and_then(|key| inventory.meta_entry(entity, operation, key)) {
+                Some(entry) => (entry, 1),
+                None => (inventory.meta(entity, operation), 0),
+            }),
+            _ => match session.namespace.meanings.get(&reference.span.start) {
+                Some(&Meaning::OwnLocal(at)) => {
+                    Ok((self.locals[at].get(&self.policy.locals[at].value, self, session.runtime)?, 1))
+                }
+                meaning => session.named(reference, meaning),
+            },
         }
     }
 

@@ -2,7 +2,10 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::{Kind, Value};
+use rustc_hash::FxHashSet;
+
+use super::{Kind, Type, Value};
+use crate::source::Str;
 
 impl Value {
     /// `None` when the answer depends on an unknown. Marks and origins play no part.
@@ -22,6 +25,37 @@ impl Value {
         }
     }
 
+    /// A policy's `==`. A plan does not say which kind of collection a value is, so that plays no part either.
+    pub fn resembles(&self, other: &Value) -> Option<bool> {
+        let is_like = |value: &Value, is_kind: fn(&Type) -> bool| match &value.kind {
+            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => false,
+            _ => is_kind(&value.ty()),
+        };
+        let are_both = |is_kind| is_like(self, is_kind) && is_like(other, is_kind);
+        if !are_both(Type::is_sequence) && !are_both(Type::is_mapping) || !self.is_known() && !other.is_known() {
+            return self.equals(other);
+        }
+        let ((least, most), (other_least, other_most)) = (self.length_bounds(), other.length_bounds());
+        if most < other_least || other_most < least {
+            return Some(false);
+        }
+        if !self.is_known() || !other.is_known() {
+            return None;
+        }
+        if matches!(self.kind, Kind::Set(_)) || matches!(other.kind, Kind::Set(_)) {
+            let [own, others] = [self, other].map(|value| value.parts().collect::<FxHashSet<_>>());
+            return (self.is_wholly_known() && other.is_wholly_known()).then(|| own == others);
+        }
+        let answers = self.parts().zip(other.parts()).map(|(a, b)| a.resembles(b));
+        answers.fold(Some(self.keys().eq(other.keys())), |all, next| {
+            if all == Some(false) || next == Some(true) { all } else { next }
+        })
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &Str> {
+        self.as_entries().unwrap_or_default().iter().map(|(key, _)| key)
+    }
+
     fn structure_equals(&self, other: &Value) -> Option<bool> {
         let (own_type, other_type) = (self.ty(), other.ty());
         if self.summary().has_unknown_type || other.summary().has_unknown_type {
@@ -33,9 +67,7 @@ impl Value {
         if matches!(self.kind, Kind::Set(_)) && !(self.is_wholly_known() && other.is_wholly_known()) {
             return None;
         }
-        let [own_keys, other_keys] =
-            [self, other].map(|value| value.as_entries().unwrap_or_default().iter().map(|(key, _)| key));
-        if self.length_bounds() != other.length_bounds() || !own_keys.eq(other_keys) {
+        if self.length_bounds() != other.length_bounds() || !self.keys().eq(other.keys()) {
             return Some(false);
         }
         self.parts().zip(other.parts()).map(|(a, b)| a.equals(b)).find(|same| *same != Some(true)).unwrap_or(Some(true))

@@ -80,6 +80,10 @@ impl Unknown {
         if value.is_null() {
             return self.not_null;
         }
+        let is_identity = self.symbol.as_ref().is_some_and(|symbol| symbol.is_comparable && symbol.is_identity());
+        if is_identity && value.as_str().is_some_and(|text| text.is_empty()) {
+            return true;
+        }
         if !value.ty().conforms_to(&self.ty) && !value.summary().has_unknown_type {
             return true;
         }
@@ -123,6 +127,12 @@ impl Value {
     /// Stands in for what we cannot see or cannot compute. No error follows from it.
     pub fn unseen(ty: Type) -> Value {
         Value::unknown(ty).marked(Marks::UNSEEN)
+    }
+
+    /// An unknown list of which the first elements are certain, and the least length.
+    pub fn list_starting_with(first: Value, least: usize) -> Value {
+        let (bounds, attributes) = (Bounds::Length(least, usize::MAX), Some(first));
+        Unknown { not_null: true, bounds, attributes, ..Unknown::of(Type::list(Type::Dynamic)) }.into()
     }
 
     /// Notes that an unknown will not be null. Terraform keeps no such notes on an unknown of no type.

@@ -1,0 +1,121 @@
+//! Why a policy is undecided, and what would settle it.
+
+use super::explain::MOST_NAMED;
+use super::judge::{Judgement, Verdict};
+use super::scope::Case;
+use crate::finding::Severity;
+use crate::source::{Fault, Span};
+use crate::value::{Marks, Path, Symbol, Value};
+
+/// An unknown that evaluation has met.
+pub enum Doubt {
+    /// A reference, and its value.
+    Read(Span, Value),
+    /// A question that the inventory cannot answer.
+    Lookup(String),
+}
+
+/// The likeliest cause first. Ids are seldom to blame, since they can be compared.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Suspect {
+    Value,
+    Identity,
+    /// An unknown somewhere inside what was read.
+    Part,
+    /// Computed from other unknowns.
+    Result,
+}
+
+struct Cause {
+    name: String,
+    suspect: Suspect,
+    /// Where it is in `attrs`.
+    path: Option<Path>,
+    symbol: Option<Symbol>,
+}
+
+const IDENTITY: &str = "no id or ARN is known before apply: a policy can compare one with another, but not read it";
+const ACCEPT: &str = "to accept this, waive it in tfgate.hcl, or let the policy test isknown()";
+
+impl Case<'_> {
+    pub fn undecided(&self, condition: Span, marks: Marks, absence: Option<Fault>, level: Severity) -> Judgement {
+        let blocks = self.session.lookup.inventory.is_plan() && level == Severity::Error;
+        let (what, cure, path) = match absence {
+            Some(Fault { span, origin, .. }) => {
+                let what = format!("{}, which the source does not set", self.written(span));
+                (what, "set it, give it a default with try(), or check the plan", self.attrs.path_to(origin))
+            }
+            None => self.unknowns_met(),
+        };
+        let severity = if blocks { Severity::Error } else { Severity::Note };
+        let finding = self.finding(severity, &path.unwrap_or_default(), format!("this depends on {what}"));
+        let help = if blocks { format!("{cure}; {ACCEPT}") } else { cure.into() };
+        let verdict = if marks.contains(Marks::EXCUSED) && !blocks { Verdict::Excused } else { Verdict::Undecided };
+        Judgement { verdict, finding: finding.undecided().related(condition, "cannot be decided").help(help) }
+    }
+
+    /// What is unknown, the cure, and the part of `attrs` to point at.
+    fn unknowns_met(&self) -> (String, &'static str, Option<Path>) {
+        let doubts = self.unknowns.as_ref().map(std::cell::RefCell::take).unwrap_or_default();
+        let mut all: Vec<Cause> = doubts.into_iter().map(|doubt| self.cause(doubt)).collect();
+        let likeliest = all.iter().map(|cause| cause.suspect).min();
+        all.retain(|cause| Some(cause.suspect) == likeliest);
+        all.sort_by_key(|cause| cause.path.is_none());
+        let mut causes = Vec::<Cause>::new();
+        for cause in all {
+            if causes.len() < MOST_NAMED && !causes.iter().any(|earlier| earlier.is_same(&cause)) {
+                causes.push(cause);
+            }
+        }
+        let what = match &causes.iter().map(|cause| cause.name.as_str()).collect::<Vec<_>>()[..] {
+            [] => "a value that is not known yet".into(),
+            [only] => format!("{only}, which is not known yet"),
+            [others @ .., last] => format!("{} and {last}, which are not known yet", others.join(", ")),
+        };
+        let inventory = self.session.lookup.inventory;
+        // Without source, what seems to be another resource's id may be text made from it.
+        let is_own = |cause: &Cause| cause.symbol.as_ref().is_some_and(|own| own.instance == *self.entity.address);
+        let cure = match (inventory.is_plan(), inventory.has_source()) {
+            _ if likeliest == Some(Suspect::Identity) && (inventory.has_source() || causes.iter().all(is_own)) => {
+                IDENTITY
+            }
+            (false, _) => "give it a value that the source can tell, or check the plan",
+            (true, true) => "make it known when planning: set it, or apply what it comes from first",
+            (true, false) => "pass --module, so that the source can tell more, or make it known when planning",
+        };
+        (what, cure, causes.into_iter().find_map(|cause| cause.path))
+    }
+
+    fn cause(&self, doubt: Doubt) -> Cause {
+        let (span, value) = match doubt {
+            Doubt::Lookup(name) => return Cause { name, suspect: Suspect::Value, path: None, symbol: None },
+            Doubt::Read(span, value) => (span, value),
+        };
+        let inward = std::iter::successors(Some(&value), |value| value.parts().find(|part| !part.is_wholly_known()));
+        let unknown = inward.last().unwrap_or(&value);
+        let symbol_of = |value: &Value| value.as_unknown()?.symbol.clone();
+        let path = self.attrs.path_to(unknown.origin);
+        let own = path.as_ref().and_then(|path| self.attrs.along(path).last()).filter(|part| !part.is_known());
+        let symbol = symbol_of(own.unwrap_or(unknown));
+        let path = path.clone().filter(|_| own.is_some());
+        let suspect = match &symbol {
+            None if path.is_none() => Suspect::Result,
+            _ if value.is_known() => Suspect::Part,
+            Some(symbol) if symbol.is_identity() => Suspect::Identity,
+            _ => Suspect::Value,
+        };
+        let name = match (&path, &symbol) {
+            (Some(path), Some(symbol)) if symbol.instance != *self.entity.address => format!("attrs{path} ({symbol})"),
+            (Some(path), _) => format!("attrs{path}"),
+            (None, Some(symbol)) => symbol.to_string(),
+            (None, None) => self.written(span),
+        };
+        Cause { name, suspect, path, symbol }
+    }
+}
+
+impl Cause {
+    fn is_same(&self, other: &Cause) -> bool {
+        self.name == other.name || self.symbol.is_some() && self.symbol == other.symbol
+    }
+}
