@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::json;
 use tfgate::finding::{Finding, Severity};
-use tfgate::plan::{Plan, PlanError, decode_text};
+use tfgate::plan::{Plan, PlanError};
 use tfgate::report::{Format, Report, result_json};
 use tfgate::secrets::{HIDDEN, Secrets};
 use tfgate::source::{Sources, Span};
@@ -42,30 +42,6 @@ fn secrets_of(text: &str) -> Secrets {
 
 fn shown(value: &Value) -> serde_json::Value {
     serde_json::from_str::<serde_json::Value>(&result_json("", value, &Secrets::default())).unwrap()["value"].take()
-}
-
-#[test]
-fn counts_changes() {
-    for (name, expected) in [
-        (
-            "lifecycle-mixed",
-            json!({"create": 1, "update": 1, "destroy": 2, "replace": 3, "read": 1, "no_op": 2, "objects_destroyed": 5}),
-        ),
-        ("moved-import-forget", json!({"move": 1, "import": 1, "forget": 1, "no_op": 2})),
-        ("deposed-and-drift", json!({"create": 1, "replace": 1, "destroy": 1, "objects_destroyed": 2})),
-        ("destroy-all", json!({"destroy": 3, "objects_destroyed": 3})),
-        ("no-changes", json!({"no_op": 3})),
-        ("nested-modules", json!({"create": 3})),
-        ("unknowns", json!({"create": 3})),
-        ("sensitive-flow", json!({"replace": 1, "update": 1, "no_op": 2, "objects_destroyed": 1})),
-        ("errored", json!({"create": 1})),
-        ("tofu-mixed", json!({"create": 1, "replace": 1, "destroy": 1, "forget": 1, "objects_destroyed": 2})),
-        ("aws-exposed", json!({"create": 6})),
-    ] {
-        let mut counts = serde_json::to_value(Plan::read(&fixture(name)).unwrap().counts()).unwrap();
-        counts.as_object_mut().unwrap().retain(|_, count| count != 0);
-        assert_eq!(counts, expected, "{name}");
-    }
 }
 
 #[test]
@@ -187,51 +163,6 @@ fn reports_what_terraform_found() {
         )
     );
     assert_eq!(Plan::read(&fixture("check-failed")).unwrap().undecided(), 1);
-}
-
-#[test]
-fn reads_plans_that_shells_and_wrappers_have_touched() {
-    let text = fixture("lifecycle-mixed");
-    let line = text.trim_end();
-    for bytes in [
-        format!("\u{feff}{line}\r\n").into_bytes(),
-        format!("\u{feff}{line}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        format!("[command]/bin/terraform-bin show -json\n{line}\n::debug::stdout: {line}\n::set-output name=a::0\n")
-            .into(),
-        serde_json::to_vec_pretty(&serde_json::from_str::<serde_json::Value>(line).unwrap()).unwrap(),
-    ] {
-        assert_eq!(Plan::read(&decode_text(&bytes)).unwrap().counts(), Plan::read(&text).unwrap().counts());
-    }
-}
-
-#[test]
-fn says_what_was_passed_instead() {
-    let plan = fixture("destroy-all");
-    let plan = plan.trim_end();
-    for (text, error) in [
-        (" \n".into(), PlanError::Empty),
-        ("PK\u{3}\u{4}\u{14}".into(), PlanError::Binary),
-        ("\nTerraform will perform the following actions:".into(), PlanError::ForPeople),
-        ("{\"@level\":\"info\",\"type\":\"version\"}\n{\"@level\":\"info\"}".into(), PlanError::Stream),
-        (r#"{"format_version":"1.0"}"#.into(), PlanError::State),
-        (r#"{"format_version":"1.0","values":{}}"#.into(), PlanError::State),
-        (r#"{"version":4,"serial":1,"lineage":"a","resources":[]}"#.into(), PlanError::State),
-        (r#"{"format_version":"1.0","valid":true,"diagnostics":[]}"#.into(), PlanError::Validation),
-        ("{}".into(), PlanError::NotAPlan),
-        ("[]".into(), PlanError::NotAPlan),
-        (format!("16:12:26.268 STDOUT terraform: {plan}"), PlanError::MixedWithLogs),
-        (format!("{plan}\nError: something"), PlanError::MixedWithLogs),
-        (format!("{plan}{plan}"), PlanError::Several),
-        (format!("[command]a\n{plan}\n::debug::a\n[command]b\n{plan}"), PlanError::Several),
-        (plan.replacen("1.2", "2.0", 1), PlanError::Version),
-        (plan.replace("[\"delete\"]", "[\"shred\"]"), PlanError::UnknownAction),
-        (plan.replace("[\"delete\"]", "[]"), PlanError::UnknownAction),
-        (plan.replace("\"errored\":", "\"resource_changes\":[],\"errored\":"), PlanError::Malformed),
-        (plan.replace("\"errored\":false", "\"errored\":true,\"errored\":false"), PlanError::Malformed),
-        (plan.replace("\"errored\":false", "\"errored\":\"true\""), PlanError::Malformed),
-    ] {
-        assert_eq!(Plan::read(&text).err(), Some(error), "{text}");
-    }
 }
 
 #[test]

@@ -109,7 +109,7 @@ impl<'a> Mock<'a> {
         for kind in
             [Some(kind), (kind == Kind::Module).then_some(Kind::Call)].into_iter().flatten().filter(|_| !is_empty)
         {
-            let meta = usual_meta(kind, &labels)
+            let meta = usual_meta(kind, &labels, operation)
                 .into_iter()
                 .chain(meta.as_entries().unwrap_or_default().iter().cloned())
                 .collect();
@@ -161,7 +161,7 @@ fn which(value: Option<Value>) -> Result<Which, Fault> {
 }
 
 /// What the labels say, for the keys that a mock's `meta` leaves out.
-fn usual_meta(kind: Kind, labels: &[&str]) -> Vec<(Str, Value)> {
+fn usual_meta(kind: Kind, labels: &[&str], operation: Operations) -> Vec<(Str, Value)> {
     let (first, last) = (labels[0], labels[labels.len() - 1]);
     let provider = first.split('_').next().unwrap_or(first);
     let source = with_host(&format!("hashicorp/{provider}"), 2);
@@ -184,5 +184,7 @@ fn usual_meta(kind: Kind, labels: &[&str]) -> Vec<(Str, Value)> {
         Kind::Variable | Kind::Output | Kind::Plan => (Vec::new(), &[]),
     };
     let texts = texts.into_iter().map(|(name, text)| (name.into(), Value::string(text)));
-    texts.chain(nulls.iter().map(|name| (Str::from(*name), Value::null(Type::String)))).collect()
+    let actions =
+        (kind == Kind::Resource).then(|| ("actions".into(), Value::tuple(operation.names().map(Value::string))));
+    texts.chain(actions).chain(nulls.iter().map(|name| (Str::from(*name), Value::null(Type::String)))).collect()
 }

@@ -1,0 +1,182 @@
+// Joins and lines, on source alone, on a plan alone and on both.
+
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { judge, outcomes, planFolder, policy } from "./policy-support.js";
+import { check, folderWith, markedText, root, terraform } from "./support.js";
+
+/** A folder with these files, and the real Terraform's plan of them. */
+async function planned(files) {
+  const cwd = folderWith(files);
+  let last;
+  for (const command of ["init", "plan -out=tfplan", "show -json tfplan"]) {
+    last = await terraform(command.split(" "), { cwd });
+    assert.equal(last.status, 0, last.stderr);
+  }
+  writeFileSync(join(cwd, "plan.json"), last.stdout);
+  return cwd;
+}
+
+function edit(cwd, file, from, to) {
+  const text = readFileSync(join(cwd, file), "utf8");
+  assert.ok(text.includes(from), from);
+  writeFileSync(join(cwd, file), text.replace(from, to));
+}
+
+const guardrails = readFileSync(join(root, "tests/plans/aws-joins/policy/guardrails.policy.hcl"), "utf8");
+const SSH = "aws_vpc_security_group_ingress_rule.ssh";
+const bucket = (name) => `module.store["${name}"].aws_s3_bucket.this`;
+
+describe("joins", () => {
+  const joins = async (what) => outcomes(await judge(planFolder("aws-joins", { "p.policy.hcl": guardrails }), what));
+
+  test("the source settles them through outputs, locals and instances", async () => {
+    assert.deepEqual(await joins("both"), [`${SSH} error undecided`, `${bucket("scratch")} error fail`]);
+    assert.deepEqual(await joins("source"), [`${SSH} note undecided`, `${bucket("scratch")} error fail`]);
+  });
+
+  test("a plan alone cannot see through a local", async () => {
+    const addresses = [SSH, ...["assets", "logs", "scratch"].map(bucket)];
+    assert.deepEqual(
+      await joins("plan"),
+      addresses.map((address) => `${address} error undecided`),
+    );
+  });
+
+  test("a plan alone follows lone references through variables and outputs", async () => {
+    const cwd = await planned({
+      "main.tf": `
+        module "used" { source = "./target" }
+        module "unused" { source = "./target" }
+        module "link" {
+          source = "./link"
+          count  = 2
+          to     = module.used.id
+        }`,
+      "target/main.tf": 'resource "terraform_data" "target" {}\noutput "id" { value = terraform_data.target.id }',
+      "link/main.tf": 'variable "to" {}\nresource "terraform_data" "link" { input = var.to }',
+      "p.policy.hcl": policy(
+        'resource_policy "*" "p"',
+        'length(getresources("terraform_data", { input = attrs.id })) == 2',
+        "",
+        'filter = meta.name == "target"',
+      ),
+    });
+    assert.deepEqual(outcomes(await judge(cwd, "plan")), ["module.unused.terraform_data.target error fail"]);
+    assert.deepEqual(outcomes(await judge(cwd, "both")), ["module.unused.terraform_data.target error fail"]);
+  });
+
+  test("a lone reference may be a list, so try() has no error to hide", async () => {
+    const cwd = await planned({
+      "main.tf": `
+        resource "terraform_data" "a" {}
+        resource "terraform_data" "b" { input = split(",", terraform_data.a.id) }`,
+      "p.policy.hcl": policy(
+        'resource_policy "*" "p"',
+        'try(!contains(attrs.input, "x"), true)',
+        "",
+        'filter = meta.name == "b"',
+      ),
+    });
+    assert.deepEqual(outcomes(await judge(cwd, "plan")), ["terraform_data.b error undecided"]);
+  });
+
+  for (const what of ["source", "plan", "both"]) {
+    test(`a bucket's name joins with its id: ${what}`, async () => {
+      const condition = 'length(getresources("aws_s3_bucket_acl", { bucket = attrs.bucket })) == 0';
+      const files = { "p.policy.hcl": policy('resource_policy "aws_s3_bucket" "p"', condition) };
+      assert.deepEqual(outcomes(await judge(planFolder("aws-exposed", files), what)), [
+        "aws_s3_bucket.assets error fail",
+      ]);
+    });
+  }
+
+  test("a companion that may be in a module which is not on disk is only a warning", async () => {
+    const main = 'resource "aws_s3_bucket" "a" {}\nmodule "m" { source = "example/guards/aws" }';
+    const findings = await judge(folderWith({ "main.tf": main, "p.policy.hcl": guardrails }));
+    assert.deepEqual(outcomes(findings), ["aws_s3_bucket.a warning fail"]);
+  });
+});
+
+describe("lines", () => {
+  const places = (findings, cwd) => findings.map((found) => `${found.file}:${found.line} ${markedText(found, cwd)}`);
+
+  for (const what of ["source", "both"]) {
+    test(`an attribute in one of several blocks, which the plan has reordered: ${what}`, async () => {
+      const text = policy(
+        'resource_policy "aws_security_group" "p"',
+        "each.value.to_port == 0",
+        "for_each = attrs.ingress",
+      );
+      const cwd = planFolder("aws-exposed", { "p.policy.hcl": text });
+      assert.deepEqual(places(await judge(cwd, what), cwd), ["main.tf:15 22", "main.tf:21 443"]);
+    });
+
+    test(`a value from tfvars, through a module: ${what}`, async () => {
+      const cwd = await planned({
+        "terraform.tfvars": "sizes = {\n  a = 1\n  b = 99\n}\n",
+        "main.tf": 'variable "sizes" {}\nmodule "m" {\n source = "./m"\n for_each = var.sizes\n size = each.value\n}',
+        "m/main.tf": 'variable "size" {}\nresource "terraform_data" "a" {\n  input = var.size\n}',
+        "p.policy.hcl":
+          policy('resource_policy "*" "a"', "attrs.input < 10") +
+          policy('module_policy "*" "b"', "attrs.size < 10") +
+          policy('variable_policy "*" "c"', "attrs.value.b < 10"),
+      });
+      const findings = await judge(cwd, what);
+      assert.deepEqual(places(findings, cwd), Array(3).fill("terraform.tfvars:3 99"));
+      assert.deepEqual(findings.map(({ address }) => address).sort(), [
+        'module.m["b"].terraform_data.a',
+        'module.m["b"].var.size',
+        "var.sizes.b",
+      ]);
+    });
+  }
+
+  test("an attribute in a dynamic block", async () => {
+    const text = policy('resource_policy "*" "p"', 'attrs.harvester_config[0].ssh_user == ""');
+    const cwd = planFolder("harvester-literal-password", { "p.policy.hcl": text });
+    const { line } = (await judge(cwd, "both")).find(({ address }) => address.includes("in_dynamic_block"));
+    const lines = readFileSync(join(cwd, "main.tf"), "utf8").split("\n");
+    assert.equal(
+      line - 1,
+      lines.findLastIndex((text) => text.includes("ssh_user")),
+    );
+  });
+
+  test("a plan alone has a file but no line", async () => {
+    const [{ file, line }] = await judge(planFolder("aws-joins", { "p.policy.hcl": guardrails }), "plan");
+    assert.deepEqual([file, line], ["standard input", undefined]);
+  });
+});
+
+describe("a source that has changed since the plan", () => {
+  for (const [file, from, to, difference] of [
+    ["main.tf", "to_port           = 22", "to_port = 23", '"to_port" has changed'],
+    ["main.tf", "terraform_data.office.output", "local.guarded.logs", '"cidr_ipv4" has changed'],
+    ["main.tf", "block_public_acls = true", "", '"block_public_acls" is no longer set'],
+    ["main.tf", '"guard"', '"other"', "aws_s3_bucket_public_access_block.guard is not in the source"],
+    ["main.tf", "locals {", 'resource "a" "b" {}\nlocals {', "a.b is not in the plan"],
+    ["main.tf", "locals {", 'variable "a" {}\nlocals {', "var.a is not in the plan"],
+    ["store/main.tf", "output", 'variable "a" { default = 1 }\noutput', "module.store.var.a is not in the plan"],
+  ]) {
+    test(difference, async () => {
+      const cwd = planFolder("aws-joins", { "p.policy.hcl": guardrails });
+      edit(cwd, file, from, to);
+      const { findings } = await check(["plan.json", "--policy", "p.policy.hcl"], { cwd });
+      const stale = findings.find(({ rule }) => rule === "lint/stale-source");
+      assert.equal(stale.message, `the source does not match the plan: ${difference}`);
+      const joined = findings.filter(({ rule }) => rule === "policy/access_block").map(({ outcome }) => outcome);
+      assert.deepEqual(joined, Array(3).fill("undecided"));
+    });
+  }
+
+  test("it is overruled even by an errored plan", async () => {
+    const cwd = planFolder("errored");
+    writeFileSync(join(cwd, "main.tf"), 'output "a" { value = var.missing }');
+    const { status, findings } = await check(["plan.json"], { cwd });
+    const rules = findings.map(({ rule }) => rule).sort();
+    assert.deepEqual([status, rules], [1, ["lint/stale-source", "terraform/condition", "terraform/errored-plan"]]);
+  });
+});
