@@ -2,17 +2,20 @@
 
 use std::cell::OnceCell;
 
+use rustc_hash::FxHashSet;
+
 use super::policies::Policies;
-use super::{Checked, Failure, drift};
+use super::{Checked, Failure, drift, interface};
 use crate::finding::{Finding, Outcome, Severity};
 use crate::inventory::{Inventory, PlanFile, find_item};
 use crate::module::config::Item;
 use crate::module::rule;
 use crate::module::walk::Evaluation;
 use crate::plan::Mode;
-use crate::policy::{Engine, Verdict};
+use crate::policy::{Engine, Judgement, Verdict};
 use crate::report::{Report, Tally, counted};
 use crate::secrets::Secrets;
+use crate::source::{Span, Tier};
 
 const OUTSIDE_PROJECT: &str = "lint/outside-project";
 
@@ -26,10 +29,9 @@ impl Checked {
     /// Terraform's own findings, with every secret whether or not there are any.
     pub fn of_source(source: &Evaluation) -> Checked {
         let change = Change { source: Some(source), plan: None };
-        Checked {
-            report: Report { findings: source_findings(source), checked: change.tally() },
-            secrets: change.secrets(None),
-        }
+        let mut findings = source_findings(source);
+        interface::relocate(&mut findings, source, None);
+        Checked { report: Report { findings, checked: change.tally() }, secrets: change.secrets(None) }
     }
 }
 
@@ -46,6 +48,11 @@ impl Change<'_> {
         let holds_secret = &|text: &str| gathered().has_copy_in(text);
         let built_in = policies.packs.judge(self.plan, self.source, is_stale, holds_secret);
         let mut judgements = built_in.map_err(|faults| policies.failure(&faults))?;
+        // Where the module's own conditions refuse a value, a pack has nothing to add.
+        let refused = report.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        let refused: FxHashSet<Span> = refused.map(|finding| finding.span).filter(|span| !span.is_none()).collect();
+        judgements
+            .retain(|Judgement { finding, .. }| !finding.span.is_in(Tier::Input) || !refused.contains(&finding.span));
         if report.checked.policies > 0 {
             let inventory = Inventory::new(self.plan, self.source, is_stale, &|kind| {
                 engine.policies().any(|policy| policy.kind == kind)
@@ -60,6 +67,7 @@ impl Change<'_> {
             }
         }
         if !report.findings.is_empty() {
+            self.source.iter().for_each(|source| interface::relocate(&mut report.findings, source, self.plan));
             gathered();
         }
         match self.plan.and_then(|file| Some(Failure::of_plan(&file.name, *file.fault.get()?))) {
@@ -79,7 +87,7 @@ impl Change<'_> {
     /// What Terraform says or would say, and whether the source has changed since the plan.
     fn terraform_findings(self) -> (Vec<Finding>, bool) {
         let (Some(source), Some(file)) = (self.source, self.plan) else {
-            let planned = self.plan.map(|file| file.plan.findings(&file.name));
+            let planned = self.plan.map(interface::plan_findings);
             return (planned.or(self.source.map(source_findings)).unwrap_or_default(), false);
         };
         // The plan overrules the source, except on whether its variables are valid, and on why it failed.
@@ -119,13 +127,15 @@ impl Change<'_> {
             "modules not on disk",
         );
         match (self.plan, self.source) {
-            (Some(PlanFile { plan, variables, .. }), source) => {
+            (Some(PlanFile { plan, variables, conformed, .. }), source) => {
+                let validated =
+                    if conformed.get("").is_some_and(|root| root.findings.is_some()) { variables.len() } else { 0 };
                 gap(
-                    if source.is_none() { variables.len() } else { 0 },
+                    if source.is_none() { variables.len() - validated } else { 0 },
                     "variable not validated without --module",
                     "variables not validated without --module",
                 );
-                tally.variables = source.map_or(0, |source| source.setup.config.root().variables().count());
+                tally.variables = source.map_or(validated, |source| source.setup.config.root().variables().count());
                 tally.resources = plan.resource_changes.iter().filter(|change| change.mode != Mode::Ephemeral).count();
                 tally.undecided = plan.undecided();
                 tally.changes = Some(plan.counts());

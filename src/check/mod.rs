@@ -3,8 +3,10 @@
 mod change;
 mod drift;
 mod failure;
+mod interface;
 mod policies;
 mod preview;
+mod views;
 mod workspace;
 
 use change::Change;
@@ -61,6 +63,10 @@ impl<H: Host> Workspace<'_, H> {
         if written == "-" {
             return Ok(Subject::Plan(None));
         }
+        let interface = self.named_interface().await;
+        if let Some(interface) = interface.filter(|interface| written == "." || written == interface.name) {
+            return Ok(Subject::Source(self.environment(self.locate(&interface.name), None).await));
+        }
         let path = self.locate(written);
         let found = self.host.inspect(&path).await.map_err(|why| Failure::unreadable(written, why))?;
         let own_folder = path::join(&path, "..");
@@ -92,8 +98,8 @@ impl<H: Host> Workspace<'_, H> {
             None => ("standard input".into(), self.host.read_stdin().await),
         };
         let bytes = bytes.map_err(|why| Failure::unreadable(&name, why))?;
-        let mut folder = self.named_module();
-        if let (None, Some(beside)) = (&folder, path.and_then(path::parent)) {
+        let mut folder = if self.named_interface().await.is_some() { None } else { self.named_module() };
+        if let (None, Some(beside)) = (&self.options.module, path.and_then(path::parent)) {
             let entries = self.host.list_dir(&beside).await.unwrap_or_default();
             folder = entries.iter().any(|entry| is_source_file(&entry.name)).then_some(beside);
         }
@@ -114,7 +120,9 @@ impl<H: Host> Workspace<'_, H> {
     ) -> Result<Checked, Failure> {
         let text = plan::decode_text(bytes);
         let plan = Plan::read(&text).map_err(|error| Failure::of_plan(&name, error))?;
-        let plan = &PlanFile::new(name.clone(), &plan).map_err(|error| Failure::of_plan(&name, error))?;
+        let mut plan = PlanFile::new(name.clone(), &plan).map_err(|error| Failure::of_plan(&name, error))?;
+        plan.conformed = self.conform(&plan).await;
+        let plan = &plan;
         match source {
             Some(environment) => {
                 self.evaluate(environment, Some(plan), |source| {

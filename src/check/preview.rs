@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use super::views;
 use crate::module::config::{Item, Space};
 use crate::module::walk::{BlockInstance, Evaluation};
+use crate::packs::Packs;
+use crate::policy::View;
 use crate::report::{counted, printable, result_json, result_text};
 use crate::secrets::Secrets;
 use crate::source::Str;
@@ -21,6 +24,11 @@ impl Preview<'_> {
         let items = self.evaluation.setup.config.root().items.iter().map(Item::key);
         let values = items.zip(&self.evaluation.modules[0][0].values).filter(move |(key, _)| key.space == space);
         values.filter_map(|(key, value)| Some((key.name, value.as_ref()?)))
+    }
+
+    fn views(&self) -> Vec<View> {
+        Packs::new(self.evaluation.setup.runtime.files, 0)
+            .views(self.evaluation, &|text| self.secrets.has_copy_in(text))
     }
 
     fn space(&self, block: &BlockInstance) -> Space {
@@ -59,6 +67,7 @@ impl Preview<'_> {
             ("data", blocks(Space::Data, false)),
             ("unexpanded", blocks(Space::Resource, true)),
             ("missing_modules", serde_json::Value::from(missing).to_string()),
+            ("views", views::json(&self.views(), self.secrets)),
         ];
         format!("{{{}}}\n", sections.map(|(name, json)| format!("\"{name}\":{json}")).join(","))
     }
@@ -70,7 +79,8 @@ impl Preview<'_> {
             ("Outputs", self.assignments(self.values(Space::Output), "  ")),
         ];
         let filled = sections.iter().filter(|(_, body)| !body.is_empty());
-        filled.map(|(title, body)| format!("{title}\n{body}\n")).collect::<String>() + &self.totals()
+        let views = self.views().into_iter().map(|view| views::text(&view, self.secrets) + "\n");
+        filled.map(|(title, body)| format!("{title}\n{body}\n")).chain(views).collect::<String>() + &self.totals()
     }
 
     fn assignments<'v>(&self, values: impl Iterator<Item = (Str, &'v Value)>, margin: &str) -> String {

@@ -33,19 +33,22 @@ pub struct Options {
 pub struct Environment {
     pub folder: String,
     pub arguments: Vec<Argument>,
+    /// The built-in interface to use, whatever is in the folder.
+    pub interface: Option<Str>,
 }
 
 pub struct Workspace<'h, H> {
     pub host: &'h H,
     pub files: Files,
     pub options: Options,
-    library: Library,
+    pub(super) library: Library,
     schemas: Schemas,
 }
 
 impl<'h, H: Host> Workspace<'h, H> {
     pub async fn open(host: &'h H, options: Options) -> Result<Workspace<'h, H>, Failure> {
-        let (files, library) = (Files::new(&host.context().cwd), Library::new(options.first_plan));
+        let (files, library) =
+            (Files::new(&host.context().cwd), Library::new(options.first_plan, crate::packs::interfaces()));
         let mut workspace = Workspace { host, files, options, library, schemas: Schemas::default() };
         workspace.files.allow_project(host, &workspace.files.cwd).await;
         for allowed in &workspace.options.allowed {
@@ -70,6 +73,9 @@ impl<'h, H: Host> Workspace<'h, H> {
 
     /// A module that the user has named, with one more variables file before those in the options.
     pub async fn environment(&self, folder: String, file: Option<Argument>) -> Environment {
+        let interface = self.named_interface().await.map(|interface| interface.name.clone());
+        let interface = interface.filter(|name| folder == self.locate(name));
+        let folder = if interface.is_some() { self.files.cwd.clone() } else { folder };
         self.files.allow_project(self.host, &folder).await;
         let mut arguments = Vec::from_iter(file);
         for argument in &self.options.variables {
@@ -81,7 +87,7 @@ impl<'h, H: Host> Workspace<'h, H> {
                 assignment => assignment.clone(),
             });
         }
-        Environment { folder, arguments }
+        Environment { folder, arguments, interface }
     }
 
     pub fn runtime(&self, folder: &str) -> Runtime<'_> {
@@ -125,17 +131,19 @@ impl<'h, H: Host> Workspace<'h, H> {
                 Unread::Pending => Ok(None),
                 why => Err(Failure::unreadable(&self.files.display(path), why)),
             };
-            let mut inputs = match Inputs::read(runtime, self.host.context().env.iter(), &environment.arguments) {
+            let read = if environment.interface.is_some() { Inputs::read_named } else { Inputs::read };
+            let mut inputs = match read(runtime, self.host.context().env.iter(), &environment.arguments) {
                 Ok(inputs) => inputs,
                 Err((path, why)) => return unread(&path, why),
             };
-            if let (Some(plan), Ok(root)) = (plan, self.library.module(runtime, folder)) {
-                inputs.take_from_plan(&root, &plan.variables, runtime);
-            }
-            let config = match Config::load(runtime, &self.library, &inputs, &data_folder) {
-                Ok(config) => config,
+            let root = match self.root_module(environment, &inputs, plan, runtime) {
+                Ok(root) => root,
                 Err(why) => return unread(folder, why),
             };
+            if let Some(plan) = plan {
+                inputs.take_from_plan(&root, &plan.variables, runtime);
+            }
+            let config = Config::load(root, runtime, &self.library, &inputs, &data_folder);
             if !config.root().has_files {
                 let failure = Failure::new(format!("there are no Terraform files in {}", self.files.display(folder)));
                 return Err(failure.help("name a module's folder; for a variables file, name its module with --module"));

@@ -73,7 +73,7 @@ pub struct Common {
     /// Set one variable
     #[arg(long, value_name = "NAME=VALUE")]
     var: Vec<String>,
-    /// The module behind a variables file, a plan or an expression
+    /// The module behind a variables file, a plan or an expression: a folder, or the built-in rke2 or deploy
     #[arg(long, value_name = "DIR")]
     module: Option<String>,
     /// Check resources against the output of `terraform providers schema -json`

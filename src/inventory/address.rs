@@ -33,7 +33,7 @@ pub fn find_item(config: &Config, address: &str) -> Option<(Node, bool)> {
     let (mut site, mut call) = (0, None);
     for (name, _) in &calls {
         let node = *call.insert(find(site, &Key::new(Space::Call, name))?);
-        let Some(child) = config.child_site(node.site, node.item) else { return Some((node, false)) };
+        let Some(child) = config.child_on_disk(node.site, node.item) else { return Some((node, false)) };
         site = child;
     }
     let typed = |space, kind: &Str, name: &Str| Key { space, kind: kind.clone(), name: name.clone() };

@@ -17,8 +17,8 @@ mod written;
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-pub use address::find_item;
-pub use planned::{PlanFile, is_constant};
+pub use address::{find_item, split as split_address};
+pub use planned::{Conformed, PlanFile, is_constant};
 pub use providers::{Providers, with_host};
 use rustc_hash::FxHashMap;
 

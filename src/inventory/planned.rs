@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::meta::{module_meta, totals};
 use super::wiring::Position;
 use super::{Backing, Entity, Home, Inventory, Kind, Operations, Ready, Wanted, find_item, record, symbols};
+use crate::finding::Finding;
 use crate::plan::{self, Action, Mode, Plan, PlanError, ResourceChange, StateResource};
 use crate::secrets::Secrets;
 use crate::source::Str;
@@ -19,12 +20,21 @@ pub struct PlanFile<'a> {
     pub name: String,
     pub plan: &'a Plan<'a>,
     pub variables: BTreeMap<Str, Value>,
+    /// By address, the modules that have a built-in interface. The root's is empty.
+    pub conformed: BTreeMap<String, Conformed>,
     /// The first value that could not be decoded. With one, no result means anything.
     pub fault: OnceCell<PlanError>,
     /// Those that were read while planning.
     data_sources: Vec<StateResource<'a>>,
     changes: OnceCell<FxHashMap<Str, usize>>,
     data_index: OnceCell<FxHashMap<Str, usize>>,
+}
+
+/// A module's inputs with the types and defaults that a plan leaves out.
+pub struct Conformed {
+    pub inputs: BTreeMap<Str, Value>,
+    /// What the interface says against them. `None` for a fork, which it cannot judge.
+    pub findings: Option<Vec<Finding>>,
 }
 
 impl<'a> PlanFile<'a> {
@@ -34,6 +44,7 @@ impl<'a> PlanFile<'a> {
             name,
             plan,
             variables: plan.variables()?,
+            conformed: BTreeMap::new(),
             fault,
             data_sources: plan.data_sources()?,
             changes,
@@ -47,6 +58,18 @@ impl<'a> PlanFile<'a> {
 
     pub fn collect_secrets(&self, secrets: &mut Secrets) {
         self.kept(self.plan.collect_secrets(secrets));
+    }
+
+    /// A call's constant arguments as they are written, its other arguments as unknowns, and the defaults of the rest.
+    pub fn call_inputs(&self, call: &plan::ModuleCall) -> BTreeMap<Str, Value> {
+        let decoded = |json: plan::Lazy| self.kept(json.decode()).unwrap_or_else(|| Value::excused(Type::Dynamic));
+        let declared = &call.module.variables;
+        let defaults = declared.iter().map(|(name, variable)| (name.clone(), decoded(variable.default)));
+        let arguments = self.kept(call.expressions.attributes()).into_iter().flatten().map(|(name, expression)| {
+            (name, if is_constant(&expression) { decoded(expression.constant) } else { Value::unknown(Type::Dynamic) })
+        });
+        let marks = |name: &Str| declared.get(name).map_or(Marks::empty(), plan::Variable::marks);
+        defaults.chain(arguments).map(|(name, value)| (name.clone(), value.marked(marks(&name)))).collect()
     }
 
     /// The change to the current object at an address.
@@ -151,24 +174,30 @@ impl<'a> Inventory<'a> {
                 file.plan.configuration.providers.values().map(provider).collect()
             }
             Kind::Call | Kind::Module => {
-                let variables = Value::object(file.variables.clone());
+                let variables =
+                    Value::object(file.conformed.get("").map_or(&file.variables, |known| &known.inputs).clone());
                 let home = if self.source.is_some() { Home::RootModule } else { Home::Nowhere };
                 let root = Ready { meta: module_meta(".", None, None), ..Ready::new(variables, home) };
                 let mut entities = Vec::from_iter((kind == Kind::Module).then(|| Entity::ready(kind, ".", "", root)));
-                self.planned_calls(&file.plan.configuration.root_module, "", kind, &mut entities);
+                self.planned_calls(file, &file.plan.configuration.root_module, "", kind, &mut entities);
                 entities
             }
         }
     }
 
     /// A plan has no instances of modules, and of their inputs only the constants.
-    fn planned_calls(&self, module: &plan::Module, prefix: &str, kind: Kind, entities: &mut Vec<Entity<'a>>) {
+    fn planned_calls(
+        &self,
+        file: &PlanFile,
+        module: &plan::Module,
+        prefix: &str,
+        kind: Kind,
+        entities: &mut Vec<Entity<'a>>,
+    ) {
         for (name, call) in &module.module_calls {
-            let (address, arguments) = (format!("{prefix}module.{name}"), self.constants(call.expressions));
-            let inputs = call.module.variables.iter().map(|(name, variable)| {
-                let value = arguments.get(name).cloned().unwrap_or_else(|| self.decoded(variable.default.decode()));
-                (name.clone(), value.marked(variable.marks()))
-            });
+            let address = format!("{prefix}module.{name}");
+            let inputs =
+                file.conformed.get(&address).map_or_else(|| file.call_inputs(call), |known| known.inputs.clone());
             let meta = module_meta(&call.source, call.version_constraint.as_deref(), None);
             entities.push(Entity::ready(
                 kind,
@@ -176,7 +205,7 @@ impl<'a> Inventory<'a> {
                 &address,
                 Ready { meta, ..Ready::new(Value::object(inputs), self.home_of(&address)) },
             ));
-            self.planned_calls(&call.module, &format!("{address}."), kind, entities);
+            self.planned_calls(file, &call.module, &format!("{address}."), kind, entities);
         }
     }
 

@@ -62,19 +62,26 @@ impl Inputs {
         environment: impl Iterator<Item = (&'a String, &'a String)>,
         arguments: &[Argument],
     ) -> Result<Inputs, (String, Unread)> {
-        let mut inputs = Inputs::default();
-        for (name, text) in environment.filter_map(|(name, text)| Some((name.strip_prefix("TF_VAR_")?, text))) {
-            inputs.set(name.into(), Setting::Environment(text.clone()));
-        }
         let entries = runtime.files.entries(&runtime.folder).map_err(|why| (runtime.folder.clone(), why))?;
         let names = || entries.iter().filter(|entry| entry.kind != Kind::Directory).map(|entry| entry.name.as_str());
         let standard = names().filter(|name| matches!(*name, "terraform.tfvars" | "terraform.tfvars.json"));
         let automatic = names().filter(|name| name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json"));
-        let found: Vec<_> =
-            standard.chain(automatic).map(|name| Argument::File(path::join(&runtime.folder, name))).collect();
+        let found = standard.chain(automatic).map(|name| Argument::File(path::join(&runtime.folder, name)));
+        Inputs::read_named(runtime, environment, &found.chain(arguments.iter().cloned()).collect::<Vec<_>>())
+    }
 
+    /// As `read`, in a folder that is not the module's own, so that no file is loaded by itself.
+    pub fn read_named<'a>(
+        runtime: &Runtime,
+        environment: impl Iterator<Item = (&'a String, &'a String)>,
+        arguments: &[Argument],
+    ) -> Result<Inputs, (String, Unread)> {
+        let mut inputs = Inputs::default();
+        for (name, text) in environment.filter_map(|(name, text)| Some((name.strip_prefix("TF_VAR_")?, text))) {
+            inputs.set(name.into(), Setting::Environment(text.clone()));
+        }
         let mut unread = None;
-        for argument in found.iter().chain(arguments) {
+        for argument in arguments {
             match argument {
                 Argument::Assignment(name, text) => inputs.set(name.clone(), Setting::Flag(text.clone())),
                 Argument::File(path) => {
@@ -115,6 +122,12 @@ impl Inputs {
     fn set(&mut self, name: Str, setting: Setting) {
         self.last.insert(name.clone(), self.settings.len());
         self.settings.push((name, setting));
+    }
+
+    pub fn planned(values: &BTreeMap<Str, Value>) -> Inputs {
+        let mut inputs = Inputs::default();
+        values.iter().for_each(|(name, value)| inputs.set(name.clone(), Setting::Planned(value.clone())));
+        inputs
     }
 
     /// Takes a plan's values for the variables. A file that says the same is kept, since it has the lines.

@@ -2,12 +2,14 @@
 
 use std::cell::OnceCell;
 
+use rustc_hash::FxHashSet;
+
 use super::Pack;
 use crate::files::Files;
 use crate::finding::{Finding, Outcome, Severity};
-use crate::inventory::{Entity, Inventory, Kind, PlanFile, Wanted};
+use crate::inventory::{Entity, Inventory, Kind, PlanFile, Wanted, split_address};
 use crate::module::walk::Evaluation;
-use crate::policy::{Engine, Judgement, LINT, POLICY_ENDING, Selection, Surroundings, Verdict};
+use crate::policy::{Engine, Judgement, LINT, POLICY_ENDING, Selection, Surroundings, Verdict, View};
 use crate::source::{Fault, Tier};
 
 /// The packs of one run. Each one's policies are parsed when it first applies.
@@ -45,6 +47,20 @@ impl<'a> Packs<'a> {
         }
         Ok(all)
     }
+
+    /// What the packs show of their modules in a preview.
+    pub fn views(&self, source: &Evaluation, holds_secret: &dyn Fn(&str) -> bool) -> Vec<View> {
+        let mut all = Vec::new();
+        for pack in super::all().iter().filter(|pack| pack.module.is_some() && pack.applies(None, Some(source))) {
+            let selection = [pack.policies(self.around.files)];
+            let mut inventory = Inventory::new(None, Some(source), false, &|kind| kind == Kind::Module);
+            pack.keep_own_modules(&mut inventory);
+            let views = Engine::new(&selection, self.around).map(|engine| engine.views(&inventory, holds_secret));
+            let named = |view: View| View { name: format!("{}/{}", pack.folder.name, view.name).into(), ..view };
+            all.extend(views.into_iter().flatten().map(named));
+        }
+        all
+    }
 }
 
 impl Pack {
@@ -67,6 +83,12 @@ impl Pack {
                 signs.has_variables(|name| inputs.get(name).is_some())
             }
         });
+        // A wrapper passes its variables on, perhaps changed, so what counts is what the module within it gets.
+        if inventory.has_source() {
+            let modules = entities.iter().filter(|entity| entity.kind == Kind::Module);
+            let wrappers: FxHashSet<String> = modules.flat_map(|module| callers(&module.address)).collect();
+            entities.retain(|entity| entity.kind != Kind::Module || !wrappers.contains(&*entity.address));
+        }
         for module in entities.iter_mut().filter(|entity| is_module(entity)) {
             module.label = self.folder.name.into();
         }
@@ -83,4 +105,9 @@ impl Pack {
         }
         Judgement { verdict, finding }
     }
+}
+
+/// The addresses of the modules above one.
+fn callers(address: &str) -> impl Iterator<Item = String> {
+    split_address(address).0.into_iter().map(|(_, caller)| caller.to_string())
 }

@@ -4,10 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Folder;
 use crate::inventory::PlanFile;
-use crate::module::config::Item;
+use crate::module::config::{Item, ModuleSigns};
 use crate::module::walk::Evaluation;
 use crate::plan;
-use crate::policy::{wildcard_match, words};
+use crate::policy::words;
 use crate::source::{Str, Tier};
 use crate::syntax::{self, Body, ExprKind};
 
@@ -20,22 +20,7 @@ pub struct Pack {
     borrowed_rules: FxHashMap<Str, Str>,
 }
 
-/// How to tell the module that a pack is for.
-pub struct ModuleSigns {
-    /// Patterns, in which `*` stands for any text.
-    pub sources: Vec<Str>,
-    pub variables: Vec<Str>,
-}
-
 impl ModuleSigns {
-    pub fn is_source(&self, source: &str) -> bool {
-        self.sources.iter().any(|pattern| wildcard_match(pattern, source))
-    }
-
-    pub fn has_variables(&self, has: impl Fn(&Str) -> bool) -> bool {
-        !self.variables.is_empty() && self.variables.iter().all(has)
-    }
-
     fn are_in_source(&self, source: &Evaluation) -> bool {
         let is_on_disk_or_named = source.setup.config.sites.iter().any(|site| {
             self.has_variables(|name| site.module.variable(name).is_some())
@@ -58,15 +43,15 @@ impl Pack {
         let module = body.blocks_of("module").next().map(|module| ModuleSigns {
             sources: strings(&module.body, "sources"),
             variables: strings(&module.body, "variables"),
+            releases: text(&module.body, "releases").unwrap_or(">= 0".into()),
         });
         let borrowed_rules = body.blocks_of("report_as").flat_map(|block| {
             let policies = strings(&block.body, "policies").into_iter();
             policies.filter_map(|policy| Some((policy, block.labels.first()?.text.clone())))
         });
-        let ExprKind::String(title) = &body.expr("title")?.kind else { return None };
         Some(Pack {
             folder,
-            title: title.clone(),
+            title: text(&body, "title")?,
             resources: strings(&body, "resources").into_iter().collect(),
             module,
             borrowed_rules: borrowed_rules.collect(),
@@ -90,6 +75,10 @@ impl Pack {
         };
         plan.is_some_and(in_plan) || source.is_some_and(in_source)
     }
+}
+
+fn text(body: &Body, name: &str) -> Option<Str> {
+    if let ExprKind::String(text) = &body.expr(name)?.kind { Some(text.clone()) } else { None }
 }
 
 pub(super) fn strings(body: &Body, name: &str) -> Vec<Str> {

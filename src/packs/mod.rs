@@ -6,7 +6,9 @@ mod manifest;
 use std::sync::LazyLock;
 
 pub use judge::Packs;
-pub use manifest::{ModuleSigns, Pack};
+pub use manifest::Pack;
+
+use crate::module::config::Interface;
 
 /// A folder of `rules/`.
 pub struct Folder {
@@ -27,4 +29,9 @@ impl Folder {
 pub fn all() -> &'static [Pack] {
     static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| FOLDERS.iter().filter_map(Pack::read).collect());
     &PACKS
+}
+
+/// The interface of each module's pack that has one.
+pub fn interfaces() -> Vec<Interface> {
+    all().iter().filter_map(|pack| Interface::new(pack.folder.name, pack.module.as_ref()?, pack.folder.files)).collect()
 }

@@ -6,6 +6,9 @@ use crate::source::{Fault, Span, Str};
 use crate::suggest::suggestion;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 
+/// Declared like a module policy, but each of its arguments is a section to show.
+pub const VIEW: &str = "module_view";
+
 pub const KINDS: [(&str, Kind); 7] = [
     ("resource_policy", Kind::Resource),
     ("data_policy", Kind::Data),
@@ -128,6 +131,9 @@ pub fn allow_only(body: &Body, arguments: &[&str], blocks: &[&str], faults: &mut
 }
 
 fn check_shape(kind: Kind, block: &Block, faults: &mut Vec<Fault>) {
+    if block.kind.text == VIEW {
+        return;
+    }
     let own = match kind {
         Kind::Resource => Some("operations"),
         Kind::Module => Some("variables"),

@@ -10,6 +10,7 @@ use super::judge::Judgement;
 use super::lookup::Lookup;
 use super::namespace::Namespace;
 use super::scope::{Case, Lazy, Session};
+use super::view::View;
 use crate::eval::Runtime;
 use crate::files::{Files, path};
 use crate::finding::Finding;
@@ -128,6 +129,18 @@ impl<'a> Engine<'a> {
                 }
             }
         }
+    }
+
+    pub fn views(&self, inventory: &Inventory, holds_secret: &dyn Fn(&str) -> bool) -> Vec<View> {
+        let (lookup, mut views) = (&Lookup::new(inventory, holds_secret), Vec::new());
+        for part in &self.parts {
+            let session = part.session(lookup, self.now);
+            for view in &part.selection.namespace.views {
+                let modules = inventory.entities.iter().filter(|entity| view.matches(entity));
+                views.extend(modules.filter_map(|module| View::of(&session, view, module)));
+            }
+        }
+        views
     }
 
     /// Judges some things of an inventory. The error is a limit, or something else that a policy must not get past.

@@ -6,9 +6,12 @@ use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
 use crate::eval::functions::{
-    A_BOOL, A_NUMBER, A_STRING, ANY, Arguments, CallError, Function, Outcome, Parameter, STRING, is_match,
+    A_BOOL, A_NUMBER, A_STRING, ANY, ANYTHING, Arguments, CallError, Function, Outcome, Parameter, STRING, is_match,
     parse_address, parse_prefix,
 };
+use crate::eval::references;
+use crate::source::Tier;
+use crate::syntax::{self, Expr, ExprKind};
 use crate::value::{Kind, Marks, Number, Type, Value};
 use crate::version::{Constraint, Version};
 
@@ -21,6 +24,7 @@ const FUNCTIONS: &[Function] = &[
     Function::new("cidroverlaps", &[STRING, STRING], A_BOOL, overlaps),
     Function::new("contains", &[ANY, WHATEVER], A_BOOL, contains),
     Function::new("contains_substring", &[STRING, STRING], A_BOOL, |a| Ok(a.text(0).contains(a.text(1)).into())),
+    Function::new("elements", &[], ANYTHING, elements).then_any_number_of(WHATEVER.with_marks()),
     Function::new("isknown", &[WHATEVER.with_marks()], A_BOOL, |a| Ok(a[0].is_wholly_known().into())),
     Function::new("regex_match", &[STRING, STRING], A_BOOL, |a| Ok(is_match(a.text(1), a.text(0))?.into())),
     Function::new("semvercmp", &[STRING, STRING], A_NUMBER, |a| {
@@ -32,6 +36,7 @@ const FUNCTIONS: &[Function] = &[
     Function::new("semveroverlaps", &[STRING, STRING], A_BOOL, |a| {
         Ok(constraint(a, 0)?.overlaps(&constraint(a, 1)?).into())
     }),
+    Function::new("tfvarserror", &[STRING], A_STRING, tfvars_error).may_return_null(),
     Function::new("type", &[ANY.or_null().or_untyped().with_marks()], A_STRING, |a| {
         Ok(Value::string(type_name(&a[0].ty())))
     }),
@@ -81,6 +86,35 @@ fn contains(arguments: &Arguments) -> Outcome {
     arguments.sequence(0)?;
     let found = answers().find(|(same, _)| *same == Some(true)).or_else(|| answers().find(|(same, _)| same.is_none()));
     Ok(found.map_or(false.into(), |(same, item)| Value::from(same).at(item.origin.nearer(arguments[1].origin))))
+}
+
+/// The elements of all the arguments, without nulls. What is not a collection, or is not known, is one element, so
+/// that a rule need not ask which it has, and can judge what is known beside what is not.
+fn elements(arguments: &Arguments) -> Outcome {
+    let mut all = Vec::new();
+    for value in arguments.iter() {
+        match value.kind {
+            Kind::Unknown(_) if !value.ty().is_primitive() => all.push(Value::unknown(Type::Dynamic).within(value)),
+            _ if value.ty().is_primitive() => all.push(value.clone()),
+            _ => all.extend(value.parts().map(|part| part.clone().within(value))),
+        }
+    }
+    Ok(Value::tuple(all.into_iter().filter(|element| !element.is_null())))
+}
+
+/// Why Terraform would refuse a text as a variables file, or null. It never quotes the text, which may hold secrets.
+fn tfvars_error(arguments: &Arguments) -> Outcome {
+    let text = format!("{}\n", arguments.text(0));
+    let (body, faults) = syntax::parse_body(&text, Tier::Scratch.start());
+    let is_computed =
+        |expr: &&Expr| !references(expr).is_empty() || expr.walk().any(|part| matches!(part.kind, ExprKind::Call(_)));
+    let problem = (faults.first().map(|fault| (fault.span, "has a syntax error, or sets a name twice")))
+        .or_else(|| Some((body.blocks.first()?.header(), "starts a block")))
+        .or_else(|| Some((body.roots().find(is_computed)?.span, "uses a variable or a function")));
+    Ok(problem.map_or(Value::null(Type::String), |(span, problem)| {
+        let before = text.bytes().take(span.start.saturating_sub(Tier::Scratch.start()) as usize);
+        Value::string(format!("line {} {problem}", before.filter(|byte| *byte == b'\n').count() + 1))
+    }))
 }
 
 /// A CIDR range, or an address as a range of one.

@@ -14,12 +14,14 @@ mod names;
 mod namespace;
 mod scope;
 pub mod testing;
+mod view;
 
 pub use definition::{Policy, wildcard_match, words};
 pub use engine::{Engine, Selection, Surroundings};
 pub use inputs::Given;
 pub use judge::{Judgement, Verdict};
 pub use library::{Library, POLICY_ENDING, Unloaded, find_files};
+pub use view::View;
 
 /// Warnings about the policies themselves.
 pub const LINT: &str = "lint/policy";

@@ -23,7 +23,7 @@ impl Namespace {
             }
             check.expr(&function.result, None, &function.parameters);
         }
-        self.policies.iter().for_each(|policy| check.policy(policy));
+        self.policies.iter().chain(&self.views).for_each(|policy| check.policy(policy));
         let Check { meanings, faults, warnings, .. } = check;
         self.meanings = meanings;
         self.faults.extend(faults);

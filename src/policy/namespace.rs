@@ -5,9 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::LINT;
-use super::definition::{KINDS, Policy, allow_only};
+use super::definition::{KINDS, Policy, VIEW, allow_only};
 use crate::eval::Reference;
 use crate::finding::Finding;
+use crate::inventory::Kind;
 use crate::source::{Fault, Source, Span, Str};
 use crate::syntax::{self, Attribute, Block, Expr, ExprKind, Name};
 
@@ -18,6 +19,7 @@ pub struct Namespace {
     pub locals: Declared<Expr>,
     pub functions: Declared<Function>,
     pub policies: Vec<Policy>,
+    pub views: Vec<Policy>,
     /// For each reference to a local or an input, by where it starts.
     pub meanings: FxHashMap<u32, Meaning>,
     /// They matter only to those who use the file that they are in.
@@ -90,8 +92,11 @@ impl Namespace {
                 namespace.faults.extend(faults);
                 continue;
             }
-            let kinds: Vec<_> =
-                KINDS.map(|(word, _)| word).into_iter().chain(["policy", "input", "locals", "function"]).collect();
+            let kinds: Vec<_> = KINDS
+                .map(|(word, _)| word)
+                .into_iter()
+                .chain(["policy", "input", "locals", "function", VIEW])
+                .collect();
             allow_only(&body, &[], &kinds, &mut namespace.faults);
             for block in body.blocks {
                 if block.kind.text.ends_with("_policy") {
@@ -145,6 +150,7 @@ impl Namespace {
             ("input" | "function", _) => {
                 return self.faults.push(Fault::new(header, "this block takes one label, its name"));
             }
+            (VIEW, _) => return self.views.extend(Policy::new(Kind::Module, block, &mut self.faults)),
             (word, _) => {
                 let kind = KINDS.into_iter().find(|(known, _)| *known == word);
                 return self.policies.extend(kind.and_then(|(_, kind)| Policy::new(kind, block, &mut self.faults)));

@@ -32,6 +32,8 @@ pub struct Module {
     /// Some declaration may have been lost to a syntax error, so nothing can be called undeclared.
     pub is_damaged: bool,
     /// It has files or syntax that only OpenTofu reads.
+    /// A built-in stand-in for a module that is not on disk. It has only the variables.
+    pub is_interface: bool,
     pub is_tofu: bool,
     pub findings: Vec<Finding>,
 }

@@ -148,7 +148,7 @@ impl Builder<'_> {
                     self.schemas.find(resource.subject, &module.provider_source(&resource.provider), &key.kind);
                 check_steps(resource, rest, schema.filter(|_| place != Place::Trigger))?;
             }
-            Item::Call(_) if let Some(child) = self.config.child_site(node.site, item) => {
+            Item::Call(_) if let Some(child) = self.config.child_on_disk(node.site, item) => {
                 let output = self.config.named_output(child, reference).map(|(output, _)| output);
                 output.into_iter().for_each(|output| self.warn_if_deprecated(output, reference));
                 nodes.push(output.unwrap_or(self.config.end_of(child)));

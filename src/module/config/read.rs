@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::grammar::{self, Checker};
-use super::{Module, meta};
+use super::{Interface, Module, Releases, meta};
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::Finding;
@@ -20,18 +20,36 @@ use crate::syntax::{self, Body, ExprKind, Shape};
 pub struct Library {
     /// Terraform does not read OpenTofu's `.tofu` files, which otherwise replace `.tf` files of the same name.
     pub prefers_terraform: bool,
+    pub interfaces: Vec<Interface>,
     modules: RefCell<FxHashMap<String, Rc<Module>>>,
 }
 
 impl Library {
-    pub fn new(prefers_terraform: bool) -> Library {
-        Library { prefers_terraform, ..Library::default() }
+    pub fn new(prefers_terraform: bool, interfaces: Vec<Interface>) -> Library {
+        Library { prefers_terraform, interfaces, ..Library::default() }
+    }
+
+    pub fn interface(&self, name: &str) -> Option<&Interface> {
+        self.interfaces.iter().find(|interface| interface.name == name)
+    }
+
+    /// The interface of the module that a call names, with the releases that the call admits.
+    pub fn interface_at(&self, source: &str, version: Option<&str>) -> Option<(&Interface, Releases)> {
+        let interface = self.interfaces.iter().find(|interface| interface.signs.is_source(source))?;
+        Some((interface, interface.admitted(source, version)?))
     }
 
     pub fn module(&self, runtime: &Runtime, folder: &str) -> Result<Rc<Module>, Unread> {
         if let Some(module) = self.modules.borrow().get(folder) {
             return Ok(module.clone());
         }
+        let module = Rc::new(self.read(runtime, folder)?);
+        self.modules.borrow_mut().insert(folder.into(), module.clone());
+        Ok(module)
+    }
+
+    /// Parses a folder afresh.
+    pub fn read(&self, runtime: &Runtime, folder: &str) -> Result<Module, Unread> {
         let entries = runtime.files.entries(folder)?;
         let names = self.source_files(&entries);
         // Ask for every file before giving up, so that one round of fetching brings them all.
@@ -67,9 +85,7 @@ impl Library {
             findings,
             ..Module::default()
         };
-        let module = Rc::new(module.declaring(blocks, overriding, runtime));
-        self.modules.borrow_mut().insert(folder.into(), module.clone());
-        Ok(module)
+        Ok(module.declaring(blocks, overriding, runtime))
     }
 
     fn source_files<'a>(&self, entries: &'a [Entry]) -> Vec<&'a str> {

@@ -39,7 +39,7 @@ pub struct Site {
 
 #[derive(Default)]
 pub struct Child {
-    /// `None` if the module is not on disk.
+    /// `None` if the module is not on disk, and has no built-in interface.
     pub site: Option<usize>,
     pub source: Option<Str>,
     pub version_constraint: Option<Str>,
@@ -47,18 +47,20 @@ pub struct Child {
 }
 
 impl Config {
-    /// Reads the root module in the runtime's folder, and its children. `data_folder` is usually `.terraform`.
-    pub fn load(runtime: &Runtime, library: &Library, inputs: &Inputs, data_folder: &str) -> Result<Config, Unread> {
-        let module = library.module(runtime, &runtime.folder)?;
+    /// A module by itself, without those that it calls.
+    pub fn of(module: Rc<Module>) -> Config {
         let root =
             Site { module, parent: None, prefix: String::new(), children: FxHashMap::default(), is_installed: false };
+        Config { sites: vec![root], findings: Vec::new() }
+    }
+
+    /// Reads the modules below the root, which is in the runtime's folder. `data_folder` is usually `.terraform`.
+    pub fn load(root: Rc<Module>, runtime: &Runtime, library: &Library, inputs: &Inputs, data_folder: &str) -> Config {
         let manifest = runtime.files.bytes(&path::join(data_folder, "modules/modules.json"));
         let manifest = manifest.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-        let mut loader =
-            Loader { runtime, library, inputs, manifest, config: Config { sites: vec![root], findings: Vec::new() } };
+        let mut loader = Loader { runtime, library, inputs, manifest, config: Config::of(root) };
         loader.children_of(0, 0);
-        runtime.is_tofu.set(loader.config.sites.iter().any(|site| site.module.is_tofu));
-        Ok(loader.config)
+        loader.config
     }
 
     pub fn root(&self) -> &Module {
@@ -75,11 +77,16 @@ impl Config {
         self.sites[site].children.get(&item)?.site
     }
 
+    /// As `child_site`, unless only an interface stands there.
+    pub fn child_on_disk(&self, site: usize, item: usize) -> Option<usize> {
+        self.child_site(site, item).filter(|child| !self.sites[*child].module.is_interface)
+    }
+
     /// The addresses of the calls whose module is not on disk.
     pub fn missing_modules(&self) -> Vec<String> {
         let calls =
             self.sites.iter().flat_map(|site| site.children.iter().map(move |(item, child)| (site, *item, child)));
-        let missing = calls.filter(|(.., child)| child.site.is_none());
+        let missing = calls.filter(|(.., child)| child.site.is_none_or(|site| self.sites[site].module.is_interface));
         let mut addresses: Vec<_> =
             missing.map(|(site, item, _)| format!("{}{}", site.prefix, site.module.items[item].key())).collect();
         addresses.sort();
@@ -115,7 +122,9 @@ impl Loader<'_> {
                 (self.early_text(site, call, "source"), self.early_text(site, call, "version"));
             let mut child = Child { source, version_constraint, ..Child::default() };
             let prefix = format!("{}module.{}.", self.config.sites[site].prefix, call.name);
-            if let Some((module, is_installed)) = self.find(site, call, &prefix, &mut child) {
+            if let Some((module, is_installed)) =
+                self.find(site, call, &prefix, &mut child).or_else(|| self.interface(&child))
+            {
                 self.check_constants(site, call, &module);
                 self.check_providers(site, call, &module);
                 check_arguments(
@@ -204,6 +213,12 @@ impl Loader<'_> {
             let message = format!("a module that configures its own provider cannot have {}", name.text);
             Finding::error(rule::MODULE, name.span, message).related(provider.block.header(), "configured here")
         }));
+    }
+
+    fn interface(&self, child: &Child) -> Option<(Rc<Module>, bool)> {
+        let (interface, releases) =
+            self.library.interface_at(child.source.as_ref()?, child.version_constraint.as_deref())?;
+        Some((Rc::new(interface.module(releases, self.runtime)), true))
     }
 
     fn early_text(&mut self, site: usize, call: &Call, name: &str) -> Option<Str> {

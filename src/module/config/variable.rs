@@ -24,6 +24,8 @@ pub struct Variable {
     /// It may be used in a module's source.
     pub is_const: bool,
     pub deprecation: Option<Str>,
+    /// In an interface whose release is open: how older releases declare it, the newest first.
+    pub older_forms: Vec<Variable>,
     pub block: Block,
 }
 
@@ -50,6 +52,7 @@ impl Variable {
             marks,
             is_const: declaring.flag(body, "const") == Some(true),
             deprecation: declaring.text(body, "deprecated"),
+            older_forms: Vec::new(),
             block,
         };
         if variable.is_const && !marks.is_empty() {
@@ -87,6 +90,10 @@ impl Variable {
             ExprKind::Object(entries) => entries.is_empty(),
             other => *other == ExprKind::Null,
         })
+    }
+
+    pub fn forms(&self) -> impl Iterator<Item = &Variable> {
+        std::iter::once(self).chain(&self.older_forms)
     }
 
     /// Pipelines supply these themselves, so it is normal for a file to leave one out.

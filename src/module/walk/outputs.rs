@@ -53,7 +53,7 @@ impl Visit<'_> {
     pub fn call_value(&self, item: usize, reference: Reference) -> (Value, usize) {
         let config = self.walk.setup.config;
         let Some(call) = self.module_instance().calls.get(&item) else { return (Value::excused(Type::Dynamic), 1) };
-        let child = config.child_site(self.site, item).filter(|child| !config.sites[*child].module.is_damaged);
+        let child = config.child_on_disk(self.site, item).filter(|child| !config.sites[*child].module.is_damaged);
         let Some(child) = child else {
             return (
                 call.expansion.assemble(call.expansion.repetitions.iter().map(|_| Value::unseen(Type::Dynamic))),

@@ -24,12 +24,12 @@ pub struct Assignment {
 
 impl Visit<'_> {
     pub fn variable(&self, variable: &Variable) -> Assignment {
+        let variable = self.fittest_form(variable);
         let unknown = || Value::excused(variable.ty.concrete()).marked(variable.marks);
         let without_value = |is_unset| Assignment { value: unknown(), is_unset, is_refused: false };
         let given = match self.site {
-            0 if self.is_planning() => self.walk.setup.inputs.value(variable, self.walk.setup.runtime),
-            0 => Some(Given { value: unknown(), expr: None, channel: None, faults: Vec::new() }),
-            _ => self.argument(variable),
+            0 if !self.is_planning() => Some(Given { value: unknown(), expr: None, channel: None, faults: Vec::new() }),
+            _ => self.given(variable),
         };
         let value = match (&given, &variable.default) {
             (Some(given), _) => self.accept(variable, given),
@@ -44,6 +44,28 @@ impl Visit<'_> {
             .blocks_of("validation")
             .filter(|rule| !visit.validate(variable, rule, &value, given.as_ref()));
         Assignment { is_refused: failures.count() > 0, value, is_unset: false }
+    }
+
+    fn given(&self, variable: &Variable) -> Option<Given<'_>> {
+        if self.site == 0 {
+            self.walk.setup.inputs.value(variable, self.walk.setup.runtime)
+        } else {
+            self.argument(variable)
+        }
+    }
+
+    /// Where the module's release is open, the newest of the declarations that suit the value best.
+    fn fittest_form<'v>(&self, variable: &'v Variable) -> &'v Variable {
+        let misfits = |form: &&Variable| {
+            self.given(form).map_or(0, |given| {
+                given.faults.len() + given.value.convert_all(&form.ty).err().map_or(0, |all| all.len())
+            })
+        };
+        if variable.older_forms.is_empty() {
+            variable
+        } else {
+            variable.forms().min_by_key(misfits).unwrap_or(variable)
+        }
     }
 
     /// What the call to this module passes for a variable.

@@ -1,0 +1,7 @@
+title = "RKE2 on OpenStack"
+
+module {
+  sources   = ["zifeo/rke2/openstack", "github.com/zifeo/terraform-openstack-rke2"]
+  variables = ["servers", "agents", "floating_pool", "rules_k8s_cidr"]
+  releases  = ">= 3.7.2, <= 4.1.1"
+}

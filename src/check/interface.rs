@@ -1,0 +1,191 @@
+//! Using a built-in interface where a module is not on disk: for a bare variables file, and for a plan.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Environment, Workspace};
+use crate::eval::Runtime;
+use crate::files::Unread;
+use crate::finding::{Finding, Outcome};
+use crate::host::Host;
+use crate::inventory::{Conformed, PlanFile, split_address};
+use crate::module::config::{Config, Interface, Module, ModuleSigns, Variable};
+use crate::module::inputs::Inputs;
+use crate::module::rule;
+use crate::module::walk::{Evaluation, Setup};
+use crate::plan;
+use crate::schema::Schemas;
+use crate::source::{Span, Str, Tier};
+use crate::value::{Type, Value};
+
+impl<H: Host> Workspace<'_, H> {
+    /// The interface that `--module` names, unless a folder has that name.
+    pub(super) async fn named_interface(&self) -> Option<&Interface> {
+        let interface = self.library.interface(self.options.module.as_ref()?)?;
+        self.host.list_dir(&self.locate(&interface.name)).await.is_err().then_some(interface)
+    }
+
+    /// The interface whose signs fit, unless those of several do.
+    fn recognised(&self, fit: impl Fn(&ModuleSigns) -> bool) -> Option<&Interface> {
+        let mut candidates = self.library.interfaces.iter().filter(|interface| fit(interface.signs));
+        candidates.next().filter(|_| candidates.next().is_none())
+    }
+
+    fn declaring<T>(&self, variables: &BTreeMap<Str, T>) -> Option<&Interface> {
+        self.recognised(|signs| signs.has_variables(|name| variables.contains_key(name)))
+    }
+
+    /// The module in an environment's folder, or the interface that stands in for it.
+    pub(super) fn root_module(
+        &self,
+        environment: &Environment,
+        inputs: &Inputs,
+        plan: Option<&PlanFile>,
+        runtime: &Runtime,
+    ) -> Result<Rc<Module>, Unread> {
+        let whole = |interface: &Interface| Rc::new(interface.module(interface.all_releases(), runtime));
+        if let Some(interface) = environment.interface.as_ref().and_then(|name| self.library.interface(name)) {
+            return Ok(whole(interface));
+        }
+        let module = self.library.module(runtime, &environment.folder)?;
+        Ok(match plan {
+            None if !module.has_files && self.options.module.is_none() => {
+                let is_set = |name: &Str| inputs.written().any(|attribute| attribute.name.text == *name);
+                self.recognised(|signs| signs.has_most_variables(is_set)).map_or(module, whole)
+            }
+            // The plan proves that the variables were declared, though their file is not here.
+            Some(PlanFile { variables, .. })
+                if module.has_files
+                    && module.variables().next().is_none()
+                    && let Some(interface) = self.declaring(variables)
+                    && let Some(releases) = interface.declaring_exactly(variables, runtime) =>
+            {
+                Rc::new(interface.added_to(self.library.read(runtime, &environment.folder)?, releases, runtime))
+            }
+            _ => module,
+        })
+    }
+
+    /// The inputs of each well-known module in a plan, by its address.
+    pub(super) async fn conform(&self, file: &PlanFile<'_>) -> BTreeMap<String, Conformed> {
+        let runtime = &self.runtime(&self.files.cwd);
+        let root = self.named_interface().await.or_else(|| self.declaring(&file.variables));
+        let root = root.map(|interface| Conformed::of_copy(interface, file.variables.clone(), runtime));
+        let mut all = BTreeMap::from_iter(root.map(|root| (String::new(), root)));
+        self.conform_calls(file, &file.plan.configuration.root_module, "", runtime, &mut all);
+        all
+    }
+
+    fn conform_calls(
+        &self,
+        file: &PlanFile,
+        module: &plan::Module,
+        prefix: &str,
+        runtime: &Runtime,
+        all: &mut BTreeMap<String, Conformed>,
+    ) {
+        for (name, call) in &module.module_calls {
+            let address = format!("{prefix}module.{name}");
+            let conformed = match self.library.interface_at(&call.source, call.version_constraint.as_deref()) {
+                Some((interface, admitted)) => {
+                    let releases = interface.declaring_exactly(&call.module.variables, runtime).unwrap_or(admitted);
+                    Some(Conformed::new(interface.module(releases, runtime), file.call_inputs(call), runtime))
+                }
+                None => self
+                    .declaring(&call.module.variables)
+                    .map(|interface| Conformed::of_copy(interface, file.call_inputs(call), runtime)),
+            };
+            self.conform_calls(file, &call.module, &format!("{address}."), runtime, all);
+            all.extend(conformed.map(|conformed| (address, conformed)));
+        }
+    }
+}
+
+impl Conformed {
+    /// Converts and validates a plan's raw values, as the module did when it was planned.
+    fn new(interface: Module, mut inputs: BTreeMap<Str, Value>, runtime: &Runtime) -> Conformed {
+        let (config, given) = (Config::of(Rc::new(interface)), Inputs::planned(&inputs));
+        let evaluation = Evaluation::run(Setup {
+            config: &config,
+            inputs: &given,
+            schemas: &Schemas::default(),
+            runtime,
+            workspace: &Value::unseen(Type::String),
+            first_plan: false,
+            planned: &|_, _| None,
+        });
+        let typed = config.root().variables().zip(evaluation.modules[0][0].values.iter().flatten());
+        inputs.extend(typed.map(|(variable, value)| (variable.name.clone(), value.clone())));
+        let is_about_a_value =
+            |finding: &Finding| finding.outcome == Outcome::Fail && finding.rule != rule::REQUIRED_VARIABLE;
+        let findings = evaluation.findings().into_iter().filter(is_about_a_value);
+        let findings = findings.map(|finding| Finding { span: Span::NONE, related: Vec::new(), ..finding });
+        Conformed { inputs, findings: Some(findings.collect()) }
+    }
+
+    /// For a module that is known only by its variables. A fork has its own types and validations, which we cannot
+    /// see, so its values are converted where ours fit them and are otherwise left alone.
+    fn of_copy(interface: &Interface, mut inputs: BTreeMap<Str, Value>, runtime: &Runtime) -> Conformed {
+        if let Some(releases) = interface.declaring_exactly(&inputs, runtime) {
+            return Conformed::new(interface.module(releases, runtime), inputs, runtime);
+        }
+        let module = interface.module(interface.all_releases(), runtime);
+        for (name, value) in &mut inputs {
+            let mut forms = module.variable(name).into_iter().flat_map(|variable| variable.forms());
+            *value = forms.find_map(|form| value.convert(&form.ty).ok()).unwrap_or_else(|| value.clone());
+        }
+        Conformed { inputs, findings: None }
+    }
+}
+
+/// Moves findings out of the interfaces, which users cannot open, to the call or the variables file that they can.
+pub fn relocate(findings: &mut [Finding], source: &Evaluation, plan: Option<&PlanFile>) {
+    let Setup { config, inputs, runtime, .. } = source.setup;
+    let variables = config.sites.iter().flat_map(|site| site.module.variables().flat_map(Variable::forms));
+    let headers = variables.map(|variable| variable.block.header()).filter(|header| header.is_in(Tier::Policy));
+    let files: FxHashSet<Span> = headers.filter_map(|span| Some(runtime.files.sources.find(span)?.span())).collect();
+    let is_built_in = |span: Span| files.iter().any(|file| file.contains(span));
+    for finding in findings {
+        finding.related.retain(|related| !is_built_in(related.span));
+        if is_built_in(finding.span) {
+            let place = finding.related.iter().position(|related| !related.span.is_in(Tier::Policy));
+            finding.span = place.map_or(Span::NONE, |at| finding.related.remove(at).span);
+            let file = inputs.files.last().or(plan.map(|plan| &plan.name));
+            finding.file = file.filter(|_| finding.span.is_none()).cloned();
+        }
+    }
+}
+
+/// What a plan alone says, and what the interfaces add to that. Of two accounts of one variable, the fuller is kept.
+pub fn plan_findings(file: &PlanFile) -> Vec<Finding> {
+    let mut findings = file.plan.findings(&file.name);
+    for (module, conformed) in &file.conformed {
+        let dot = if module.is_empty() { "" } else { "." };
+        let placed = |finding: &Finding| Finding {
+            address: finding.address.as_ref().map(|address| format!("{module}{dot}{address}")),
+            file: Some(file.name.clone()),
+            ..finding.clone()
+        };
+        let mut ours: Vec<Finding> = conformed.findings.iter().flatten().map(placed).collect();
+        for name in conformed.inputs.keys() {
+            let variable = bare(&format!("{module}{dot}var.{name}"));
+            let is_about = |finding: &Finding| {
+                finding.rule == rule::VALIDATION
+                    && finding.address.as_ref().is_some_and(|a| bare(a).starts_with(&variable))
+            };
+            let count = |all: &[Finding]| all.iter().filter(|finding| is_about(finding)).count();
+            let lesser = if count(&ours) > count(&findings) { &mut findings } else { &mut ours };
+            lesser.retain(|finding| !is_about(finding));
+        }
+        findings.append(&mut ours);
+    }
+    findings
+}
+
+/// The names in an address, without its keys.
+fn bare(address: &str) -> Vec<Str> {
+    let (calls, rest) = split_address(address);
+    calls.into_iter().map(|(name, _)| name).chain(rest).collect()
+}

@@ -1,0 +1,65 @@
+//! Showing the packs' views in a preview.
+
+use crate::policy::View;
+use crate::report::{printable, result_json, result_text};
+use crate::secrets::Secrets;
+use crate::source::Str;
+use crate::value::Value;
+
+/// `[{"name": ..., "address": ..., "sections": {NAME: result}}]`.
+pub fn json(views: &[View], secrets: &Secrets) -> String {
+    let quoted = |text: &str| serde_json::Value::from(text).to_string();
+    let one = |view: &View| {
+        let sections =
+            view.sections.iter().map(|(name, value)| format!("{}:{}", quoted(name), result_json(name, value, secrets)));
+        let (address, sections) = (quoted(&secrets.clean(&view.address)), sections.collect::<Vec<_>>().join(","));
+        format!("{{\"name\":{},\"address\":{address},\"sections\":{{{sections}}}}}", quoted(&view.name))
+    };
+    format!("[{}]", views.iter().map(one).collect::<Vec<_>>().join(","))
+}
+
+pub fn text(view: &View, secrets: &Secrets) -> String {
+    let place = if view.address.is_empty() { String::new() } else { format!(" of {}", secrets.clean(&view.address)) };
+    let mut text = printable(&format!("View {}{place}\n", view.name));
+    for (name, value) in &view.sections {
+        text += &match value.as_items() {
+            Some([]) => format!("  {name}: none\n"),
+            Some(rows) if rows.iter().all(|row| row.as_entries().is_some()) => {
+                let rows: Vec<Value> = rows.iter().map(|row| row.clone().within(value)).collect();
+                format!("  {name}:\n{}", table(&rows, &view.columns, secrets))
+            }
+            _ => format!("  {name}: {}\n", cell(name, value, secrets)),
+        };
+    }
+    text
+}
+
+/// On one line, and a string without its quotes.
+fn cell(name: &str, value: &Value, secrets: &Secrets) -> String {
+    let text = result_text(name, value, secrets);
+    match text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
+        _ if value.is_null() => "-".into(),
+        Some(unquoted) => unquoted.into(),
+        None => text.split_whitespace().collect::<Vec<_>>().join(" "),
+    }
+}
+
+fn table(rows: &[Value], order: &[Str], secrets: &Secrets) -> String {
+    let first = rows.first().and_then(Value::as_entries).unwrap_or_default();
+    let mut names: Vec<&Str> = first.iter().map(|(name, _)| name).collect();
+    names.sort_by_key(|name| order.iter().position(|known| known == *name));
+    let column = |name: &Str| {
+        let cells =
+            rows.iter().map(|row| row.get(name).map_or("-".into(), |v| cell(name, &v.clone().within(row), secrets)));
+        let cells: Vec<String> = std::iter::once(name.to_uppercase()).chain(cells).collect();
+        (cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0), cells)
+    };
+    let columns: Vec<_> = names.into_iter().map(column).collect();
+    let line = |at: usize| {
+        let padded = |(width, cells): &(usize, Vec<String>)| {
+            format!("{}{}  ", cells[at], " ".repeat(width - cells[at].chars().count()))
+        };
+        format!("    {}\n", columns.iter().map(padded).collect::<String>().trim_end())
+    };
+    (0..=rows.len()).map(line).collect()
+}
