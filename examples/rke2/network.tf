@@ -5,9 +5,7 @@ locals {
     lb      = var.subnet_lb_cidr
   }
 
-  servers_base   = cidrhost(var.subnet_servers_cidr, 0)
-  servers_prefix = split("/", var.subnet_servers_cidr)[1]
-  vip            = var.subnet_servers_vip != null ? var.subnet_servers_vip : cidrhost(var.subnet_servers_cidr, 4)
+  vip = var.subnet_servers_vip != null ? var.subnet_servers_vip : cidrhost(var.subnet_servers_cidr, 4)
 
   public_rules = [
     { from = var.rules_ssh_cidr, to = "server", protocol = "tcp", port = 22 },
@@ -45,13 +43,6 @@ resource "terraform_data" "vip" {
     subnet_id = terraform_data.subnet["servers"].id
     address   = local.vip
     interface = var.vip_interface
-  }
-
-  lifecycle {
-    precondition {
-      condition     = var.subnet_servers_vip == null || cidrhost("${var.subnet_servers_vip}/${local.servers_prefix}", 0) == local.servers_base
-      error_message = "The virtual IP ${local.vip} is outside the servers' subnet, ${var.subnet_servers_cidr}."
-    }
   }
 }
 

@@ -107,12 +107,13 @@ impl Conformed {
     /// Converts and validates a plan's raw values, as the module did when it was planned.
     fn new(interface: Module, mut inputs: BTreeMap<Str, Value>, runtime: &Runtime) -> Conformed {
         let (config, given) = (Config::of(Rc::new(interface)), Inputs::planned(&inputs));
+        let (schemas, workspace) = (&Schemas::default(), &Value::unseen(Type::String));
         let evaluation = Evaluation::run(Setup {
             config: &config,
             inputs: &given,
-            schemas: &Schemas::default(),
+            schemas,
             runtime,
-            workspace: &Value::unseen(Type::String),
+            workspace,
             first_plan: false,
             planned: &|_, _| None,
         });

@@ -19,7 +19,7 @@ pub fn json(views: &[View], secrets: &Secrets) -> String {
 }
 
 pub fn text(view: &View, secrets: &Secrets) -> String {
-    let place = if view.address.is_empty() { String::new() } else { format!(" of {}", secrets.clean(&view.address)) };
+    let place = if view.address.is_empty() { String::new() } else { format!(" of {}", &*secrets.clean(&view.address)) };
     let mut text = printable(&format!("View {}{place}\n", view.name));
     for (name, value) in &view.sections {
         text += &match value.as_items() {

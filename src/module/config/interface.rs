@@ -108,7 +108,7 @@ impl Change {
         let source = self.source.get_or_init(|| runtime.files.sources.add_to(Tier::Policy, &self.name, self.text));
         let (body, faults) = syntax::parse_body(&source.text, source.base);
         debug_assert!(faults.is_empty(), "{}: {faults:?}", self.name);
-        let items = Module::default().declaring(body.blocks, runtime).items.into_iter();
+        let items = Module::default().declaring(body.blocks, Vec::new(), runtime).items.into_iter();
         items.filter_map(|item| if let Item::Variable(variable) = item { Some(variable) } else { None })
     }
 }
