@@ -24,7 +24,7 @@ test("each mistake in faulty.tfvars is found where it was made", async () => {
     findings.map((finding) => [finding.rule, finding.address, finding.file, markedText(finding, cwd)]),
     [
       ["terraform/validation", "var.rules_ssh_cidr", "faulty.tfvars", '"198.51.100.0/33"'],
-      ["terraform/condition", "terraform_data.vip", "faulty.tfvars", '"10.21.0.10"'],
+      ["rke2/vip-outside-subnet", "var.subnet_servers_vip", "faulty.tfvars", '"10.21.0.10"'],
       ["terraform/validation", "var.servers", "faulty.tfvars", "["],
       ["lint/unknown-attribute", "var.servers[1]", "faulty.tfvars", "availability_zone"],
       ["terraform/validation", "var.agents", "faulty.tfvars", "["],
@@ -38,7 +38,7 @@ test("Terraform refuses faulty.tfvars with the same messages", async () => {
     plan("-var-file=faulty.tfvars"),
   ]);
   const theirs = lines(planned.stdout).flatMap((line) => JSON.parse(line).diagnostic?.detail.split("\n")[0] ?? []);
-  const ours = findings.filter(({ severity }) => severity === "error").map(({ message }) => message);
+  const ours = findings.filter(({ rule }) => rule.startsWith("terraform/")).map(({ message }) => message);
   assert.deepEqual(ours.sort(), theirs.sort());
 });
 
