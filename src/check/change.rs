@@ -15,7 +15,7 @@ use crate::plan::Mode;
 use crate::policy::{Engine, Judgement, Verdict};
 use crate::report::{Report, Tally, counted};
 use crate::secrets::Secrets;
-use crate::source::{Span, Tier};
+use crate::source::Span;
 
 const OUTSIDE_PROJECT: &str = "lint/outside-project";
 
@@ -49,10 +49,9 @@ impl Change<'_> {
         let built_in = policies.packs.judge(self.plan, self.source, is_stale, holds_secret);
         let mut judgements = built_in.map_err(|faults| policies.failure(&faults))?;
         // Where the module's own conditions refuse a value, a pack has nothing to add.
-        let refused = report.findings.iter().filter(|finding| finding.severity == Severity::Error);
-        let refused: FxHashSet<Span> = refused.map(|finding| finding.span).filter(|span| !span.is_none()).collect();
-        judgements
-            .retain(|Judgement { finding, .. }| !finding.span.is_in(Tier::Input) || !refused.contains(&finding.span));
+        let is_refusal = |finding: &&Finding| [rule::VALIDATION, rule::CONDITION].contains(&finding.rule.as_str());
+        let refused: FxHashSet<Span> = report.findings.iter().filter(is_refusal).map(|finding| finding.span).collect();
+        judgements.retain(|Judgement { finding, .. }| finding.span.is_none() || !refused.contains(&finding.span));
         if report.checked.policies > 0 {
             let inventory = Inventory::new(self.plan, self.source, is_stale, &|kind| {
                 engine.policies().any(|policy| policy.kind == kind)

@@ -26,7 +26,7 @@ pub fn text(view: &View, secrets: &Secrets) -> String {
             Some([]) => format!("  {name}: none\n"),
             Some(rows) if rows.iter().all(|row| row.as_entries().is_some()) => {
                 let rows: Vec<Value> = rows.iter().map(|row| row.clone().within(value)).collect();
-                format!("  {name}:\n{}", table(&rows, &view.columns, secrets))
+                format!("  {name}:\n{}", table(&rows, &view.layouts, secrets))
             }
             _ => format!("  {name}: {}\n", cell(name, value, secrets)),
         };
@@ -44,17 +44,18 @@ fn cell(name: &str, value: &Value, secrets: &Secrets) -> String {
     }
 }
 
-fn table(rows: &[Value], order: &[Str], secrets: &Secrets) -> String {
+fn table(rows: &[Value], layouts: &[Vec<Str>], secrets: &Secrets) -> String {
     let first = rows.first().and_then(Value::as_entries).unwrap_or_default();
-    let mut names: Vec<&Str> = first.iter().map(|(name, _)| name).collect();
-    names.sort_by_key(|name| order.iter().position(|known| known == *name));
+    let sorted: Vec<Str> = first.iter().map(|(name, _)| name.clone()).collect();
+    let fits = |layout: &&Vec<Str>| layout.len() == sorted.len() && layout.iter().all(|name| sorted.contains(name));
+    let names = layouts.iter().find(fits).unwrap_or(&sorted);
     let column = |name: &Str| {
         let cells =
             rows.iter().map(|row| row.get(name).map_or("-".into(), |v| cell(name, &v.clone().within(row), secrets)));
         let cells: Vec<String> = std::iter::once(name.to_uppercase()).chain(cells).collect();
         (cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0), cells)
     };
-    let columns: Vec<_> = names.into_iter().map(column).collect();
+    let columns: Vec<_> = names.iter().map(column).collect();
     let line = |at: usize| {
         let padded = |(width, cells): &(usize, Vec<String>)| {
             format!("{}{}  ", cells[at], " ".repeat(width - cells[at].chars().count()))

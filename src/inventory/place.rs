@@ -69,6 +69,7 @@ impl<'a> Inventory<'a> {
         let origin = attrs.along(path).skip(1).fold(Span::NONE, |outer, part| part.origin.or(outer));
         let declaration = match (*home, path.0.first()) {
             (Home::At(code), _) => return Some(Setting { code, ..Setting::default() }),
+            (Home::RootModule, Some(_)) if origin.is_in(Tier::Input) => origin,
             (Home::RootModule, Some(PathStep::Attribute(name))) => config()?.root().variable(name)?.block.header(),
             (Home::RootModule | Home::Nowhere, _) => return None,
             (Home::Item(node), _) => match config()?.item(node) {

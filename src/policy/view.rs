@@ -5,7 +5,7 @@ use super::disguise::conceal;
 use super::scope::{Case, Lazy, Session};
 use crate::inventory::{Entity, Operations, Wanted};
 use crate::source::Str;
-use crate::syntax::ExprKind;
+use crate::syntax::{Expr, ExprKind};
 use crate::value::{Type, Value};
 
 pub struct View {
@@ -14,8 +14,8 @@ pub struct View {
     pub address: String,
     /// In the order written.
     pub sections: Vec<(Str, Value)>,
-    /// The keys of its objects in the order written, which the objects themselves do not keep.
-    pub columns: Vec<Str>,
+    /// The keys of each object that it writes out, in their order, which the objects themselves do not keep.
+    pub layouts: Vec<Vec<Str>>,
 }
 
 impl View {
@@ -36,16 +36,22 @@ impl View {
         let sections = policy.block.body.attributes.iter().filter(|section| section.name.text != "variables");
         let sections = sections
             .filter_map(|section| Some((section.name.text.clone(), case.evaluator().result(&section.value).ok()?)));
-        let written = policy.locals.iter().chain(&policy.block.body.attributes).flat_map(|part| part.value.walk());
-        let entries =
-            written.flat_map(|expr| if let ExprKind::Object(entries) = &expr.kind { &entries[..] } else { &[] });
-        let columns =
-            entries.filter_map(|(key, _)| if let ExprKind::String(key) = &key.kind { Some(key.clone()) } else { None });
+        let own = policy.block.body.attributes.iter().map(|section| &section.value);
+        let functions = session.namespace.functions.all.iter().map(|(_, function)| &function.result);
+        let layouts = own.chain(functions).flat_map(Expr::walk).filter_map(written_keys);
         Some(View {
             name: policy.name.clone(),
             address: entity.address.to_string(),
             sections: sections.collect(),
-            columns: columns.collect(),
+            layouts: layouts.collect(),
         })
     }
+}
+
+fn written_keys(object: &Expr) -> Option<Vec<Str>> {
+    let ExprKind::Object(entries) = &object.kind else { return None };
+    entries
+        .iter()
+        .map(|(key, _)| if let ExprKind::String(key) = &key.kind { Some(key.clone()) } else { None })
+        .collect()
 }
