@@ -114,7 +114,15 @@ describe("the recorded plans", () => {
     assert.deepEqual(decided(report), ["error terraform/validation"]);
   });
 
-  test("so are the constant arguments of its calls", async () => {
+  test("a plan with no declarations gets the interface's defaults", async () => {
+    const report = await edited("rke2-root-clean", (plan) => {
+      delete plan.configuration.root_module.variables;
+      delete plan.variables.ssh_authorized_keys;
+    });
+    assert.deepEqual(decided(report), ["error rke2/no-ssh-keys"]);
+  });
+
+  test("the constant arguments of its calls are validated", async () => {
     const { findings } = await edited("rke2-child-module", (plan) => {
       plan.configuration.root_module.module_calls.rke2.expressions.rules_k8s_cidr = { constant_value: "10.0.0.1" };
     });
@@ -255,7 +263,7 @@ test("a wrapper with the same variables does not repeat a finding", async () => 
 
 describe("no rule breaks on an odd value", () => {
   const names = [...VARIABLES.matchAll(/^variable "(\w+)"/gm)].map(([, name]) => name);
-  const unknown = { hcl: "terraform_data.later.output" };
+  const unknown = { hcl: "data.cloud_thing.later.value" };
   const usual = {
     ...Object.fromEntries(names.map((name) => [name, null])),
     ...CLUSTER,
@@ -283,7 +291,7 @@ describe("no rule breaks on an odd value", () => {
       const calls = changes.map(
         (change, at) => `module "m${at}" {\n${settings({ source: "a/fork/openstack", ...usual, ...change })}}\n`,
       );
-      const { findings } = await checkFiles({ "main.tf": `resource "terraform_data" "later" {}\n${calls.join("")}` });
+      const { findings } = await checkFiles({ "main.tf": `data "cloud_thing" "later" {}\n${calls.join("")}` });
       assert.ok(findings.some(({ rule }) => rule.startsWith("rke2/")));
       const broken = findings.filter(({ message }) => /cannot be evaluated| is false/.test(message));
       assert.deepEqual(

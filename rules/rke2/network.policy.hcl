@@ -134,8 +134,8 @@ module_policy "rke2" "subnet-in-cluster-range" {
     configs = [for server in elements(attrs.servers) : try(server.rke2_config, null)]
     config  = ignores_rke2_config(attrs) ? null : try(yamldecode(elements(local.configs)[0]), null)
     ranges = {
-      pods     = try(coalesce(try(local.config["cluster-cidr"], null), attrs.cluster_cidr), local.config["cluster-cidr"], "10.42.0.0/16")
-      services = try(coalesce(try(local.config["service-cidr"], null), attrs.service_cidr), local.config["service-cidr"], "10.43.0.0/16")
+      pods     = try(local.config["cluster-cidr"], attrs.cluster_cidr, "10.42.0.0/16")
+      services = try(local.config["service-cidr"], attrs.service_cidr, "10.43.0.0/16")
     }
   }
 

@@ -26,7 +26,7 @@ module_policy "rke2" "node-name-clash" {
 
   enforce {
     for_each      = elements(attrs.agents)
-    condition     = try(each.value.name == null || !contains(local.server_names, each.value.name), true)
+    condition     = try(tostring(each.value.name) == null || !contains(local.server_names, each.value.name), true)
     attribute     = each.value.name
     related       = { "the server" = local.server_names[index(local.server_names, each.value.name)] }
     error_message = "a server has this pool's name, so two nodes would be called ${try("${attrs.name}-", "")}${each.value.name}-1"

@@ -71,8 +71,16 @@ impl<H: Host> Workspace<'_, H> {
     /// The inputs of each well-known module in a plan, by its address.
     pub(super) async fn conform(&self, file: &PlanFile<'_>) -> BTreeMap<String, Conformed> {
         let runtime = &self.runtime(&self.files.cwd);
-        let root = self.named_interface().await.or_else(|| self.declaring(&file.variables));
-        let root = root.map(|interface| Conformed::of_copy(interface, file.variables.clone(), runtime));
+        let is_named = self.named_interface().await.is_some();
+        let root = self.declaring(&file.variables).map(|interface| {
+            // A plan that has lost its declarations gives no sign of a fork.
+            match is_named || file.plan.configuration.root_module.variables.is_empty() {
+                true => {
+                    Conformed::new(interface.module(interface.all_releases(), runtime), file.variables.clone(), runtime)
+                }
+                false => Conformed::of_copy(interface, file.variables.clone(), runtime),
+            }
+        });
         let mut all = BTreeMap::from_iter(root.map(|root| (String::new(), root)));
         self.conform_calls(file, &file.plan.configuration.root_module, "", runtime, &mut all);
         all

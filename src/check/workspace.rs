@@ -131,7 +131,9 @@ impl<'h, H: Host> Workspace<'h, H> {
                 Unread::Pending => Ok(None),
                 why => Err(Failure::unreadable(&self.files.display(path), why)),
             };
-            let read = if environment.interface.is_some() { Inputs::read_named } else { Inputs::read };
+            let is_bare = environment.interface.is_some()
+                || self.library.module(runtime, folder).is_ok_and(|module| !module.has_files);
+            let read = if is_bare { Inputs::read_named } else { Inputs::read };
             let mut inputs = match read(runtime, self.host.context().env.iter(), &environment.arguments) {
                 Ok(inputs) => inputs,
                 Err((path, why)) => return unread(&path, why),

@@ -66,7 +66,10 @@ impl Pack {
     pub(super) fn applies(&self, plan: Option<&PlanFile>, source: Option<&Evaluation>) -> bool {
         let in_plan = |file: &PlanFile| {
             !self.resources.is_empty() && file.plan.resource_changes.iter().any(|c| self.resources.contains(&*c.ty))
-                || self.module.as_ref().is_some_and(|signs| signs.are_in_plan(&file.plan.configuration.root_module))
+                || self.module.as_ref().is_some_and(|signs| {
+                    signs.has_variables(|name| file.variables.contains_key(name))
+                        || signs.are_in_plan(&file.plan.configuration.root_module)
+                })
         };
         let in_source = |source: &Evaluation| {
             let mut items = source.setup.config.sites.iter().flat_map(|site| &site.module.items);

@@ -1,6 +1,8 @@
 //! Settling, before any policy runs, what every name in a namespace means.
 
-use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::Policy;
 use super::namespace::{Declared, Meaning, Namespace};
@@ -32,7 +34,9 @@ impl Namespace {
 }
 
 fn is_built_in(name: &str) -> bool {
-    functions::names().chain(eval::function_names()).any(|known| known == name)
+    static NAMES: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| functions::names().chain(eval::function_names()).collect());
+    NAMES.contains(name)
 }
 
 struct Check<'a> {
