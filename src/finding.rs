@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::source::{Fault, Span, Str};
+use crate::suggest::Respelling;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -36,6 +37,7 @@ pub struct Finding {
     pub file: Option<String>,
     pub related: Vec<Related>,
     pub help: Option<String>,
+    pub respelling: Option<Box<Respelling>>,
     /// The name of the environment that it was found in.
     pub environment: Option<Str>,
     /// The check itself broke down, so nothing may accept this in its place.
@@ -76,6 +78,7 @@ impl Finding {
             file: None,
             related: Vec::new(),
             help: None,
+            respelling: None,
             environment: None,
             is_breakdown: false,
             suppression: None,
@@ -95,7 +98,7 @@ impl Finding {
     }
 
     pub fn from_fault(rule: impl Into<Str>, fault: Fault) -> Finding {
-        Finding::error(rule, fault.span, fault.message).help(fault.help)
+        Finding { respelling: fault.respelling, ..Finding::error(rule, fault.span, fault.message).help(fault.help) }
     }
 
     /// Whether no setting, waiver or baseline may hide it or lower it.
@@ -113,6 +116,12 @@ impl Finding {
 
     pub fn help(self, help: impl Into<Option<String>>) -> Finding {
         Finding { help: help.into(), ..self }
+    }
+
+    /// Offers a correction, which is also the help unless there is some already.
+    pub fn suggest(self, respelling: Option<Respelling>) -> Finding {
+        let help = self.help.or_else(|| respelling.as_ref().map(Respelling::help));
+        Finding { help, respelling: respelling.map(Box::new), ..self }
     }
 
     /// Adds a second place, unless it is nowhere or is shown already.

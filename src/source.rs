@@ -4,6 +4,8 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
+use crate::suggest::Respelling;
+
 /// A string that is cheap to clone.
 pub type Str = smol_str::SmolStr;
 
@@ -70,6 +72,7 @@ pub struct Fault {
     /// Starts in lower case and has no full stop.
     pub message: String,
     pub help: Option<String>,
+    pub respelling: Option<Box<Respelling>>,
     /// Where the offending value was written, if there is one.
     pub origin: Span,
     /// A limit was reached: nothing may catch this, and the run cannot pass.
@@ -80,7 +83,15 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(span: Span, message: impl Into<String>) -> Fault {
-        Fault { span, message: message.into(), help: None, origin: Span::NONE, fatal: false, is_absence: false }
+        Fault {
+            span,
+            message: message.into(),
+            help: None,
+            respelling: None,
+            origin: Span::NONE,
+            fatal: false,
+            is_absence: false,
+        }
     }
 
     pub fn limit(span: Span, message: impl Into<String>) -> Fault {
@@ -89,6 +100,12 @@ impl Fault {
 
     pub fn help(self, help: impl Into<Option<String>>) -> Fault {
         Fault { help: help.into(), ..self }
+    }
+
+    /// Offers a correction, which is also the help unless there is some already.
+    pub fn suggest(self, respelling: Option<Respelling>) -> Fault {
+        let help = self.help.or_else(|| respelling.as_ref().map(Respelling::help));
+        Fault { help, respelling: respelling.map(Box::new), ..self }
     }
 
     /// The message and the help, in one line.

@@ -1,5 +1,24 @@
 //! "Did you mean".
 
+use crate::source::Str;
+
+/// A word within a finding's span, and what an editor may offer to put in its place.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Respelling {
+    pub written: Str,
+    pub meant: Str,
+}
+
+impl Respelling {
+    pub fn new(written: impl Into<Str>, meant: impl Into<Str>) -> Respelling {
+        Respelling { written: written.into(), meant: meant.into() }
+    }
+
+    pub fn help(&self) -> String {
+        format!("did you mean \"{}\"?", self.meant)
+    }
+}
+
 /// The candidate that a name is most likely a slip for.
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST: usize = 100;
@@ -11,7 +30,12 @@ pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
     scored.filter(|&(distance, _)| distance <= allowed && distance < wanted.len()).min().map(|(_, candidate)| candidate)
 }
 
-/// The same, worded as help.
+/// The same, for `Fault::suggest` and `Finding::suggest`.
+pub fn respelling<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Respelling> {
+    did_you_mean(name, candidates).map(|meant| Respelling::new(name, meant))
+}
+
+/// The same, worded as help, for a name that no editor can mend.
 pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    did_you_mean(name, candidates).map(|candidate| format!("did you mean \"{candidate}\"?"))
+    respelling(name, candidates).as_ref().map(Respelling::help)
 }

@@ -3,7 +3,7 @@
 use super::functions::{self, CallError, Outcome};
 use super::{Evaluator, constraint, file_functions};
 use crate::source::{Fault, Span};
-use crate::suggest::suggestion;
+use crate::suggest::respelling;
 use crate::syntax::{Call, Expr, ExprKind, Step};
 use crate::value::{Marks, Symbol, Type, Unknown, Value};
 
@@ -40,7 +40,7 @@ impl Evaluator<'_> {
             }),
             (name, _) => self.fail(
                 Fault::new(call.name.span, format!("there is no function \"{name}\""))
-                    .help(suggestion(name, function_names())),
+                    .suggest(respelling(name, function_names())),
             ),
         }
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Constants, Evaluator, Runtime};
 use crate::source::{Fault, Span};
-use crate::suggest::suggestion;
+use crate::suggest::{Respelling, did_you_mean};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Field, Path, PathStep, Type, Value};
 
@@ -46,7 +46,8 @@ pub fn parse(expr: &Expr, runtime: &Runtime) -> Result<Type, Fault> {
                 "array" => "list",
                 other => other,
             };
-            Err(Fault::new(expr.span, format!("there is no type \"{word}\"")).help(suggestion(meant, WORDS)))
+            let meant = did_you_mean(meant, WORDS).map(|meant| Respelling::new(word, meant));
+            Err(Fault::new(expr.span, format!("there is no type \"{word}\"")).suggest(meant))
         }
     }
 }

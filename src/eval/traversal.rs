@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use crate::source::{Fault, Span, Str};
-use crate::suggest::suggestion;
+use crate::suggest::respelling;
 use crate::syntax::Step;
 use crate::value::{Bounds, Kind, Marks, PathStep, Type, Unknown, Value};
 
@@ -207,9 +207,9 @@ fn missing_key(value: &Value, name: &str, key_marks: Marks, span: Span) -> Fault
     let ty = value.ty();
     let keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key);
     let known = keys.chain(ty.fields().iter().map(|field| &field.name).filter(|_| !value.is_known()));
-    let help = suggestion(name, known.take(MOST_KEYS_TO_COMPARE).map(Str::as_str));
+    let meant = respelling(name, known.take(MOST_KEYS_TO_COMPARE).map(Str::as_str));
     Fault {
         is_absence: value.is_open(),
-        ..Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).help(help)
+        ..Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).suggest(meant)
     }
 }

@@ -12,7 +12,7 @@ use crate::finding::Finding;
 use crate::host::Kind;
 use crate::secrets::Secrets;
 use crate::source::{Fault, Span, Str, Tier};
-use crate::suggest::suggestion;
+use crate::suggest::respelling;
 use crate::syntax::{self, Attribute, Expr};
 use crate::value::{Marks, Type, Value};
 
@@ -205,7 +205,7 @@ impl Inputs {
             };
             Some(
                 finding
-                    .help(suggestion(name, module.variables().map(|variable| variable.name.as_str())))
+                    .suggest(respelling(name, module.variables().map(|variable| variable.name.as_str())))
                     .address(format!("var.{name}")),
             )
         });

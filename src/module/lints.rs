@@ -6,7 +6,7 @@ use super::config::Variable;
 use crate::finding::Finding;
 use crate::secrets::is_secret_name;
 use crate::source::{Span, Str};
-use crate::suggest::{did_you_mean, suggestion};
+use crate::suggest::{did_you_mean, respelling};
 use crate::syntax::{Body, Expr, ExprKind};
 use crate::value::{Path, PathStep, Type, Value};
 
@@ -105,7 +105,7 @@ impl Changes<'_> {
                     .is_none_or(|field| field.default.is_some())
                 {
                     let message = format!("{} has no attribute \"{name}\"; Terraform drops it silently", self.place());
-                    self.warn(UNKNOWN_ATTRIBUTE, key, message, suggestion(name, absent()));
+                    self.warn(Finding::warning(UNKNOWN_ATTRIBUTE, key, message).suggest(respelling(name, absent())));
                 }
             }
             _ => {}
@@ -120,14 +120,15 @@ impl Changes<'_> {
             true => ("this number changes as it becomes one".into(), "put it in quotes".into()),
             false => (format!("the number {digits} becomes \"{text}\""), format!("write \"{digits}\", in quotes")),
         };
-        self.warn(NUMBER_AS_STRING, span, format!("{} is a string, and {change}", self.place()), Some(cure));
+        let message = format!("{} is a string, and {change}", self.place());
+        self.warn(Finding::warning(NUMBER_AS_STRING, span, message).help(Some(cure)));
     }
 
     fn place(&self) -> String {
         format!("{}{}", self.address, self.variable.discreet(self.path.clone()))
     }
 
-    fn warn(&mut self, rule: &str, span: Span, message: String, help: Option<String>) {
-        self.findings.push(Finding::warning(rule, span, message).help(help).address(self.place()));
+    fn warn(&mut self, finding: Finding) {
+        self.findings.push(finding.address(self.place()));
     }
 }

@@ -3,7 +3,7 @@
 use crate::eval::{Reference, references};
 use crate::inventory::{Entity, Kind, Operations, Wanted};
 use crate::source::{Fault, Span, Str};
-use crate::suggest::suggestion;
+use crate::suggest::respelling;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 
 /// Declared like a module policy, but each of its arguments is a section to show.
@@ -124,8 +124,10 @@ pub fn allow_only(body: &Body, arguments: &[&str], blocks: &[&str], faults: &mut
     let named = body.attributes.iter().map(|attribute| (&attribute.name, arguments, "argument"));
     for (name, known, noun) in named.chain(body.blocks.iter().map(|block| (&block.kind, blocks, "block"))) {
         if !known.contains(&name.text.as_str()) {
-            let help = suggestion(&name.text, known.iter().copied());
-            faults.push(Fault::new(name.span, format!("the {noun} \"{}\" is not expected here", name.text)).help(help));
+            let meant = respelling(&name.text, known.iter().copied());
+            faults.push(
+                Fault::new(name.span, format!("the {noun} \"{}\" is not expected here", name.text)).suggest(meant),
+            );
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::eval::{self, Reference, references};
 use crate::finding::Finding;
 use crate::inventory::Operations;
 use crate::source::{Fault, Str};
-use crate::suggest::suggestion;
+use crate::suggest::{respelling, suggestion};
 use crate::syntax::{Expr, ExprKind};
 
 impl Namespace {
@@ -101,7 +101,7 @@ impl Check<'_> {
                     call.name.span,
                     format!("there is no function \"{name}\"; the policy fails if it gets here"),
                 );
-                self.warnings.push(finding.help(suggestion(name, known)));
+                self.warnings.push(finding.suggest(respelling(name, known)));
             }
         }
     }
@@ -139,6 +139,6 @@ fn declared<'a, T>(
     let (root, name) = (reference.name, reference.attribute(0).map_or("", Str::as_str));
     among.find(name, reference.span)?.ok_or_else(|| {
         Fault::new(reference.span, format!("{root}.{name} is not declared"))
-            .help(suggestion(name, among.names().chain(others)))
+            .suggest(respelling(name, among.names().chain(others)))
     })
 }

@@ -2,7 +2,7 @@
 
 use super::{Field, Kind, Marks, Number, Path, PathStep, Type, Value, shared_type, unify};
 use crate::source::Span;
-use crate::suggest::did_you_mean;
+use crate::suggest::{Respelling, did_you_mean};
 
 /// One part of a value that does not meet its constraint.
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ pub struct Mismatch {
     /// What follows the part's name in a sentence: "must be a number, not a list". It never quotes a value.
     pub problem: String,
     pub help: Option<String>,
+    /// A key of the object that may be a slip for the attribute that it lacks.
+    pub respelling: Option<Box<Respelling>>,
 }
 
 impl Mismatch {
@@ -99,7 +101,13 @@ struct Conversion {
 
 impl Conversion {
     fn reject(&mut self, value: &Value, problem: String, help: Option<String>) -> Value {
-        self.mismatches.push(Mismatch { path: self.path.clone(), origin: value.origin, problem, help });
+        self.mismatches.push(Mismatch {
+            path: self.path.clone(),
+            origin: value.origin,
+            problem,
+            help,
+            respelling: None,
+        });
         Value::unknown(Type::Dynamic)
     }
 
@@ -176,7 +184,11 @@ impl Conversion {
                     let keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key.as_str());
                     let misspelt = did_you_mean(name, keys.filter(|key| to.field(key).is_none()));
                     let help = misspelt.map(|key| format!("is \"{key}\" a misspelling of it?"));
-                    self.reject(value, format!("lacks the required attribute \"{name}\""), help)
+                    let rejected = self.reject(value, format!("lacks the required attribute \"{name}\""), help);
+                    if let Some(mismatch) = self.mismatches.last_mut() {
+                        mismatch.respelling = misspelt.map(|key| Box::new(Respelling::new(key, name.clone())));
+                    }
+                    rejected
                 }
             };
             pairs.push((name.clone(), converted));

@@ -3,7 +3,7 @@
 use crate::finding::Finding;
 use crate::module::rule;
 use crate::source::Str;
-use crate::suggest::suggestion;
+use crate::suggest::respelling;
 use crate::syntax::Strings::{Expression, Literal, Template};
 use crate::syntax::{Block, Body, Expr, Name, Shape, Strings};
 
@@ -187,10 +187,12 @@ impl Checker<'_> {
             }
             None if is_closed => {
                 let kind = &block.kind.text;
-                let help = suggestion(kind, shape.blocks.iter().map(|(kind, ..)| *kind));
-                let help =
-                    help.or(block.labels.is_empty().then(|| format!("to set an argument, write {kind} = {{ ... }}")));
-                self.refuse(&block.kind, format!("a \"{kind}\" block is not expected here"), help);
+                let meant = respelling(kind, shape.blocks.iter().map(|(kind, ..)| *kind));
+                let help = (meant.is_none() && block.labels.is_empty())
+                    .then(|| format!("to set an argument, write {kind} = {{ ... }}"));
+                let message = format!("a \"{kind}\" block is not expected here");
+                self.findings
+                    .push(Finding::error(rule::DECLARATION, block.kind.span, message).help(help).suggest(meant));
                 false
             }
             // A provider's own block, which may hold dynamic ones.
@@ -214,9 +216,10 @@ impl Checker<'_> {
             let mut is_complete = !self.is_partial;
             for name in block.body.attributes.iter().map(|attribute| &attribute.name) {
                 if !known().any(|known| known == name.text) {
-                    let help = suggestion(&name.text, known());
-                    is_complete &= help.is_none();
-                    self.refuse(name, format!("a {kind} block has no argument \"{}\"", name.text), help);
+                    let meant = respelling(&name.text, known());
+                    is_complete &= meant.is_none();
+                    let message = format!("a {kind} block has no argument \"{}\"", name.text);
+                    self.findings.push(Finding::error(rule::DECLARATION, name.span, message).suggest(meant));
                 }
             }
             for name in required.iter().filter(|name| is_complete && block.body.attribute(name).is_none()) {

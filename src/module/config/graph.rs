@@ -9,7 +9,7 @@ use crate::finding::Finding;
 use crate::module::rule;
 use crate::schema::{self, Schemas};
 use crate::source::{Fault, Span, Str};
-use crate::suggest::{did_you_mean, suggestion};
+use crate::suggest::{Respelling, did_you_mean, suggestion};
 use crate::syntax::Step;
 
 /// An item of the module at one site. It stands for all the instances there. For a call, it is the expansion alone.
@@ -283,5 +283,6 @@ pub fn undeclared(module: &Module, key: &Key, reference: Reference) -> Fault {
         .or(near)
         .or(elsewhere.into_iter().find(|other| module.find(other).is_some()));
     Fault::new(reference.span, format!("{key} is not declared in this module"))
-        .help(meant.map(|meant| format!("did you mean {meant}?")))
+        .help(meant.as_ref().map(|meant| format!("did you mean {meant}?")))
+        .suggest(meant.map(|meant| Respelling::new(key.to_string(), meant.to_string())))
 }

@@ -3,7 +3,7 @@
 use super::{Item, Key, Space, is_meta_argument, is_meta_block};
 use crate::eval::{Reference, references};
 use crate::source::{Fault, Str};
-use crate::suggest::suggestion;
+use crate::suggest::respelling;
 use crate::syntax::{Block, Body, Expr, Step};
 
 #[derive(Debug, PartialEq)]
@@ -57,7 +57,7 @@ impl Target {
                 let found = BUILT_IN.into_iter().find(|(of, attribute, _)| *of == root && attribute == name);
                 found.map(|(.., target)| (target, 1)).ok_or_else(|| {
                     let known = BUILT_IN.into_iter().filter(|(of, ..)| *of == root).map(|(_, attribute, _)| attribute);
-                    Fault::new(reference.span, format!("there is no {root}.{name}")).help(suggestion(name, known))
+                    Fault::new(reference.span, format!("there is no {root}.{name}")).suggest(respelling(name, known))
                 })
             }
             _ => Ok((Target::Item(Key { space: Space::Resource, kind: reference.name.clone(), name: step(0)? }), 1)),

@@ -13,7 +13,7 @@ use crate::limits;
 use crate::module::inputs::Inputs;
 use crate::module::rule;
 use crate::source::{Fault, Str};
-use crate::suggest::{did_you_mean, suggestion};
+use crate::suggest::{did_you_mean, respelling};
 use crate::syntax::{Body, Expr};
 use crate::value::{Type, Value};
 
@@ -248,7 +248,7 @@ fn check_arguments(call: &Call, module: &Module, prefix: &str, may_be_incomplete
             misspelt.extend(did_you_mean(&name.text, names()));
             let finding =
                 Finding::error(rule::MODULE, name.span, format!("this module has no variable \"{}\"", name.text));
-            findings.push(finding.help(suggestion(&name.text, names())).address(prefix.trim_end_matches('.')));
+            findings.push(finding.suggest(respelling(&name.text, names())).address(prefix.trim_end_matches('.')));
         }
     }
     for variable in

@@ -117,6 +117,7 @@ impl Variable {
         let declared =
             self.block.body.expr("type").map_or(Span::NONE, |ty| constraint::declaration(ty, &mismatch.path));
         let finding = Finding::error(rule::TYPE, mismatch.origin, format!("{part} {}", mismatch.problem));
-        finding.help(mismatch.help).address(part).related(declared, "declared here")
+        let finding = Finding { help: mismatch.help, respelling: mismatch.respelling, ..finding };
+        finding.address(part).related(declared, "declared here")
     }
 }
