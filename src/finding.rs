@@ -7,6 +7,7 @@ use crate::suggest::Respelling;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Severity {
     /// Blocks.
     Error,
@@ -16,6 +17,7 @@ pub enum Severity {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Outcome {
     Fail,
     /// It depends on a value that is not known yet.
@@ -48,6 +50,7 @@ pub struct Finding {
 /// Why a finding is only counted, and does not block.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(concrete(Text = crate::secrets::Clean)))]
 pub enum Suppression<Text = String> {
     /// A `waiver` block in `tfgate.hcl`.
     Waiver {

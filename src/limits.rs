@@ -21,6 +21,9 @@ pub const PATTERN_BYTES: usize = 4 << 20;
 /// Compiled regular expressions kept for reuse.
 pub const PATTERNS_KEPT: usize = 256;
 
+/// Lines under one fold of a snippet. Places further apart are shown separately.
+pub const FOLDED_LINES: usize = 1000;
+
 /// Syntax faults in one file. Reading stops at the last.
 pub const SYNTAX_FAULTS: usize = 100;
 

@@ -36,11 +36,11 @@ describe("check", () => {
   });
 
   test("exits 1 and shows the line to edit, then the rule", async () => {
-    const stdout = `error[terraform/validation]: var.size: Two at most.
+    const stdout = `error[terraform/validation]: Two at most.
  --> bad.tfvars:1:8
   |
 1 | size = 3
-  |        ^
+  |        ^ var.size
  ::: main.tf:4:21
   |
 4 |     condition     = var.size < 3

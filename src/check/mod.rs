@@ -6,6 +6,7 @@ mod failure;
 mod interface;
 mod policies;
 mod preview;
+mod rendering;
 mod views;
 mod workspace;
 

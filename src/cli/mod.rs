@@ -7,7 +7,7 @@ use arguments::{Command, Common, PolicyOptions};
 
 use crate::check::{Checked, Failure, Options, Preview, Subject, Workspace};
 use crate::host::{Host, Stream};
-use crate::report::{Format, printable};
+use crate::report::{Format, Setting, printable};
 
 const PASSED: u8 = 0;
 const BLOCKED: u8 = 1;
@@ -53,13 +53,11 @@ async fn test(host: &impl Host, paths: &[String], policies: &PolicyOptions, form
 }
 
 /// Prints a report, and says whether it blocks.
-async fn print(workspace: &Workspace<'_, impl Host>, Checked { report, secrets }: &Checked, format: Format) -> bool {
+async fn print(workspace: &Workspace<'_, impl Host>, checked: &Checked, format: Format) -> bool {
     let colour = workspace.host.context().stdout_is_terminal && workspace.variable("NO_COLOR").is_none();
-    workspace
-        .host
-        .write(Stream::Out, report.render(format, &workspace.files.sources, secrets, colour).as_bytes())
-        .await;
-    report.blocks()
+    let (report, setting) = workspace.redact(checked).await;
+    workspace.host.write(Stream::Out, report.render(format, &Setting { colour, ..setting }).as_bytes()).await;
+    report.blocks
 }
 
 async fn preview(host: &impl Host, path: &str, common: &Common) -> Result<bool, Failure> {

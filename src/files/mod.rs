@@ -42,6 +42,16 @@ impl std::fmt::Display for Unread {
     }
 }
 
+/// The repository around a folder, or else the folder itself.
+pub async fn project_folder(host: &impl Host, folder: &str) -> String {
+    for above in path::ancestors(folder) {
+        if host.inspect(&path::join(&above, ".git")).await.is_ok() {
+            return above;
+        }
+    }
+    folder.into()
+}
+
 /// Paths here are absolute.
 pub struct Files {
     pub cwd: String,
@@ -67,12 +77,7 @@ impl Files {
 
     /// Lets the repository around a folder be read, or else just the folder.
     pub async fn allow_project(&self, host: &impl Host, folder: &str) {
-        for above in path::ancestors(folder) {
-            if host.inspect(&path::join(&above, ".git")).await.is_ok() {
-                return self.allow(host, &above).await;
-            }
-        }
-        self.allow(host, folder).await;
+        self.allow(host, &project_folder(host, folder).await).await;
     }
 
     /// Runs the work until it has had every file that it asks for.

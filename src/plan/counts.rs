@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Action, Plan};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Counts {
     pub create: usize,
     pub update: usize,

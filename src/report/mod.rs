@@ -2,30 +2,70 @@
 //!
 //! A renderer is handed only what `secrets` has cleaned: never a finding, a source or a value.
 
+mod github;
+mod gitlab;
 mod identity;
 mod json;
+mod junit;
+mod markdown;
 mod redacted;
 mod result;
+mod sarif;
+mod snippet;
 mod terminal;
 mod text;
+mod wording;
 
-use serde::Serialize;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
 
 pub use identity::Identity;
+pub use json::Document;
+pub use redacted::Redacted;
 pub use result::{error_json, result_json, result_text};
-pub use terminal::printable;
+pub use terminal::{printable, printable_json};
 
+use crate::files::path;
 use crate::finding::{Finding, Outcome, Severity};
 use crate::plan::Counts;
-use crate::secrets::Secrets;
+use crate::secrets::{Clean, Secrets};
 use crate::source::Sources;
-use redacted::Redacted;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     #[default]
     Text,
     Json,
+    Sarif,
+    Junit,
+    Github,
+    Gitlab,
+    Markdown,
+}
+
+/// What some formats need beside the report.
+#[derive(Default)]
+pub struct Setting {
+    pub colour: bool,
+    /// The way from the top of the repository to the working folder.
+    pub folder: Option<Clean>,
+    /// By rule.
+    pub explanations: BTreeMap<String, Explanation>,
+}
+
+pub struct Explanation {
+    pub summary: Clean,
+    pub details: Clean,
+}
+
+impl Setting {
+    /// CI systems know a file by its path from the top of the repository.
+    fn in_repository(&self, file: &str) -> String {
+        path::join(self.folder.as_deref().unwrap_or("."), file)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -36,8 +76,9 @@ pub struct Report {
 
 /// What was checked, and what could not be.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields, concrete(Text = Clean)))]
 pub struct Tally<Text = String> {
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub environments: usize,
     pub variables: usize,
     pub resources: usize,
@@ -56,11 +97,22 @@ pub struct Tally<Text = String> {
 
 /// What a project blocks on, beside errors.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Strictness {
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub warnings_block: bool,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub undecided_blocks: bool,
+}
+
+impl Strictness {
+    fn blocks(self, severity: Severity, outcome: Outcome) -> bool {
+        match (severity, outcome) {
+            (Severity::Error, _) => true,
+            (_, Outcome::Undecided) => self.undecided_blocks,
+            (severity, Outcome::Fail) => self.warnings_block && severity == Severity::Warning,
+        }
+    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -69,6 +121,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// How the mocks of policy tests came out.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Score {
     pub passed: usize,
     pub failed: usize,
@@ -90,22 +143,27 @@ impl Report {
     }
 
     pub fn blocks(&self) -> bool {
-        let Strictness { warnings_block, undecided_blocks } = self.checked.strictness;
-        self.findings.iter().filter(|finding| finding.suppression.is_none()).any(|finding| {
-            match (finding.severity, finding.outcome) {
-                (Severity::Error, _) => true,
-                (_, Outcome::Undecided) => undecided_blocks,
-                (severity, Outcome::Fail) => warnings_block && severity == Severity::Warning,
-            }
-        })
+        let mut standing = self.findings.iter().filter(|finding| finding.suppression.is_none());
+        standing.any(|finding| self.checked.strictness.blocks(finding.severity, finding.outcome))
     }
 
-    /// Ends with a newline.
+    /// In one format, with paths from the working folder. Ends with a newline.
     pub fn render(&self, format: Format, sources: &Sources, secrets: &Secrets, colour: bool) -> String {
-        let report = Redacted::new(self, sources, secrets);
+        Redacted::new(self, sources, secrets).render(format, &Setting { colour, ..Setting::default() })
+    }
+}
+
+impl Redacted {
+    /// Ends with a newline.
+    pub fn render(&self, format: Format, setting: &Setting) -> String {
         match format {
-            Format::Text => text::render(&report, colour),
-            Format::Json => json::render(&report),
+            Format::Text => text::render(self, setting.colour),
+            Format::Json => printable_json(&Document::of(self)) + "\n",
+            Format::Sarif => sarif::render(self, setting),
+            Format::Junit => junit::render(self, setting),
+            Format::Github => github::render(self, setting),
+            Format::Gitlab => gitlab::render(self, setting),
+            Format::Markdown => markdown::render(self),
         }
     }
 }

@@ -60,6 +60,17 @@ impl Redacted {
         self.suppressed.len() - self.baselined()
     }
 
+    pub fn is_blocked_by(&self, finding: &CleanFinding) -> bool {
+        self.checked.strictness.blocks(finding.severity, finding.outcome)
+    }
+
+    /// For formats in which the last may be dropped.
+    pub fn gravest_first(&self) -> impl Iterator<Item = &CleanFinding> {
+        let mut findings: Vec<_> = self.findings.iter().collect();
+        findings.sort_by_key(|finding| (!self.is_blocked_by(finding), finding.severity));
+        findings.into_iter()
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
@@ -125,6 +136,10 @@ impl CleanFinding {
             count => format!(" and {count} more"),
         };
         (checked > 1 && !names.is_empty()).then(|| format!("in {}{more}", names.join(", ")))
+    }
+
+    pub fn path(&self) -> Option<&str> {
+        self.order().0.map(|file| &**file)
     }
 
     fn order(&self) -> (Option<&Clean>, usize, usize) {

@@ -28,11 +28,11 @@ fn carets_follow_the_blanks() {
         r"note[a/b]: partial
 --> plan.json
 
-error[terraform/validation]: var.db: no such port\u001b[2J
+error[terraform/validation]: no such port\u001b[2J
  --> prod.tfvars:2:43
   |
 2 | db = { pin = (sensitive), password = (sensitive), port = -1 }
-  |                                                          ^^
+  |                                                          ^^ var.db
  ::: main.tf:2:3
   |
 2 |   var.db.port > 0

@@ -26,6 +26,7 @@ pub const HIDDEN: &str = "(sensitive)";
 
 /// Text with its secrets hidden. Only this module can make one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Clean(String);
 
 impl Deref for Clean {

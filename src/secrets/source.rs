@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{Clean, HIDDEN, Secrets, literals, merged};
+use crate::limits;
 use crate::source::{Source, Sources, Span};
 
-/// The most lines of one place that are shown. Of a longer one, only the first is.
+/// The most lines of one place that are shown. Of a longer one, only the first and the last are.
 const EXCERPT_LINES: usize = 6;
 
 /// The most bytes shown of a place, and of its line on either side.
@@ -18,6 +19,7 @@ const MARGIN_BYTES: usize = 80;
 
 /// Lines and columns count from 1, in the file as written. The end is just past the last character.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Place {
     pub file: Clean,
     pub line: usize,
@@ -33,6 +35,8 @@ pub struct Place {
 pub struct Excerpt {
     pub before: Clean,
     pub marked: Clean,
+    /// The last line of a place that has too many to show. `marked` is then its first.
+    pub ending: Option<Clean>,
     pub after: Clean,
 }
 
@@ -71,7 +75,7 @@ impl<'a> Redactor<'a> {
         let file = self.files.get(&self.sources.find(span)?.base)?;
         let range = file.source.range(span);
         let ((line, column), (end_line, end_column)) = (file.position(range.start), file.position(range.end));
-        let excerpt = file.excerpt(range);
+        let excerpt = file.excerpt(range, end_line - line + 1);
         Some(Place { file: self.clean(&file.source.name), line, column, end_line, end_column, excerpt })
     }
 }
@@ -130,27 +134,37 @@ impl BlankedFile {
         }
     }
 
-    fn excerpt(&self, range: Range<usize>) -> Excerpt {
+    fn excerpt(&self, range: Range<usize>, lines: usize) -> Excerpt {
         let text = self.text.as_str();
         let (start, mut end) = (self.moved(range.start, |blank| blank.start), self.moved(range.end, |blank| blank.end));
         let most = &text[start..end.min(text.floor_char_boundary(start + EXCERPT_BYTES))];
-        let is_long = start + most.len() < end || most.lines().count() > EXCERPT_LINES;
-        let marked =
-            if is_long { most.lines().next().unwrap_or_default() } else { most.trim_end_matches(['\r', '\n']) };
-        end = start + marked.len();
+        let marked = match lines > EXCERPT_LINES {
+            true => most.lines().next().unwrap_or_default(),
+            false => most.trim_end_matches(['\r', '\n']),
+        };
+        let ending = (EXCERPT_LINES < lines && lines <= limits::FOLDED_LINES).then(|| Clean(line_before(text, end)));
+        if ending.is_none() {
+            end = start + marked.len();
+        }
+        let (before, after) = (Clean(line_before(text, start)), Clean(line_after(text, end)));
+        Excerpt { before, marked: Clean(marked.into()), ending, after }
+    }
+}
 
-        let from = text.floor_char_boundary(start.saturating_sub(MARGIN_BYTES));
-        let before = match text[from..start].rsplit_once('\n') {
-            Some((_, line)) => line.into(),
-            None if from == 0 => text[..start].trim_start_matches('\u{feff}').into(),
-            None => format!("…{}", &text[from..start]),
-        };
-        let to = text.floor_char_boundary(end + MARGIN_BYTES);
-        let after = match text[end..to].split_once('\n') {
-            Some((line, _)) => line.trim_end().into(),
-            None if to == text.len() => text[end..].into(),
-            None => format!("{}…", &text[end..to]),
-        };
-        Excerpt { before: Clean(before), marked: Clean(marked.into()), after: Clean(after) }
+fn line_before(text: &str, at: usize) -> String {
+    let from = text.floor_char_boundary(at.saturating_sub(MARGIN_BYTES));
+    match text[from..at].rsplit_once('\n') {
+        Some((_, line)) => line.into(),
+        None if from == 0 => text[..at].trim_start_matches('\u{feff}').into(),
+        None => format!("…{}", &text[from..at]),
+    }
+}
+
+fn line_after(text: &str, at: usize) -> String {
+    let to = text.floor_char_boundary(at + MARGIN_BYTES);
+    match text[at..to].split_once('\n') {
+        Some((line, _)) => line.trim_end().into(),
+        None if to == text.len() => text[at..].into(),
+        None => format!("{}…", &text[at..to]),
     }
 }
