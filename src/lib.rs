@@ -14,6 +14,7 @@ pub mod module;
 pub mod packs;
 pub mod plan;
 pub mod policy;
+pub mod project;
 pub mod report;
 pub mod schema;
 pub mod secrets;

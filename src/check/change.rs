@@ -13,7 +13,7 @@ use crate::module::rule;
 use crate::module::walk::Evaluation;
 use crate::plan::Mode;
 use crate::policy::{Engine, Judgement, Verdict};
-use crate::report::{Report, Tally, counted};
+use crate::report::{Report, Tally};
 use crate::secrets::Secrets;
 use crate::source::Span;
 
@@ -75,7 +75,7 @@ impl Change<'_> {
         }
     }
 
-    fn secrets(self, engine: Option<&Engine>) -> Secrets {
+    pub fn secrets(self, engine: Option<&Engine>) -> Secrets {
         let mut secrets = Secrets::default();
         self.source.iter().for_each(|source| source.collect_secrets(&mut secrets));
         self.plan.iter().for_each(|file| file.collect_secrets(&mut secrets));
@@ -119,8 +119,7 @@ impl Change<'_> {
 
     fn tally(self) -> Tally {
         let mut tally = Tally::default();
-        let mut gap = |count: usize, one, many| tally.gaps.extend((count > 0).then(|| counted(count, one, many)));
-        gap(
+        tally.add_gap(
             self.source.map_or(0, |source| source.setup.config.missing_modules().len()),
             "module not on disk",
             "modules not on disk",
@@ -129,7 +128,7 @@ impl Change<'_> {
             (Some(PlanFile { plan, variables, conformed, .. }), source) => {
                 let validated =
                     if conformed.get("").is_some_and(|root| root.findings.is_some()) { variables.len() } else { 0 };
-                gap(
+                tally.add_gap(
                     if source.is_none() { variables.len() - validated } else { 0 },
                     "variable not validated without --module",
                     "variables not validated without --module",
@@ -143,8 +142,8 @@ impl Change<'_> {
                 let config = source.setup.config;
                 let resources =
                     || source.blocks.iter().filter(|block| matches!(config.item(block.node), Item::Resource(_)));
-                gap(source.unset.len(), "variable with no value", "variables with no value");
-                gap(
+                tally.add_gap(source.unset.len(), "variable with no value", "variables with no value");
+                tally.add_gap(
                     resources().filter(|block| block.is_unexpanded).count(),
                     "block with an unknown number of instances",
                     "blocks with an unknown number of instances",

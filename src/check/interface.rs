@@ -11,7 +11,7 @@ use crate::files::Unread;
 use crate::finding::{Finding, Outcome};
 use crate::host::Host;
 use crate::inventory::{Conformed, PlanFile, split_address};
-use crate::module::config::{Config, Interface, Module, ModuleSigns, Variable};
+use crate::module::config::{Config, Graph, Interface, Module, ModuleSigns, Variable};
 use crate::module::inputs::Inputs;
 use crate::module::rule;
 use crate::module::walk::{Evaluation, Setup};
@@ -116,9 +116,12 @@ impl Conformed {
     fn new(interface: Module, mut inputs: BTreeMap<Str, Value>, runtime: &Runtime) -> Conformed {
         let (config, given) = (Config::of(Rc::new(interface)), Inputs::planned(&inputs));
         let (schemas, workspace) = (&Schemas::default(), &Value::unseen(Type::String));
+        let graph = &Graph::new(&config, schemas);
         let evaluation = Evaluation::run(Setup {
             config: &config,
+            graph,
             inputs: &given,
+            terraform_version: None,
             schemas,
             runtime,
             workspace,

@@ -6,14 +6,16 @@ mod failure;
 mod interface;
 mod policies;
 mod preview;
+mod project;
 mod rendering;
+mod selection;
 mod views;
 mod workspace;
 
 use change::Change;
 pub use failure::Failure;
 pub use preview::Preview;
-pub use workspace::{Environment, Options, Workspace};
+pub use workspace::{Options, Workspace};
 
 use crate::files::path;
 use crate::host::{Host, Kind};
@@ -22,6 +24,7 @@ use crate::limits;
 use crate::module::config::is_source_file;
 use crate::module::inputs::Argument;
 use crate::plan::{self, Plan};
+pub use crate::project::Environment;
 use crate::report::Report;
 use crate::secrets::Secrets;
 use policies::Policies;
@@ -42,25 +45,22 @@ pub enum Subject {
 
 impl<H: Host> Workspace<'_, H> {
     pub async fn check(&self, paths: &[String]) -> Result<Checked, Failure> {
-        let policies = self.policies().await?;
+        let mut policies = self.policies().await?;
         let mut all = Checked::default();
-        for written in paths {
-            let Checked { report, secrets } = match self.subject(written).await? {
-                Subject::Source(environment) => {
-                    self.evaluate(&environment, None, |source| {
-                        Change { source: Some(source), plan: None }.check(&policies)
-                    })
-                    .await?
-                }
-                Subject::Plan(path) => self.check_plan_file(path.as_deref(), &policies).await?,
+        for subject in self.subjects(paths).await? {
+            let Checked { report, secrets } = match subject {
+                Subject::Source(environment) => self.check_source(&environment, &mut policies).await?,
+                Subject::Plan(path) => self.check_plan_file(path.as_deref(), &mut policies).await?,
             };
             all.report.absorb(report);
             all.secrets.absorb(secrets);
         }
-        Ok(all)
+        let is_whole = self.covers_project(paths, all.report.checked.environments);
+        self.note_unread_settings(paths, &mut all.report.checked).await;
+        self.conclude(all, is_whole, &policies).await
     }
 
-    pub async fn subject(&self, written: &str) -> Result<Subject, Failure> {
+    async fn subject(&self, written: &str) -> Result<Subject, Failure> {
         if written == "-" {
             return Ok(Subject::Plan(None));
         }
@@ -74,7 +74,7 @@ impl<H: Host> Workspace<'_, H> {
         let (folder, file) = match found.kind {
             Kind::Directory => (path, None),
             _ if is_source_file(&path) => (own_folder, None),
-            _ if path.ends_with(".tfvars") || path.ends_with(".tfvars.json") => {
+            _ if crate::project::is_variables_file(&path) => {
                 self.files.allow(self.host, &path).await;
                 (self.named_module().unwrap_or(own_folder), Some(Argument::File(path)))
             }
@@ -93,7 +93,7 @@ impl<H: Host> Workspace<'_, H> {
         self.options.module.as_ref().map(|module| self.locate(module))
     }
 
-    async fn check_plan_file(&self, path: Option<&str>, policies: &Policies<'_>) -> Result<Checked, Failure> {
+    async fn check_plan_file(&self, path: Option<&str>, policies: &mut Policies<'_>) -> Result<Checked, Failure> {
         let (name, bytes) = match path {
             Some(path) => (self.files.display(path), self.host.read_file(path).await),
             None => ("standard input".into(), self.host.read_stdin().await),
@@ -104,11 +104,30 @@ impl<H: Host> Workspace<'_, H> {
             let entries = self.host.list_dir(&beside).await.unwrap_or_default();
             folder = entries.iter().any(|entry| is_source_file(&entry.name)).then_some(beside);
         }
-        let environment = match folder {
-            Some(folder) => Some(self.environment(folder, None).await),
-            None => None,
-        };
+        let environment = self.environment_of_plan(folder).await?;
         self.check_plan(name, &bytes, environment.as_ref(), policies).await
+    }
+
+    /// Checks one environment, or the named plan that was made from it.
+    pub async fn check_environment(
+        &self,
+        environment: &Environment,
+        plan: Option<(&str, &[u8])>,
+    ) -> Result<Checked, Failure> {
+        let mut policies = self.policies().await?;
+        let checked = match plan {
+            Some((name, json)) => self.check_plan(name.into(), json, Some(environment), &mut policies).await?,
+            None => self.check_source(environment, &mut policies).await?,
+        };
+        self.conclude(checked, false, &policies).await
+    }
+
+    async fn check_source(&self, environment: &Environment, policies: &mut Policies<'_>) -> Result<Checked, Failure> {
+        policies.enter(&self.project, Some(environment));
+        self.evaluate(environment, None, |source| {
+            self.reviewed(Change { source: Some(source), plan: None }, Some(environment), policies)
+        })
+        .await
     }
 
     /// Checks a plan, together with its source if that is at hand.
@@ -117,8 +136,9 @@ impl<H: Host> Workspace<'_, H> {
         name: String,
         bytes: &[u8],
         source: Option<&Environment>,
-        policies: &Policies<'_>,
+        policies: &mut Policies<'_>,
     ) -> Result<Checked, Failure> {
+        policies.enter(&self.project, source);
         let text = plan::decode_text(bytes);
         let plan = Plan::read(&text).map_err(|error| Failure::of_plan(&name, error))?;
         let mut plan = PlanFile::new(name.clone(), &plan).map_err(|error| Failure::of_plan(&name, error))?;
@@ -127,13 +147,15 @@ impl<H: Host> Workspace<'_, H> {
         match source {
             Some(environment) => {
                 self.evaluate(environment, Some(plan), |source| {
-                    Change { source: Some(source), plan: Some(plan) }.check(policies)
+                    self.reviewed(Change { source: Some(source), plan: Some(plan) }, Some(environment), policies)
                 })
                 .await
             }
             None => {
-                self.settle(&self.files.cwd, |_| Change { source: None, plan: Some(plan) }.check(policies).map(Some))
-                    .await
+                self.settle(&self.files.cwd, |_| {
+                    self.reviewed(Change { source: None, plan: Some(plan) }, None, policies).map(Some)
+                })
+                .await
             }
         }
     }

@@ -7,17 +7,21 @@ use crate::eval::{Constants, Evaluator, Runtime};
 use crate::files::{Files, Unread};
 use crate::finding::Finding;
 use crate::host::Host;
+use crate::inventory::{Kind, Operations};
 use crate::module::config::parse_variables_file;
 use crate::packs::Packs;
 use crate::policy::testing::{Runner, TEST_ENDING};
 use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Selection, Surroundings, Unloaded};
+use crate::project::{Environment, FILE_NAME, Pattern, Project};
 use crate::report::{Report, Tally};
 use crate::source::{Fault, Span, Str};
+use crate::value::Value;
 
 /// The selected policies, with the values for their inputs.
 pub struct Policies<'a> {
     pub packs: Packs<'a>,
     selections: Vec<Selection>,
+    /// The strongest first. Those of `tfgate.hcl` are last but one.
     given: Vec<Given>,
     /// The names in `--input`.
     named_inputs: Vec<&'a Str>,
@@ -31,18 +35,47 @@ impl Policies<'_> {
             .map_err(|faults| self.failure(&faults))
     }
 
+    /// Takes the inputs that `tfgate.hcl` gives for an environment.
+    pub fn enter(&mut self, project: &Project, environment: Option<&Environment>) {
+        let own = environment.into_iter().flat_map(|environment| environment.policy_inputs.clone());
+        if let [.., declared, _] = &mut self.given[..] {
+            *declared = Given::Values(project.policy_inputs.clone().into_iter().chain(own).collect());
+        }
+    }
+
+    fn declared_inputs(&self) -> impl Iterator<Item = (&Str, &Value)> {
+        let declared = if let [.., Given::Values(declared), _] = &self.given[..] { Some(declared) } else { None };
+        declared.into_iter().flatten()
+    }
+
+    /// Whether checking the source tries all the rules that a pattern matches. Some policies are only for plans.
+    pub fn tries_on_source(&self, rule: &Pattern) -> bool {
+        let mut matching = self
+            .selections
+            .iter()
+            .flat_map(Selection::policies)
+            .filter(|policy| rule.matches(&format!("policy/{}", policy.name)));
+        let lacks_policies = self.selections.is_empty() && rule.may_reach_into("policy/");
+        !lacks_policies
+            && matching.all(|policy| policy.kind != Kind::Plan && policy.operations.contains(Operations::CREATE))
+    }
+
     pub fn failure(&self, faults: &[Fault]) -> Failure {
         Failure::at(faults, &self.files.sources)
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Finding> {
-        let strays =
-            self.named_inputs.iter().filter(|name| !self.selections.iter().any(|selection| selection.has_input(name)));
-        let strays = strays.map(|name| {
+        let named = self.named_inputs.iter().map(|name| (*name, "--input"));
+        let declared =
+            self.declared_inputs().filter(|_| !self.selections.is_empty()).map(|(name, _)| (name, FILE_NAME));
+        let strays = named
+            .chain(declared)
+            .filter(|(name, _)| !self.selections.iter().any(|selection| selection.has_input(name)));
+        let strays = strays.map(|(name, giver)| {
             Finding::warning(
                 policy::LINT,
                 Span::NONE,
-                format!("--input sets \"{name}\", but no policy has such an input"),
+                format!("{giver} sets \"{name}\", but no policy has such an input"),
             )
         });
         self.selections.iter().flat_map(Selection::warnings).cloned().chain(strays)
@@ -51,7 +84,12 @@ impl Policies<'_> {
 
 impl<H: Host> Workspace<'_, H> {
     pub(super) async fn policies(&self) -> Result<Policies<'_>, Failure> {
-        let (library, paths) = (Library::default(), self.policy_files(&self.options.policies, true).await?);
+        let (library, mut paths) = (Library::default(), self.policy_files(&self.options.policies, true).await?);
+        for path in &self.project.policies {
+            paths.extend(self.files_at(path, POLICY_ENDING, true).await?);
+        }
+        paths.sort();
+        paths.dedup();
         let selections = self.load(|_| library.select(&self.files, &paths)).await?;
         if !paths.is_empty()
             && selections
@@ -61,7 +99,10 @@ impl<H: Host> Workspace<'_, H> {
             return Err(Failure::new("the policy files hold no policy"));
         }
         let mut given = self.given_inputs().await?;
-        given.push(Given::environment(&self.host.context().env, ""));
+        given.extend([
+            Given::Values(self.project.policy_inputs.clone()),
+            Given::environment(&self.host.context().env, ""),
+        ]);
         let named_inputs = self.options.inputs.iter().map(|(name, _)| name).collect();
         let packs = Packs::new(&self.files, self.host.context().now);
         Ok(Policies { packs, selections, given, named_inputs, files: &self.files, now: self.host.context().now })
@@ -106,11 +147,9 @@ impl<H: Host> Workspace<'_, H> {
         for written in paths {
             let path = self.locate(written);
             self.files.allow(self.host, &path).await;
-            let found = self.load(|_| policy::find_files(&self.files, &path, ending)).await?;
-            match &found[..] {
-                [] if must_have_some => return Err(Failure::new(format!("there are no *{ending} files in {written}"))),
-                [file] if *file == path => self.files.allow(self.host, &self.locate(&format!("{written}/.."))).await,
-                _ => {}
+            let found = self.files_at(&path, ending, must_have_some).await?;
+            if found == [path] {
+                self.files.allow(self.host, &self.locate(&format!("{written}/.."))).await;
             }
             all.extend(found);
         }
@@ -119,7 +158,16 @@ impl<H: Host> Workspace<'_, H> {
         Ok(all)
     }
 
-    async fn load<T>(&self, mut work: impl FnMut(&Runtime) -> Result<T, Unloaded>) -> Result<T, Failure> {
+    async fn files_at(&self, path: &str, ending: &str, must_have_some: bool) -> Result<Vec<String>, Failure> {
+        match self.load(|_| policy::find_files(&self.files, path, ending)).await? {
+            none if none.is_empty() && must_have_some => {
+                Err(Failure::new(format!("there are no *{ending} files in {}", self.files.display(path))))
+            }
+            found => Ok(found),
+        }
+    }
+
+    pub(super) async fn load<T>(&self, mut work: impl FnMut(&Runtime) -> Result<T, Unloaded>) -> Result<T, Failure> {
         let attempt = |runtime: &Runtime| match work(runtime) {
             Ok(loaded) => Ok(Some(loaded)),
             Err(Unloaded::Unread(_, Unread::Pending)) => Ok(None),

@@ -1,13 +1,16 @@
 //! One run's files and settings, and the driver that evaluates a module on them.
 
+use std::cell::RefCell;
+
 use super::Failure;
 use crate::eval::Runtime;
 use crate::files::{Files, Unread, path};
 use crate::host::Host;
 use crate::inventory::{PlanFile, Providers};
-use crate::module::config::{Config, Library};
+use crate::module::config::{Config, Graphs, Library};
 use crate::module::inputs::{Argument, Inputs};
 use crate::module::walk::{Evaluation, Setup};
+use crate::project::{Environment, Project, Review};
 use crate::schema::Schemas;
 use crate::source::Str;
 use crate::value::{Marks, Value};
@@ -27,40 +30,56 @@ pub struct Options {
     pub first_plan: bool,
     /// What may be read outside the project.
     pub allowed: Vec<String>,
-}
-
-/// A root module with the inputs for it. Paths are absolute.
-pub struct Environment {
-    pub folder: String,
-    pub arguments: Vec<Argument>,
-    /// The built-in interface to use, whatever is in the folder.
-    pub interface: Option<Str>,
+    /// The `tfgate.hcl` to read in place of the nearest.
+    pub config: Option<String>,
+    /// The names or patterns in `--env`.
+    pub environments: Vec<String>,
+    pub baseline: Option<String>,
+    pub write_baseline: Option<String>,
 }
 
 pub struct Workspace<'h, H> {
     pub host: &'h H,
     pub files: Files,
     pub options: Options,
+    pub project: Project,
+    pub(super) review: RefCell<Review>,
     pub(super) library: Library,
+    graphs: Graphs,
     schemas: Schemas,
 }
 
 impl<'h, H: Host> Workspace<'h, H> {
     pub async fn open(host: &'h H, options: Options) -> Result<Workspace<'h, H>, Failure> {
+        let mut workspace = Workspace::without_settings(host, options).await;
+        workspace.project = workspace.read_project().await?;
+        for file in workspace.project.schemas.clone() {
+            let bytes = workspace.read_within(&file).await?;
+            workspace.add_schema(&workspace.files.display(&file), &bytes)?;
+        }
+        for written in workspace.options.schemas.clone() {
+            let bytes = host.read_file(&workspace.locate(&written)).await;
+            workspace.add_schema(&written, &bytes.map_err(|why| Failure::unreadable(&written, why))?)?;
+        }
+        Ok(workspace)
+    }
+
+    /// With neither `tfgate.hcl` nor schemas.
+    pub async fn without_settings(host: &'h H, options: Options) -> Workspace<'h, H> {
         let (files, library) =
             (Files::new(&host.context().cwd), Library::new(options.first_plan, crate::packs::interfaces()));
-        let mut workspace = Workspace { host, files, options, library, schemas: Schemas::default() };
+        let (project, review, graphs, schemas) = Default::default();
+        let workspace = Workspace { host, files, options, project, review, library, graphs, schemas };
         workspace.files.allow_project(host, &workspace.files.cwd).await;
         for allowed in &workspace.options.allowed {
             workspace.files.allow(host, &workspace.locate(allowed)).await;
         }
-        for written in &workspace.options.schemas {
-            let bytes =
-                host.read_file(&workspace.locate(written)).await.map_err(|why| Failure::unreadable(written, why))?;
-            let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
-            workspace.schemas.add(text).map_err(|why| Failure::unreadable(written, why))?;
-        }
-        Ok(workspace)
+        workspace
+    }
+
+    fn add_schema(&mut self, name: &str, bytes: &[u8]) -> Result<(), Failure> {
+        let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        self.schemas.add(text).map_err(|why| Failure::unreadable(name, why))
     }
 
     pub fn locate(&self, written: &str) -> String {
@@ -77,7 +96,12 @@ impl<'h, H: Host> Workspace<'h, H> {
         let interface = interface.filter(|name| folder == self.locate(name));
         let folder = if interface.is_some() { self.files.cwd.clone() } else { folder };
         self.files.allow_project(self.host, &folder).await;
-        let mut arguments = Vec::from_iter(file);
+        let arguments = file.into_iter().chain(self.given_variables().await).collect();
+        Environment { folder, arguments, interface, ..Environment::default() }
+    }
+
+    pub(super) async fn given_variables(&self) -> Vec<Argument> {
+        let mut arguments = Vec::new();
         for argument in &self.options.variables {
             arguments.push(match argument {
                 Argument::File(written) => {
@@ -87,7 +111,7 @@ impl<'h, H: Host> Workspace<'h, H> {
                 assignment => assignment.clone(),
             });
         }
-        Environment { folder, arguments, interface }
+        arguments
     }
 
     pub fn runtime(&self, folder: &str) -> Runtime<'_> {
@@ -138,6 +162,9 @@ impl<'h, H: Host> Workspace<'h, H> {
                 Ok(inputs) => inputs,
                 Err((path, why)) => return unread(&path, why),
             };
+            if plan.is_none() && !self.options.first_plan {
+                inputs.supplied_later = [&self.project.supplied_later[..], &environment.supplied_later].concat();
+            }
             let root = match self.root_module(environment, &inputs, plan, runtime) {
                 Ok(root) => root,
                 Err(why) => return unread(folder, why),
@@ -150,7 +177,8 @@ impl<'h, H: Host> Workspace<'h, H> {
                 let failure = Failure::new(format!("there are no Terraform files in {}", self.files.display(folder)));
                 return Err(failure.help("name a module's folder; for a variables file, name its module with --module"));
             }
-            let workspace = &self.terraform_workspace(&data_folder);
+            let named = environment.workspace.clone().map(Value::string);
+            let workspace = &named.unwrap_or_else(|| self.terraform_workspace(&data_folder));
             Providers::locks(runtime);
             if self.files.is_waiting() {
                 return Ok(None);
@@ -159,7 +187,9 @@ impl<'h, H: Host> Workspace<'h, H> {
             let planned = |address: &Str, written: &Value| plan?.value(address, written);
             let setup = Setup {
                 config: &config,
+                graph: &self.graphs.of(&config, &self.schemas),
                 inputs: &inputs,
+                terraform_version: self.project.terraform_version.as_ref(),
                 schemas: &self.schemas,
                 runtime,
                 workspace,

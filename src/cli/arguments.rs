@@ -25,13 +25,15 @@ pub enum Command {
         after_help = "Examples:\n  tfgate check envs/prod.tfvars --module .\n  terraform show -json tfplan | tfgate check -"
     )]
     Check {
-        /// A module's folder, a .tfvars file or a plan in JSON; - is standard input
-        #[arg(value_name = "PATH", default_value = ".")]
+        /// A module's folder, a .tfvars file or a plan in JSON; - is standard input [default: the environments of tfgate.hcl, or .]
+        #[arg(value_name = "PATH")]
         paths: Vec<String>,
         #[command(flatten)]
         common: Common,
         #[command(flatten)]
         policies: PolicyOptions,
+        #[command(flatten)]
+        baseline: BaselineOptions,
     },
     /// Run the tests of policies, *.policytest.hcl
     #[command(after_help = "Example:\n  tfgate test policies")]
@@ -48,8 +50,8 @@ pub enum Command {
     #[command(after_help = "Example:\n  tfgate preview --var-file prod.tfvars")]
     Preview {
         /// A module's folder, or a .tfvars file
-        #[arg(value_name = "DIR", default_value = ".")]
-        path: String,
+        #[arg(value_name = "DIR")]
+        path: Option<String>,
         #[command(flatten)]
         common: Common,
     },
@@ -67,6 +69,12 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Common {
+    /// Pick an environment by its name, or several with *
+    #[arg(long, value_name = "NAME")]
+    pub env: Vec<String>,
+    /// Read this in place of the nearest tfgate.hcl
+    #[arg(long, value_name = "FILE")]
+    config: Option<String>,
     /// Set variables from a file
     #[arg(long, value_name = "FILE")]
     var_file: Vec<String>,
@@ -103,6 +111,19 @@ pub struct PolicyOptions {
     /// Set inputs of the policies from a .tfvars file
     #[arg(long, value_name = "FILE")]
     input_file: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct BaselineOptions {
+    /// Hide the findings that this file holds
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<String>,
+}
+
+impl BaselineOptions {
+    pub fn added_to(self, options: Options) -> Options {
+        Options { baseline: self.baseline, ..options }
+    }
 }
 
 impl PolicyOptions {
@@ -161,6 +182,8 @@ impl Common {
             schemas: self.schema.clone(),
             first_plan: self.first_plan,
             allowed: self.allow_read.clone(),
+            config: self.config.clone(),
+            environments: self.env.clone(),
             ..Options::default()
         })
     }

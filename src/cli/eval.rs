@@ -19,16 +19,16 @@ pub async fn run(host: &impl Host, expressions: &[String], common: &Common) -> R
     let lines = |scope: &dyn Scope, runtime: &Runtime, secrets: &Secrets| -> Vec<Line> {
         expressions.iter().map(|text| line(text, scope, runtime, secrets.clone(), common.format)).collect()
     };
-    let (lines, checked) = match common.module() {
-        Some(module) => {
-            let environment = workspace.environment(workspace.locate(module), None).await;
+    let (lines, checked) = match common.module().is_some() || !common.env.is_empty() {
+        true => {
+            let environment = workspace.one_environment(common.module()).await?;
             let in_module = workspace.evaluate(&environment, None, |evaluation| {
                 let checked = Checked::of_source(evaluation);
                 Ok((lines(&evaluation.root_scope(), evaluation.setup.runtime, &checked.secrets), checked))
             });
             in_module.await?
         }
-        None => {
+        false => {
             let alone =
                 |runtime: &Runtime| Ok(Some((lines(&NoModule, runtime, &Secrets::default()), Checked::default())));
             workspace.settle(&workspace.files.cwd, alone).await?

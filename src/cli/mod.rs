@@ -3,9 +3,9 @@
 mod arguments;
 mod eval;
 
-use arguments::{Command, Common, PolicyOptions};
+use arguments::{BaselineOptions, Command, Common, PolicyOptions};
 
-use crate::check::{Checked, Failure, Options, Preview, Subject, Workspace};
+use crate::check::{Checked, Failure, Options, Preview, Workspace};
 use crate::host::{Host, Stream};
 use crate::report::{Format, Setting, printable};
 
@@ -16,9 +16,11 @@ const COULD_NOT_CHECK: u8 = 2;
 /// Runs `arguments`, which leave out the program's name, and returns the exit status.
 pub async fn run(host: &impl Host, arguments: Vec<String>) -> u8 {
     let outcome = match arguments::parse(arguments) {
-        Ok(Command::Check { paths, common, policies }) => check(host, &paths, &common, &policies).await,
+        Ok(Command::Check { paths, common, policies, baseline }) => {
+            check(host, &paths, &common, &policies, baseline).await
+        }
         Ok(Command::Test { paths, policies, format }) => test(host, &paths, &policies, format).await,
-        Ok(Command::Preview { path, common }) => preview(host, &path, &common).await,
+        Ok(Command::Preview { path, common }) => preview(host, path.as_deref(), &common).await,
         Ok(Command::Eval { expressions, common }) => eval::run(host, &expressions, &common).await,
         Err(answer) => {
             let (stream, status) =
@@ -42,13 +44,20 @@ pub async fn run(host: &impl Host, arguments: Vec<String>) -> u8 {
     }
 }
 
-async fn check(host: &impl Host, paths: &[String], common: &Common, policies: &PolicyOptions) -> Result<bool, Failure> {
-    let workspace = Workspace::open(host, policies.added_to(common.options()?)?).await?;
-    Ok(print(&workspace, &workspace.check(paths).await?, common.format).await)
+async fn check(
+    host: &impl Host,
+    paths: &[String],
+    common: &Common,
+    policies: &PolicyOptions,
+    baseline: BaselineOptions,
+) -> Result<bool, Failure> {
+    let workspace = Workspace::open(host, baseline.added_to(policies.added_to(common.options()?)?)).await?;
+    let checked = workspace.check(paths).await?;
+    Ok(print(&workspace, &checked, common.format).await)
 }
 
 async fn test(host: &impl Host, paths: &[String], policies: &PolicyOptions, format: Format) -> Result<bool, Failure> {
-    let workspace = Workspace::open(host, policies.added_to(Options::default())?).await?;
+    let workspace = Workspace::without_settings(host, policies.added_to(Options::default())?).await;
     Ok(print(&workspace, &workspace.test(paths).await?, format).await)
 }
 
@@ -60,15 +69,9 @@ async fn print(workspace: &Workspace<'_, impl Host>, checked: &Checked, format: 
     report.blocks
 }
 
-async fn preview(host: &impl Host, path: &str, common: &Common) -> Result<bool, Failure> {
+async fn preview(host: &impl Host, path: Option<&str>, common: &Common) -> Result<bool, Failure> {
     let workspace = Workspace::open(host, common.options()?).await?;
-    let Subject::Source(environment) =
-        workspace.subject(common.module().filter(|_| path == ".").unwrap_or(path)).await?
-    else {
-        return Err(
-            Failure::new("preview takes a module's folder or a .tfvars file").help("for a plan, run tfgate check")
-        );
-    };
+    let environment = workspace.one_environment(path.filter(|path| *path != ".").or(common.module()).or(path)).await?;
     let (shown, checked) = workspace
         .evaluate(&environment, None, |evaluation| {
             let checked = Checked::of_source(evaluation);

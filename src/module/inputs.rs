@@ -31,6 +31,8 @@ pub struct Inputs {
     last: FxHashMap<Str, usize>,
     /// The names of the variables files that were read.
     pub files: Vec<String>,
+    /// The variables that a pipeline sets, with values that we cannot see.
+    pub supplied_later: Vec<Str>,
     /// A file did not parse, so a value that seems to be missing may not be.
     pub is_damaged: bool,
     pub findings: Vec<Finding>,
@@ -156,7 +158,8 @@ impl Inputs {
 
     /// Whether the user has given values at all. Without any, a module is taken for a reusable one.
     pub fn has_any_for(&self, module: &Module) -> bool {
-        !self.files.is_empty() || self.last.keys().any(|name| module.variable(name).is_some())
+        !self.files.is_empty()
+            || self.last.keys().chain(&self.supplied_later).any(|name| module.variable(name).is_some())
     }
 
     /// Only the last value for a variable is evaluated, as in Terraform.

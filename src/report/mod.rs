@@ -77,7 +77,7 @@ pub struct Report {
 /// What was checked, and what could not be.
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields, concrete(Text = Clean)))]
-pub struct Tally<Text = String> {
+pub struct Tally<Text = Gap> {
     #[serde(default, skip_serializing_if = "is_default")]
     pub environments: usize,
     pub variables: usize,
@@ -93,6 +93,22 @@ pub struct Tally<Text = String> {
     pub gaps: Vec<Text>,
     #[serde(flatten)]
     pub strictness: Strictness,
+}
+
+/// How many there are of one kind of thing that could not be checked, with the words for one and for many.
+#[derive(Clone, Debug, Default)]
+pub struct Gap {
+    count: usize,
+    words: [&'static str; 2],
+}
+
+impl Tally {
+    pub fn add_gap(&mut self, count: usize, one: &'static str, many: &'static str) {
+        match self.gaps.iter_mut().find(|gap| gap.words == [one, many]) {
+            Some(gap) => gap.count += count,
+            None => self.gaps.extend((count > 0).then_some(Gap { count, words: [one, many] })),
+        }
+    }
 }
 
 /// What a project blocks on, beside errors.
@@ -139,7 +155,7 @@ impl Report {
         own.undecided += checked.undecided;
         own.policies = checked.policies;
         own.changes = own.changes.into_iter().chain(checked.changes).reduce(|all, more| all + more);
-        own.gaps.extend(checked.gaps);
+        checked.gaps.into_iter().for_each(|Gap { count, words: [one, many] }| own.add_gap(count, one, many));
     }
 
     pub fn blocks(&self) -> bool {

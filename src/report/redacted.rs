@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Report, Tally, identity};
+use super::{Gap, Report, Tally, counted, identity};
 use crate::finding::{Finding, Outcome, Severity, Suppression};
 use crate::secrets::{Clean, Place, Redactor, Secrets};
 use crate::source::Sources;
@@ -46,7 +46,8 @@ impl Redacted {
         let Tally { environments, variables, resources, policies, undecided, changes, tests, ref gaps, strictness } =
             report.checked;
         let undecided = undecided + findings.iter().filter(|finding| finding.outcome == Outcome::Undecided).count();
-        let gaps = gaps.iter().map(|gap| redactor.clean(gap)).collect();
+        let gaps =
+            gaps.iter().map(|Gap { count, words: [one, many] }| redactor.clean(&counted(*count, one, many))).collect();
         let checked =
             Tally { environments, variables, resources, policies, undecided, changes, tests, gaps, strictness };
         Redacted { findings, suppressed, checked, blocks: report.blocks() }

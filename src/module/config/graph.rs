@@ -1,5 +1,8 @@
 //! What depends on what: checks every reference, finds cycles, and gives the order of evaluation.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::target::{Place, Use};
@@ -25,6 +28,24 @@ pub struct Graph {
     pub findings: Vec<Finding>,
     /// The faulty references in the content of dynamic blocks, which count only once a block is made.
     pub latent: FxHashMap<Span, Finding>,
+}
+
+/// The graphs built so far, for one set of schemas. Environments of one module share theirs.
+#[derive(Default)]
+pub struct Graphs(RefCell<FxHashMap<TreeShape, Built>>);
+
+type Built = (Rc<Graph>, Vec<Rc<Module>>);
+
+/// Each site's module and caller, which inputs can change. The modules are kept, so that no address is used again.
+type TreeShape = Vec<(*const Module, Option<(usize, usize)>)>;
+
+impl Graphs {
+    pub fn of(&self, config: &Config, schemas: &Schemas) -> Rc<Graph> {
+        let shape = config.sites.iter().map(|site| (Rc::as_ptr(&site.module), site.parent)).collect();
+        let build =
+            || (Rc::new(Graph::new(config, schemas)), config.sites.iter().map(|site| site.module.clone()).collect());
+        self.0.borrow_mut().entry(shape).or_insert_with(build).0.clone()
+    }
 }
 
 impl Graph {

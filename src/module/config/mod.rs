@@ -18,7 +18,7 @@ mod variable;
 pub use address::Address;
 pub use declarations::{Call, Item, Key, Module, Output, Provider, Resource, Space};
 pub use grammar::{is_meta_argument, is_meta_block};
-pub use graph::{Graph, Node, undeclared};
+pub use graph::{Graph, Graphs, Node, undeclared};
 pub use interface::{Interface, Releases};
 pub use read::{Library, is_source_file, parse_variables_file};
 pub use settings::Requirement;

@@ -40,7 +40,10 @@ pub const TERRAFORM: Version = Version::new(1, 15, 5);
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
     pub config: &'a Config,
+    pub graph: &'a Graph,
     pub inputs: &'a Inputs,
+    /// The release that the project says it runs.
+    pub terraform_version: Option<&'a Version>,
     pub schemas: &'a Schemas,
     pub runtime: &'a Runtime<'a>,
     pub workspace: &'a Value,
@@ -119,9 +122,8 @@ enum Phase {
 
 impl<'a> Evaluation<'a> {
     pub fn run(setup: Setup<'a>) -> Evaluation<'a> {
-        let Setup { config, inputs, .. } = setup;
-        let graph = Graph::new(config, setup.schemas);
-        let mut log = Log::after(static_findings(setup).chain(graph.findings));
+        let Setup { config, graph, inputs, .. } = setup;
+        let mut log = Log::after(static_findings(setup).chain(graph.findings.iter().cloned()));
         let mut latent: Vec<_> = graph.latent.values().cloned().collect();
         latent.sort_by_key(|finding| finding.span);
         latent.into_iter().for_each(|finding| log.add(finding.span, finding, body::NOT_MADE_YET));
@@ -134,7 +136,7 @@ impl<'a> Evaluation<'a> {
             is_reusable: wants_values(config.root()) && !setup.first_plan && !inputs.has_any_for(config.root()),
             phase: Phase::Validate,
             log: RefCell::new(log),
-            latent: graph.latent,
+            latent: graph.latent.clone(),
             is_whole: Cell::new(true),
             instance_count: Cell::new(0),
         };
@@ -299,24 +301,28 @@ fn wants_values(module: &Module) -> bool {
 }
 
 /// What reading the files has found.
-fn static_findings(Setup { config, inputs, first_plan, .. }: Setup) -> impl Iterator<Item = Finding> {
+fn static_findings(
+    Setup { config, inputs, first_plan, terraform_version, .. }: Setup,
+) -> impl Iterator<Item = Finding> {
+    let release = if first_plan { Some(TERRAFORM) } else { terraform_version.cloned() };
     let mut folders = FxHashSet::default();
     let sites = config.sites.iter().filter(move |site| folders.insert(&site.module.folder));
     let in_modules = sites.flat_map(move |site| {
         let own =
             site.module.findings.iter().filter(|finding| !site.is_installed || !finding.rule.starts_with("lint/"));
         let versions = site.module.required_versions.iter().filter(|_| !site.module.is_tofu);
+        let release = release.clone();
         own.cloned()
-            .chain(versions.filter_map(move |(constraint, span)| version_finding(constraint, *span, first_plan)))
+            .chain(versions.filter_map(move |(constraint, span)| version_finding(constraint, *span, release.as_ref())))
     });
     inputs.findings.iter().chain(&config.findings).cloned().chain(inputs.undeclared(config.root())).chain(in_modules)
 }
 
-/// We cannot see which release a pipeline runs, so by default any 1.x will do.
-fn version_finding(constraint: &Constraint, span: Span, first_plan: bool) -> Option<Finding> {
-    let (is_met, release) = match first_plan {
-        true => (constraint.allows(&TERRAFORM), format!("Terraform {TERRAFORM}")),
-        false => (constraint.overlaps(&Constraint::parse("~> 1.0")?), "every Terraform 1.x".into()),
+/// Unless we are told which release a pipeline runs, any 1.x will do.
+fn version_finding(constraint: &Constraint, span: Span, release: Option<&Version>) -> Option<Finding> {
+    let (is_met, release) = match release {
+        Some(release) => (constraint.allows(release), format!("Terraform {release}")),
+        None => (constraint.overlaps(&Constraint::parse("~> 1.0")?), "every Terraform 1.x".into()),
     };
     (!is_met).then(|| Finding::error(rule::VERSION, span, format!("required_version excludes {release}")))
 }

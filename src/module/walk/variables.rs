@@ -33,6 +33,9 @@ impl Visit<'_> {
         };
         let value = match (&given, &variable.default) {
             (Some(given), _) => self.accept(variable, given),
+            _ if self.site == 0 && self.walk.setup.inputs.supplied_later.contains(&variable.name) => {
+                return without_value(true);
+            }
             (None, Some(default)) => Some(default.clone()),
             (None, None) => return without_value(self.site == 0 && self.may_be_unset(variable)),
         };

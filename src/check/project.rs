@@ -1,0 +1,120 @@
+//! Reading and writing the files of a project, and applying them to a run.
+
+use std::rc::Rc;
+
+use super::change::Change;
+use super::policies::Policies;
+use super::{Checked, Environment, Failure, Workspace};
+use crate::files::{path, project_folder};
+use crate::host::Host;
+use crate::policy::Unloaded;
+use crate::project::{Baseline, FILE_NAME, Project};
+use crate::report::Tally;
+
+impl<H: Host> Workspace<'_, H> {
+    /// From `--config`, or the nearest `tfgate.hcl` between the working folder and the top of the project.
+    pub(super) async fn read_project(&self) -> Result<Project, Failure> {
+        let mut file = self.options.config.as_ref().map(|written| self.locate(written));
+        if let Some(named) = &file {
+            self.files.allow_project(self.host, &path::join(named, "..")).await;
+            self.files.allow(self.host, named).await;
+        }
+        let top = project_folder(self.host, &self.files.cwd).await;
+        for folder in path::ancestors(&self.files.cwd).take_while(|folder| path::is_within(folder, &top)) {
+            if file.is_none() && self.has_settings(&folder).await {
+                file = Some(path::join(&folder, FILE_NAME));
+            }
+        }
+        match file {
+            Some(file) => self.load(|runtime| Project::read(runtime, &file)).await,
+            None => Ok(Project::without_file(top)),
+        }
+    }
+
+    /// A link that leads nowhere counts, so that it is reported.
+    async fn has_settings(&self, folder: &str) -> bool {
+        self.host.list_dir(folder).await.unwrap_or_default().iter().any(|entry| entry.name == FILE_NAME)
+    }
+
+    /// A file that `tfgate.hcl` names, which must be within the project.
+    pub(super) async fn read_within(&self, file: &str) -> Result<Rc<[u8]>, Failure> {
+        self.load(|_| self.files.bytes(file).map_err(|why| Unloaded::Unread(file.into(), why))).await
+    }
+
+    /// Checks one change, and applies the waivers to what is found.
+    pub(super) fn reviewed(
+        &self,
+        change: Change,
+        environment: Option<&Environment>,
+        policies: &Policies,
+    ) -> Result<Checked, Failure> {
+        let mut checked = change.check(policies)?;
+        let (name, mut review) =
+            (environment.and_then(|environment| environment.name.as_ref()), self.review.borrow_mut());
+        checked.report.checked.environments = usize::from(name.is_some());
+        if !self.files.is_waiting() {
+            review.waive(&self.project, change.source, name, &mut checked.report.findings, self.host.context().now);
+        }
+        if checked.report.findings.is_empty() && review.has_comments() {
+            checked.secrets = change.secrets(None);
+        }
+        Ok(checked)
+    }
+
+    /// Applies what needs the whole run: the waivers' own faults, exclusions, levels and the baseline.
+    pub(super) async fn conclude(
+        &self,
+        mut checked: Checked,
+        is_whole: bool,
+        policies: &Policies<'_>,
+    ) -> Result<Checked, Failure> {
+        let (project, report) = (&self.project, &mut checked.report);
+        let was_tried = |rule: &_| is_whole && policies.tries_on_source(rule);
+        report.findings.extend(self.review.take().findings(project, self.host.context().now, was_tried));
+        let excluded = project.drop_excluded(&mut report.findings, &self.files);
+        report.findings = report.findings.drain(..).filter_map(|finding| project.levelled(finding)).collect();
+
+        report.checked.strictness = project.strictness;
+        report.checked.add_gap(excluded, "finding in excluded files", "findings in excluded files");
+        if let Some((file, baseline)) = self.baseline().await? {
+            baseline.hide(&mut checked.report, &checked.secrets, &self.files, &file);
+        }
+        Ok(checked)
+    }
+
+    /// Counts the named folders that have a `tfgate.hcl` of their own.
+    pub(super) async fn note_unread_settings(&self, paths: &[String], tally: &mut Tally) {
+        for folder in paths.iter().map(|written| self.locate(written)).filter(|folder| *folder != self.project.folder) {
+            let count = usize::from(self.has_settings(&folder).await);
+            tally.add_gap(count, "tfgate.hcl not read without --config", "tfgate.hcl files not read without --config");
+        }
+    }
+
+    /// Whether the run is of every environment, as the project has it.
+    pub(super) fn covers_project(&self, paths: &[String], environments: usize) -> bool {
+        let is_all = match paths {
+            [] => !self.project.environments.is_empty() || self.files.cwd == self.project.folder,
+            [only] => self.locate(only) == self.project.folder,
+            _ => false,
+        };
+        let is_every_one = environments >= self.project.environments.len();
+        is_all && is_every_one && self.options.environments.is_empty() && self.options.variables.is_empty()
+    }
+
+    /// The baseline and its path, unless a new one is to be written.
+    async fn baseline(&self) -> Result<Option<(String, Baseline)>, Failure> {
+        if self.options.write_baseline.is_some() {
+            return Ok(None);
+        }
+        let named = self.options.baseline.as_ref().map(|written| self.locate(written));
+        if let Some(file) = &named {
+            self.files.allow(self.host, file).await;
+        }
+        let Some(file) = named.or(self.project.baseline.clone()) else { return Ok(None) };
+        let name = self.files.display(&file);
+        let bytes = self.read_within(&file).await;
+        let baseline = bytes.and_then(|bytes| Baseline::parse(&bytes).map_err(|why| Failure::unreadable(&name, why)));
+        let help = format!("to write it, run tfgate check --write-baseline {name}");
+        Ok(Some((file, baseline.map_err(|failure| failure.help(help))?)))
+    }
+}

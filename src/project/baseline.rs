@@ -1,0 +1,124 @@
+//! The baseline: findings that a project had when it began to check, and has yet to mend.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::files::{Files, path};
+use crate::finding::{Finding, Outcome, Severity, Suppression};
+use crate::report::Report;
+use crate::secrets::Secrets;
+
+const FORMAT_VERSION: u64 = 1;
+
+/// For each kind of finding, the environments of its first occurrence, of its second, and so on.
+#[derive(Default)]
+pub struct Baseline(BTreeMap<Kind, Vec<BTreeSet<String>>>);
+
+/// With the severity and the outcome in it, a doubt that was accepted never hides a failure.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+struct Kind {
+    /// From the baseline's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    address: Option<String>,
+    rule: String,
+    severity: Severity,
+    outcome: Outcome,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    kind: Kind,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    environments: BTreeSet<String>,
+}
+
+#[derive(Deserialize)]
+struct Document {
+    version: u64,
+    findings: Vec<Entry>,
+}
+
+/// A finding that a baseline could hold.
+struct Occurrence {
+    index: usize,
+    kind: Kind,
+    environment: Option<String>,
+    /// Among those of its kind in its environment.
+    number: usize,
+}
+
+impl Baseline {
+    /// The error never quotes the file.
+    pub fn parse(bytes: &[u8]) -> Result<Baseline, String> {
+        let unknown = format!("it is not a baseline of format version {FORMAT_VERSION}");
+        let document: Document =
+            serde_json::from_slice(bytes).map_err(|error| format!("{unknown} (line {})", error.line()))?;
+        let mut baseline = Baseline::default();
+        for Entry { kind, environments } in document.findings {
+            baseline.0.entry(kind).or_default().push(environments);
+        }
+        if document.version == FORMAT_VERSION { Ok(baseline) } else { Err(unknown) }
+    }
+
+    /// Of every finding that is not waived and could be hidden, to be kept in `file`.
+    pub fn of(report: &Report, secrets: &Secrets, files: &Files, file: &str) -> Baseline {
+        let mut baseline = Baseline::default();
+        for Occurrence { kind, environment, number, .. } in occurrences(report, secrets, files, file) {
+            let known = baseline.0.entry(kind).or_default();
+            known.resize_with(known.len().max(number + 1), BTreeSet::new);
+            known[number].extend(environment);
+        }
+        baseline
+    }
+
+    /// Marks the findings that it holds. An entry or a finding without an environment matches any.
+    pub fn hide(&self, report: &mut Report, secrets: &Secrets, files: &Files, file: &str) {
+        for Occurrence { index, kind, environment, number } in occurrences(report, secrets, files, file) {
+            let applies = |names: &&BTreeSet<String>| {
+                names.is_empty() || environment.as_ref().is_none_or(|name| names.contains(name))
+            };
+            if self.0.get(&kind).is_some_and(|known| known.iter().filter(applies).nth(number).is_some()) {
+                report.findings[index].suppression = Some(Suppression::Baseline);
+            }
+        }
+    }
+
+    /// One finding a line, in order, so that a change to it reads well.
+    pub fn text(&self) -> String {
+        let entries = self.0.iter().flat_map(|(kind, known)| {
+            known.iter().map(|environments| Entry { kind: kind.clone(), environments: environments.clone() })
+        });
+        let lines: Vec<_> =
+            entries.map(|entry| format!("\n    {}", serde_json::to_string(&entry).unwrap_or_default())).collect();
+        format!("{{\n  \"version\": {FORMAT_VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(","))
+    }
+}
+
+fn occurrences(report: &Report, secrets: &Secrets, files: &Files, file: &str) -> Vec<Occurrence> {
+    let folder = path::join(file, "..");
+    let mut found: Vec<_> =
+        report.findings.iter().zip(report.identities(&files.sources, secrets)).enumerate().collect();
+    found.retain(|(_, (finding, _))| !finding.is_firm() && finding.suppression.is_none());
+    found.sort_by_key(|(_, (finding, _))| finding.span);
+
+    let mut seen = FxHashMap::<_, FxHashSet<&Finding>>::default();
+    let numbered = found.into_iter().map(|(index, (finding, identity))| {
+        let kind = Kind {
+            file: identity.file.map(|file| path::relative(&folder, &path::join(&files.cwd, &file))),
+            address: identity.address.map(|address| address.to_string()),
+            rule: identity.rule.to_string(),
+            severity: finding.severity,
+            outcome: finding.outcome,
+        };
+        let alike = seen.entry((kind.clone(), &finding.environment)).or_default();
+        alike.insert(finding);
+        let environment = finding.environment.as_ref().map(|name| secrets.clean(name).to_string());
+        Occurrence { index, kind, environment, number: alike.len() - 1 }
+    });
+    numbered.collect()
+}

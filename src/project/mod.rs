@@ -1,0 +1,69 @@
+//! A repository as a whole: its `tfgate.hcl`, its environments, and the findings that it has accepted.
+//!
+//! Nothing here widens what may be read. Every path goes through `Files`, which keeps it within the project.
+
+mod baseline;
+mod discover;
+mod environment;
+mod init;
+mod inline;
+mod pattern;
+mod review;
+mod settings;
+mod table;
+mod waiver;
+
+use std::collections::BTreeMap;
+
+pub use baseline::Baseline;
+pub use discover::{discover, has_source, is_variables_file, local_modules};
+pub use environment::Environment;
+pub use init::starter_file;
+pub use pattern::Pattern;
+pub use review::Review;
+
+use crate::files::path;
+use crate::finding::Severity;
+use crate::report::Strictness;
+use crate::source::Str;
+use crate::value::Value;
+use crate::version::Version;
+use discover::is_module;
+use waiver::Waiver;
+
+pub const FILE_NAME: &str = "tfgate.hcl";
+
+/// What `tfgate.hcl` says. Paths are absolute.
+#[derive(Default)]
+pub struct Project {
+    /// Where `tfgate.hcl` is, or else the top of the project.
+    pub folder: String,
+    pub environments: Vec<Environment>,
+    pub terraform_version: Option<Version>,
+    pub policies: Vec<String>,
+    pub policy_inputs: BTreeMap<Str, Value>,
+    pub supplied_later: Vec<Str>,
+    pub schemas: Vec<String>,
+    pub baseline: Option<String>,
+    pub strictness: Strictness,
+    undecided_never_blocks: bool,
+    forbids_inline_waivers: bool,
+    /// The most specific first. `None` is off.
+    levels: Vec<(Pattern, Option<Severity>)>,
+    exclusions: Vec<globset::GlobMatcher>,
+    waivers: Vec<Waiver>,
+}
+
+impl Project {
+    pub fn without_file(folder: String) -> Project {
+        Project { folder, ..Project::default() }
+    }
+
+    /// Whether `exclude` matches a path or a folder above it.
+    pub fn excludes(&self, file: &str) -> bool {
+        let within = |above: &String| *above != self.folder && path::is_within(above, &self.folder);
+        self.exclusions.iter().any(|glob| {
+            path::ancestors(file).take_while(within).any(|above| glob.is_match(path::relative(&self.folder, &above)))
+        })
+    }
+}

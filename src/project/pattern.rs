@@ -1,0 +1,52 @@
+//! Patterns for rules, addresses and names. `*` stands for any text, and all else for itself, brackets too.
+
+#[derive(Clone, Debug)]
+pub struct Pattern(String);
+
+impl Pattern {
+    pub fn new(text: &str) -> Pattern {
+        Pattern(text.into())
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        let Some((head, last)) = self.0.rsplit_once('*') else { return self.0 == text };
+        let mut parts = head.split('*');
+        let middle = parts.next().and_then(|first| text.strip_prefix(first)?.strip_suffix(last));
+        middle.and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+    }
+
+    /// Whether it matches an address, or something that the address is an instance or a part of.
+    pub fn covers(&self, address: &str) -> bool {
+        self.matches(address) || address.match_indices(['.', '[']).any(|(at, _)| self.matches(&address[..at]))
+    }
+
+    /// Whether it could match a text that starts like this.
+    pub fn may_reach_into(&self, start: &str) -> bool {
+        let fixed = self.0.split('*').next().unwrap_or_default();
+        fixed.starts_with(start) || start.starts_with(fixed)
+    }
+
+    /// A plain name ranks above any pattern, and a longer pattern above a shorter.
+    pub fn specificity(&self) -> (bool, usize) {
+        (!self.0.contains('*'), self.0.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stars_do_not_share_text() {
+        let matches = |pattern, text| Pattern::new(pattern).matches(text);
+        assert!(matches("*", "") && matches("a*b*c", "a-b-b-c") && matches("x[\"*\"]", "x[\"é\"]"));
+        assert!(!matches("ab*ba", "aba") && !matches("a*b*b", "ab") && !matches("x[01]", "x0"));
+    }
+
+    #[test]
+    fn addresses_cover_their_parts() {
+        let covers = |pattern, address| Pattern::new(pattern).covers(address);
+        assert!(covers("module.a", "module.a[0].b.c") && covers("*.b.c", "module.a.b.c[1]"));
+        assert!(!covers("module.a", "module.ab.c.d") && !covers("b.c", "module.a.b.c"));
+    }
+}

@@ -1,0 +1,186 @@
+//! Applying a project's waivers, exclusions and levels to the findings of a run.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::inline::{InlineWaiver, waivers_in};
+use super::pattern::Pattern;
+use super::waiver::Waiver;
+use super::{FILE_NAME, Project};
+use crate::files::{Files, path};
+use crate::finding::{Finding, Outcome, Severity, Suppression};
+use crate::inventory::find_item;
+use crate::module::config::{Config, Node};
+use crate::module::walk::Evaluation;
+use crate::source::{Fault, Span, Str};
+
+const EXPIRED: &str = "lint/expired-waiver";
+const UNUSED: &str = "lint/unused-waiver";
+const INVALID: &str = "lint/invalid-waiver";
+
+/// What one run learns of the waivers. Each is known by its span.
+#[derive(Default)]
+pub struct Review {
+    /// The offsets of the files that have been searched for comments.
+    searched: FxHashSet<u32>,
+    /// By their region.
+    inline: BTreeMap<Span, Vec<InlineWaiver>>,
+    invalid: Vec<Fault>,
+    /// Each waiver that has matched, and whether ever a finding that can be waived.
+    matched: FxHashMap<Span, bool>,
+    /// Those that may match something that this run could not see.
+    in_doubt: FxHashSet<Span>,
+}
+
+impl Review {
+    /// Whether a line of source may be shown on a waiver's account.
+    pub fn has_comments(&self) -> bool {
+        !self.inline.is_empty() || !self.invalid.is_empty()
+    }
+
+    /// Marks the waived among the findings on one change.
+    pub fn waive(
+        &mut self,
+        project: &Project,
+        source: Option<&Evaluation>,
+        environment: Option<&Str>,
+        findings: &mut [Finding],
+        now: i64,
+    ) {
+        if let Some(source) = source {
+            self.search(project, source);
+            self.note_doubts(project, source, environment, findings);
+        }
+        for finding in findings {
+            finding.environment = environment.cloned();
+            let places = source.filter(|_| !self.inline.is_empty()).map(|source| places(source.setup.config, finding));
+            let inline = places.into_iter().flatten().flat_map(|place| self.inline_at(place));
+            let inline = inline
+                .filter(|waiver| waiver.rule.matches(&finding.rule))
+                .map(|waiver| (waiver.comment, Some(Suppression::Inline { reason: waiver.reason.clone() })));
+            let declared = project.waivers.iter().filter(|waiver| waiver.matches(finding)).map(|waiver| {
+                let suppression = Suppression::Waiver { reason: waiver.reason.to_string() };
+                (waiver.header, (!waiver.has_expired(now)).then_some(suppression))
+            });
+            for (waiver, suppression) in inline.chain(declared).collect::<Vec<_>>() {
+                *self.matched.entry(waiver).or_default() |= !finding.is_firm();
+                finding.suppression = finding.suppression.take().or(suppression).filter(|_| !finding.is_firm());
+            }
+        }
+    }
+
+    /// Reads the comments in the project's own files. A module that `init` downloaded waives nothing.
+    fn search(&mut self, project: &Project, source: &Evaluation) {
+        let (setup, sources) = (source.setup, &source.setup.runtime.files.sources);
+        let own = setup.config.sites.iter().filter(|site| !site.is_installed);
+        let items = own.flat_map(|site| &site.module.items).map(|item| item.header());
+        let spans = items.chain(setup.inputs.written().map(|attribute| attribute.name.span));
+        let unseen: Vec<_> =
+            spans.filter_map(|span| sources.find(span)).filter(|file| self.searched.insert(file.base)).collect();
+        for waiver in unseen.iter().flat_map(|file| waivers_in(file)) {
+            match waiver {
+                Ok(InlineWaiver { comment: span, .. }) | Err(Fault { span, .. }) if project.forbids_inline_waivers => {
+                    let fault = Fault::new(span, "this project allows none in comments");
+                    self.invalid.push(fault.help(format!("write a waiver block in {FILE_NAME}")));
+                }
+                Ok(waiver) => self.inline.entry(waiver.region).or_default().push(waiver),
+                Err(fault) => self.invalid.push(fault),
+            }
+        }
+    }
+
+    fn inline_at(&self, place: Span) -> &[InlineWaiver] {
+        let nearest = self.inline.range(..=Span { end: u32::MAX, ..place }).next_back();
+        nearest.filter(|(region, _)| region.contains(place)).map_or(&[], |(_, waivers)| waivers)
+    }
+
+    /// Errors and missing values hide findings anywhere, and a module that is not on disk hides its own.
+    fn note_doubts(&mut self, project: &Project, source: &Evaluation, environment: Option<&Str>, findings: &[Finding]) {
+        let (config, is_partial) = (source.setup.config, source.is_reusable || findings.iter().any(Finding::is_firm));
+        let missing = config.missing_modules();
+        let reaches_missing = |waiver: &Waiver| {
+            missing.iter().any(|module| waiver.address.as_ref().is_none_or(|address| address.may_reach_into(module)))
+        };
+        let declared = project.waivers.iter().filter(|waiver| waiver.holds_in(environment));
+        let declared = declared.filter(|waiver| is_partial || reaches_missing(waiver)).map(|waiver| waiver.header);
+
+        let mut places: Vec<Span> = missing.iter().flat_map(|module| headers_of(config, module)).collect();
+        if is_partial {
+            places.extend(config.sites.iter().flat_map(|site| &site.module.items).map(|item| item.header()));
+        }
+        if is_partial || !missing.is_empty() {
+            places.extend(source.setup.inputs.written().map(|attribute| attribute.name.span));
+        }
+        let inline = places.into_iter().flat_map(|place| self.inline_at(place)).map(|waiver| waiver.comment);
+        let doubtful: Vec<Span> = declared.chain(inline).collect();
+        self.in_doubt.extend(doubtful);
+    }
+
+    /// What is wrong with the waivers themselves. `was_tried` says whether a rule ran wherever it can apply.
+    pub fn findings(&self, project: &Project, now: i64, was_tried: impl Fn(&Pattern) -> bool) -> Vec<Finding> {
+        let idle = |span: Span, rule: &Pattern| match self.matched.get(&span) {
+            Some(false) => Some(
+                Finding::warning(INVALID, span, "this waiver has no effect: what it matches cannot be waived")
+                    .help("an error from Terraform, or a policy that cannot be evaluated, must be mended".to_string()),
+            ),
+            None if was_tried(rule) && !self.in_doubt.contains(&span) => Some(
+                Finding::note(UNUSED, span, "this waiver matches no finding")
+                    .help("remove it, unless it is for something that only a plan shows".to_string()),
+            ),
+            _ => None,
+        };
+        let declared = project.waivers.iter().filter_map(|waiver| match waiver.expires {
+            Some(day) if waiver.has_expired(now) => Some(
+                Finding::warning(EXPIRED, waiver.header, format!("this waiver expired after {day}"))
+                    .help("mend what it covered and remove it, or give it a later date".to_string()),
+            ),
+            _ => idle(waiver.header, &waiver.rule),
+        });
+        let inline = self.inline.values().flatten().filter_map(|waiver| idle(waiver.comment, &waiver.rule));
+        let invalid = self.invalid.iter().map(|fault| {
+            Finding::warning(INVALID, fault.span, format!("this waiver has no effect: {}", fault.message))
+                .help(fault.help.clone())
+        });
+        declared.chain(inline).chain(invalid).collect()
+    }
+}
+
+/// Where a comment would cover a finding.
+fn places(config: &Config, finding: &Finding) -> Vec<Span> {
+    finding.address.iter().flat_map(|address| headers_of(config, address)).chain([finding.span]).collect()
+}
+
+/// The block at an address, and the module calls that lead to it.
+fn headers_of(config: &Config, address: &str) -> impl Iterator<Item = Span> {
+    let caller = |node: &Node| config.sites[node.site].parent.map(|(site, item)| Node { site, item });
+    std::iter::successors(find_item(config, address).map(|(node, _)| node), caller)
+        .map(|node| config.item(node).header())
+}
+
+impl Project {
+    /// Drops the findings in excluded files, and says how many.
+    pub fn drop_excluded(&self, findings: &mut Vec<Finding>, files: &Files) -> usize {
+        let is_excluded = |finding: &mut Finding| {
+            let file = files.sources.find(finding.span).filter(|_| !finding.is_firm() && !self.exclusions.is_empty());
+            file.is_some_and(|file| self.excludes(&path::join(&files.cwd, &file.name)))
+        };
+        findings.extract_if(.., is_excluded).map(|finding| (finding.rule, finding.span)).collect::<FxHashSet<_>>().len()
+    }
+
+    /// The finding at the level that the project gives its rule, unless that is off.
+    pub fn levelled(&self, finding: Finding) -> Option<Finding> {
+        if finding.is_firm() {
+            return Some(finding);
+        }
+        let level = self.levels.iter().find(|(rule, _)| rule.matches(&finding.rule));
+        let level = level.map_or(Some(finding.severity), |(_, level)| *level)?;
+        let severity = match finding.outcome {
+            Outcome::Fail => level,
+            Outcome::Undecided if self.undecided_never_blocks => Severity::Note,
+            // A level is for failures, so it can only lower what may yet pass.
+            Outcome::Undecided => level.max(finding.severity),
+        };
+        Some(Finding { severity, ..finding })
+    }
+}

@@ -1,0 +1,77 @@
+//! `waiver` blocks.
+
+use time::Date;
+
+use super::Environment;
+use super::pattern::Pattern;
+use super::table::{Table, Text};
+use crate::finding::Finding;
+use crate::source::{Fault, Span, Str};
+use crate::suggest::suggestion;
+use crate::syntax::Block;
+
+pub const ATTRIBUTES: [&str; 4] = ["address", "environments", "reason", "expires"];
+
+pub struct Waiver {
+    pub header: Span,
+    pub rule: Pattern,
+    pub address: Option<Pattern>,
+    /// With none, it holds everywhere.
+    environments: Vec<Pattern>,
+    pub reason: Str,
+    /// The last day on which it holds, in UTC.
+    pub expires: Option<Date>,
+}
+
+impl Waiver {
+    pub fn read(table: Table, block: &Block, declared: &[Environment]) -> Result<Waiver, Fault> {
+        let header = block.header();
+        let names = || declared.iter().filter_map(|environment| environment.name.as_deref());
+        let environment = |Text { text, span }| match Pattern::new(&text) {
+            pattern if names().any(|name| pattern.matches(name)) => Ok(pattern),
+            _ => Err(Fault::new(span, "there is no such environment").help(suggestion(&text, names()))),
+        };
+        let environments = table.texts("environments")?.into_iter().map(environment).collect::<Result<Vec<_>, _>>()?;
+        if let Some(list) = block.body.expr("environments").filter(|_| environments.is_empty()) {
+            return Err(Fault::new(list.span, "name an environment, or leave this out to mean all of them"));
+        }
+        Ok(Waiver {
+            header,
+            rule: rule_pattern(block.labels.first().unwrap_or(&block.kind))?,
+            address: table.text("address")?.map(|address| Pattern::new(&address.text)),
+            environments,
+            reason: table.text("reason")?.ok_or_else(|| Fault::new(header, "a waiver needs a reason"))?.text,
+            expires: table.get("expires", "a date, such as \"2030-01-31\"", |value| date(value.as_str()?))?,
+        })
+    }
+
+    pub fn holds_in(&self, environment: Option<&Str>) -> bool {
+        self.environments.is_empty()
+            || environment.is_some_and(|name| self.environments.iter().any(|pattern| pattern.matches(name)))
+    }
+
+    pub fn matches(&self, finding: &Finding) -> bool {
+        let covers = |pattern: &Pattern| pattern.covers(finding.address.as_deref().unwrap_or_default());
+        self.rule.matches(&finding.rule)
+            && self.address.as_ref().is_none_or(covers)
+            && self.holds_in(finding.environment.as_ref())
+    }
+
+    pub fn has_expired(&self, now: i64) -> bool {
+        let end = self.expires.and_then(Date::next_day).map(|day| day.midnight().assume_utc().unix_timestamp());
+        end.is_some_and(|end| now >= end)
+    }
+}
+
+pub fn rule_pattern(written: &Text) -> Result<Pattern, Fault> {
+    match written.text.contains(['/', '*']) {
+        true => Ok(Pattern::new(&written.text)),
+        false => Err(Fault::new(written.span, "a rule's name starts with its group, as in policy/tags")),
+    }
+}
+
+fn date(text: &str) -> Option<Date> {
+    let [year, month, day] = text.split('-').collect::<Vec<_>>()[..] else { return None };
+    let year = year.parse().ok().filter(|_| year.len() == 4)?;
+    Date::from_calendar_date(year, month.parse::<u8>().ok()?.try_into().ok()?, day.parse().ok()?).ok()
+}
