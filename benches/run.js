@@ -59,7 +59,8 @@ console.log(`${machine}, load ${loadavg()[0].toFixed(1)}; Node ${process.version
 const named = process.argv.slice(2);
 for (const name of named.length > 0 ? named : readdirSync(COMPARISONS).map((file) => basename(file, ".js"))) {
   const { prepare } = await import(new URL(`${name}.js`, COMPARISONS));
-  const { title, contenders, skipped } = await prepare();
-  console.log(`\n${name}: ${skipped ? `skipped; ${skipped}` : `${title}\n`}`);
-  if (!skipped && !report(measure(contenders))) process.exitCode = 1;
+  for (const { title, contenders, skipped } of [await prepare()].flat()) {
+    console.log(`\n${name}: ${skipped ? `skipped; ${skipped}` : `${title}\n`}`);
+    if (!skipped && !report(measure(contenders))) process.exitCode = 1;
+  }
 }
