@@ -172,6 +172,13 @@ describe("a source that has changed since the plan", () => {
     });
   }
 
+  test("inside a nested block", async () => {
+    const cwd = planFolder("harvester-literal-password");
+    edit(cwd, "main.tf", '"ubuntu"', '"someone"');
+    const { findings } = await check(["plan.json"], { cwd });
+    assert.match(findings.find(({ rule }) => rule === "lint/stale-source").message, /"ssh_user" has changed/);
+  });
+
   test("it is overruled even by an errored plan", async () => {
     const cwd = planFolder("errored");
     writeFileSync(join(cwd, "main.tf"), 'output "a" { value = var.missing }');

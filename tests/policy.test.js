@@ -69,6 +69,7 @@ describe("conditions", () => {
       "try(attrs.nothing, 1) == null && try(attrs.absent, 1) == 1",
       "try(attrs.disks, [])[0].encrypted && try(try(attrs.absent, attrs.disks), [])[0].encrypted",
       "attrs.later || true",
+      'length(getresources("link", { to = attrs.id })) >= 1 && !(length(getresources("link", { to = attrs.id })) < 1)',
       "attrs.nothing == null || length(attrs.nothing) > 0",
       'attrs.id != attrs.other && attrs.id != null && try(attrs.id, "") != ""',
       'attrs.names == tolist(["a", "b"]) && attrs.names == toset(["b", "a"]) && attrs.tags == tomap({ a = "b" })',
@@ -81,6 +82,7 @@ describe("conditions", () => {
     fail: ["attrs.later && false", "alltrue([attrs.later, false])", 'attrs.mixed == ["b", "c"]', '1 == "1"'],
     undecided: [
       "try(attrs.later, true)",
+      'length(getresources("link", { to = attrs.id })) <= 1',
       "try(attrs.later.enabled, true)",
       "can(attrs.later.enabled)",
       '!can(regex("x", attrs.later))',

@@ -78,6 +78,13 @@ fn in_arguments(source: &Evaluation, block: &Block, planned: plan::Body) -> Opti
     changed
         .map(|attribute| (attribute.name.span, format!("\"{}\" has changed", attribute.name.text)))
         .or_else(|| removed().map(|name| (block.header(), format!("\"{name}\" is no longer set"))))
+        .or_else(|| blocks.iter().find_map(|(kind, bodies)| in_nested(source, block, kind, bodies)))
+}
+
+/// A plan leaves out dynamic blocks, and has the others in the order written.
+fn in_nested(source: &Evaluation, block: &Block, kind: &str, planned: &[plan::Body]) -> Option<Difference> {
+    let written = block.body.blocks.iter().filter(|inner| inner.kind.text == kind);
+    written.zip(planned).find_map(|(inner, planned)| in_arguments(source, inner, *planned))
 }
 
 /// A plan keeps a constant whole, and of any other expression only what it refers to.

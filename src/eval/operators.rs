@@ -113,7 +113,7 @@ impl Evaluator<'_> {
         let result = match (a, b, arithmetic) {
             (Err(unknown), _, Some(_)) | (_, Err(unknown), Some(_)) => unknown,
             (Err(unknown), _, None) | (_, Err(unknown), None) => Value::unknown(Type::Bool).within(&unknown),
-            (Ok(a), Ok(b), None) => compare(operator, &a, &b).into(),
+            (Ok(a), Ok(b), None) => compare(operator, &a, &b, self.scope.is_policy()).into(),
             (Ok(a), Ok(b), Some(apply)) => match a.as_number().zip(b.as_number()) {
                 Some((a, b)) => self.number(apply(a, b), left.span.to(right.span)),
                 None => unknown_number(),
@@ -194,15 +194,20 @@ fn equal(a: &Value, b: &Value) -> Option<bool> {
     if may_convert && a.ty() != b.ty() { None } else { a.equals(b) }
 }
 
-fn compare(operator: Operator, a: &Value, b: &Value) -> Option<bool> {
+/// Terraform leaves it unknown whether a number is at least its own lower bound. A policy does not.
+fn compare(operator: Operator, a: &Value, b: &Value, is_policy: bool) -> Option<bool> {
     let less = |a: &Value, b: &Value| match (a.number_bounds(), b.number_bounds()) {
         ((_, Some(most)), (Some(least), _)) if most.compare(least).is_lt() => Some(true),
-        ((Some(least), _), (_, Some(most))) if least.compare(most).is_gt() => Some(false),
+        ((Some(least), _), (_, Some(most))) if least.compare(most).is_gt() || is_policy && least == most => Some(false),
         _ => (a.is_known() && b.is_known()).then_some(false),
     };
-    let strictly = if matches!(operator, Operator::Less | Operator::LessOrEqual) { less(a, b) } else { less(b, a) };
+    let (low, high) = if matches!(operator, Operator::Less | Operator::LessOrEqual) { (a, b) } else { (b, a) };
+    let strictly = less(low, high);
     if matches!(operator, Operator::Less | Operator::Greater) || strictly == Some(true) {
         return strictly;
+    }
+    if is_policy {
+        return less(high, low).map(|is_past| !is_past);
     }
     a.equals(b).filter(|&same| same || strictly.is_some())
 }

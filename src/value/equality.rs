@@ -47,9 +47,8 @@ impl Value {
             return (self.is_wholly_known() && other.is_wholly_known()).then(|| own == others);
         }
         let answers = self.parts().zip(other.parts()).map(|(a, b)| a.resembles(b));
-        answers.fold(Some(self.keys().eq(other.keys())), |all, next| {
-            if all == Some(false) || next == Some(true) { all } else { next }
-        })
+        let answers: Vec<_> = answers.chain([Some(self.keys().eq(other.keys()))]).collect();
+        if answers.contains(&Some(false)) { Some(false) } else { (!answers.contains(&None)).then_some(true) }
     }
 
     fn keys(&self) -> impl Iterator<Item = &Str> {
