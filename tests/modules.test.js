@@ -34,7 +34,8 @@ describe("what we cannot see, by default and on a first plan", () => {
 
   test("the unset variable is a secret", async () => {
     await assertModes({ ...given, "b.tf": 'variable "b" { sensitive = true }\n' }, [], [REQUIRED]);
-    await assertModes({ ...given, "b.tf": 'variable "db_password" {}\n' }, [], [REQUIRED]);
+    const unmarked = "warning secrets/unmarked-variable";
+    await assertModes({ ...given, "b.tf": 'variable "db_password" {}\n' }, [unmarked], [REQUIRED, unmarked]);
   });
 
   test("no values are given at all", () =>

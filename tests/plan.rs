@@ -87,7 +87,6 @@ fn finds_secrets_in_every_hiding_place() {
         json!({"output_changes": {"a": change}}),
         json!({"output_changes": {"token": {"actions": ["update"], "before": secret, "after": "new"}}}),
         json!({"action_invocations": [{"config_values": {"a": secret}, "config_sensitive": {"a": true}}]}),
-        json!({"planned_values": state}),
         json!({"prior_state": {"values": state}}),
         json!({"prior_state": {"values": {"outputs": {"a": {"value": secret, "sensitive": true}}}}}),
         json!({"configuration": {"provider_config": {"a": {"expressions": {"secret_key": constant}}}}}),

@@ -23,6 +23,7 @@ const COUNTS = {
 
 const TERRAFORM_FOUND = {
   "check-failed": ["warning terraform/check", "warning terraform/check"],
+  "hiding-places": ["warning terraform/check"],
   errored: ["error terraform/condition", "error terraform/errored-plan"],
   "rke2-root-invalid": ["error terraform/errored-plan", ...Array(3).fill("error terraform/validation")],
 };

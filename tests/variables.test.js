@@ -158,7 +158,8 @@ describe("a required variable with no value", () => {
   ]) {
     test(title, async () => {
       const report = await check(args, { cwd });
-      const found = report.findings.map(({ rule, address }) => (address ? `${rule} ${address}` : rule));
+      const own = report.findings.filter(({ rule }) => !rule.startsWith("secrets/"));
+      const found = own.map(({ rule, address }) => (address ? `${rule} ${address}` : rule));
       assert.deepEqual([report.status, found, report.summary.gaps], [status, expected, gaps]);
     });
   }

@@ -1,11 +1,9 @@
 //! Checking one change: a module's source, a plan, or both.
 
-use std::cell::OnceCell;
-
 use rustc_hash::FxHashSet;
 
 use super::policies::Policies;
-use super::{Checked, Failure, drift, interface};
+use super::{Checked, Failure, drift, interface, secrets};
 use crate::finding::{Finding, Outcome, Severity};
 use crate::inventory::{Inventory, PlanFile, find_item};
 use crate::module::config::Item;
@@ -42,10 +40,9 @@ impl Change<'_> {
         let mut report = Report { findings, checked: Tally { policies: engine.policies().count(), ..self.tally() } };
         report.findings.extend(policies.warnings());
 
-        // Finding the secrets takes a pass over everything, which a clean report does not need.
-        let secrets = OnceCell::new();
-        let gathered = || secrets.get_or_init(|| self.secrets(Some(&engine)));
-        let holds_secret = &|text: &str| gathered().has_copy_in(text);
+        let mut secrets = self.secrets(Some(&engine));
+        report.findings.extend(secrets::findings(self, &mut secrets));
+        let holds_secret = &|text: &str| secrets.has_copy_in(text);
         let built_in = policies.packs.judge(self.plan, self.source, is_stale, holds_secret);
         let mut judgements = built_in.map_err(|faults| policies.failure(&faults))?;
         // Where the module's own conditions refuse a value, a pack has nothing to add.
@@ -67,11 +64,10 @@ impl Change<'_> {
         }
         if !report.findings.is_empty() {
             self.source.iter().for_each(|source| interface::relocate(&mut report.findings, source, self.plan));
-            gathered();
         }
         match self.plan.and_then(|file| Some(Failure::of_plan(&file.name, *file.fault.get()?))) {
             Some(failure) => Err(failure),
-            None => Ok(Checked { report, secrets: secrets.into_inner().unwrap_or_default() }),
+            None => Ok(Checked { report, secrets }),
         }
     }
 

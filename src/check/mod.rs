@@ -8,6 +8,7 @@ mod policies;
 mod preview;
 mod project;
 mod rendering;
+mod secrets;
 mod selection;
 mod views;
 mod workspace;

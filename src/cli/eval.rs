@@ -8,7 +8,7 @@ use crate::host::{Host, Stream};
 use crate::report::{Format, error_json, printable, result_json, result_text};
 use crate::secrets::Secrets;
 use crate::source::{Fault, Tier};
-use crate::syntax::{self, Step};
+use crate::syntax::{self, Expr, ExprKind, Step};
 use crate::value::Value;
 
 /// A line of output, and whether it is an error.
@@ -44,6 +44,10 @@ pub async fn run(host: &impl Host, expressions: &[String], common: &Common) -> R
 fn line(text: &str, scope: &dyn Scope, runtime: &Runtime, mut secrets: Secrets, format: Format) -> Line {
     // A heredoc's last line must end.
     let (expr, faults) = syntax::parse_expression(&format!("{text}\n"), Tier::Scratch.start());
+    let reads_file = |part: &Expr| matches!(&part.kind, ExprKind::Call(call) if call.name.text.contains("file"));
+    if references(&expr).is_empty() && !expr.walk().any(reads_file) {
+        secrets.trust_text();
+    }
     let undeclared = || references(&expr).into_iter().find_map(|reference| scope.resolve(reference).err());
     let result = match faults.into_iter().next().or_else(undeclared) {
         Some(fault) => Err(fault),

@@ -8,6 +8,7 @@ use arguments::{BaselineOptions, Command, Common, PolicyOptions};
 use crate::check::{Checked, Failure, Options, Preview, Workspace};
 use crate::host::{Host, Stream};
 use crate::report::{Format, Setting, printable};
+use crate::secrets::Secrets;
 
 const PASSED: u8 = 0;
 const BLOCKED: u8 = 1;
@@ -15,6 +16,7 @@ const COULD_NOT_CHECK: u8 = 2;
 
 /// Runs `arguments`, which leave out the program's name, and returns the exit status.
 pub async fn run(host: &impl Host, arguments: Vec<String>) -> u8 {
+    let secrets = Secrets::of_invocation(&arguments, host.context().env.iter());
     let outcome = match arguments::parse(arguments) {
         Ok(Command::Check { paths, common, policies, baseline }) => {
             check(host, &paths, &common, &policies, baseline).await
@@ -25,7 +27,7 @@ pub async fn run(host: &impl Host, arguments: Vec<String>) -> u8 {
         Err(answer) => {
             let (stream, status) =
                 if answer.use_stderr() { (Stream::Err, COULD_NOT_CHECK) } else { (Stream::Out, PASSED) };
-            host.write(stream, answer.to_string().as_bytes()).await;
+            host.write(stream, secrets.clean(&answer.to_string()).as_bytes()).await;
             return status;
         }
     };
@@ -38,7 +40,7 @@ pub async fn run(host: &impl Host, arguments: Vec<String>) -> u8 {
             }
         }
         Err(failure) => {
-            host.write(Stream::Err, printable(&failure.to_string()).as_bytes()).await;
+            host.write(Stream::Err, printable(&secrets.clean(&failure.to_string())).as_bytes()).await;
             COULD_NOT_CHECK
         }
     }

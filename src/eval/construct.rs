@@ -130,7 +130,7 @@ impl Evaluator<'_> {
         let group = groups.entry(name.clone()).or_default();
         group.push(self.eval(&each.value));
         if group.len() > 1 && !each.groups {
-            let shown = if key.marks.intersects(Marks::SECRET) { "same key".into() } else { format!("key \"{name}\"") };
+            let shown = if key.marks.intersects(Marks::HIDDEN) { "same key".into() } else { format!("key \"{name}\"") };
             let help = "make the keys unique, or put ... after the value to group them".to_string();
             let unknown =
                 self.blame(&key, Fault::new(key_expr.span, format!("two elements give the {shown}")).help(help));

@@ -19,9 +19,10 @@ pub use references::{Reference, references};
 pub use runtime::Runtime;
 
 use crate::limits;
+use crate::secrets::{concealed, is_secret_name};
 use crate::source::{Fault, Span, Str};
-use crate::syntax::{Call, Expr, ExprKind, Step};
-use crate::value::{Marks, Number, Type, Value};
+use crate::syntax::{Call, Expr, ExprKind, Name, Step};
+use crate::value::{Kind, Marks, Number, Type, Value};
 
 /// What the names in an expression mean.
 pub trait Scope {
@@ -98,7 +99,7 @@ impl<'a> Evaluator<'a> {
                 if expr.span.contains(self.operand_origin) { expr.span } else { self.operand_origin.or(expr.span) };
         }
         self.operand_origin = outer.nearer(value.origin);
-        value
+        with_concealment(expr, value)
     }
 
     fn compute(&mut self, expr: &Expr) -> Value {
@@ -195,4 +196,21 @@ impl<'a> Evaluator<'a> {
         let result = work(self);
         (result, self.faults.split_off(before))
     }
+}
+
+/// A string that is read by a secret name is concealed. What is merely told of one, such as its length, is not.
+fn with_concealment(expr: &Expr, mut value: Value) -> Value {
+    match (&value.kind, &expr.kind) {
+        (Kind::String(_), ExprKind::Traversal(_, steps)) => match steps.last() {
+            Some(Step::Attribute(Name { text, .. }) | Step::Index(Expr { kind: ExprKind::String(text), .. }))
+                if is_secret_name(text) =>
+            {
+                return concealed(text, &value);
+            }
+            _ => {}
+        },
+        (Kind::Null(_) | Kind::Unknown(_) | Kind::Bool(_) | Kind::Number(_), _) => value.marks -= Marks::CONCEALED,
+        _ => {}
+    }
+    value
 }

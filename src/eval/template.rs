@@ -47,7 +47,7 @@ impl Evaluator<'_> {
             let shown = self
                 .require(&value, &Type::String, "a value in a message", piece.span)
                 .unwrap_or_else(|unknown| unknown);
-            text += if value.deep_marks().intersects(Marks::SECRET) {
+            text += if value.deep_marks().intersects(Marks::HIDDEN) {
                 HIDDEN
             } else {
                 shown.as_str().map_or("(unknown)", |text| text)
@@ -82,7 +82,7 @@ impl Evaluator<'_> {
             let place = format!("{}:{}", source.name, source.position(fault.span).0);
             CallError { fatal: fault.fatal, ..CallError::argument(1, format!("{place}: {}", fault.explained())) }
         })?;
-        Ok(rendered.marked(arguments[0].marks | variables.deep_marks() & Marks::SECRET))
+        Ok(rendered.marked(arguments[0].marks | variables.deep_marks() & Marks::HIDDEN))
     }
 
     pub(super) fn templatestring(&mut self, call: &Call, arguments: &[Value], span: Span) -> Outcome {
@@ -98,7 +98,7 @@ impl Evaluator<'_> {
         };
         let rendered =
             self.render(&syntax::parse_template(text, Tier::Scratch.start()), variables, span).map_err(|fault| {
-                let is_secret = arguments[0].marks.intersects(Marks::SECRET);
+                let is_secret = arguments[0].marks.intersects(Marks::HIDDEN);
                 CallError {
                     fatal: fault.fatal,
                     ..CallError::new(if is_secret { "the template is faulty".into() } else { fault.explained() })

@@ -130,7 +130,7 @@ impl Evaluator<'_> {
         };
         let marks = value.marks | key.marks;
         let message = match position {
-            _ if marks.intersects(Marks::SECRET) => "the list has no element at this index".into(),
+            _ if marks.intersects(Marks::HIDDEN) => "the list has no element at this index".into(),
             None => "an index must be a whole number, and not negative".into(),
             Some(at) if count == 0 => format!("the list is empty, so it has no element {at}"),
             Some(at) => format!("the list has no element {at}: its last is {}", count - 1),
@@ -201,7 +201,7 @@ fn missing_key(value: &Value, name: &str, key_marks: Marks, span: Span) -> Fault
     // Faults inside `try` are made and dropped in bulk, so big maps get no suggestion.
     const MOST_KEYS_TO_COMPARE: usize = 64;
     let (noun, part) = if matches!(value.ty(), Type::Map(_)) { ("map", "key") } else { ("object", "attribute") };
-    if (value.marks | key_marks).intersects(Marks::SECRET) {
+    if (value.marks | key_marks).intersects(Marks::HIDDEN) {
         return Fault::new(span, format!("this {noun} has no such {part}"));
     }
     let ty = value.ty();

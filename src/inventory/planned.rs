@@ -52,7 +52,8 @@ impl<'a> PlanFile<'a> {
         })
     }
 
-    fn kept<T>(&self, result: Result<T, PlanError>) -> Option<T> {
+    /// Remembers a fault, to fail on it later.
+    pub fn kept<T>(&self, result: Result<T, PlanError>) -> Option<T> {
         result.map_err(|error| self.fault.get_or_init(|| error)).ok()
     }
 
@@ -156,13 +157,7 @@ impl<'a> Inventory<'a> {
             }
             Kind::Provider => {
                 let provider = |provider: &plan::Provider| {
-                    let module =
-                        provider.module_address.as_deref().map(|module| format!("{module}.")).unwrap_or_default();
-                    let address = format!(
-                        "{module}provider.{}{}",
-                        &*provider.name,
-                        provider.alias.as_deref().map(|alias| format!(".{alias}")).unwrap_or_default()
-                    );
+                    let address = provider.address();
                     let source = if provider.full_name.is_empty() { &provider.name } else { &provider.full_name };
                     self.provider(
                         source,

@@ -12,7 +12,7 @@ use crate::finding::Finding;
 use crate::host::Kind;
 use crate::secrets::Secrets;
 use crate::source::{Fault, Span, Str, Tier};
-use crate::suggest::respelling;
+use crate::suggest::{did_you_mean, respelling};
 use crate::syntax::{self, Attribute, Expr};
 use crate::value::{Marks, Type, Value};
 
@@ -229,7 +229,14 @@ impl Inputs {
                 Setting::Flag(text) | Setting::Environment(text) => Value::string(text),
                 Setting::Planned(value) => value.clone(),
             };
-            secrets.add(name, &value.marked(module.variable(name).map_or(Marks::empty(), |variable| variable.marks)));
+            // A misspelt name is reported with its line.
+            let meant = || {
+                module.variable(&did_you_mean(name, module.variables().map(|variable| variable.name.as_str()))?.into())
+            };
+            match module.variable(name).or_else(meant) {
+                Some(variable) if variable.is_secret() => secrets.add(&variable.name, &value.marked(variable.marks)),
+                _ => secrets.add(name, &value),
+            }
         }
     }
 }

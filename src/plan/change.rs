@@ -66,6 +66,28 @@ impl<'a> Change<'a> {
         Masked { value: self.after, unknown: self.after_unknown, sensitive: self.after_sensitive }.decode(only)
     }
 
+    /// What is left unmarked after and before, of the attributes whose JSON passes a test. The rest is not decoded.
+    pub fn exposed(&self, test: &dyn Fn(&str) -> bool) -> Result<[Option<Value>; 2], PlanError> {
+        let [before, after] = self.known_values();
+        let is_same = before.value.text() == after.value.text();
+        Ok([after.exposed(test)?, if is_same { None } else { before.exposed(test)? }])
+    }
+
+    /// The known attributes of the new object whose name and JSON pass a test.
+    pub fn after_where(&self, test: &dyn Fn(&str, &str) -> bool) -> Result<Value, PlanError> {
+        Ok(Masked::known(self.after, self.after_sensitive).decode_where(&|name, part| test(name, part.value.text()))?)
+    }
+
+    /// The JSON of the new object, for a search that is quicker than decoding.
+    pub fn after_text(&self) -> &'a str {
+        self.after.text()
+    }
+
+    /// It grows with the number of sensitive parts, and is 0 if there is none.
+    pub fn sensitivity(&self) -> usize {
+        if self.after_sensitive.may_cover_some() { self.after_sensitive.text().len() } else { 0 }
+    }
+
     pub fn is_import(&self) -> bool {
         self.importing.is_object()
     }

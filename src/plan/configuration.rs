@@ -29,6 +29,14 @@ pub struct Provider<'a> {
     pub expressions: Body<'a>,
 }
 
+impl Provider<'_> {
+    /// Such as `module.a.provider.aws.east`.
+    pub fn address(&self) -> String {
+        let words = [self.module_address.as_deref(), Some("provider"), Some(&self.name), self.alias.as_deref()];
+        words.into_iter().flatten().collect::<Vec<_>>().join(".")
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Module<'a> {
@@ -63,8 +71,16 @@ pub struct Resource<'a> {
     pub provider_config_key: Text<'a>,
     #[serde(default)]
     pub expressions: Body<'a>,
+    #[serde(default)]
+    pub provisioners: Vec<Provisioner<'a>>,
     pub count_expression: Option<Expression<'a>>,
     pub for_each_expression: Option<Expression<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Provisioner<'a> {
+    pub expressions: Body<'a>,
 }
 
 #[derive(Default, Deserialize)]

@@ -2,11 +2,10 @@
 
 use serde::Deserialize;
 
-use super::state::State;
 use super::values::Masked;
 use super::{Change, Lazy, Module, Plan, PlanError};
 use crate::limits::NESTING;
-use crate::secrets::{Secrets, is_secret_name};
+use crate::secrets::{Secrets, is_secret_name, may_end_secret_name};
 use crate::value::json::{JsonError, Text};
 use crate::value::{Marks, Value};
 
@@ -40,16 +39,19 @@ struct Holder<'a> {
 }
 
 impl Plan<'_> {
-    /// This reads the whole plan again. A report that shows nothing from the plan can do without.
+    /// It decodes only what a mask or a name points to, and passes over `planned_values`, which repeats the changes.
     pub fn collect_secrets(&self, secrets: &mut Secrets) -> Result<(), PlanError> {
         self.collect_masked(secrets)?;
         let root = &self.configuration.root_module;
         for (name, _) in root.variables.iter().filter(|(_, variable)| !variable.marks().is_empty()) {
             secrets.hide_variable(name);
-            self.variables.get(name).map_or(Ok(()), |given| add_whole(given.value, secrets))?;
+            self.variables.get(name).map_or(Ok(()), |given| add_whole(name, given.value, secrets))?;
         }
         collect_declared(root, secrets)?;
-        collect_named(self.text, secrets)
+        let repeated = self.planned_values.text();
+        let start = repeated.as_ptr().addr().saturating_sub(self.text.as_ptr().addr());
+        let rest = [self.text.get(..start), self.text.get(start + repeated.len()..)];
+        rest.into_iter().flatten().try_for_each(|text| collect_named(text, secrets))
     }
 
     fn collect_masked(&self, secrets: &mut Secrets) -> Result<(), PlanError> {
@@ -59,29 +61,35 @@ impl Plan<'_> {
         {
             entries.push(entry.parse()?);
         }
-        let changes = self.resource_changes.iter().map(|resource| &resource.change).chain(self.output_changes.values());
-        let states = [self.prior_state()?, self.planned_values.parse()?];
-        let mut values = changes
-            .flat_map(Change::known_values)
+        let changes = self.resource_changes.iter().flat_map(|resource| resource.change.known_values());
+        let values = changes
             .chain(entries.into_iter().flat_map(Entry::known_values))
-            .chain(states.into_iter().flat_map(State::known_values));
-        Ok(values.try_for_each(|value| value.sensitive_parts(0, &mut |part| secrets.add("", &part)))?)
+            .chain(self.prior_state()?.known_values())
+            .map(|value| ("", value));
+        let outputs = self.output_changes.iter().flat_map(|(name, change)| change.known_values().map(|v| (&**name, v)));
+        for (name, value) in values.chain(outputs) {
+            value.sensitive_parts(name, 0, &mut |name, part| secrets.add(name, &part))?;
+        }
+        Ok(())
     }
 }
 
-fn add_whole(secret: Lazy, secrets: &mut Secrets) -> Result<(), PlanError> {
-    secret.decode().map(|value: Value| secrets.add("", &value.marked(Marks::SENSITIVE)))
+fn add_whole(name: &str, secret: Lazy, secrets: &mut Secrets) -> Result<(), PlanError> {
+    secret.decode().map(|value: Value| secrets.add(name, &value.marked(Marks::SENSITIVE)))
 }
 
 /// The constants that the source gives to sensitive variables and outputs.
 fn collect_declared(module: &Module, secrets: &mut Secrets) -> Result<(), PlanError> {
-    let defaults = module.variables.values().filter(|variable| !variable.marks().is_empty()).map(|v| v.default);
-    let outputs = module.outputs.values().filter(|output| output.sensitive).map(|output| output.expression.constant);
-    defaults.chain(outputs).try_for_each(|secret| add_whole(secret, secrets))?;
+    for (name, variable) in module.variables.iter().filter(|(_, variable)| !variable.marks().is_empty()) {
+        add_whole(name, variable.default, secrets)?;
+    }
+    for (name, output) in module.outputs.iter().filter(|(_, output)| output.sensitive) {
+        add_whole(name, output.expression.constant, secrets)?;
+    }
     for call in module.module_calls.values() {
         for (name, argument) in call.expressions.attributes()? {
             if call.module.variables.get(&name).is_some_and(|variable| !variable.marks().is_empty()) {
-                add_whole(argument.constant, secrets)?;
+                add_whole(&name, argument.constant, secrets)?;
             }
         }
         collect_declared(&call.module, secrets)?;
@@ -89,52 +97,65 @@ fn collect_declared(module: &Module, secrets: &mut Secrets) -> Result<(), PlanEr
     Ok(())
 }
 
-/// Strings under a secret name, anywhere in the text. Looking only at colons is much quicker than parsing,
-/// and reaches into JSON that a string holds.
+/// Strings under a secret name, and strings that give a secret away. Looking only at signs is much quicker than parsing.
 fn collect_named(text: &str, secrets: &mut Secrets) -> Result<(), PlanError> {
     // Where the values end that the search is now inside. Each is read once for every name around it.
     let mut enclosing = Vec::new();
-    for colon in memchr::memchr_iter(b':', text.as_bytes()) {
-        let Some(key) = text[..colon].trim_ascii_end().strip_suffix('"') else { continue };
-        if !is_secret_name(name_of(key)) {
-            continue;
-        }
-        let rest = text[colon + 1..].trim_ascii_start();
-        if key.ends_with('\\') {
-            embedded_string(rest).iter().for_each(|secret| secrets.add_text(secret));
-        } else if let Ok(value) = Lazy::deserialize(&mut serde_json::Deserializer::from_str(rest)) {
-            enclosing.retain(|&end| end > colon);
-            enclosing.push(colon + value.text().len());
-            if enclosing.len() > NESTING {
-                return Err(JsonError::TooDeep.into());
+    let mut string_end = 0;
+    for sign in memchr::memchr3_iter(b':', b'=', b'@', text.as_bytes()) {
+        let before = text[..sign].trim_ascii_end();
+        let key = before.strip_suffix('"').filter(|key| !key.ends_with('\\'));
+        match key.map(name_of) {
+            _ if sign < string_end => {}
+            Some(name) if is_secret_name(name) => {
+                let mut rest = serde_json::Deserializer::from_str(&text[sign + 1..]);
+                let Ok(value) = Lazy::deserialize(&mut rest) else { continue };
+                enclosing.retain(|&end| end > sign);
+                enclosing.push(sign + value.text().len());
+                if enclosing.len() > NESTING {
+                    return Err(JsonError::TooDeep.into());
+                }
+                add_named(&name[name.rfind('"').map_or(0, |quote| quote + 1)..], value, secrets)?;
             }
-            let held = if value.is_object() {
-                value.parse().unwrap_or_default()
-            } else {
-                Holder { value, ..Holder::default() }
-            };
-            for strings in [held.value, held.before].into_iter().filter(|part| part.text().starts_with(['"', '['])) {
-                secrets.add(name_of(key), &strings.decode()?);
+            None if text.as_bytes()[sign] == b'@' || may_end_secret_name(name_of(unquoted(before)).as_bytes()) => {
+                let (string, end) = string_around(text, sign);
+                string.iter().for_each(|string| secrets.add_embedded(string));
+                string_end = end;
             }
+            _ => {}
         }
+    }
+    Ok(())
+}
+
+fn add_named(name: &str, value: Lazy, secrets: &mut Secrets) -> Result<(), PlanError> {
+    let held =
+        if value.is_object() { value.parse().unwrap_or_default() } else { Holder { value, ..Holder::default() } };
+    for strings in [held.value, held.before].into_iter().filter(|part| part.text().starts_with(['"', '['])) {
+        secrets.add(name, &strings.decode()?);
     }
     Ok(())
 }
 
 /// The text up to the end of a key's name. In `"name":"DB_PASSWORD","value"`, that name is the one before.
 fn name_of(up_to_key_end: &str) -> &str {
-    let key = up_to_key_end.trim_end_matches('\\');
-    let Some(before) = key.strip_suffix("\"value") else { return key };
-    let previous = before.trim_end_matches('\\').trim_ascii_end().strip_suffix(',');
-    previous.map_or(key, |previous| previous.trim_ascii_end().trim_end_matches(['"', '\\']))
+    let Some(before) = up_to_key_end.strip_suffix("value") else { return up_to_key_end };
+    let before = unquoted(before).trim_ascii_end();
+    before
+        .strip_suffix(',')
+        .or(before.strip_suffix("\\n"))
+        .map_or(up_to_key_end, |name| unquoted(name.trim_ascii_end()))
 }
 
-/// The string that this text starts with, in JSON that is itself inside a string.
-fn embedded_string(text: &str) -> Option<String> {
-    let inside = text.strip_prefix("\\\"")?;
-    // The closing quote has one backslash of the outer string, and any of the inner come in pairs, doubled.
-    let backslashes = |quote: usize| inside[..quote].bytes().rev().take_while(|byte| *byte == b'\\').count();
-    let end = memchr::memchr_iter(b'"', inside.as_bytes()).find(|&quote| backslashes(quote) % 4 != 3)?;
-    let outer = format!("\"\\\"{}\"", &inside[..=end]);
-    serde_json::from_str(&serde_json::from_str::<Text>(&outer).ok()?).ok()
+fn unquoted(text: &str) -> &str {
+    text.trim_end_matches(['"', '\'', '\\'])
+}
+
+/// The JSON string that an offset lies in, and where it ends.
+fn string_around(text: &str, at: usize) -> (Option<Text<'_>>, usize) {
+    let is_bare = |quote: &usize| text[..*quote].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0;
+    let start = memchr::memrchr_iter(b'"', &text.as_bytes()[..at]).find(is_bare).unwrap_or(at);
+    let mut later = memchr::memchr_iter(b'"', &text.as_bytes()[at..]).map(|quote| at + quote);
+    let end = later.find(is_bare).map_or(text.len(), |quote| quote + 1);
+    (serde_json::from_str(&text[start..end]).ok(), end)
 }

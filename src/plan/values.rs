@@ -147,15 +147,43 @@ impl<'a> Masked<'a> {
         Ok(all)
     }
 
-    /// The sensitive parts, without decoding the rest.
-    pub fn sensitive_parts(self, depth: usize, found: &mut impl FnMut(Value)) -> Result<(), JsonError> {
+    /// The sensitive parts with their names, without decoding the rest.
+    pub fn sensitive_parts(
+        self,
+        name: &str,
+        depth: usize,
+        found: &mut impl FnMut(&str, Value),
+    ) -> Result<(), JsonError> {
         if !self.sensitive.may_cover_some() || self.value.text() == "null" {
             return Ok(());
         }
         if self.sensitive.covers_all() || !self.value.text().starts_with(['{', '[']) || depth > NESTING {
-            found(self.decode_at(depth, None)?);
+            found(name, self.decode_at(depth, None)?);
             return Ok(());
         }
-        self.parts()?.into_iter().try_for_each(|(_, part)| part.sensitive_parts(depth + 1, found))
+        self.parts()?.into_iter().try_for_each(|(key, part)| match key {
+            Key::Name(name) => part.sensitive_parts(&name, depth + 1, found),
+            Key::Index(_) => part.sensitive_parts(name, depth + 1, found),
+        })
+    }
+
+    /// The value with only the attributes that are not sensitive and whose JSON passes a test, if the whole does.
+    pub fn exposed(self, test: &dyn Fn(&str) -> bool) -> Result<Option<Value>, JsonError> {
+        if self.sensitive.covers_all() || !test(self.value.text()) {
+            return Ok(None);
+        }
+        self.decode_where(&|_, part| !part.sensitive.covers_all() && test(part.value.text())).map(Some)
+    }
+
+    /// It leaves out those of an object's attributes that fail a test.
+    pub fn decode_where(self, test: &dyn Fn(&str, Masked) -> bool) -> Result<Value, JsonError> {
+        if !self.value.is_object() {
+            return self.decode_at(0, None);
+        }
+        let entries = self.parts()?.into_iter().filter_map(|(key, part)| match key {
+            Key::Name(name) if test(&name, part) => Some(part.decode_at(1, None).map(|value| (Str::new(name), value))),
+            _ => None,
+        });
+        Ok(Value::object(entries.collect::<Result<Vec<_>, _>>()?))
     }
 }

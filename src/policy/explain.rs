@@ -67,7 +67,7 @@ impl Case<'_> {
         let message = message.unwrap_or_else(|| self.values_behind(asked));
         let mut finding = self.finding(level, &self.culprit(asked, result), message);
         let related = asked.enforce.body.expr("related").and_then(|expr| asked.evaluator.result(expr).ok());
-        let related = related.filter(|related| !related.marks.intersects(Marks::SECRET));
+        let related = related.filter(|related| !related.marks.intersects(Marks::HIDDEN));
         for (label, part) in related.iter().flat_map(|related| related.as_entries().unwrap_or_default()) {
             if let Some(path) = self.attrs.path_to(part.origin) {
                 finding = finding.related(self.finding(level, &path, String::new()).span, label.as_str());
@@ -80,7 +80,7 @@ impl Case<'_> {
         let finding = Finding::new(severity, format!("policy/{}", self.policy.name), Span::NONE, message);
         // The keys of a sensitive map are part of the secret.
         let is_open = |depth: &usize| {
-            self.attrs.along(path).nth(*depth).is_some_and(|part| !part.marks.intersects(Marks::SECRET))
+            self.attrs.along(path).nth(*depth).is_some_and(|part| !part.marks.intersects(Marks::HIDDEN))
         };
         let shown = (0..path.0.len()).take_while(is_open).count();
         self.session.lookup.inventory.place(finding, self.entity, &Path(path.0[..shown].to_vec()))
@@ -141,7 +141,7 @@ const ASSUMPTION: &str =
 
 fn brief(value: &Value) -> String {
     match value.summary() {
-        summary if summary.marks.intersects(Marks::SECRET) => HIDDEN.into(),
+        summary if summary.marks.intersects(Marks::HIDDEN) => HIDDEN.into(),
         summary if summary.weight as usize > LONGEST_VALUE => value.describe(),
         _ => json_of(value, None),
     }

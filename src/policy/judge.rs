@@ -78,8 +78,8 @@ impl Case<'_> {
 
     fn explained(&self, judgements: &mut Vec<Judgement>) {
         let holds_secret = self.session.lookup.holds_secret;
-        let attrs = stamp(&conceal(&self.attrs, false, holds_secret), &mut 0);
-        let prior_attrs = conceal(&self.prior_attrs, false, holds_secret);
+        let attrs = stamp(&conceal("", &self.attrs, holds_secret), &mut 0);
+        let prior_attrs = conceal("", &self.prior_attrs, holds_secret);
         // Each condition gets fresh locals, so that it meets the unknowns in them for itself.
         let afresh = || Case {
             attrs: attrs.clone(),

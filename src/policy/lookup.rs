@@ -99,7 +99,7 @@ impl<'a> Lookup<'a> {
                 }
                 None => certain.push(
                     attrs
-                        .get_or_init(|| conceal(&self.inventory.attrs(entity, &Wanted::All), false, self.holds_secret))
+                        .get_or_init(|| conceal("", &self.inventory.attrs(entity, &Wanted::All), self.holds_secret))
                         .clone(),
                 ),
             }

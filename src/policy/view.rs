@@ -28,7 +28,7 @@ impl View {
             policy,
             entity,
             operation: Operations::CREATE,
-            attrs: conceal(&attrs, false, session.lookup.holds_secret),
+            attrs: conceal("", &attrs, session.lookup.holds_secret),
             prior_attrs: Value::null(Type::Dynamic),
             locals: policy.locals.iter().map(|_| Lazy::default()).collect(),
             unknowns: None,

@@ -1,33 +1,37 @@
-//! Finding copies of secrets in a text, as written or encoded.
+//! Finding copies of many texts at once, in upper or lower case.
+//!
+//! There are often more secrets than a report has words, so adding one costs two hash insertions and nothing is built.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use base64::Engine;
-use base64::engine::general_purpose::{STANDARD, URL_SAFE};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::source::Str;
-use crate::value::PathStep;
-
+/// The fewest bytes that are sought. They make one `u64`.
 const SHORTEST: usize = 8;
+
+/// A longer text is sought in pieces of this size, which bounds the work at each byte.
+pub const PIECE: usize = 64;
 
 /// Long enough to be sought, but a report is full of them.
 const COMMON: &[&str] = &[
     "administrator",
     "changeme",
+    "condition",
     "database",
     "disabled",
     "kubernetes",
     "localhost",
+    "optional",
     "password",
     "postgres",
+    "production",
+    "provider",
     "required",
     "resource",
     "sensitive",
     "terraform",
     "username",
+    "validation",
     "variable",
 ];
 
@@ -36,83 +40,61 @@ pub fn is_distinctive(text: &str) -> bool {
     text.chars().nth(SHORTEST - 1).is_some() && !COMMON.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Copies {
-    /// `None` if there is too much to search for. Then any text may be a copy.
-    searcher: Option<AhoCorasick>,
-    /// The patterns from this one on are base64.
-    first_base64: usize,
+    /// In lower case.
+    pieces: FxHashSet<Box<[u8]>>,
+    /// For each way that pieces start, a bit for each of their lengths.
+    lengths: FxHashMap<u64, u64>,
 }
 
 impl Copies {
-    pub fn of(secrets: &FxHashSet<Str>) -> Copies {
-        let (mut plain, mut base64) = (FxHashSet::default(), FxHashSet::default());
-        for secret in secrets {
-            let lines = secret.lines().map(str::trim).filter(|line| is_distinctive(line));
-            for text in lines.chain([secret.as_str()]).collect::<BTreeSet<_>>() {
-                plain.extend(spellings(text));
-            }
-            for text in BTreeSet::from([secret.to_string(), html_safe(&json_escaped(secret))]) {
-                base64.extend(base64_cores(text.as_bytes()));
+    pub fn is_empty(&self) -> bool {
+        self.pieces.is_empty()
+    }
+
+    /// Does nothing with a text too short or common to tell a copy from a coincidence.
+    pub fn add(&mut self, text: &str) {
+        if !is_distinctive(text) {
+            return;
+        }
+        let (bytes, length) = (text.as_bytes(), text.len().min(PIECE));
+        for start in (0..bytes.len()).step_by(PIECE) {
+            let piece = &bytes[start.min(bytes.len() - length)..][..length];
+            if let Some(first) = piece.first_chunk() {
+                *self.lengths.entry(folded(first)).or_default() |= 1 << (length - 1);
+                self.pieces.insert(piece.to_ascii_lowercase().into());
             }
         }
-        // The other kinds search faster, but take far longer to build than a report takes to search.
-        let mut builder = AhoCorasick::builder();
-        builder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).dense_depth(2);
-        Copies { searcher: builder.build(plain.iter().chain(&base64)).ok(), first_base64: plain.len() }
     }
 
-    /// Every copy, even those that overlap.
-    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let Some(searcher) = &self.searcher else { return std::iter::once(0..text.len()).collect() };
-        let copies = searcher.find_overlapping_iter(text).map(|found| {
-            if found.pattern().as_usize() < self.first_base64 { found.range() } else { with_edges(text, found.range()) }
-        });
-        copies.collect()
+    pub fn absorb(&mut self, other: Copies) {
+        self.pieces.extend(other.pieces);
+        other.lengths.into_iter().for_each(|(first, lengths)| *self.lengths.entry(first).or_default() |= lengths);
+    }
+
+    /// The longest copy that starts at each byte. One may start or end inside a character.
+    pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+        let searched = if self.is_empty() { &[] } else { text };
+        searched.array_windows().enumerate().filter_map(move |(at, first)| {
+            let lengths = *self.lengths.get(&folded(first))?;
+            Some(at..at + self.longest_start(&text[at..], lengths)?)
+        })
+    }
+
+    fn longest_start(&self, text: &[u8], lengths: u64) -> Option<usize> {
+        let lower = text[..text.len().min(PIECE)].to_ascii_lowercase();
+        (1..=lower.len())
+            .rev()
+            .find(|length| lengths >> (length - 1) & 1 == 1 && self.pieces.contains(&lower[..*length]))
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.find(text.as_bytes()).next().is_some()
     }
 }
 
-fn spellings(text: &str) -> Vec<String> {
-    if text.bytes().all(is_url_safe) {
-        return vec![text.into()];
-    }
-    let (json, url) = (json_escaped(text), url_encoded(text));
-    let jsonencoded = html_safe(&json);
-    let index = PathStep::Key(text.into()).to_string();
-    let hcl = index.strip_prefix("[\"").and_then(|key| key.strip_suffix("\"]")).unwrap_or(text);
-    vec![text.into(), hcl.into(), json_escaped(&jsonencoded), jsonencoded, json, url.replace("%20", "+"), url]
-}
-
-fn json_escaped(text: &str) -> String {
-    let quoted = serde_json::Value::from(text).to_string();
-    quoted[1..quoted.len() - 1].into()
-}
-
-/// Terraform's JSON escapes these as well.
-fn html_safe(json: &str) -> String {
-    json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
-}
-
-fn is_url_safe(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte)
-}
-
-fn url_encoded(text: &str) -> String {
-    text.bytes().map(|byte| if is_url_safe(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
-}
-
-/// Base64 spells three bytes at a time. For each alignment, these are the groups that the secret alone decides.
-fn base64_cores(secret: &[u8]) -> impl Iterator<Item = String> {
-    (0..3).filter_map(|skipped| secret.get(skipped..)).flat_map(|rest| {
-        let groups = &rest[..rest.len() / 3 * 3];
-        [STANDARD.encode(groups), URL_SAFE.encode(groups)]
-    })
-}
-
-/// A core, with the group on either side, which may spell the secret's first or last bytes.
-fn with_edges(text: &str, core: Range<usize>) -> Range<usize> {
-    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
-    let before = text[..core.start].bytes().rev().take(4).take_while(is_base64).count();
-    let after = text[core.end..].bytes().take(4).take_while(|byte| is_base64(byte) || *byte == b'=').count();
-    core.start - before..core.end + after
+/// The same for both cases of a letter.
+fn folded(bytes: &[u8; SHORTEST]) -> u64 {
+    u64::from_le_bytes(*bytes) | u64::from_le_bytes([0x20; SHORTEST])
 }

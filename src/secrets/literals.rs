@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::is_secret_name;
+use super::names::{is_misspelt_secret_name, is_secret_name};
 use super::tokens::{Token, is_in_word, line_length, tokens, word};
 use crate::source::Str;
 
@@ -52,7 +52,7 @@ fn assignments(text: &str, sensitive_variables: &FxHashSet<Str>) -> Vec<Start> {
         let is_certain = sensitive_variables.contains(name);
         if name == "sensitive" && text[end..].starts_with('(') {
             starts.push(Start { at, is_guess: false });
-        } else if is_certain || is_secret_name(name) && !is_reference(name) {
+        } else if is_certain || (is_secret_name(name) || is_misspelt_secret_name(name)) && !is_reference(name) {
             let starts_line = text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n');
             let value = value_after(text, end).or_else(|| value_without_sign(text, end).filter(|_| starts_line));
             starts.extend(value.map(|at| Start { at, is_guess: !is_certain }));
@@ -191,14 +191,14 @@ fn starts_statement(line: &str) -> bool {
 }
 
 /// Such as `var.password` or `random_password.db.result`.
-fn is_reference(word: &str) -> bool {
+pub fn is_reference(word: &str) -> bool {
     word.split_once('.').is_some_and(|(root, rest)| {
         matches!(root, "var" | "local" | "module" | "data" | "each" | "self" | "ephemeral")
             || is_lower_case(root) && root.contains('_') && rest.contains('.')
     })
 }
 
-fn is_lower_case(word: &str) -> bool {
+pub fn is_lower_case(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'_'))
 }

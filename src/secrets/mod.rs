@@ -1,21 +1,28 @@
 //! What is secret in a run, and the only way to turn users' text into text that may be shown.
 
 mod copies;
+mod embedded;
+mod encoded;
 mod literals;
 mod names;
 mod source;
 mod tokens;
 mod value;
+mod walk;
 
-use std::cell::OnceCell;
 use std::ops::{Deref, Range};
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-pub use names::is_secret_name;
+pub use embedded::Embedded;
+pub use names::{
+    is_credential, is_declared_secret, is_plain_spoken, is_public_name, is_secret_name, is_stand_in,
+    may_end_secret_name, named_parts, reads_as_secret,
+};
 pub use source::{Excerpt, Place, Redactor};
-pub use value::{CleanPart, CleanValue};
+pub use value::{CleanPart, CleanValue, concealed};
+pub use walk::{Part, Walk};
 
 use crate::source::{Span, Str};
 use crate::value::{Kind, Marks, Value};
@@ -23,6 +30,9 @@ use copies::Copies;
 
 /// What is shown in place of a secret.
 pub const HIDDEN: &str = "(sensitive)";
+
+/// This many bytes of a random text are as good as a copy of it.
+const TELLING_START: usize = 12;
 
 /// Text with its secrets hidden. Only this module can make one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -37,48 +47,120 @@ impl Deref for Clean {
     }
 }
 
-/// Add everything before showing anything: the search for copies is rebuilt after each new secret.
 #[derive(Clone, Default)]
 pub struct Secrets {
-    texts: FxHashSet<Str>,
+    copies: Copies,
+    /// The secrets that are marked sensitive and could be nothing else, as they are and as a plan spells them.
+    credentials: Copies,
     spans: FxHashSet<Span>,
     variables: FxHashSet<Str>,
-    copies: OnceCell<Copies>,
+    walk: Walk,
+    trusts_text: bool,
 }
 
 impl Secrets {
-    /// Remembers every secret in a value of this name: marked parts, and strings under a secret name.
-    pub fn add(&mut self, name: &str, value: &Value) {
-        self.collect(value, is_secret_name(name), false);
+    /// The secrets on a command line and in its environment, for messages that are made before anything is read.
+    pub fn of_invocation<'a>(
+        arguments: &[String],
+        environment: impl Iterator<Item = (&'a String, &'a String)>,
+    ) -> Secrets {
+        let mut secrets = Secrets::default();
+        for (at, argument) in arguments.iter().enumerate() {
+            let assignment =
+                argument.split_once('=').filter(|_| argument.starts_with('-')).map_or(&**argument, |a| a.1);
+            let Some((name, value)) = assignment.split_once('=').filter(|(name, _)| !name.contains('/')) else {
+                continue;
+            };
+            // The variable may be declared sensitive, and a stray space may have cut its value off.
+            secrets.add_text(assignment);
+            let rest = arguments.get(at + 1).filter(|next| value.is_empty() && !next.starts_with('-'));
+            secrets.add(name, &Value::string(rest.map_or(value, String::as_str)));
+        }
+        for (name, value) in environment.filter(|(name, _)| name.starts_with("TF")) {
+            secrets.add(name, &Value::string(value));
+        }
+        secrets
     }
 
-    fn collect(&mut self, value: &Value, named: bool, within_secret: bool) {
-        let secret = within_secret || is_secret(value, named);
-        if secret && value.is_known() && !value.is_null() {
+    /// From now on a URL or a script is shown as it is, unless it holds a copy: it was made from what was just typed.
+    pub fn trust_text(&mut self) {
+        self.trusts_text = true;
+    }
+
+    fn embedded_in(&self, text: &[u8]) -> Vec<Range<usize>> {
+        if self.trusts_text { Vec::new() } else { embedded::find(text) }
+    }
+
+    /// Remembers every secret in a value of this name: marked parts, strings under a secret name, and what other
+    /// strings give away.
+    pub fn add(&mut self, name: &str, value: &Value) {
+        let mut walk = std::mem::take(&mut self.walk);
+        walk.visit(name, value, &mut |part| self.add_part(part));
+        self.walk = walk;
+    }
+
+    fn add_part(&mut self, part: &Part) {
+        let Part { value, name, .. } = *part;
+        let is_marked = part.marks().intersects(Marks::SECRET);
+        let is_secret = is_marked || is_named_secret(name, value);
+        if is_secret && value.is_known() && !value.is_null() {
             self.hide_span(value.origin);
         }
         match &value.kind {
-            Kind::String(text) if secret => self.add_text(text),
-            Kind::Number(number) if secret => self.add_text(&number.to_string()),
-            Kind::Unknown(unknown) => unknown.attributes.iter().for_each(|known| self.collect(known, false, secret)),
+            Kind::String(text) => {
+                // Of a document made with a secret, most lines are harmless.
+                if is_secret || value.marks.contains(Marks::CONCEALED) && !text.contains('\n') {
+                    self.add_text(text);
+                }
+                self.add_embedded(text);
+                // Parameter stores mark every `value`, whatever it is.
+                let is_whole = value.marks.intersects(Marks::SECRET) && !text.contains('\n') && name != "value";
+                if is_marked && (reads_as_secret(name, text) || is_whole && is_credential(name, text)) {
+                    self.add_credential(text);
+                }
+            }
+            Kind::Number(number) if is_secret => self.add_text(&number.to_string()),
             _ => {}
         }
-        for item in value.as_items().unwrap_or_default() {
-            self.collect(item, named, secret);
-        }
-        for (key, part) in value.as_entries().unwrap_or_default() {
-            if secret && matches!(value.kind, Kind::Map(_)) && !names::is_wordlike(key) {
-                self.add_text(key);
-            }
-            self.collect(part, is_secret_name(key), secret);
+        let keys = value.as_entries().filter(|_| is_marked).unwrap_or_default().iter().map(|(key, _)| key);
+        keys.filter(|key| !names::is_wordlike(key)).for_each(|key| self.add_text(key));
+    }
+
+    fn add_credential(&mut self, text: &str) {
+        // Parts of a longer one, such as a document, may well be harmless.
+        if text.len() <= copies::PIECE || !text.contains([' ', '"']) {
+            let json = serde_json::Value::from(text).to_string();
+            let planned = json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+            let spellings = [text, &json[1..json.len() - 1], &planned[1..planned.len() - 1]];
+            let count = if planned.len() == text.len() + 2 { 1 } else { spellings.len() };
+            spellings[..count].iter().filter(|_| copies::is_distinctive(text)).for_each(|s| self.credentials.add(s));
         }
     }
 
-    /// Hides copies of this text, unless it is too short or common to tell a copy from a coincidence.
+    /// Hides copies of this text and of its lines, unless too short or common to tell a copy from a coincidence.
     pub fn add_text(&mut self, text: &str) {
-        if copies::is_distinctive(text) && !self.texts.contains(text) {
-            self.texts.insert(text.into());
-            self.copies.take();
+        self.copies.add(text);
+        if !text.is_ascii() {
+            [text.to_uppercase(), text.to_lowercase()].iter().for_each(|cased| self.copies.add(cased));
+        }
+        // Messages like to show how a key starts.
+        let is_random = |start: &&str| {
+            start.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b)) && !names::is_label(start)
+        };
+        text.get(..TELLING_START).filter(is_random).iter().for_each(|start| self.copies.add(start));
+        text.lines().map(str::trim).filter(|line| line.len() < text.len()).for_each(|line| self.copies.add(line));
+    }
+
+    /// Hides copies of the secrets that a script, a URL or a document gives away.
+    pub fn add_embedded(&mut self, text: &str) {
+        for secret in self.embedded_in(text.as_bytes()).into_iter().filter_map(|range| text.get(range)) {
+            self.add_text(secret);
+            // In a query or a connection string, the next setting follows with no space.
+            secret.split_once(['&', ';']).iter().for_each(|(first, _)| self.add_text(first));
+            if secret.contains(['\\', '%']) {
+                encoded::unescapings(secret.as_bytes())
+                    .for_each(|plain| self.add_text(&String::from_utf8_lossy(&plain)));
+            }
         }
     }
 
@@ -95,18 +177,20 @@ impl Secrets {
     }
 
     pub fn absorb(&mut self, other: Secrets) {
-        if self.texts.is_empty() {
-            (self.texts, self.copies) = (other.texts, other.copies);
-        } else {
-            self.texts.extend(other.texts);
-            self.copies.take();
-        }
+        self.copies.absorb(other.copies);
+        self.credentials.absorb(other.credentials);
         self.spans.extend(other.spans);
         self.variables.extend(other.variables);
     }
 
+    /// Whether any of this text would be hidden.
     pub fn has_copy_in(&self, text: &str) -> bool {
         !self.copies_in(text).is_empty()
+    }
+
+    /// Whether a text, or a plan's JSON, spells out a value that is marked sensitive somewhere.
+    pub fn has_credential_in(&self, text: &str) -> bool {
+        self.credentials.is_in(text)
     }
 
     pub fn clean(&self, text: &str) -> Clean {
@@ -120,15 +204,14 @@ impl Secrets {
     }
 
     fn copies_in(&self, text: &str) -> Vec<Range<usize>> {
-        if self.texts.is_empty() {
-            return Vec::new();
-        }
-        merged(self.copies.get_or_init(|| Copies::of(&self.texts)).find(text))
+        let search = |reading: &[u8]| self.copies.find(reading).chain(self.embedded_in(reading)).collect();
+        let found = encoded::find(text.as_bytes(), &search).into_iter();
+        merged(found.map(|at| text.floor_char_boundary(at.start)..text.ceil_char_boundary(at.end)).collect())
     }
 }
 
-fn is_secret(value: &Value, has_secret_name: bool) -> bool {
-    value.marks.intersects(Marks::SECRET) || has_secret_name && value.as_str().is_some_and(|text| !text.is_empty())
+fn is_named_secret(name: &str, value: &Value) -> bool {
+    value.as_str().is_some_and(|text| !text.is_empty()) && is_secret_name(name)
 }
 
 /// In order, with those that overlap or touch made one.

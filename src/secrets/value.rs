@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Clean, Secrets, is_secret, is_secret_name};
+use super::copies::is_distinctive;
+use super::{Clean, Secrets, is_credential, is_named_secret, named_parts};
 use crate::source::Str;
 use crate::value::{Field, Kind, Marks, Number, Type, Value};
 
@@ -32,11 +33,25 @@ pub enum CleanPart {
     Object(Vec<(Clean, CleanPart)>),
 }
 
+/// With its secret strings marked, so that whatever is computed from one is hidden too, even after `nonsensitive()`.
+pub fn concealed(name: &str, value: &Value) -> Value {
+    concealed_within(name, value, Marks::empty())
+}
+
+fn concealed_within(name: &str, value: &Value, around: Marks) -> Value {
+    let around = around | value.marks;
+    let mut names = named_parts(name, value).map(|(name, _)| name);
+    let is_sensitive = around.intersects(Marks::SECRET)
+        && value.as_str().is_some_and(|text| is_distinctive(text) && is_credential(name, text));
+    let marks = if is_sensitive || is_named_secret(name, value) { Marks::CONCEALED } else { Marks::empty() };
+    value.map_parts(|part| concealed_within(names.next().unwrap_or(name), part, around)).marked(marks)
+}
+
 impl Secrets {
     /// Hides what is marked, strings under a secret name, and whatever holds a copy of a secret added before.
     pub fn clean_value(&self, name: &str, value: &Value) -> CleanValue {
         let mut cleaning = Cleaning { secrets: self, has_hidden: false };
-        let (content, ty) = (cleaning.part(value, is_secret_name(name)), cleaning.ty(&value.ty()));
+        let (content, ty) = (cleaning.part(name, value), cleaning.ty(&value.ty()));
         CleanValue { content, ty, has_unknown: !value.is_wholly_known(), sensitive: cleaning.has_hidden }
     }
 }
@@ -47,16 +62,17 @@ struct Cleaning<'a> {
 }
 
 impl Cleaning<'_> {
-    fn part(&mut self, value: &Value, named: bool) -> CleanPart {
+    fn part(&mut self, name: &str, value: &Value) -> CleanPart {
         let is_copy = |text: &str| !self.secrets.copies_in(text).is_empty();
-        if is_secret(value, named)
+        if value.marks.intersects(Marks::HIDDEN)
+            || is_named_secret(name, value)
             || value.as_str().is_some_and(|text| is_copy(text))
             || value.as_number().is_some_and(|number| is_copy(&number.to_string()))
         {
             self.has_hidden = true;
             return CleanPart::Hidden;
         }
-        let mut items = || value.parts().map(|item| self.part(item, named)).collect();
+        let mut items = || named_parts(name, value).map(|(name, item)| self.part(name, item)).collect();
         match &value.kind {
             Kind::Null(_) => CleanPart::Null,
             Kind::Unknown(_) if value.marks.contains(Marks::UNSEEN) => CleanPart::Unseen,
@@ -67,15 +83,15 @@ impl Cleaning<'_> {
             Kind::List(_) => CleanPart::List(items()),
             Kind::Set(_) => CleanPart::Set(items()),
             Kind::Tuple(_) => CleanPart::Tuple(items()),
-            Kind::Map(_) => CleanPart::Map(self.entries(value)),
-            Kind::Object(_) => CleanPart::Object(self.entries(value)),
+            Kind::Map(_) => CleanPart::Map(self.entries(name, value)),
+            Kind::Object(_) => CleanPart::Object(self.entries(name, value)),
         }
     }
 
-    fn entries(&mut self, value: &Value) -> Vec<(Clean, CleanPart)> {
+    fn entries(&mut self, name: &str, value: &Value) -> Vec<(Clean, CleanPart)> {
         let entries = value.as_entries().unwrap_or_default();
         let keys = self.keys(entries.iter().map(|(key, _)| key));
-        keys.into_iter().zip(entries.iter().map(|(key, part)| self.part(part, is_secret_name(key)))).collect()
+        keys.into_iter().zip(named_parts(name, value).map(|(name, part)| self.part(name, part))).collect()
     }
 
     /// Keys that would come out alike are numbered, so that none is lost.

@@ -93,8 +93,8 @@ impl Value {
     pub fn set(element: Type, items: impl IntoIterator<Item = Value>) -> Value {
         let mut marks = Marks::empty();
         let bare = items.into_iter().map(|item| {
-            marks |= item.deep_marks();
-            item.without(Marks::all()).typed_as(&element)
+            marks |= item.deep_marks() - Marks::CONCEALED;
+            item.without(Marks::all() - Marks::CONCEALED).typed_as(&element)
         });
         let items = set_order::arrange(bare.collect());
         Value::new(Kind::Set(Items::new(items, Type::set(element).into()))).marked(marks)

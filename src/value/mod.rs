@@ -39,8 +39,12 @@ bitflags::bitflags! {
         const EXCUSED = 16;
         /// In a policy: it rests on an attribute that the source leaves out, and that a provider may set.
         const ASSUMED = 32;
+        /// Text made from what a name or a mark says is a secret. Terraform knows nothing of this: it only hides.
+        const CONCEALED = 64;
 
         const SECRET = Self::SENSITIVE.bits() | Self::EPHEMERAL.bits();
+        /// No message may show it.
+        const HIDDEN = Self::SECRET.bits() | Self::CONCEALED.bits();
         const DOUBT = Self::UNSEEN.bits() | Self::INEXACT.bits() | Self::EXCUSED.bits() | Self::ASSUMED.bits();
     }
 }

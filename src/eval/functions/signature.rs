@@ -167,6 +167,10 @@ impl Function {
             Returns::Depending(ty) if waits => Value::unknown(ty(&arguments)?),
             _ => (self.body)(&arguments)?,
         };
+        // A collection that is made from others keeps their concealed parts as they are.
+        if result.as_str().is_none() && !given.iter().any(|value| value.marks.contains(Marks::CONCEALED)) {
+            marks -= Marks::CONCEALED;
+        }
         if !result.is_known() {
             marks |= given.iter().fold(Marks::empty(), |all, value| all | value.deep_marks()) & Marks::DOUBT;
         }

@@ -7,6 +7,7 @@ use crate::finding::Finding;
 use crate::module::config::Variable;
 use crate::module::inputs::Given;
 use crate::module::{lints, rule};
+use crate::secrets::concealed;
 use crate::source::{Fault, Span};
 use crate::suggest::did_you_mean;
 use crate::syntax::Block;
@@ -40,6 +41,8 @@ impl Visit<'_> {
             (None, None) => return without_value(self.site == 0 && self.may_be_unset(variable)),
         };
         let Some(value) = value.map(|value| value.marked(variable.marks)) else { return without_value(false) };
+        // What a call passes on is concealed already.
+        let value = if self.site == 0 { concealed(&variable.name, &value) } else { value };
         let visit = Visit { itself: Some(value.clone()), ..self.clone() };
         let failures = variable
             .block

@@ -1,0 +1,49 @@
+//! Root variables that hold a secret and are not marked. Marking one there covers every module that it reaches.
+
+use super::{Change, UNMARKED_VARIABLE};
+use crate::finding::Finding;
+use crate::module::config::Item;
+use crate::secrets::{Embedded, Walk, is_plain_spoken, reads_as_secret};
+use crate::source::Span;
+use crate::value::{Marks, Type, Value};
+
+pub fn findings(change: Change) -> Vec<Finding> {
+    let Some(source) = change.source else {
+        let variables = change.plan.iter().flat_map(|file| &file.variables);
+        let unmarked = variables.filter(|(name, value)| holds_secret(name, value));
+        return unmarked.map(|(name, _)| finding(name, Span::NONE)).collect();
+    };
+    let root = &source.setup.config.sites[0];
+    let items = root.module.items.iter().zip(&source.modules[0][0].values).filter(|_| !root.is_installed);
+    let unmarked = items.filter_map(|(item, value)| {
+        let (Item::Variable(variable), Some(value)) = (item, value) else { return None };
+        let name = &variable.name;
+        let is_secret = holds_secret(name, value)
+            || variable.default.iter().any(|default| holds_secret(name, default))
+            || variable.default.is_none() && !value.is_known() && takes_secret(name, &variable.ty);
+        (is_secret && variable.marks.is_empty()).then(|| finding(name, variable.block.header()))
+    });
+    unmarked.collect()
+}
+
+fn holds_secret(name: &str, value: &Value) -> bool {
+    let mut found = false;
+    Walk::default().visit(name, value, &mut |part| {
+        let is_secret = |text: &str| reads_as_secret(part.name, text) || Embedded::of(text).is_some();
+        found =
+            found || !part.marks().intersects(Marks::SECRET) && part.value.as_str().is_some_and(|text| is_secret(text));
+    });
+    found
+}
+
+/// Whether any value that it is given will hold a secret.
+fn takes_secret(name: &str, ty: &Type) -> bool {
+    matches!(ty, Type::String | Type::Dynamic) && is_plain_spoken(name)
+        || ty.fields().iter().any(|field| field.default.is_none() && takes_secret(&field.name, &field.ty))
+}
+
+fn finding(name: &str, span: Span) -> Finding {
+    Finding::warning(UNMARKED_VARIABLE, span, "this variable seems to hold a secret, but is not marked")
+        .address(format!("var.{name}"))
+        .help("set sensitive = true in its block, so that Terraform keeps it out of plans and logs".to_string())
+}
