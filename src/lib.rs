@@ -4,6 +4,7 @@
 
 pub mod check;
 pub mod cli;
+pub mod deploy;
 pub mod eval;
 pub mod files;
 pub mod finding;

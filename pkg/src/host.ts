@@ -20,6 +20,59 @@ export interface Host {
   write(stream: Stream, bytes: Uint8Array): Awaitable<void>;
 }
 
+/**
+ * A host that can also change files and run a process, one at a time: what `deploy` and `destroy` need.
+ * Modes are Unix permission bits.
+ */
+export interface DeployHost extends Host {
+  /** In one step: whenever the run ends, the file holds either all of `bytes` or what it held before. */
+  writeFile(path: string, bytes: Uint8Array, mode: number): Awaitable<void>;
+  /** Makes a folder, and those above it, where they are missing. */
+  makeDir(path: string, mode: number): Awaitable<void>;
+  removeFile(path: string): Awaitable<void>;
+  rename(from: string, to: string): Awaitable<void>;
+  mode(path: string): Awaitable<number>;
+  setMode(path: string, mode: number): Awaitable<void>;
+  /**
+   * Locks a file, which it makes if need be, or returns `false` if another run has. The lock dies with this process.
+   * Until `unlock`, Ctrl-C does not end the process, and is reported by `wait`.
+   */
+  lock(path: string): Awaitable<boolean>;
+  unlock(): Awaitable<void>;
+  /**
+   * Starts a process in a group of its own, with no shell and no standard input. It must be able to outlive this one:
+   * Terraform would die in mid-change of writing to a broken pipe.
+   */
+  start(command: Command): Awaitable<void>;
+  /** Signals the process that was started last. SIGKILL goes to its whole group, even after its exit. */
+  signal(signal: Signal): Awaitable<void>;
+  /** The next occurrence, or nothing after about this long. With no process running, this is a sleep. */
+  wait(milliseconds: number): Awaitable<Occurrence | undefined>;
+  /** Milliseconds since some fixed moment. It never runs backwards. */
+  clock(): number;
+  /** Asks on the terminal, or returns nothing if there is none. Ctrl-C gives an empty line. */
+  ask(question: string): Awaitable<string | undefined>;
+}
+
+export interface Command {
+  /** An absolute path. */
+  program: string;
+  args: string[];
+  cwd: string;
+  /** The whole environment. */
+  env: Record<string, string>;
+}
+
+export type Signal = "SIGINT" | "SIGTERM" | "SIGKILL";
+
+export type Occurrence =
+  /** Output, cut at any byte. */
+  | { kind: Stream; bytes: Uint8Array }
+  /** It follows the last output. `status` is null if a signal ended the process. */
+  | { kind: "exit"; status: number | null }
+  /** Ctrl-C, or any other request to stop. */
+  | { kind: "interrupt" };
+
 /** Contents that go straight into the core's memory, so that a large plan is held once. */
 export interface Reader {
   /** Zero when not known. */

@@ -1,5 +1,6 @@
+import type { ChildProcess } from "node:child_process";
 import type { Dirent, Stats } from "node:fs";
-import type { Host, Kind, Metadata, Reader, Stream } from "./host.js";
+import type { Command, DeployHost, Kind, Metadata, Occurrence, Reader, Signal, Stream } from "./host.js";
 
 // An `import` of a built-in module loads all its lazy parts, such as streams, which slows every start.
 export const builtin =
@@ -11,15 +12,28 @@ const STDIN = 0;
 const DESCRIPTORS = { out: 1, err: 2 };
 const ON_WINDOWS = process.platform === "win32";
 const READER_HAS_GONE = ["EPIPE", "ECONNRESET", "EOF"];
+const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"];
+const POLL_MILLISECONDS = 10;
+const CHUNK_BYTES = 1 << 16;
+/** The flag of `open` that takes an exclusive lock, where there is one. */
+const O_EXLOCK = { linux: 0, win32: 0x10000000 }[process.platform as string] ?? 0x20;
 
 /** The operating system, through synchronous calls. */
-export class NodeHost implements Host {
+export class NodeHost implements DeployHost {
   readonly cwd = withForwardSlashes(process.cwd());
   readonly env = process.env;
   readonly stdoutIsTerminal = isTerminal(DESCRIPTORS.out);
   readonly now = Math.floor(Date.now() / 1000);
   /** Why some output was lost, as on a full disk. */
   writeFailure: Error | undefined;
+  #lock: number | undefined;
+  #child: ChildProcess | undefined;
+  /** Where the child's output is read from, until its exit has been reported. */
+  #outputs: [Stream, number][] = [];
+  #isInterrupted = false;
+  readonly #interrupt = () => {
+    this.#isInterrupted = true;
+  };
 
   readFile(path: string): Reader {
     const descriptor = fs.openSync(path, "r");
@@ -57,6 +71,165 @@ export class NodeHost implements Host {
       if (!READER_HAS_GONE.includes(codeOf(error))) this.writeFailure ??= error as Error;
     }
   }
+
+  writeFile(path: string, bytes: Uint8Array, mode: number): void {
+    const temporary = uniquePath(builtin("node:path").dirname(path));
+    try {
+      fs.writeFileSync(temporary, bytes, { flag: "wx", mode: 0o600, flush: true });
+      fs.chmodSync(temporary, mode);
+      fs.renameSync(temporary, path);
+    } finally {
+      fs.rmSync(temporary, { force: true });
+    }
+  }
+
+  makeDir(path: string, mode: number): void {
+    fs.mkdirSync(path, { recursive: true, mode });
+  }
+
+  removeFile(path: string): void {
+    fs.unlinkSync(path);
+  }
+
+  rename(from: string, to: string): void {
+    fs.renameSync(from, to);
+  }
+
+  mode(path: string): number {
+    return fs.statSync(path).mode & 0o777;
+  }
+
+  setMode(path: string, mode: number): void {
+    fs.chmodSync(path, mode);
+  }
+
+  lock(path: string): boolean {
+    this.#lock = openLocked(path);
+    if (this.#lock === undefined) return false;
+    this.#isInterrupted = false;
+    for (const signal of INTERRUPTS) process.on(signal, this.#interrupt);
+    return true;
+  }
+
+  unlock(): void {
+    for (const signal of INTERRUPTS) process.off(signal, this.#interrupt);
+    if (this.#lock !== undefined) fs.closeSync(this.#lock);
+    this.#lock = undefined;
+  }
+
+  async start({ program, args, cwd, env }: Command): Promise<void> {
+    const [out, err] = [namelessFile(), namelessFile()];
+    try {
+      // On Windows, Terraform shares our console, and so hears Ctrl-C by itself.
+      const detached = !ON_WINDOWS;
+      const { spawn } = builtin("node:child_process");
+      this.#child = spawn(program, args, { cwd, env, detached, stdio: ["ignore", out.writer, err.writer] });
+      await builtin("node:events").once(this.#child, "spawn");
+      this.#outputs = [
+        ["out", out.reader],
+        ["err", err.reader],
+      ];
+    } catch (error) {
+      for (const file of [out, err]) fs.closeSync(file.reader);
+      throw error;
+    } finally {
+      for (const file of [out, err]) fs.closeSync(file.writer);
+    }
+  }
+
+  signal(signal: Signal): void {
+    const pid = this.#child?.pid;
+    if (pid === undefined || (ON_WINDOWS && signal !== "SIGKILL")) return;
+    try {
+      process.kill(signal === "SIGKILL" && !ON_WINDOWS ? -pid : pid, signal);
+    } catch (error) {
+      if (codeOf(error) !== "ESRCH") throw error;
+    }
+  }
+
+  async wait(milliseconds: number): Promise<Occurrence | undefined> {
+    const timers = builtin("node:timers/promises");
+    const deadline = this.clock() + milliseconds;
+    // Signals and exits arrive only through the event loop.
+    await timers.setImmediate();
+    for (;;) {
+      const occurrence = this.#poll();
+      if (occurrence || this.clock() >= deadline) return occurrence;
+      await timers.setTimeout(POLL_MILLISECONDS);
+    }
+  }
+
+  #poll(): Occurrence | undefined {
+    if (this.#isInterrupted) {
+      this.#isInterrupted = false;
+      return { kind: "interrupt" };
+    }
+    if (!this.#child || this.#outputs.length === 0) return undefined;
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (const [kind, descriptor] of this.#outputs) {
+      const count = fs.readSync(descriptor, chunk);
+      if (count > 0) return { kind, bytes: chunk.subarray(0, count) };
+    }
+    if (this.#child.exitCode === null && this.#child.signalCode === null) return undefined;
+    for (const [, descriptor] of this.#outputs.splice(0)) fs.closeSync(descriptor);
+    return { kind: "exit", status: this.#child.exitCode };
+  }
+
+  clock(): number {
+    return performance.now();
+  }
+
+  async ask(question: string): Promise<string | undefined> {
+    if (!isTerminal(STDIN)) return undefined;
+    await this.write("err", Buffer.from(question));
+    let answer: string | undefined;
+    const lines = builtin("node:readline").createInterface({ input: process.stdin });
+    lines.once("line", (line) => (answer = line)).once("close", () => (answer ??= ""));
+    while (answer === undefined) {
+      if (await this.wait(POLL_MILLISECONDS)) {
+        await this.write("err", Buffer.from("\n"));
+        break;
+      }
+    }
+    lines.close();
+    return answer ?? "";
+  }
+}
+
+/** A descriptor that holds the same lock as the native binary takes, or nothing if another process has it. */
+function openLocked(path: string): number | undefined {
+  const { O_CREAT, O_RDWR, O_NONBLOCK } = fs.constants;
+  let descriptor: number;
+  try {
+    descriptor = fs.openSync(path, O_CREAT | O_RDWR | O_NONBLOCK | O_EXLOCK);
+  } catch (error) {
+    if (["EAGAIN", "EBUSY"].includes(codeOf(error))) return undefined;
+    throw error;
+  }
+  if (O_EXLOCK) return descriptor;
+
+  // Node has no flock call. The program locks the open file that it shares with us, so the lock outlasts it.
+  const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+  const { spawnSync } = builtin("node:child_process");
+  const { status } = spawnSync("flock", ["-n", "0"], { env, stdio: [descriptor, "ignore", "ignore"] });
+  if (status === 0) return descriptor;
+  fs.closeSync(descriptor);
+  if (status === 1) return undefined;
+  throw Object.assign(new Error("the flock program, of util-linux or BusyBox, is missing or failed"), {
+    code: "ENOLCK",
+  });
+}
+
+/** Both ends of a private file. Unlike a pipe, it does not break when we are killed. */
+function namelessFile(): { writer: number; reader: number } {
+  const path = uniquePath(builtin("node:os").tmpdir());
+  const ends = { writer: fs.openSync(path, "ax", 0o600), reader: fs.openSync(path, "r") };
+  fs.unlinkSync(path);
+  return ends;
+}
+
+function uniquePath(folder: string): string {
+  return `${folder}/.tfgate-${crypto.randomUUID()}`;
 }
 
 function reader(descriptor: number, close?: () => void): Reader {

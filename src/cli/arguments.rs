@@ -2,6 +2,7 @@
 
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use super::deploy::DeployOptions;
 use crate::check::{Failure, Options};
 use crate::module::inputs::Argument;
 use crate::report::Format;
@@ -65,6 +66,12 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Stage a module, plan it, and apply the plan if it passes the checks
+    #[command(after_help = "Example:\n  tfgate deploy prod.tfvars --policy policies")]
+    Deploy(DeployOptions),
+    /// Destroy a deployment, if the plan for that passes the checks
+    #[command(after_help = "Example:\n  tfgate destroy prod.tfvars --policy policies")]
+    Destroy(DeployOptions),
 }
 
 #[derive(Args)]

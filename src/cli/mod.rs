@@ -1,12 +1,14 @@
 //! The command line. Reports go to standard output, and all else to standard error.
 
 mod arguments;
+mod deploy;
 mod eval;
 
 use arguments::{BaselineOptions, Command, Common, PolicyOptions};
 
 use crate::check::{Checked, Failure, Options, Preview, Workspace};
-use crate::host::{Host, Stream};
+use crate::deploy::Goal;
+use crate::host::{DeployHost, Host, Stream};
 use crate::report::{Format, Setting, printable};
 use crate::secrets::Secrets;
 
@@ -15,7 +17,7 @@ const BLOCKED: u8 = 1;
 const COULD_NOT_CHECK: u8 = 2;
 
 /// Runs `arguments`, which leave out the program's name, and returns the exit status.
-pub async fn run(host: &impl Host, arguments: Vec<String>) -> u8 {
+pub async fn run(host: &impl DeployHost, arguments: Vec<String>) -> u8 {
     let secrets = Secrets::of_invocation(&arguments, host.context().env.iter());
     let outcome = match arguments::parse(arguments) {
         Ok(Command::Check { paths, common, policies, baseline }) => {
@@ -24,6 +26,14 @@ pub async fn run(host: &impl Host, arguments: Vec<String>) -> u8 {
         Ok(Command::Test { paths, policies, format }) => test(host, &paths, &policies, format).await,
         Ok(Command::Preview { path, common }) => preview(host, path.as_deref(), &common).await,
         Ok(Command::Eval { expressions, common }) => eval::run(host, &expressions, &common).await,
+        Ok(Command::Deploy(options)) => match deploy::run(host, Goal::Deploy, options).await {
+            Ok(status) => return status,
+            Err(failure) => Err(failure),
+        },
+        Ok(Command::Destroy(options)) => match deploy::run(host, Goal::Destroy, options).await {
+            Ok(status) => return status,
+            Err(failure) => Err(failure),
+        },
         Err(answer) => {
             let (stream, status) =
                 if answer.use_stderr() { (Stream::Err, COULD_NOT_CHECK) } else { (Stream::Out, PASSED) };
@@ -65,7 +75,7 @@ async fn test(host: &impl Host, paths: &[String], policies: &PolicyOptions, form
 
 /// Prints a report, and says whether it blocks.
 async fn print(workspace: &Workspace<'_, impl Host>, checked: &Checked, format: Format) -> bool {
-    let colour = workspace.host.context().stdout_is_terminal && workspace.variable("NO_COLOR").is_none();
+    let colour = workspace.host.context().wants_colour();
     let (report, setting) = workspace.redact(checked).await;
     workspace.host.write(Stream::Out, report.render(format, &Setting { colour, ..setting }).as_bytes()).await;
     report.blocks

@@ -10,7 +10,8 @@ use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
 pub struct MemoryHost {
     pub context: Context,
     pub stdin: Vec<u8>,
-    files: BTreeMap<String, Vec<u8>>,
+    /// By absolute path.
+    pub files: RefCell<BTreeMap<String, Vec<u8>>>,
     stdout: RefCell<Vec<u8>>,
     stderr: RefCell<Vec<u8>>,
 }
@@ -22,7 +23,9 @@ impl MemoryHost {
             |path: &str| normalize(&if path.starts_with('/') { path.into() } else { format!("{cwd}/{path}") });
         Self {
             context: Context { cwd: cwd.into(), ..Context::default() },
-            files: files.into_iter().map(|(path, content)| (absolute(path.as_ref()), content.into())).collect(),
+            files: RefCell::new(
+                files.into_iter().map(|(path, content)| (absolute(path.as_ref()), content.into())).collect(),
+            ),
             ..Self::default()
         }
     }
@@ -38,12 +41,6 @@ impl MemoryHost {
             Stream::Err => &self.stderr,
         }
     }
-
-    /// The files at any depth under `folder`, in order and relative to it.
-    fn files_under(&self, folder: &str) -> impl Iterator<Item = &str> {
-        let prefix = format!("{}/", folder.trim_end_matches('/'));
-        self.files.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(&prefix))
-    }
 }
 
 impl Host for MemoryHost {
@@ -53,7 +50,7 @@ impl Host for MemoryHost {
 
     async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError> {
         let found = self.inspect(path).await?;
-        self.files.get(&found.real_path).cloned().ok_or(HostError::IsADirectory)
+        self.files.borrow().get(&found.real_path).cloned().ok_or(HostError::IsADirectory)
     }
 
     async fn read_stdin(&self) -> Result<Vec<u8>, HostError> {
@@ -69,18 +66,18 @@ impl Host for MemoryHost {
             Some((folder, _)) => Entry { name: folder.into(), kind: Kind::Directory },
             None => Entry { name: file.into(), kind: Kind::File },
         };
-        let mut entries: Vec<Entry> = self.files_under(&found.real_path).map(entry).collect();
+        let mut entries: Vec<Entry> = files_under(&self.files.borrow(), &found.real_path).map(entry).collect();
         entries.dedup();
         Ok(entries)
     }
 
     async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
-        let real_path = normalize(path);
-        if let Some(content) = self.files.get(&real_path) {
+        let (real_path, files) = (normalize(path), self.files.borrow());
+        if let Some(content) = files.get(&real_path) {
             Ok(Metadata { kind: Kind::File, size: content.len() as u64, real_path })
-        } else if real_path == self.context.cwd || self.files_under(&real_path).next().is_some() {
+        } else if real_path == self.context.cwd || files_under(&files, &real_path).next().is_some() {
             Ok(Metadata { kind: Kind::Directory, size: 0, real_path })
-        } else if real_path.match_indices('/').any(|(end, _)| self.files.contains_key(&real_path[..end])) {
+        } else if real_path.match_indices('/').any(|(end, _)| files.contains_key(&real_path[..end])) {
             Err(HostError::NotADirectory)
         } else {
             Err(HostError::NotFound)
@@ -90,6 +87,12 @@ impl Host for MemoryHost {
     async fn write(&self, stream: Stream, bytes: &[u8]) {
         self.buffer(stream).borrow_mut().extend_from_slice(bytes);
     }
+}
+
+/// The files at any depth under `folder`, in order and relative to it.
+fn files_under<'a>(files: &'a BTreeMap<String, Vec<u8>>, folder: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let prefix = format!("{}/", folder.trim_end_matches('/'));
+    files.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(&prefix))
 }
 
 /// Resolves `.`, `..` and repeated slashes in an absolute path.

@@ -1,7 +1,8 @@
-//! The host-call interface: the core's only way to files, the clock, the environment and the terminal.
+//! The host-call interface: the core's only way to files, processes, the clock, the environment and the terminal.
 //!
 //! Hosts hold no logic. Every path, given or returned, is absolute with forward slashes (`C:/...` on Windows).
 
+mod deploy;
 #[cfg(target_arch = "wasm32")]
 mod javascript;
 mod memory;
@@ -13,6 +14,7 @@ use std::fmt;
 use std::io::{self, ErrorKind};
 use std::panic::PanicHookInfo;
 
+pub use deploy::{Command, DeployHost, Occurrence, Signal};
 #[cfg(target_arch = "wasm32")]
 pub use javascript::{HostObject, JavaScriptHost};
 pub use memory::MemoryHost;
@@ -49,6 +51,12 @@ pub struct Context {
     pub now: i64,
 }
 
+impl Context {
+    pub fn wants_colour(&self) -> bool {
+        self.stdout_is_terminal && self.env.get("NO_COLOR").is_none_or(String::is_empty)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub name: String,
@@ -73,7 +81,8 @@ pub enum Kind {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Stream {
     Out,
     Err,

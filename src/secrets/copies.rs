@@ -89,6 +89,14 @@ impl Copies {
             .find(|length| lengths >> (length - 1) & 1 == 1 && self.pieces.contains(&lower[..*length]))
     }
 
+    /// The first place from which the rest of the text is the beginning of a piece.
+    pub fn start_of_unfinished(&self, text: &[u8]) -> Option<usize> {
+        let begins =
+            |piece: &[u8], rest: &[u8]| piece.len() > rest.len() && piece[..rest.len()].eq_ignore_ascii_case(rest);
+        let mut starts = text.len().saturating_sub(PIECE)..text.len();
+        starts.find(|start| self.pieces.iter().any(|piece| begins(piece, &text[*start..])))
+    }
+
     pub fn is_in(&self, text: &str) -> bool {
         self.find(text.as_bytes()).next().is_some()
     }

@@ -176,6 +176,11 @@ impl Secrets {
         self.variables.insert(name.into());
     }
 
+    /// For going on to other sources, in which the same spans mean other places.
+    pub fn forget_places(&mut self) {
+        self.spans.clear();
+    }
+
     pub fn absorb(&mut self, other: Secrets) {
         self.copies.absorb(other.copies);
         self.credentials.absorb(other.credentials);
@@ -191,6 +196,11 @@ impl Secrets {
     /// Whether a text, or a plan's JSON, spells out a value that is marked sensitive somewhere.
     pub fn has_credential_in(&self, text: &str) -> bool {
         self.credentials.is_in(text)
+    }
+
+    /// Where a copy would have to start if more text were to complete it, or else the text's length.
+    pub fn start_of_unfinished_copy(&self, text: &str) -> usize {
+        self.copies.start_of_unfinished(text.as_bytes()).unwrap_or(text.len())
     }
 
     pub fn clean(&self, text: &str) -> Clean {

@@ -1,5 +1,7 @@
 //! A host backed by a JavaScript object. `pkg/src/host.ts` describes that object.
 
+mod deploy;
+
 use std::io::{self, ErrorKind, Read};
 
 use js_sys::{Array, Object, Promise, Uint8Array};

@@ -1,5 +1,10 @@
 //! The host of the native binary: the operating system, through the standard library.
 
+mod deploy;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::cell::OnceCell;
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::path::{MAIN_SEPARATOR, Path};
@@ -12,6 +17,7 @@ use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
 pub struct NativeHost {
     context: Context,
     write_failure: OnceCell<HostError>,
+    deploying: deploy::Deploying,
 }
 
 impl NativeHost {
@@ -25,7 +31,7 @@ impl NativeHost {
             stdout_is_terminal: io::stdout().is_terminal(),
             now: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs().cast_signed()),
         };
-        Ok(Self { context, write_failure: OnceCell::new() })
+        Ok(Self { context, write_failure: OnceCell::new(), deploying: Default::default() })
     }
 
     /// Why some output was lost, as on a full disk.

@@ -1,0 +1,87 @@
+//! The files of `deploy_path`.
+
+use crate::check::Failure;
+use crate::files::path;
+use crate::host::{DeployHost, HostError};
+
+pub const INPUTS: &str = "inputs.tfvars";
+pub const OUTPUTS: &str = "outputs.json";
+pub const OWN_FOLDER: &str = ".tfgate";
+pub const LOCK: &str = ".tfgate/lock";
+pub const RECORD: &str = ".tfgate/record.json";
+pub const PLAN: &str = ".tfgate/plan";
+pub const STATE: &str = "terraform.tfstate";
+/// Where the Terraform module of the same settings keeps its state.
+pub const MODULE_STATE: &str = "tfstate";
+/// Where Terraform leaves a state that its backend would not take.
+pub const ERRORED_STATE: &str = "errored.tfstate";
+
+pub const PRIVATE: u32 = 0o600;
+const PRIVATE_FOLDER: u32 = 0o700;
+
+/// Names are relative to the folder, or absolute.
+pub struct Folder<'h, H> {
+    pub host: &'h H,
+    pub path: String,
+}
+
+impl<H: DeployHost> Folder<'_, H> {
+    pub fn locate(&self, name: &str) -> String {
+        path::join(&self.path, name)
+    }
+
+    pub fn display(&self, name: &str) -> String {
+        path::relative(&self.host.context().cwd, &self.locate(name))
+    }
+
+    pub fn cannot(&self, verb: &str, name: &str) -> impl FnOnce(HostError) -> Failure {
+        move |why| Failure::new(format!("cannot {verb} {}: {why}", self.display(name)))
+    }
+
+    /// A file that cannot be looked at is never taken for a missing one.
+    pub async fn has_content(&self, name: &str) -> Result<bool, Failure> {
+        let found = if_present(self.host.inspect(&self.locate(name)).await).map_err(self.cannot("read", name))?;
+        Ok(found.is_some_and(|found| found.size > 0))
+    }
+
+    pub async fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Failure> {
+        if_present(self.host.read_file(&self.locate(name)).await).map_err(self.cannot("read", name))
+    }
+
+    pub async fn write(&self, name: &str, bytes: &[u8], mode: u32) -> Result<(), Failure> {
+        self.make_room_for(name).await?;
+        self.host.write_file(&self.locate(name), bytes, mode).await.map_err(self.cannot("write", name))
+    }
+
+    pub async fn rename(&self, from: &str, to: &str) -> Result<(), Failure> {
+        self.make_room_for(to).await?;
+        self.host.rename(&self.locate(from), &self.locate(to)).await.map_err(self.cannot("move", from))
+    }
+
+    pub async fn remove(&self, name: &str) -> Result<(), Failure> {
+        if_present(self.host.remove_file(&self.locate(name)).await).map(drop).map_err(self.cannot("remove", name))
+    }
+
+    pub async fn make_private(&self, name: &str) -> Result<(), Failure> {
+        let changed = self.host.set_mode(&self.locate(name), PRIVATE).await;
+        if_present(changed).map(drop).map_err(self.cannot("restrict", name))
+    }
+
+    pub async fn make_room_for(&self, name: &str) -> Result<(), Failure> {
+        let above = self.locate(&format!("{name}/.."));
+        self.host.make_dir(&above, PRIVATE_FOLDER).await.map_err(self.cannot("make the folder", &above))
+    }
+
+    /// With links resolved, as far as it exists.
+    pub async fn real_path(&self, name: &str) -> Result<String, Failure> {
+        let found = if_present(self.host.inspect(&self.locate(name)).await).map_err(self.cannot("read", name))?;
+        Ok(found.map_or_else(|| self.locate(name), |found| found.real_path))
+    }
+}
+
+fn if_present<T>(result: Result<T, HostError>) -> Result<Option<T>, HostError> {
+    match result {
+        Err(HostError::NotFound | HostError::NotADirectory) => Ok(None),
+        result => result.map(Some),
+    }
+}

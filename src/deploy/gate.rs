@@ -1,0 +1,155 @@
+//! The checks: of the settings, of the staged source, and of each plan.
+
+use std::collections::BTreeMap;
+
+use super::changes::Changes;
+use super::event::nested;
+use super::folder::INPUTS;
+use super::settings::Settings;
+use super::{End, Event, Goal, Happening, Outcome, Session, Step};
+use crate::check::{Checked, Environment, Failure, Options, Workspace};
+use crate::files::path;
+use crate::host::{Context, DeployHost, Entry, Host, HostError, Metadata, Stream};
+use crate::module::inputs::Argument;
+use crate::plan::{self, Plan};
+use crate::report::{Format, Redacted, Setting};
+
+/// The built-in interface that describes the settings.
+const INTERFACE: &str = "deploy";
+const PLAN_NAME: &str = "the plan";
+
+/// A host as it looks with another environment.
+pub struct WithEnvironment<'h, H> {
+    host: &'h H,
+    context: Context,
+}
+
+impl<'h, H: Host> WithEnvironment<'h, H> {
+    pub fn new(host: &'h H, env: BTreeMap<String, String>) -> Self {
+        WithEnvironment { host, context: Context { env, ..host.context().clone() } }
+    }
+}
+
+impl<H: Host> Host for WithEnvironment<'_, H> {
+    fn context(&self) -> &Context {
+        &self.context
+    }
+
+    async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError> {
+        self.host.read_file(path).await
+    }
+
+    async fn read_stdin(&self) -> Result<Vec<u8>, HostError> {
+        self.host.read_stdin().await
+    }
+
+    async fn list_dir(&self, path: &str) -> Result<Vec<Entry>, HostError> {
+        self.host.list_dir(path).await
+    }
+
+    async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
+        self.host.inspect(path).await
+    }
+
+    async fn write(&self, stream: Stream, bytes: &[u8]) {
+        self.host.write(stream, bytes).await;
+    }
+}
+
+/// The staged module, seen with the environment that Terraform gets.
+pub struct Gate<'h, H> {
+    host: WithEnvironment<'h, H>,
+    options: Options,
+    folder: String,
+}
+
+impl<'h, H: Host> Gate<'h, H> {
+    pub fn new(host: &'h H, env: BTreeMap<String, String>, checks: &Options, folder: &str) -> Self {
+        let options = Options { module: Some(folder.into()), variables: Vec::new(), ..checks.clone() };
+        Gate { host: WithEnvironment::new(host, env), options, folder: folder.into() }
+    }
+
+    /// Each check reads the files afresh, since `init` brings modules.
+    pub async fn open(&self) -> Result<(Workspace<'_, WithEnvironment<'h, H>>, Environment), Failure> {
+        let workspace = Workspace::open(&self.host, self.options.clone()).await?;
+        let inputs = Argument::File(path::join(&self.folder, INPUTS));
+        let environment = workspace.environment(self.folder.clone(), Some(inputs)).await;
+        Ok((workspace, environment))
+    }
+}
+
+impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
+    pub(super) async fn check_settings(&self) -> Result<Settings, End> {
+        let file = &self.request.file;
+        // A TF_VAR_timeout, say, is meant for the module.
+        let host = WithEnvironment::new(self.host, BTreeMap::new());
+        let options = Options { variables: vec![Argument::File(file.clone())], ..Options::default() };
+        let workspace = Workspace::without_settings(&host, options).await;
+        let mut environment = workspace.environment(workspace.locate("."), None).await;
+        environment.interface = Some(INTERFACE.into());
+        let checked = workspace.check_environment(&environment, None).await?;
+        let read = workspace.evaluate(&environment, None, |source| Ok(Settings::read(&workspace.locate(file), source)));
+        let settings = read.await?;
+        settings.iter().for_each(|settings| self.secrets.borrow_mut().absorb(settings.secrets.clone()));
+        if !checked.report.findings.is_empty() {
+            self.enforce(Step::CheckSettings, &workspace, checked, "the deploy settings are faulty").await?;
+        }
+        Ok(settings?)
+    }
+
+    /// Returns whether the module has a backend of its own.
+    pub(super) async fn check_inputs(&self, gate: &Gate<'_, H>) -> Result<bool, End> {
+        let (workspace, environment) = gate.open().await?;
+        let (mut checked, has_backend) = workspace
+            .evaluate(&environment, None, |source| {
+                Ok((Checked::of_source(source), source.setup.config.root().has_backend))
+            })
+            .await?;
+        // The source tells what would be made. A policy against that must not keep it from being destroyed.
+        if self.request.goal == Goal::Deploy {
+            self.secrets.borrow_mut().absorb(checked.secrets);
+            checked = workspace.check_environment(&environment, None).await?;
+        }
+        self.enforce(Step::CheckInputs, &workspace, checked, "the inputs are blocked; Terraform was not run").await?;
+        Ok(has_backend)
+    }
+
+    /// Learns a plan's secrets, and returns what it does.
+    pub(super) fn read_plan(&self, json: &[u8]) -> Result<Changes, Failure> {
+        let text = plan::decode_text(json);
+        let changes = Plan::read(&text).and_then(|plan| {
+            plan.collect_secrets(&mut self.secrets.borrow_mut())?;
+            Changes::of(&plan)
+        });
+        changes.map_err(|error| Failure::of_plan(PLAN_NAME, error))
+    }
+
+    pub(super) async fn check_plan(&self, gate: &Gate<'_, H>, json: &[u8]) -> Result<Changes, End> {
+        let changes = self.read_plan(json)?;
+        let (workspace, environment) = gate.open().await?;
+        let Checked { report, secrets } = workspace.check_environment(&environment, Some((PLAN_NAME, json))).await?;
+        self.secrets.borrow_mut().absorb(secrets);
+        let cleaned = changes.cleaned(&self.secrets.borrow());
+        self.tell(Happening::Changes { changes: cleaned }).await;
+        let checked = Checked { report, ..Checked::default() };
+        self.enforce(Step::CheckPlan, &workspace, checked, "the plan is blocked, and was not applied").await?;
+        Ok(changes)
+    }
+
+    /// Shows a report, and ends the run if it blocks.
+    async fn enforce(
+        &self,
+        step: Step,
+        workspace: &Workspace<'_, impl Host>,
+        Checked { report, secrets }: Checked,
+        refusal: &str,
+    ) -> Result<(), End> {
+        self.secrets.borrow_mut().absorb(secrets);
+        let redacted = Redacted::new(&report, &workspace.files.sources, &self.secrets.borrow());
+        self.secrets.borrow_mut().forget_places();
+        let setting = Setting { colour: self.request.colour, ..Setting::default() };
+        let [json, text] = [Format::Json, Format::Text].map(|format| redacted.render(format, &setting));
+        self.tell(Happening::Report { step, report: nested(json), text }).await;
+        if redacted.blocks { Err(End::new(Outcome::Blocked, refusal)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,67 @@
+//! What one run leaves for the next. It holds names and digests, and no value.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::folder::{Folder, PRIVATE, RECORD};
+use crate::check::Failure;
+use crate::host::DeployHost;
+
+const VERSION: u32 = 1;
+
+/// By name.
+pub type Digests = BTreeMap<String, String>;
+
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    version: u32,
+    /// The files that we may replace or remove. A name is entered before its file is written.
+    pub staged: Digests,
+    /// The last success, unless an apply has begun since.
+    pub deployed: Option<Deployed>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Deployed {
+    pub trigger: String,
+    /// Each input, environment variable and file.
+    pub made_from: Digests,
+    /// No later run has staged other files.
+    pub is_still_staged: bool,
+}
+
+impl Default for Record {
+    fn default() -> Record {
+        Record { version: VERSION, staged: Digests::new(), deployed: None }
+    }
+}
+
+impl Record {
+    pub async fn load(folder: &Folder<'_, impl DeployHost>) -> Result<Record, Failure> {
+        let Some(bytes) = folder.read(RECORD).await? else { return Ok(Record::default()) };
+        serde_json::from_slice(&bytes).ok().filter(|record: &Record| record.version == VERSION).ok_or_else(|| {
+            Failure::unreadable(&folder.display(RECORD), "it is damaged, or a newer tfgate wrote it")
+                .help("upgrade tfgate, or remove this file; it holds no Terraform state")
+        })
+    }
+
+    pub async fn save(&self, folder: &Folder<'_, impl DeployHost>) -> Result<(), Failure> {
+        folder.write(RECORD, &serde_json::to_vec_pretty(self).unwrap_or_default(), PRIVATE).await
+    }
+
+    pub fn deployed_for(&self, trigger: &str) -> Option<&Deployed> {
+        self.deployed.as_ref().filter(|deployed| deployed.trigger == digest(trigger))
+    }
+}
+
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The names that were added, removed or changed.
+pub fn differences<'a>(then: &'a Digests, now: &'a Digests) -> Vec<&'a str> {
+    let names: BTreeSet<_> = then.keys().chain(now.keys()).collect();
+    names.into_iter().filter(|name| then.get(*name) != now.get(*name)).map(String::as_str).collect()
+}

@@ -1,0 +1,155 @@
+//! Changing files and running Terraform, through the operating system.
+
+use std::cell::{OnceCell, RefCell};
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
+use std::process::{self, Child, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
+
+use super::{NativeHost, system};
+use crate::host::{Command, DeployHost, Host, HostError, Occurrence, Signal, Stream};
+
+const POLL: Duration = Duration::from_millis(10);
+const CHUNK_BYTES: u64 = 1 << 20;
+
+#[derive(Debug, Default)]
+pub struct Deploying {
+    lock: RefCell<Option<File>>,
+    process: RefCell<Option<Process>>,
+    is_interrupted: Arc<AtomicBool>,
+    epoch: OnceCell<Instant>,
+}
+
+#[derive(Debug)]
+struct Process {
+    child: Child,
+    outputs: [(Stream, File); 2],
+    has_ended: bool,
+}
+
+impl DeployHost for NativeHost {
+    async fn write_file(&self, path: &str, bytes: &[u8], mode: u32) -> Result<(), HostError> {
+        let mut file = NamedTempFile::with_prefix_in(".tfgate-", Path::new(path).with_file_name(""))?;
+        file.write_all(bytes)?;
+        system::set_mode(file.path(), mode)?;
+        file.as_file().sync_all()?;
+        Ok(file.persist(path).map(drop).map_err(io::Error::from)?)
+    }
+
+    async fn make_dir(&self, path: &str, mode: u32) -> Result<(), HostError> {
+        Ok(system::with_mode(DirBuilder::new().recursive(true), mode).create(path)?)
+    }
+
+    async fn remove_file(&self, path: &str) -> Result<(), HostError> {
+        Ok(fs::remove_file(path)?)
+    }
+
+    async fn rename(&self, from: &str, to: &str) -> Result<(), HostError> {
+        Ok(fs::rename(from, to)?)
+    }
+
+    async fn mode(&self, path: &str) -> Result<u32, HostError> {
+        Ok(system::mode(&fs::metadata(path)?))
+    }
+
+    async fn set_mode(&self, path: &str, mode: u32) -> Result<(), HostError> {
+        Ok(system::set_mode(Path::new(path), mode)?)
+    }
+
+    async fn lock(&self, path: &str) -> Result<bool, HostError> {
+        let file = File::options().create(true).append(true).read(true).open(path)?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => return Ok(false),
+            result => result.map_err(io::Error::from)?,
+        }
+        for signal in system::INTERRUPTS {
+            signal_hook::flag::register(*signal, self.deploying.is_interrupted.clone())?;
+        }
+        self.deploying.lock.replace(Some(file));
+        Ok(true)
+    }
+
+    async fn unlock(&self) {
+        self.deploying.lock.take();
+    }
+
+    async fn start(&self, Command { program, args, cwd, env }: &Command) -> Result<(), HostError> {
+        let ((stdout, out), (stderr, err)) = (nameless_file()?, nameless_file()?);
+        let mut command = process::Command::new(program);
+        command.args(args).current_dir(cwd).env_clear().envs(env).stdin(Stdio::null()).stdout(stdout).stderr(stderr);
+        let child = system::in_own_group(&mut command).spawn()?;
+        let outputs = [(Stream::Out, out), (Stream::Err, err)];
+        self.deploying.process.replace(Some(Process { child, outputs, has_ended: false }));
+        Ok(())
+    }
+
+    async fn signal(&self, signal: Signal) {
+        if let Some(process) = self.deploying.process.borrow_mut().as_mut() {
+            let _ = system::signal(&mut process.child, signal);
+        }
+    }
+
+    async fn wait(&self, longest: Duration) -> Result<Option<Occurrence>, HostError> {
+        let started = Instant::now();
+        loop {
+            if self.deploying.is_interrupted.swap(false, Ordering::Relaxed) {
+                return Ok(Some(Occurrence::Interrupt));
+            }
+            let occurrence = self.deploying.process.borrow_mut().as_mut().map_or(Ok(None), Process::poll)?;
+            if occurrence.is_some() || started.elapsed() >= longest {
+                return Ok(occurrence);
+            }
+            thread::sleep(POLL);
+        }
+    }
+
+    fn clock(&self) -> Duration {
+        self.deploying.epoch.get_or_init(Instant::now).elapsed()
+    }
+
+    async fn ask(&self, question: &str) -> Result<Option<String>, HostError> {
+        if !io::stdin().is_terminal() {
+            return Ok(None);
+        }
+        self.write(Stream::Err, question.as_bytes()).await;
+        // Ctrl-C does not break off a read, so that has a thread of its own.
+        let reading = thread::Builder::new().spawn(|| io::stdin().lines().next())?;
+        while !reading.is_finished() {
+            if self.wait(POLL).await?.is_some() {
+                self.write(Stream::Err, b"\n").await;
+                return Ok(Some(String::new()));
+            }
+        }
+        Ok(Some(reading.join().ok().flatten().transpose()?.unwrap_or_default()))
+    }
+}
+
+impl Process {
+    fn poll(&mut self) -> io::Result<Option<Occurrence>> {
+        if self.has_ended {
+            return Ok(None);
+        }
+        // Asked first, so that no output can come between the last read and the exit.
+        let status = self.child.try_wait()?;
+        for (stream, file) in &mut self.outputs {
+            let mut bytes = Vec::new();
+            if file.take(CHUNK_BYTES).read_to_end(&mut bytes)? > 0 {
+                return Ok(Some(Occurrence::Output(*stream, bytes)));
+            }
+        }
+        self.has_ended = status.is_some();
+        Ok(status.as_ref().map(ExitStatus::code).map(Occurrence::Exit))
+    }
+}
+
+/// The writing and the reading end of a private file. Unlike a pipe, it does not break when we are killed.
+fn nameless_file() -> io::Result<(File, File)> {
+    let file = NamedTempFile::new()?;
+    Ok((File::options().append(true).open(file.path())?, file.reopen()?))
+}

@@ -1,0 +1,284 @@
+// `deploy` and `destroy` with the real Terraform, on both hosts.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, cpSync, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { cleanEnv, folderWith, nativeBin, npmBin, root, run, terraform } from "./support.js";
+
+const HOSTS = { native: [nativeBin], ...(process.env.NATIVE ? {} : { node: [process.execPath, npmBin] }) };
+const QUIET = { CHECKPOINT_DISABLE: "1" };
+
+const MODULE = `
+variable "word" { default = "one" }
+variable "command" { default = "true" }
+resource "terraform_data" "a" {
+  input = var.word
+  provisioner "local-exec" { command = var.command }
+}
+output "word" { value = terraform_data.a.output }
+`;
+const NO_DELETES = `
+resource_policy "terraform_data" "keep" {
+  operations = ["delete"]
+  enforce { condition = false }
+}`;
+const SLEEPER = "sleep 300 & echo $! > pid.new; mv pid.new pid; wait";
+
+/** A folder with a module in `module`, to be deployed in `live`. */
+class Project {
+  constructor(host, { files, ...settings } = {}) {
+    this.host = host;
+    this.cwd = folderWith({ "module/main.tf": MODULE, ...files });
+    this.settings = { template_path: "module", deploy_path: "live", deploy_trigger: "1", attempts: 1, interval: 0 };
+    this.set(settings);
+  }
+
+  set(changes) {
+    Object.assign(this.settings, changes);
+    this.write("deploy.tfvars.json", JSON.stringify(this.settings));
+  }
+
+  path = (name) => join(this.cwd, name);
+  read = (name) => readFileSync(this.path(name), "utf8");
+  write = (name, text) => writeFileSync(this.path(name), text);
+  has = (name) => existsSync(this.path(name));
+  mode = (name) => statSync(this.path(name)).mode & 0o777;
+  instances = (state = "live/terraform.tfstate") =>
+    this.has(state) ? JSON.parse(this.read(state) || "{}").resources?.flatMap((r) => r.instances) : [];
+  deploy = (...args) => this.run(["deploy", "--auto-approve", ...args]);
+  destroy = (...args) => this.run(["destroy", "--auto-approve", ...args]);
+
+  async run(args, env) {
+    const [program, ...first] = this.host;
+    const all = [...first, ...args, "deploy.tfvars.json", "--format=json"];
+    const { status, stdout, stderr } = await run(program, all, { cwd: this.cwd, env: { ...QUIET, ...env } });
+    assert.equal(stderr, "");
+    const events = stdout.trim().split("\n").map(JSON.parse);
+    const of = (kind) => events.filter(({ event }) => event === kind);
+    return { status, stdout, of, steps: of("step").map(({ step }) => step), ...events.at(-1) };
+  }
+
+  /** Starts a deployment, and returns once its provisioner has made this file. */
+  async startUntil(name) {
+    const [program, ...first] = this.host;
+    const options = { cwd: this.cwd, env: { ...cleanEnv, ...QUIET }, stdio: "ignore" };
+    const child = spawn(program, [...first, "deploy", "deploy.tfvars.json", "--auto-approve"], options);
+    await until(() => this.has(name));
+    return child;
+  }
+}
+
+async function until(condition) {
+  for (const deadline = Date.now() + 60_000; !(await condition()); await sleep(20)) {
+    assert.ok(Date.now() < deadline, `never true: ${condition}`);
+  }
+}
+
+/** A zombie has ended, though nobody may be there to reap it. */
+async function hasEnded(pid) {
+  return /^(Z|$)/.test((await run("ps", ["-o", "stat=", "-p", pid.trim()])).stdout.trim());
+}
+
+function assertEnds(result, outcome, status = 0) {
+  assert.deepEqual([result.outcome, result.status], [outcome, status], result.stdout);
+  return result;
+}
+
+const running = (command) => `command = ${JSON.stringify(command)}`;
+
+for (const [name, host] of Object.entries(HOSTS)) {
+  describe(`on the ${name} host`, { concurrency: 3 }, () => {
+    test("a deployment is frozen until its trigger changes, and then destroyed", async () => {
+      const project = new Project(host, { files: { "module/old.txt": "", "live/mine.txt": "mine" } });
+      const first = assertEnds(await project.deploy(), "deployed");
+      assert.deepEqual(first.steps, ["stage", "check_inputs", "init", "plan", "check_plan", "apply", "save_outputs"]);
+      assert.equal(JSON.parse(project.read("live/outputs.json")).word.value, "one");
+      for (const file of ["inputs.tfvars", "outputs.json", "terraform.tfstate", ".tfgate/record.json"]) {
+        assert.equal(project.mode(`live/${file}`), 0o600, file);
+      }
+      assert.ok(!project.has("live/.tfgate/plan"));
+      const { id } = project.instances()[0].attributes;
+
+      project.set({ inputs: 'word = "two"' });
+      rmSync(project.path("module/old.txt"));
+      const frozen = assertEnds(await project.deploy(), "unchanged");
+      assert.deepEqual(frozen.steps, []);
+      assert.match(frozen.of("note")[0].message, /: inputs.word, old.txt$/);
+      assert.equal(project.read("live/inputs.tfvars"), "");
+
+      project.set({ deploy_trigger: "2" });
+      const second = assertEnds(await project.deploy(), "deployed");
+      const update = { address: "terraform_data.a", actions: ["update"], attributes: ["input", "output"] };
+      assert.deepEqual(second.of("changes")[0].changes[0], update);
+      assert.equal(second.of("output")[0].result.value, "two");
+      assert.equal(project.instances()[0].attributes.id, id);
+      assert.deepEqual([project.has("live/old.txt"), project.read("live/mine.txt")], [false, "mine"]);
+
+      project.set({ skip_destroy: true });
+      assert.deepEqual(assertEnds(await project.destroy(), "skipped").steps, []);
+      project.set({ skip_destroy: false });
+      project.write("keep.policy.hcl", NO_DELETES);
+      assertEnds(await project.destroy("--policy=keep.policy.hcl"), "blocked", 1);
+      assert.equal(project.instances().length, 1);
+      assertEnds(await project.destroy(), "destroyed");
+      assert.deepEqual([project.instances(), project.has("live/outputs.json")], [[], false]);
+    });
+
+    test("two failures, then success, with a new check for each try", async () => {
+      const inputs = running("echo >> tries; test $(wc -l < tries) -ge 3");
+      const project = new Project(host, { inputs, attempts: 3, interval: 0.2 });
+      const result = assertEnds(await project.deploy(), "deployed");
+      assert.equal(project.read("live/tries"), "\n\n\n");
+      assert.equal(result.steps.slice(3, -1).join(), Array(3).fill("plan,check_plan,apply").join());
+      assert.equal(result.of("retry").length, 2);
+    });
+
+    test("a timeout leaves no child behind, and the next run takes the current files", async () => {
+      const project = new Project(host, { inputs: running(SLEEPER), timeout: "6s" });
+      assert.match(assertEnds(await project.deploy(), "failed", 1).message, /apply timed out/);
+      await until(() => hasEnded(project.read("live/pid")));
+      project.set({ inputs: "", timeout: "1h" });
+      assertEnds(await project.deploy(), "deployed");
+    });
+
+    test("a blocked plan is neither applied nor retried, whatever TF_CLI_ARGS says", async () => {
+      // Only a plan knows this time.
+      const files = {
+        "module/main.tf": 'resource "terraform_data" "a" { input = plantimestamp() }',
+        "past.policy.hcl": `resource_policy "terraform_data" "past" {
+          enforce { condition = startswith(attrs.input, "19") }
+        }`,
+      };
+      const project = new Project(host, { files, attempts: 3, environment_variables: { TF_CLI_ARGS: "-destroy" } });
+      const args = ["deploy", "--auto-approve", "--policy=past.policy.hcl"];
+      const result = assertEnds(await project.run(args, { TF_CLI_ARGS_plan: "-destroy" }), "blocked", 1);
+      assert.deepEqual(result.steps, ["stage", "check_inputs", "init", "plan", "check_plan"]);
+      assert.deepEqual([project.instances(), project.has("live/.tfgate/plan")], [[], false]);
+    });
+
+    test("faulty settings and inputs are blocked before any process starts", async () => {
+      const files = { "module/size.tf": 'variable "size" { type = number }' };
+      const project = new Project(host, { files, environment_variables: { TF_VAR_size: "big" } });
+      assert.deepEqual(assertEnds(await project.deploy(), "blocked", 1).steps, ["stage", "check_inputs"]);
+      project.set({ attempts: "many" });
+      assert.deepEqual(assertEnds(await project.deploy(), "blocked", 1).steps, []);
+    });
+
+    test("nothing is applied in a dry run, or with nobody to ask", async () => {
+      const project = new Project(host, { init: false });
+      assert.ok(!assertEnds(await project.deploy("--dry-run"), "checked").steps.includes("init"));
+      assert.match(assertEnds(await project.run(["deploy"]), "error", 2).help, /--auto-approve/);
+      assert.deepEqual(project.instances(), []);
+    });
+
+    test("an environment value arrives intact, and no secret is shown", async () => {
+      const odd = `two  words 'single' "double" $(touch pwned) \`id\`; \\ *`;
+      const files = {
+        "module/say.sh": '#!/bin/sh\nprintf %s "$ODD" > got; printf %.9s "$ODD"; sleep 0.3; cut -c10- got; cat in*',
+        "module/secret.tf": `
+          output "hidden" {
+            value     = terraform_data.a.id
+            sensitive = true
+          }
+          output "db_password" { value = sha1(terraform_data.a.id) }`,
+      };
+      const inputs = `word = "quiet-input"\n${running("./say.sh")}`;
+      const project = new Project(host, { files, inputs, environment_variables: { ODD: odd } });
+      chmodSync(project.path("module/say.sh"), 0o755);
+      const result = assertEnds(await project.deploy(), "deployed");
+      assert.deepEqual([project.read("live/got"), project.has("live/pwned")], [odd, false]);
+      assert.ok(result.of("log").some(({ line }) => line.endsWith("(local-exec): (sensitive)")), result.stdout);
+
+      const { hidden, db_password } = JSON.parse(project.read("live/outputs.json"));
+      assert.equal(hidden.sensitive, true);
+      assert.equal(result.of("output").find(({ name }) => name === "hidden").result.value, "(sensitive)");
+      for (const secret of ["touch pwned", "quiet-input", db_password.value]) {
+        assert.ok(!(result.stdout + project.read("live/.tfgate/record.json")).includes(secret), secret);
+      }
+    });
+
+    test("a second run on any host is refused, and Ctrl-C stops the first cleanly", async () => {
+      const project = new Project(host, { inputs: running(SLEEPER), attempts: 3 });
+      const child = await project.startUntil("live/pid");
+      try {
+        for (project.host of Object.values(HOSTS)) {
+          assert.match(assertEnds(await project.deploy(), "error", 2).message, /another run/);
+        }
+      } finally {
+        child.kill("SIGINT");
+      }
+      assert.deepEqual(await once(child, "exit"), [1, null]);
+      assert.equal(project.instances()[0].status, "tainted");
+      await until(() => hasEnded(project.read("live/pid")));
+    });
+
+    test("Terraform finishes when the run is killed, and the next run goes on", async () => {
+      const inputs = running("touch begun; until test -e go; do sleep 0.05; done; echo more; echo >> runs");
+      const project = new Project(host, { inputs, attempts: 20, interval: 0.2 });
+      const child = await project.startUntil("live/begun");
+      child.kill("SIGKILL");
+      await once(child, "exit");
+      project.write("live/go", "");
+      assertEnds(await project.deploy(), "deployed");
+      assert.equal(project.read("live/runs"), "\n");
+    });
+
+    test("the Terraform module's state is adopted, and never overwrites another", async () => {
+      const project = new Project(host, { files: { "live/main.tf": `${MODULE}# older`, "live/inputs.tfvars": "#" } });
+      project.set({ data_path: project.path("live") });
+      await terraform(["apply", "-auto-approve", "-state=tfstate"], { cwd: project.path("live") });
+      const before = project.instances("live/tfstate");
+      assert.deepEqual(assertEnds(await project.deploy(), "deployed").of("changes")[0].changes, []);
+      assert.deepEqual([before.length, project.instances()], [1, before]);
+
+      project.write("live/tfstate", "{}");
+      assert.match(assertEnds(await project.destroy(), "error", 2).message, /both .* hold a state/);
+      assert.deepEqual(project.instances(), before);
+    });
+
+    test("a module's own backend is used", async () => {
+      const backend = 'terraform {\n  backend "local" { path = "../elsewhere.json" }\n}';
+      const template_files = ["module/main.tf", "shared/backend.tf"];
+      const project = new Project(host, {
+        files: { "shared/backend.tf": backend },
+        template_path: null,
+        template_files,
+      });
+      assertEnds(await project.deploy(), "deployed");
+      assert.deepEqual([project.instances("elsewhere.json").length, project.instances()], [1, []]);
+    });
+
+    test("other people's files are never replaced", async () => {
+      const project = new Project(host, { files: { "live/main.tf": "# mine" } });
+      assert.match(assertEnds(await project.deploy(), "error", 2).message, /live\/main.tf is in the way/);
+      assert.equal(project.read("live/main.tf"), "# mine");
+    });
+
+    test("a template that is its own deploy_path loses nothing", async () => {
+      const project = new Project(host, { deploy_path: "module", files: { "module/extra.txt": "kept" } });
+      const staged = () => project.deploy("--terraform=./missing");
+      assert.match((await staged()).message, /cannot find/);
+      project.set({ inputs: 'word = "two"', template_path: null, template_files: ["module/main.tf"] });
+      assert.match((await staged()).message, /cannot find/);
+      assert.deepEqual([project.read("module/main.tf"), project.read("module/extra.txt")], [MODULE, "kept"]);
+
+      renameSync(project.path("module/main.tf"), project.path("main.tf"));
+      project.set({ template_path: ".", template_files: [] });
+      assert.match((await staged()).of("step")[0].message, /^staging 1 file /);
+    });
+
+    test("the example passes its gate", async () => {
+      const cwd = folderWith();
+      cpSync(join(root, "examples/deploy"), cwd, { recursive: true, filter: (path) => !path.endsWith("/live") });
+      const [program, ...first] = host;
+      const args = [...first, "deploy", "staging.tfvars", "--policy", "policies", "--dry-run"];
+      const { status, stdout } = await run(program, args, { cwd, env: QUIET });
+      assert.equal(status, 0);
+      assert.match(stdout, /\+ create {2}terraform_data.server\["web"\]/);
+    });
+  });
+}
