@@ -81,14 +81,29 @@ impl Constraint {
         })
     }
 
-    /// Whether some version meets both. If one does, so does one at or just above a bound.
+    /// Whether some version meets both.
     pub fn overlaps(&self, other: &Constraint) -> bool {
+        self.candidates(other).any(|version| self.allows(&version) && other.allows(&version))
+    }
+
+    /// Whether every version that meets this one meets the other.
+    pub fn is_within(&self, other: &Constraint) -> bool {
+        self.candidates(other).all(|version| !self.allows(&version) || other.allows(&version))
+    }
+
+    /// A version from each stretch between the bounds of two constraints.
+    fn candidates<'a>(&'a self, other: &'a Constraint) -> impl Iterator<Item = Version> {
         let bounds = self.0.iter().chain(&other.0).map(|condition| condition.version.clone());
-        let mut candidates = bounds.chain([Version::new(0, 0, 0)]).flat_map(|bound| {
+        bounds.chain([Version::new(0, 0, 0)]).flat_map(|bound| {
             let [major, minor, patch] = bound.numbers;
-            [bound, Version::new(major, minor, patch), Version::new(major, minor, patch.saturating_add(1))]
-        });
-        candidates.any(|version| self.allows(&version) && other.allows(&version))
+            [
+                bound,
+                Version::new(major, minor, patch),
+                Version::new(major, minor, patch.saturating_add(1)),
+                Version::new(major, minor.saturating_add(1), 0),
+                Version::new(major.saturating_add(1), 0, 0),
+            ]
+        })
     }
 }
 

@@ -10,6 +10,7 @@ use crate::inventory::{PlanFile, Providers};
 use crate::module::config::{Config, Graphs, Library};
 use crate::module::inputs::{Argument, Inputs};
 use crate::module::walk::{Evaluation, Setup};
+use crate::packs;
 use crate::project::{Environment, Project, Review};
 use crate::schema::Schemas;
 use crate::source::Str;
@@ -185,12 +186,13 @@ impl<'h, H: Host> Workspace<'h, H> {
             }
             let first_plan = self.options.first_plan;
             let planned = |address: &Str, written: &Value| plan?.value(address, written);
+            let schemas = &packs::schemas(&self.schemas, &config, runtime, plan);
             let setup = Setup {
                 config: &config,
-                graph: &self.graphs.of(&config, &self.schemas),
+                graph: &self.graphs.of(&config, schemas),
                 inputs: &inputs,
                 terraform_version: self.project.terraform_version.as_ref(),
-                schemas: &self.schemas,
+                schemas,
                 runtime,
                 workspace,
                 first_plan,

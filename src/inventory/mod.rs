@@ -9,6 +9,7 @@ mod literal;
 mod meta;
 mod place;
 mod planned;
+mod provider_key;
 mod providers;
 mod symbols;
 mod wiring;
@@ -193,7 +194,7 @@ impl<'a> Inventory<'a> {
         is_stale: bool,
         needs: &dyn Fn(Kind) -> bool,
     ) -> Inventory<'a> {
-        let providers = Providers::new(plan, source);
+        let providers = Providers::new(plan, source.map(|source| (source.setup.config, source.setup.runtime)));
         let is_partial =
             plan.is_none() && source.is_some_and(|source| !source.setup.config.missing_modules().is_empty());
         let mut inventory = Inventory { plan, source, is_stale, providers, is_partial, ..Inventory::default() };

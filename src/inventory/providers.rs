@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use super::{Entity, Inventory, Kind, PlanFile, Ready, record, text_or_null};
 use crate::eval::Runtime;
 use crate::files::path;
-use crate::module::walk::Evaluation;
+use crate::module::config::Config;
 use crate::schema::without_host;
 use crate::source::{Str, Tier};
 use crate::syntax::{self, ExprKind};
 use crate::value::{Type, Value};
-use crate::version::Version;
+use crate::version::{Constraint, Version};
 
 const REGISTRY: &str = "registry.terraform.io";
 
@@ -22,9 +22,9 @@ pub struct Providers {
 }
 
 impl Providers {
-    pub fn new(plan: Option<&PlanFile>, source: Option<&Evaluation>) -> Providers {
+    pub fn new(plan: Option<&PlanFile>, source: Option<(&Config, &Runtime)>) -> Providers {
         let mut providers = Providers {
-            locked: source.map(|source| Providers::locks(source.setup.runtime)).unwrap_or_default(),
+            locked: source.map(|(_, runtime)| Providers::locks(runtime)).unwrap_or_default(),
             ..Providers::default()
         };
         let mut constrain = |address: &str, constraint: Option<&str>| {
@@ -34,11 +34,8 @@ impl Providers {
         for provider in plan.iter().flat_map(|file| file.plan.configuration.providers.values()) {
             constrain(&provider.full_name, provider.version_constraint.as_deref());
         }
-        for module in source
-            .filter(|_| plan.is_none())
-            .iter()
-            .flat_map(|source| &source.setup.config.sites)
-            .map(|site| &site.module)
+        for module in
+            source.filter(|_| plan.is_none()).iter().flat_map(|(config, _)| &config.sites).map(|site| &site.module)
         {
             module
                 .required_providers
@@ -66,6 +63,12 @@ impl Providers {
     /// All the constraints on a provider, as one.
     pub fn constraint(&self, address: &str) -> Option<String> {
         self.constraints.get(&key(address)).filter(|all| !all.is_empty()).map(|all| all.join(", "))
+    }
+
+    /// The versions that may be in use: the locked one, or else those that the constraints allow.
+    pub fn admitted(&self, address: &str) -> Constraint {
+        let text = self.locked.get(&key(address)).map(ToString::to_string).or_else(|| self.constraint(address));
+        text.and_then(|text| Constraint::parse(&text)).unwrap_or_default()
     }
 
     /// Unknown, unless it is locked or pinned.

@@ -135,7 +135,7 @@ fn like<'a>(block: &BlockInstance, entity: Entity<'a>) -> Entity<'a> {
     Entity { caveat: block.caveat, is_unexpanded: block.is_unexpanded, ..entity }
 }
 
-/// A block, with an unknown for each computed attribute that it leaves out.
+/// A block, with an unknown for each computed attribute that it leaves out, and the defaults that are known.
 fn completed(block: &Value, schema: Option<&schema::Block>, symbol: &Symbol, wanted: &Wanted) -> Value {
     let computed = schema
         .iter()
@@ -160,7 +160,9 @@ fn completed(block: &Value, schema: Option<&schema::Block>, symbol: &Symbol, wan
         };
         (name.clone(), value)
     });
-    Value::block(computed.chain(set)).within(block)
+    let defaults = schema.iter().flat_map(|schema| &schema.attributes);
+    let defaults = defaults.filter_map(|(name, attribute)| Some((name.clone(), attribute.default.clone()?)));
+    Value::block(computed.chain(defaults).chain(set)).within(block)
 }
 
 /// In the shape that a plan would give it, so that one rule suits both: tuples and objects, and in a block no nulls.

@@ -45,6 +45,13 @@ impl<'a> Packs<'a> {
             let judgements = judgements.into_iter().filter(|judgement| judgement.finding.rule != LINT);
             all.extend(judgements.map(|judgement| pack.as_built_in(judgement)));
         }
+        // One note is enough for an unknown that several rules meet.
+        let mut noted = FxHashSet::default();
+        for Judgement { verdict, finding } in all.iter_mut().filter(|it| it.verdict == Verdict::Undecided) {
+            if !noted.insert((finding.address.clone(), finding.message.clone())) {
+                *verdict = Verdict::Excused;
+            }
+        }
         Ok(all)
     }
 

@@ -43,7 +43,7 @@ impl Pack {
         let module = body.blocks_of("module").next().map(|module| ModuleSigns {
             sources: strings(&module.body, "sources"),
             variables: strings(&module.body, "variables"),
-            releases: text(&module.body, "releases").unwrap_or(">= 0".into()),
+            releases: string(&module.body, "releases").unwrap_or(">= 0".into()),
         });
         let borrowed_rules = body.blocks_of("report_as").flat_map(|block| {
             let policies = strings(&block.body, "policies").into_iter();
@@ -51,7 +51,7 @@ impl Pack {
         });
         Some(Pack {
             folder,
-            title: text(&body, "title")?,
+            title: string(&body, "title")?,
             resources: strings(&body, "resources").into_iter().collect(),
             module,
             borrowed_rules: borrowed_rules.collect(),
@@ -80,7 +80,7 @@ impl Pack {
     }
 }
 
-fn text(body: &Body, name: &str) -> Option<Str> {
+pub(super) fn string(body: &Body, name: &str) -> Option<Str> {
     if let ExprKind::String(text) = &body.expr(name)?.kind { Some(text.clone()) } else { None }
 }
 

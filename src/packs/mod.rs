@@ -2,11 +2,13 @@
 
 mod judge;
 mod manifest;
+mod schema;
 
 use std::sync::LazyLock;
 
 pub use judge::Packs;
 pub use manifest::Pack;
+pub use schema::schemas;
 
 use crate::module::config::Interface;
 

@@ -44,7 +44,7 @@ const FUNCTIONS: &[Function] = &[
 ];
 
 /// Those that need more than their arguments, and so are in `scope`.
-const IN_SCOPE: [&str; 4] = ["getdatasource", "gethttprequest", "getresources", "isliteral"];
+const IN_SCOPE: [&str; 5] = ["getdatasource", "gethttprequest", "getinstances", "getresources", "isliteral"];
 
 pub fn find(name: &str) -> Option<&'static Function> {
     static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =

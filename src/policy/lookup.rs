@@ -113,6 +113,19 @@ impl<'a> Lookup<'a> {
         Matches { list, certain, doubt }
     }
 
+    /// The resources of a type that are certain to exist, each with its address and its provider's configuration.
+    pub fn instances(&self, ty: &str) -> Value {
+        let candidates = self.by_type().get(&(Kind::Resource, ty.into())).into_iter().flat_map(|all| &all.entities);
+        let entities = candidates.map(|(index, _)| &self.inventory.entities[*index]);
+        Value::tuple(entities.filter(|entity| !entity.is_unexpanded && entity.caveat.is_none()).map(|entity| {
+            Value::object([
+                ("address".into(), Value::string(&*entity.address)),
+                ("provider".into(), self.inventory.provider_configuration(entity)),
+                ("attrs".into(), conceal(&self.inventory.attrs(entity, &Wanted::All), false, self.holds_secret)),
+            ])
+        }))
+    }
+
     fn by_type(&self) -> &FxHashMap<(Kind, Str), Candidates> {
         self.by_type.get_or_init(|| {
             let mut by_type = FxHashMap::<_, Candidates>::default();

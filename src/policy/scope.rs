@@ -91,6 +91,10 @@ impl Session<'_> {
             }
             "getresources" => evaluator.apply(call, span, |_, given| self.get(Kind::Resource, given, note)),
             "getdatasource" => evaluator.apply(call, span, |_, given| self.get(Kind::Data, given, note)),
+            "getinstances" => evaluator.apply(call, span, |_, given| match given {
+                [ty] if let Some(ty) = ty.as_str() => Ok(self.lookup.instances(ty)),
+                _ => Err(CallError::new("it takes a resource type")),
+            }),
             "timestamp" => Value::string(timestamp_at(self.now)),
             "isliteral" => {
                 evaluator.fail(Fault::new(span, "isliteral() works only inside a policy, on a part of attrs"))

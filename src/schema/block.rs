@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::{Demand, Relation};
 use crate::source::Str;
 use crate::value::{Field, Type, Value};
 
@@ -14,6 +15,11 @@ pub struct Block {
     pub attributes: BTreeMap<Str, Attribute>,
     #[serde(rename = "block_types")]
     pub blocks: BTreeMap<Str, Nested>,
+    /// It may have more than is listed, and that is left alone.
+    #[serde(skip)]
+    pub is_partial: bool,
+    #[serde(skip)]
+    pub relations: Vec<Relation>,
     #[serde(skip)]
     ty: OnceCell<Type>,
 }
@@ -30,6 +36,8 @@ pub struct Attribute {
     pub sensitive: bool,
     pub write_only: bool,
     pub deprecated: bool,
+    #[serde(skip)]
+    pub default: Option<Value>,
     #[serde(skip)]
     as_block: OnceCell<Block>,
 }
@@ -79,11 +87,30 @@ impl Block {
     /// The type of an instance, as other expressions see it.
     pub fn ty(&self) -> &Type {
         self.ty.get_or_init(|| {
+            if self.is_partial {
+                return Type::Dynamic;
+            }
             let attributes = self.attributes.iter().map(|(name, attribute)| (name, attribute.constraint().concrete()));
             let blocks =
                 self.blocks.iter().map(|(name, nested)| (name, nested.nesting_mode.of(nested.block.ty().clone())));
             Type::object(attributes.chain(blocks).map(|(name, ty)| Field::required(name.clone(), ty)))
         })
+    }
+
+    /// Whether it is certain that there is no such attribute or block.
+    pub fn lacks(&self, name: &str) -> bool {
+        !self.is_partial && self.ty().field(name).is_none()
+    }
+
+    /// Takes from another schema what a provider does not print: its defaults and relations.
+    pub(super) fn annotate(&mut self, other: Block) {
+        self.relations.extend(other.relations.into_iter().filter(|it| !matches!(it.demand, Demand::ReplacedBy(_))));
+        for (name, attribute) in other.attributes {
+            self.attributes.entry(name).and_modify(|own| own.default = attribute.default);
+        }
+        for (name, nested) in other.blocks {
+            self.blocks.entry(name).and_modify(|own| own.block.annotate(nested.block));
+        }
     }
 
     /// The schema of what is under a name, if that holds objects.
@@ -99,6 +126,10 @@ impl Block {
 }
 
 impl Attribute {
+    pub fn of(ty: Type) -> Attribute {
+        Attribute { plain_type: Some(ty), ..Attribute::default() }
+    }
+
     /// What a written value must convert to.
     pub fn constraint(&self) -> Type {
         let Some(nested) = &self.nested_type else { return self.plain_type.clone().unwrap_or(Type::Dynamic) };

@@ -3,6 +3,7 @@
 //! AWS's is many megabytes, so a file is only indexed, and a resource type is read when a module uses it.
 
 mod block;
+mod relation;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub use block::{Attribute, Block, Nested, Nesting};
+pub use relation::{Demand, Relation};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -25,8 +27,11 @@ pub enum Subject {
     Ephemeral,
 }
 
+#[derive(Clone)]
 pub struct Schemas {
-    entries: FxHashMap<(Subject, Str), Vec<Entry>>,
+    entries: FxHashMap<(Subject, Str), Vec<Rc<Entry>>>,
+    /// The resources that a pack describes, each with its provider and its type.
+    described: Vec<(Str, Str, Rc<Block>)>,
 }
 
 struct Entry {
@@ -35,6 +40,12 @@ struct Entry {
     document: Rc<String>,
     range: Range<usize>,
     block: OnceCell<Option<Block>>,
+}
+
+impl Entry {
+    fn read(&self) -> Option<Block> {
+        serde_json::from_str::<Versioned>(&self.document[self.range.clone()]).ok().map(|schema| schema.block)
+    }
 }
 
 #[derive(Deserialize)]
@@ -60,7 +71,7 @@ struct Versioned {
 impl Default for Schemas {
     /// The schemas of Terraform's built-in provider.
     fn default() -> Schemas {
-        let mut schemas = Schemas { entries: FxHashMap::default() };
+        let mut schemas = Schemas { entries: FxHashMap::default(), described: Vec::new() };
         let added = schemas.add(include_str!("builtin.json").into());
         debug_assert!(added.is_ok());
         schemas
@@ -86,12 +97,12 @@ impl Schemas {
                     let start = raw.get().as_ptr().addr() - document.as_ptr().addr();
                     let (provider, document, range) =
                         (provider.clone(), document.clone(), start..start + raw.get().len());
-                    self.entries.entry((subject, name)).or_default().push(Entry {
+                    self.entries.entry((subject, name)).or_default().push(Rc::new(Entry {
                         provider,
                         document,
                         range,
                         block: OnceCell::new(),
-                    });
+                    }));
                 }
             }
         }
@@ -100,16 +111,40 @@ impl Schemas {
 
     /// The schema of a resource type, or of a provider's own block. Of several, the one added last.
     pub fn find(&self, subject: Subject, provider: &str, name: &str) -> Option<&Block> {
+        self.described(provider, name).filter(|_| subject == Subject::Resource).or_else(|| {
+            let entry = self.entry(subject, provider, name)?;
+            entry.block.get_or_init(|| entry.read()).as_ref()
+        })
+    }
+
+    fn entry(&self, subject: Subject, provider: &str, name: &str) -> Option<&Rc<Entry>> {
         let candidates = self.entries.get(&(subject, name.into()))?;
-        let entry = candidates.iter().rfind(|entry| entry.provider.eq_ignore_ascii_case(without_host(provider)))?;
-        let read =
-            || serde_json::from_str::<Versioned>(&entry.document[entry.range.clone()]).ok().map(|schema| schema.block);
-        entry.block.get_or_init(read).as_ref()
+        candidates.iter().rfind(|entry| entry.provider.eq_ignore_ascii_case(without_host(provider)))
+    }
+
+    fn described(&self, provider: &str, name: &str) -> Option<&Block> {
+        self.described.iter().find(|(of, ty, _)| ty == name && of == provider).map(|(.., block)| &**block)
+    }
+
+    pub fn is_described(&self, provider: &str, name: &str) -> bool {
+        self.described(provider, name).is_some()
+    }
+
+    /// Adds a pack's schema of a resource. The provider's own wins, in all that it can say.
+    pub fn describe(&mut self, provider: &str, name: &Str, mut block: Block) {
+        if self.names(Subject::Resource, provider).next().is_some() {
+            let Some(own) = self.entry(Subject::Resource, provider, name).and_then(|entry| entry.read()) else {
+                return;
+            };
+            let annotations = std::mem::replace(&mut block, own);
+            block.annotate(annotations);
+        }
+        self.described.push((provider.into(), name.clone(), Rc::new(block)));
     }
 
     /// The types that a provider has, if its schema is loaded.
     pub fn names<'a>(&'a self, subject: Subject, provider: &'a str) -> impl Iterator<Item = &'a str> {
-        let of_provider = move |entry: &Entry| entry.provider.eq_ignore_ascii_case(without_host(provider));
+        let of_provider = move |entry: &Rc<Entry>| entry.provider.eq_ignore_ascii_case(without_host(provider));
         let matching =
             self.entries.iter().filter(move |((of, _), entries)| *of == subject && entries.iter().any(of_provider));
         matching.map(|((_, name), _)| name.as_str())

@@ -267,7 +267,7 @@ fn check_steps(resource: &Resource, rest: Reference, schema: Option<&schema::Blo
         (Some(Step::Attribute(name)), false) => Some(&name.text),
         _ => None,
     };
-    match attribute.zip(schema).filter(|(name, schema)| schema.ty().field(name).is_none()) {
+    match attribute.zip(schema).filter(|(name, schema)| schema.lacks(name)) {
         Some((name, schema)) => {
             refuse(format!("{} has no attribute \"{name}\"", key.kind), suggestion(name, schema.names()))
         }

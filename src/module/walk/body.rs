@@ -42,12 +42,14 @@ impl Visit<'_> {
     fn contents<'b>(
         &self,
         header: Span,
-        attributes: impl Iterator<Item = &'b Attribute>,
+        attributes: impl Iterator<Item = &'b Attribute> + Clone,
         blocks: impl Iterator<Item = &'b Block>,
         schema: Option<&schema::Block>,
     ) -> Value {
-        let mut pairs: Vec<_> =
-            attributes.map(|attribute| (attribute.name.text.clone(), self.attribute(attribute, schema))).collect();
+        let mut pairs: Vec<_> = attributes
+            .clone()
+            .map(|attribute| (attribute.name.text.clone(), self.attribute(attribute, schema)))
+            .collect();
         let mut groups = BTreeMap::<&Str, Group>::new();
         for block in blocks {
             let inner = schema.and_then(|schema| self.block_schema(block, schema));
@@ -64,6 +66,11 @@ impl Visit<'_> {
         let object = Value::block(pairs).at(header);
         if let Some(schema) = schema {
             self.check_required(&object, schema, header);
+            let place = |name: &Str| match attributes.clone().find(|attribute| attribute.name.text == *name) {
+                Some(attribute) => attribute.name.span,
+                None => object.get(name).map_or(header, |blocks| blocks.origin),
+            };
+            schema.relations.iter().for_each(|relation| self.check_relation(relation, &object, place));
         }
         object
     }
@@ -106,6 +113,7 @@ impl Visit<'_> {
             || self.walk.setup.runtime.files.sources.find(span).is_some_and(|source| source.name.ends_with(".json"));
         let (message, help) = match (schema.attributes.get(text), schema.blocks.get(text)) {
             (Some(declared), _) => return visit.conform(name, expr, &value, declared),
+            (None, None) if schema.is_partial => return value,
             (None, Some(nested)) if is_json() => return self.json_blocks(name, expr, nested).unwrap_or(value),
             (None, Some(_)) => (format!("\"{text}\" is a block, not an argument"), Some("leave out the =".into())),
             (None, None) => (format!("there is no argument \"{text}\" here"), suggestion(text, schema.names())),
@@ -189,6 +197,7 @@ impl Visit<'_> {
             (Some(nested), _) => return Some(&nested.block),
             (_, Some(attribute)) if attribute.takes_blocks() => return attribute.as_block(),
             (_, Some(_)) => (format!("\"{kind}\" is an argument, not a block"), Some(format!("write {kind} = ..."))),
+            (None, None) if schema.is_partial => return None,
             (None, None) => (format!("there is no block \"{kind}\" here"), suggestion(kind, schema.names())),
         };
         self.fault(rule::SCHEMA, Fault::new(block.header(), message).help(help));
@@ -225,8 +234,7 @@ impl Visit<'_> {
             return;
         }
         let names = || given.as_entries().unwrap_or_default().iter().map(|(name, _)| name.as_str());
-        let is_misspelt =
-            |name: &str| did_you_mean(name, names().filter(|given| schema.ty().field(given).is_none())).is_some();
+        let is_misspelt = |name: &str| did_you_mean(name, names().filter(|given| schema.lacks(given))).is_some();
         let arguments =
             schema.attributes.iter().filter(|(name, attribute)| attribute.required && given.get(name).is_none());
         let arguments = arguments.map(|(name, _)| (name, format!("the argument \"{name}\" is required")));

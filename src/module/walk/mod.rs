@@ -9,6 +9,7 @@ mod expansion;
 mod log;
 mod outputs;
 mod read_back;
+mod relations;
 mod resources;
 mod statements;
 mod variables;

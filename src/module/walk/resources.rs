@@ -75,7 +75,7 @@ impl<'a> Visit<'a> {
         let Some(ExprKind::Tuple(paths)) = resource.block.lifecycle_setting("ignore_changes").map(|it| &it.kind) else {
             return;
         };
-        for path in paths.iter().filter_map(Reference::of).filter(|path| schema.ty().field(path.name).is_none()) {
+        for path in paths.iter().filter_map(Reference::of).filter(|path| schema.lacks(path.name)) {
             let message = format!("{} has no attribute \"{}\"", resource.key.kind, path.name);
             self.fault(rule::SCHEMA, Fault::new(path.span, message).help(suggestion(path.name, schema.names())));
         }

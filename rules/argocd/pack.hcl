@@ -1,0 +1,6 @@
+title     = "Argo CD clusters"
+resources = ["argocd_cluster"]
+
+report_as "terraform/schema" {
+  policies = ["metadata"]
+}

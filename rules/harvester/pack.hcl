@@ -1,0 +1,6 @@
+title     = "Harvester machines"
+resources = ["rancher2_machine_config_v2"]
+
+report_as "terraform/schema" {
+  policies = ["refused-choice"]
+}

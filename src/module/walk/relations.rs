@@ -1,0 +1,66 @@
+//! Checking the arguments of a block that exclude or need each other.
+
+use super::visit::Visit;
+use crate::finding::{Finding, Severity};
+use crate::module::rule;
+use crate::schema::{Demand, Relation};
+use crate::source::{Span, Str};
+use crate::suggest::did_you_mean;
+use crate::value::Value;
+
+impl Visit<'_> {
+    /// `place` tells where a name is written in the block.
+    pub fn check_relation(&self, relation: &Relation, block: &Value, place: impl Fn(&Str) -> Span) {
+        // The provider sees a dynamic block only once it is made, and looks into no nested block with an unknown in it.
+        let is_nested = block.origin != self.walk.setup.config.item(self.node()).header();
+        let is_put_off = is_nested && !block.is_wholly_known();
+        if self.is_tentative || self.module().is_damaged || is_put_off && !self.is_planning() {
+            return;
+        }
+        let Some(finding) = self.breach(relation, block, place) else { return };
+        let doubt = match &relation.only_in {
+            _ if finding.severity != Severity::Error => None,
+            Some(versions) => {
+                Some(format!("the provider refuses this in versions {versions}, and its version is open"))
+            }
+            None => is_put_off.then(|| "the provider refuses this once every value in the block is known".into()),
+        };
+        let severity = if doubt.is_some() { Severity::Warning } else { finding.severity };
+        self.report(finding.span, Finding { severity, ..finding }.help(doubt).address(self.address()));
+    }
+
+    fn breach(&self, relation: &Relation, block: &Value, place: impl Fn(&Str) -> Span) -> Option<Finding> {
+        let is_set = |value: &&Value| !value.is_null() && value.as_items().is_none_or(|blocks| !blocks.is_empty());
+        let given: Vec<_> =
+            relation.names.iter().filter_map(|name| Some((name, block.get(name).filter(is_set)?))).collect();
+        let known: Vec<_> = given.iter().filter(|(_, value)| value.is_known() && !value.is_doubtful()).collect();
+        match (&relation.demand, &known[..]) {
+            // A provider passes over whatever has an unknown part, but still sees it from the other side.
+            (Demand::AtMostOne, [(first, _), (second, _), ..]) if known.iter().any(|it| it.1.is_wholly_known()) => {
+                let message = format!("\"{second}\" cannot be given together with \"{first}\"");
+                Some(Finding::error(rule::SCHEMA, place(second), message).related(place(first), "given here"))
+            }
+            (Demand::AtLeastOne, _) if given.is_empty() => {
+                let written = || block.as_entries().unwrap_or_default().iter().map(|(name, _)| name.as_str());
+                let others = || written().filter(|name| relation.names.iter().all(|own| own != name));
+                let is_misspelt = relation.names.iter().any(|name| did_you_mean(name, others()).is_some());
+                let message = format!("{} is required", listed(&relation.names, " or "));
+                (!is_misspelt).then(|| Finding::error(rule::SCHEMA, block.origin, message))
+            }
+            (Demand::ReplacedBy(successor), [(first, _), ..])
+                if relation.only_in.is_none()
+                    && self.is_planning()
+                    && block.get(successor).is_none_or(Value::is_null)
+                    && !self.walk.setup.config.sites[self.site].is_installed =>
+            {
+                let names = listed(known.iter().map(|(name, _)| *name), ", ");
+                Some(Finding::note(rule::DEPRECATED, place(first), format!("\"{successor}\" has replaced {names}")))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn listed<'a>(names: impl IntoIterator<Item = &'a Str>, separator: &str) -> String {
+    names.into_iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(separator)
+}
