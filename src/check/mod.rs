@@ -8,6 +8,7 @@ mod policies;
 mod preview;
 mod project;
 mod rendering;
+mod rules;
 mod secrets;
 mod selection;
 mod views;

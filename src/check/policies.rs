@@ -11,7 +11,7 @@ use crate::inventory::{Kind, Operations};
 use crate::module::config::parse_variables_file;
 use crate::packs::Packs;
 use crate::policy::testing::{Runner, TEST_ENDING};
-use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Selection, Surroundings, Unloaded};
+use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Policy, Selection, Surroundings, Unloaded};
 use crate::project::{Environment, FILE_NAME, Pattern, Project};
 use crate::report::{Report, Tally};
 use crate::source::{Fault, Span, Str};
@@ -58,6 +58,16 @@ impl Policies<'_> {
         let lacks_policies = self.selections.is_empty() && rule.may_reach_into("policy/");
         !lacks_policies
             && matching.all(|policy| policy.kind != Kind::Plan && policy.operations.contains(Operations::CREATE))
+    }
+
+    /// The policies themselves, whether or not their inputs have values.
+    pub fn declared(&self) -> Result<impl Iterator<Item = &Policy>, Failure> {
+        let faults: Vec<Fault> = self.selections.iter().flat_map(Selection::faults).cloned().collect();
+        if faults.is_empty() {
+            Ok(self.selections.iter().flat_map(Selection::policies))
+        } else {
+            Err(self.failure(&faults))
+        }
     }
 
     pub fn failure(&self, faults: &[Fault]) -> Failure {

@@ -56,6 +56,17 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// List the rules, or explain one
+    #[command(after_help = "Examples:\n  tfgate rules argocd\n  tfgate rules terraform/cycle")]
+    Rules {
+        /// A rule, or the prefix of several
+        rule: Option<String>,
+        /// Include the policies of a *.policy.hcl file, or of a folder of them
+        #[arg(long, value_name = "PATH", alias = "policies")]
+        policy: Vec<String>,
+        #[arg(long, value_enum, default_value_t)]
+        format: RulesFormat,
+    },
     /// Evaluate expressions
     #[command(
         after_help = "Examples:\n  tfgate eval 'cidrsubnet(\"10.0.0.0/16\", 8, 2)'\n  tfgate eval --module . local.tags"
@@ -72,6 +83,14 @@ pub enum Command {
     /// Destroy a deployment, if the plan for that passes the checks
     #[command(after_help = "Example:\n  tfgate destroy prod.tfvars --policy policies")]
     Destroy(DeployOptions),
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum RulesFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 mod arguments;
 mod deploy;
 mod eval;
+mod rules;
 
 use arguments::{BaselineOptions, Command, Common, PolicyOptions};
 
@@ -25,6 +26,7 @@ pub async fn run(host: &impl DeployHost, arguments: Vec<String>) -> u8 {
         }
         Ok(Command::Test { paths, policies, format }) => test(host, &paths, &policies, format).await,
         Ok(Command::Preview { path, common }) => preview(host, path.as_deref(), &common).await,
+        Ok(Command::Rules { rule, policy, format }) => rules::run(host, rule.as_deref(), policy, format).await,
         Ok(Command::Eval { expressions, common }) => eval::run(host, &expressions, &common).await,
         Ok(Command::Deploy(options)) => match deploy::run(host, Goal::Deploy, options).await {
             Ok(status) => return status,

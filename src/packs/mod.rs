@@ -1,5 +1,6 @@
 //! The built-in packs: the folders of `rules/`, embedded by `build.rs`. `docs/packs.md` describes their format.
 
+pub mod catalogue;
 mod judge;
 mod manifest;
 mod schema;

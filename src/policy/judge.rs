@@ -121,15 +121,10 @@ impl Case<'_> {
 
     fn level(&self) -> Result<Severity, Fault> {
         let Some(expr) = self.policy.block.body.expr("enforcement_level") else { return Ok(Severity::Error) };
-        match self.evaluator().first_result(expr)?.as_str().map(|level| level.as_str()) {
-            Some("mandatory" | "mandatory_overridable") => Ok(Severity::Error),
-            Some("advisory") => Ok(Severity::Warning),
-            Some("informational") => Ok(Severity::Note),
-            _ => Err(Fault::new(
-                expr.span,
-                "the level must be \"mandatory\", \"mandatory_overridable\", \"advisory\" or \"informational\"",
-            )),
-        }
+        self.evaluator().first_result(expr)?.as_str().and_then(|word| level_named(word)).ok_or_else(|| {
+            let levels = "\"mandatory\", \"mandatory_overridable\", \"advisory\" or \"informational\"";
+            Fault::new(expr.span, format!("the level must be {levels}"))
+        })
     }
 
     /// Answers the condition: once, or for each element with `each` bound.
@@ -159,5 +154,14 @@ impl Case<'_> {
             take(&mut evaluator, answer);
             self.unknowns.iter().for_each(|unknowns| unknowns.borrow_mut().clear());
         }
+    }
+}
+
+pub fn level_named(word: &str) -> Option<Severity> {
+    match word {
+        "mandatory" | "mandatory_overridable" => Some(Severity::Error),
+        "advisory" => Some(Severity::Warning),
+        "informational" => Some(Severity::Note),
+        _ => None,
     }
 }

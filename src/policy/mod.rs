@@ -19,7 +19,7 @@ mod view;
 pub use definition::{Policy, wildcard_match, words};
 pub use engine::{Engine, Selection, Surroundings};
 pub use inputs::Given;
-pub use judge::{Judgement, Verdict};
+pub use judge::{Judgement, Verdict, level_named};
 pub use library::{Library, POLICY_ENDING, Unloaded, find_files};
 pub use view::View;
 

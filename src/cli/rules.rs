@@ -1,0 +1,104 @@
+//! `tfgate rules`: listing the rules, and explaining one.
+
+use super::arguments::RulesFormat;
+use crate::check::{Failure, Options, Workspace};
+use crate::finding::Severity;
+use crate::host::{Host, Stream};
+use crate::packs::catalogue::{self, Chapter, Rule, with_code};
+use crate::report::{printable, printable_json};
+use crate::suggest::suggestion;
+
+pub async fn run(
+    host: &impl Host,
+    wanted: Option<&str>,
+    policies: Vec<String>,
+    format: RulesFormat,
+) -> Result<bool, Failure> {
+    let workspace = Workspace::open(host, Options { policies, ..Options::default() }).await?;
+    let mut chapters = catalogue::chapters();
+    chapters.push(Chapter { title: "Your policies", preamble: "", rules: workspace.policy_rules().await? });
+    if let Some(wanted) = wanted {
+        narrow(&mut chapters, wanted)?;
+    }
+    chapters.retain(|chapter| !chapter.rules.is_empty());
+
+    let rules: Vec<&Rule> = chapters.iter().flat_map(|chapter| &chapter.rules).collect();
+    let text = match format {
+        RulesFormat::Json => printable_json(&serde_json::json!({ "version": 1, "rules": rules })) + "\n",
+        RulesFormat::Markdown => page(&chapters),
+        RulesFormat::Text if rules.iter().all(|rule| Some(&*rule.id) == wanted) => {
+            rules.into_iter().map(explanation).collect::<Vec<_>>().join("\n")
+        }
+        RulesFormat::Text => list(&chapters),
+    };
+    host.write(Stream::Out, printable(&text).as_bytes()).await;
+    Ok(false)
+}
+
+/// Keeps one rule, or those with one prefix.
+fn narrow(chapters: &mut [Chapter], wanted: &str) -> Result<(), Failure> {
+    let is_wanted = |rule: &Rule| rule.id == wanted || parts(&rule.id).0 == wanted.trim_end_matches('/');
+    let rules = || chapters.iter().flat_map(|chapter| &chapter.rules);
+    if !rules().any(is_wanted) {
+        let ids = || rules().map(|rule| rule.id.as_str());
+        let help = suggestion(wanted, ids().flat_map(|id| [id, parts(id).0]))
+            .or_else(|| ids().find(|id| parts(id).1 == parts(wanted).1).and_then(|id| suggestion(id, [id])))
+            .unwrap_or("tfgate rules lists them all, and with --policy your own too".into());
+        return Err(Failure::new(format!("there is no rule \"{wanted}\"")).help(help));
+    }
+    chapters.iter_mut().for_each(|chapter| chapter.rules.retain(is_wanted));
+    Ok(())
+}
+
+/// A rule's prefix and its name.
+fn parts(id: &str) -> (&str, &str) {
+    id.split_once('/').unwrap_or(("", id))
+}
+
+fn level(rule: &Rule) -> &'static str {
+    match rule.level {
+        Some(Severity::Error) => "error",
+        Some(Severity::Warning) => "warning",
+        Some(Severity::Note) => "note",
+        None => "varies",
+    }
+}
+
+fn list(chapters: &[Chapter]) -> String {
+    let width = chapters.iter().flat_map(|chapter| &chapter.rules).map(|rule| rule.id.len()).max().unwrap_or(0);
+    let line = |rule: &Rule| format!("  {:width$}  {:7}  {}\n", rule.id, level(rule), rule.summary);
+    let chapter = |it: &Chapter| format!("{}\n{}\n", it.title, it.rules.iter().map(line).collect::<String>());
+    chapters.iter().map(chapter).collect::<String>() + "tfgate rules RULE explains one.\n"
+}
+
+fn explanation(rule: &Rule) -> String {
+    let indented = |_: &str, file: Option<&str>, code: &str| {
+        let name = file.map(|file| format!("  {file}:"));
+        let lines = code.lines().map(|line| format!("    {line}").trim_end().to_string());
+        name.into_iter().chain(lines).collect::<Vec<_>>().join("\n")
+    };
+    let heading = format!("{}[{}]: {}", level(rule), rule.id, rule.summary);
+    paragraphs([&heading, &rule.why, &with_code(rule.examples, indented)])
+}
+
+fn page(chapters: &[Chapter]) -> String {
+    let captioned = |language: &str, file: Option<&str>, code: &str| {
+        format!("{}```{language}\n{code}```", file.map(|file| format!("`{file}`\n\n")).unwrap_or_default())
+    };
+    let section = |rule: &Rule| {
+        let heading = format!("\n### {}\n\n**{}**: {}.", rule.id, level(rule), rule.summary);
+        paragraphs([&heading, &rule.why, &with_code(rule.examples, captioned)])
+    };
+    let chapter = |it: &Chapter| {
+        paragraphs([&format!("\n## {}", it.title), &with_code(it.preamble, captioned)])
+            + &it.rules.iter().map(section).collect::<String>()
+    };
+    format!("# Rules\n\n{MADE_BY}\n{}", chapters.iter().map(chapter).collect::<String>())
+}
+
+const MADE_BY: &str = "`tfgate rules --format markdown` writes this page from `rules/*/rules.md`. An example is the file \
+    `main.tf`, checked\nwith `tfgate check`, unless it says otherwise.";
+
+fn paragraphs<const N: usize>(texts: [&str; N]) -> String {
+    texts.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+}
