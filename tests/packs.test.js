@@ -152,6 +152,18 @@ describe("versions", () => {
   });
 });
 
+test("a note names the unknown that its own rule met", async () => {
+  const body = "server = terraform_data.a.output\nshard = terraform_data.b.output";
+  const later = ["a", "b"].map((name) => `resource "terraform_data" "${name}" { input = "1" }\n`).join("");
+  const { findings } = await checkFiles({ "main.tf": later + cluster("c", body) });
+  assert.match(findings.find(({ rule }) => rule === "argocd/shard").message, /depends on shard \(terraform_data\.b/);
+});
+
+test("a mistake is an error although a variable has no value yet", async () => {
+  const { findings } = await checkFiles({ "main.tf": `variable "a" {}\n${cluster("c", 'name = var.a\nshard = "x"')}` });
+  assert.equal(findings.find(({ rule }) => rule === "argocd/shard").severity, "error");
+});
+
 describe("schemas", () => {
   test("what a pack does not describe is left alone", async () => {
     const report = await checkFiles({

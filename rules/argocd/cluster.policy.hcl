@@ -1,25 +1,25 @@
 function "text" {
-  description = "An attribute of a block, or the empty string if it is not set"
-  params      = [block, name]
-  result      = try(block[name], null) == null ? "" : try(block[name], "")
+  description = "A string, with null as the empty one"
+  params      = [value]
+  result      = value == null ? "" : value
 }
 
 function "server" {
-  params = [cluster]
-  result = replace(text(cluster, "server"), "//+$/", "")
+  params = [url]
+  result = replace(text(url), "//+$/", "")
 }
 
 locals {
   clusters  = getinstances("argocd_cluster")
   providers = { for cluster in local.clusters : cluster.address => cluster.provider }
   addresses = {
-    for cluster in local.clusters : "${cluster.provider} ${server(cluster.attrs)}" => cluster.address...
-    if isknown([cluster.provider, server(cluster.attrs)])
+    for cluster in local.clusters : "${cluster.provider} ${server(try(cluster.attrs.server, null))}" => cluster.address...
+    if isknown([cluster.provider, server(try(cluster.attrs.server, null))])
   }
 }
 
 resource_policy "argocd_cluster" "shard" {
-  filter = text(attrs, "shard") != ""
+  filter = text(try(attrs.shard, null)) != ""
   help   = "give the number of an application controller, or leave it out to let Argo CD choose"
 
   enforce {
@@ -30,11 +30,11 @@ resource_policy "argocd_cluster" "shard" {
 }
 
 resource_policy "argocd_cluster" "duplicate-server" {
-  filter = server(attrs) != "" && can(local.providers[meta.address])
+  filter = server(try(attrs.server, null)) != "" && can(local.providers[meta.address])
   help   = "Argo CD takes each server once; keep one of these resources"
 
   locals {
-    same = local.addresses["${local.providers[meta.address]} ${server(attrs)}"]
+    same = local.addresses["${local.providers[meta.address]} ${server(try(attrs.server, null))}"]
   }
 
   enforce {
@@ -49,7 +49,7 @@ resource_policy "argocd_cluster" "plain-http" {
   help              = "use https://"
 
   enforce {
-    condition     = !startswith(lower(text(attrs, "server")), "http://")
+    condition     = !startswith(lower(text(try(attrs.server, null))), "http://")
     attribute     = attrs.server
     error_message = "the server is reached over plain HTTP, so credentials travel unencrypted"
   }

@@ -3,17 +3,12 @@ function "tls_blocks" {
   result = flatten([for config in configs : try(config.tls_client_config, [])])
 }
 
-function "is_insecure" {
-  params = [tls]
-  result = try(tls.insecure, null) == true
-}
-
 resource_policy "argocd_cluster" "insecure-with-ca" {
   help = "remove insecure, so that the certificate is checked against ca_data"
 
   enforce {
     for_each      = tls_blocks(try(attrs.config, []))
-    condition     = !is_insecure(each.value) || text(each.value, "ca_data") == ""
+    condition     = try(each.value.insecure, null) != true || text(try(each.value.ca_data, null)) == ""
     attribute     = each.value.insecure
     related       = { "the certificate authority" = each.value.ca_data }
     error_message = "insecure is true although ca_data is set, and the Kubernetes client refuses the pair"
@@ -26,7 +21,7 @@ resource_policy "argocd_cluster" "insecure" {
 
   enforce {
     for_each      = tls_blocks(try(attrs.config, []))
-    condition     = !is_insecure(each.value) || (isknown(text(each.value, "ca_data")) && text(each.value, "ca_data") != "")
+    condition     = try(each.value.insecure, null) != true || (isknown(text(try(each.value.ca_data, null))) && text(try(each.value.ca_data, null)) != "")
     attribute     = each.value.insecure
     error_message = "the server's certificate is not checked"
   }
@@ -38,7 +33,7 @@ resource_policy "argocd_cluster" "ca-not-pem" {
 
   enforce {
     for_each      = tls_blocks(try(attrs.config, []))
-    condition     = text(each.value, "ca_data") == "" || strcontains(text(each.value, "ca_data"), "-----BEGIN ")
+    condition     = text(try(each.value.ca_data, null)) == "" || strcontains(text(try(each.value.ca_data, null)), "-----BEGIN ")
     attribute     = each.value.ca_data
     error_message = startswith(each.value.ca_data, "LS0tLS1CRUdJTi") ? "ca_data is base64, but must be the PEM text itself" : "ca_data is not PEM text"
   }
@@ -50,8 +45,8 @@ resource_policy "argocd_cluster" "incomplete-client-certificate" {
 
   enforce {
     for_each      = tls_blocks(try(attrs.config, []))
-    condition     = (text(each.value, "cert_data") == "") == (text(each.value, "key_data") == "")
+    condition     = (text(try(each.value.cert_data, null)) == "") == (text(try(each.value.key_data, null)) == "")
     attribute     = each.value
-    error_message = text(each.value, "cert_data") == "" ? "key_data is set, but cert_data is not" : "cert_data is set, but key_data is not"
+    error_message = text(try(each.value.cert_data, null)) == "" ? "key_data is set, but cert_data is not" : "cert_data is set, but key_data is not"
   }
 }

@@ -43,14 +43,14 @@ resource_policy "rancher2_machine_config_v2" "disk-bus" {
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = is_bus(text(each.value, "disk_bus"))
+    condition     = is_bus(text(try(each.value.disk_bus, null)))
     attribute     = each.value.disk_bus
     error_message = "disk_bus is ${jsonencode(each.value.disk_bus)}, which is not a known bus"
   }
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = alltrue([for disk in disks(each.value) : is_bus(field(disk, "bus", ""))])
+    condition     = alltrue([for disk in items(try(each.value.disk_info, null), "disks") : is_bus(field(disk, "bus", ""))])
     attribute     = each.value.disk_info
     error_message = "disk_info has a disk whose bus is not a known one"
   }
@@ -63,14 +63,14 @@ resource_policy "rancher2_machine_config_v2" "network-model" {
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = is_model(text(each.value, "network_model"))
+    condition     = is_model(text(try(each.value.network_model, null)))
     attribute     = each.value.network_model
     error_message = "network_model is ${jsonencode(each.value.network_model)}, which is not a known model"
   }
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = alltrue([for interface in interfaces(each.value) : is_model(field(interface, "model", ""))])
+    condition     = alltrue([for interface in items(try(each.value.network_info, null), "interfaces") : is_model(field(interface, "model", ""))])
     attribute     = each.value.network_info
     error_message = "network_info has an interface whose model is not a known one"
   }

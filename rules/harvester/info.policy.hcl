@@ -10,16 +10,6 @@ function "items" {
   result      = try(concat(field(jsondecode(json), name, []), []), [])
 }
 
-function "disks" {
-  params = [machine]
-  result = items(text(machine, "disk_info"), "disks")
-}
-
-function "interfaces" {
-  params = [machine]
-  result = items(text(machine, "network_info"), "interfaces")
-}
-
 function "is_name" {
   params = [value]
   result = type(value) == "string" && value != ""
@@ -35,7 +25,7 @@ resource_policy "rancher2_machine_config_v2" "disk-info" {
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = text(each.value, "disk_info") == "" || length(disks(each.value)) > 0
+    condition     = text(try(each.value.disk_info, null)) == "" || length(items(try(each.value.disk_info, null), "disks")) > 0
     attribute     = each.value.disk_info
     error_message = can(jsondecode(each.value.disk_info)) ? "disk_info has no list of disks" : "disk_info is not JSON"
   }
@@ -43,7 +33,7 @@ resource_policy "rancher2_machine_config_v2" "disk-info" {
   enforce {
     for_each = try(attrs.harvester_config, [])
     condition = alltrue([
-      for disk in disks(each.value) : is_name(field(disk, "imageName", "")) || is_name(field(disk, "storageClassName", ""))
+      for disk in items(try(each.value.disk_info, null), "disks") : is_name(field(disk, "imageName", "")) || is_name(field(disk, "storageClassName", ""))
     ])
     attribute     = each.value.disk_info
     error_message = "disk_info has a disk with neither imageName nor storageClassName"
@@ -51,7 +41,7 @@ resource_policy "rancher2_machine_config_v2" "disk-info" {
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = alltrue([for disk in disks(each.value) : is_size(field(disk, "size", 0))])
+    condition     = alltrue([for disk in items(try(each.value.disk_info, null), "disks") : is_size(field(disk, "size", 0))])
     attribute     = each.value.disk_info
     error_message = "disk_info has a disk whose size is not a whole number above 0, without quotes"
   }
@@ -62,14 +52,14 @@ resource_policy "rancher2_machine_config_v2" "network-info" {
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = text(each.value, "network_info") == "" || length(interfaces(each.value)) > 0
+    condition     = text(try(each.value.network_info, null)) == "" || length(items(try(each.value.network_info, null), "interfaces")) > 0
     attribute     = each.value.network_info
     error_message = can(jsondecode(each.value.network_info)) ? "network_info has no list of interfaces" : "network_info is not JSON"
   }
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = alltrue([for interface in interfaces(each.value) : is_name(field(interface, "networkName", ""))])
+    condition     = alltrue([for interface in items(try(each.value.network_info, null), "interfaces") : is_name(field(interface, "networkName", ""))])
     attribute     = each.value.network_info
     error_message = "network_info has an interface with no networkName"
   }

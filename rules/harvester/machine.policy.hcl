@@ -1,7 +1,7 @@
 function "text" {
-  description = "An attribute of a block, or the empty string if it is not set"
-  params      = [block, name]
-  result      = try(block[name], null) == null ? "" : try(block[name], "")
+  description = "A string, with null as the empty one"
+  params      = [value]
+  result      = value == null ? "" : value
 }
 
 function "admits" {
@@ -24,21 +24,21 @@ resource_policy "rancher2_machine_config_v2" "size" {
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = is_whole(text(each.value, "cpu_count"))
+    condition     = is_whole(text(try(each.value.cpu_count, null)))
     attribute     = each.value.cpu_count
     error_message = "cpu_count is ${jsonencode(each.value.cpu_count)}, which is not a whole number"
   }
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = is_whole(text(each.value, "memory_size"))
+    condition     = is_whole(text(try(each.value.memory_size, null)))
     attribute     = each.value.memory_size
     error_message = "memory_size is ${jsonencode(each.value.memory_size)}, which is not a whole number"
   }
 
   enforce {
     for_each      = try(attrs.harvester_config, [])
-    condition     = is_whole(text(each.value, "disk_size"))
+    condition     = is_whole(text(try(each.value.disk_size, null)))
     attribute     = each.value.disk_size
     error_message = "disk_size is ${jsonencode(each.value.disk_size)}, which is not a whole number"
   }
@@ -51,7 +51,7 @@ resource_policy "rancher2_machine_config_v2" "empty-disk" {
   enforce {
     for_each = try(attrs.harvester_config, [])
     condition = (
-      text(each.value, "image_name") == "" || text(each.value, "disk_info") != ""
+      text(try(each.value.image_name, null)) == "" || text(try(each.value.disk_info, null)) != ""
       || try(each.value.disk_size, admits(meta, ">= 3.0.2") ? "0" : "40") != "0"
     )
     attribute     = each.value.image_name

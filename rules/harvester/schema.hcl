@@ -35,7 +35,7 @@ resource "rancher2_machine_config_v2" {
 
     attribute "image_name" "network_name" { required = "< 3.0.0" }
     attribute "disk_size" { defaults = { "< 3.0.2" = "40", ">= 3.0.2" = "0" } }
-    attribute "disk_bus" "network_model" { defaults = { "< 3.0.0" = "virtio" } }
+    attribute "disk_bus" "network_model" { defaults = { "< 3.0.0" = "virtio", ">= 3.0.0" = null } }
 
     at_least_one "disk_info" "image_name" { versions = ">= 3.0.1" }
     at_most_one "disk_info" "image_name" { versions = ">= 3.0.1" }

@@ -39,8 +39,10 @@ pub struct Example {
     files: BTreeMap<&'static str, &'static str>,
 }
 
+/// The rules for any change, and then the packs'.
 pub fn chapters() -> Vec<Chapter> {
-    FOLDERS.iter().filter_map(Chapter::read).collect()
+    let (packs, general): (Vec<_>, Vec<_>) = FOLDERS.iter().partition(|folder| folder.file("pack.hcl").is_some());
+    general.into_iter().chain(packs).filter_map(Chapter::read).collect()
 }
 
 impl Chapter {

@@ -95,12 +95,17 @@ impl Reader<'_> {
         attribute.computed = self.in_some(body, "computed");
         attribute.optional = !attribute.required && (!attribute.computed || self.in_some(body, "optional"));
         attribute.sensitive = self.in_some(body, "sensitive");
-        let by_version = self.value(body, "defaults").and_then(|defaults| {
-            let holds = |versions: &Str| Constraint::parse(versions).is_some_and(|it| self.admitted.is_within(&it));
-            defaults.as_entries()?.iter().find(|(versions, _)| holds(versions)).map(|(_, value)| value.clone())
-        });
-        attribute.default = self.value(body, "default").or(by_version);
+        attribute.default = if attribute.computed { None } else { self.default(body) };
         attribute
+    }
+
+    /// `None` if the admitted versions differ on it.
+    fn default(&self, body: &Body) -> Option<Value> {
+        let Some(defaults) = self.value(body, "defaults") else {
+            return self.value(body, "default").or(Some(Value::null(Type::Dynamic)));
+        };
+        let holds = |versions: &Str| Constraint::parse(versions).is_some_and(|it| self.admitted.is_within(&it));
+        defaults.as_entries()?.iter().find(|(versions, _)| holds(versions)).map(|(_, value)| value.clone())
     }
 
     fn value(&self, body: &Body, name: &str) -> Option<Value> {

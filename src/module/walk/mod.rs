@@ -203,7 +203,8 @@ impl<'a> Evaluation<'a> {
 
     fn start(&mut self, phase: Phase) {
         let sites = &self.setup.config.sites;
-        let caveat = (self.is_reusable && phase == Phase::Plan)
+        let has_defaults = sites[0].module.variables().any(|variable| variable.default.is_some());
+        let caveat = (self.is_reusable && has_defaults && phase == Phase::Plan)
             .then_some("this is with the defaults; a caller may set other values");
         self.phase = phase;
         self.blocks.clear();

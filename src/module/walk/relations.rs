@@ -26,7 +26,10 @@ impl Visit<'_> {
             None => is_put_off.then(|| "the provider refuses this once every value in the block is known".into()),
         };
         let severity = if doubt.is_some() { Severity::Warning } else { finding.severity };
-        self.report(finding.span, Finding { severity, ..finding }.help(doubt).address(self.address()));
+        // A note is about the source, so one does for all instances.
+        let config = self.walk.setup.config;
+        let address = if severity == Severity::Note { config.address(self.node()).into() } else { self.address() };
+        self.report(finding.span, Finding { severity, ..finding }.help(doubt).address(address));
     }
 
     fn breach(&self, relation: &Relation, block: &Value, place: impl Fn(&Str) -> Span) -> Option<Finding> {
