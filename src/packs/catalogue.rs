@@ -58,18 +58,20 @@ impl Chapter {
 impl Rule {
     fn read(folder: &str, section: &'static str, shared: &Example) -> Option<Rule> {
         let (name, rest) = section.split_once("\n\n")?;
-        let (prose, examples) = rest.split_at(rest.find("\nBad:").unwrap_or(rest.len()));
+        let (prose, examples) = rest.split_at([FENCE, "\nBad:"].iter().filter_map(|start| rest.find(start)).min()?);
         let (first, why) = prose.split_once("\n\n").unwrap_or((prose, ""));
         let (level, summary) = first.split_once(": ")?;
         let levels = [("Error", Severity::Error), ("Warning", Severity::Warning), ("Note", Severity::Note)];
-        let (bad, good) = examples.split_once("\nGood:").unzip();
+        let (both, examples_apart) = examples.split_once("\nBad:")?;
+        let (bad, good) = examples_apart.split_once("\nGood:")?;
+        let example = |own| Some(shared.clone().with(both).with(own));
         Some(Rule {
             id: format!("{folder}/{name}"),
             level: levels.into_iter().find(|(word, _)| *word == level).map(|(_, level)| level),
             summary: summary.trim().trim_end_matches('.').replace('\n', " "),
             why: why.trim().into(),
-            bad: bad.map(|text| shared.clone().with(text)),
-            good: good.map(|text| shared.clone().with(text)),
+            bad: example(bad),
+            good: example(good),
             examples: examples.trim(),
         })
     }
