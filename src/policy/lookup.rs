@@ -121,7 +121,7 @@ impl<'a> Lookup<'a> {
             Value::object([
                 ("address".into(), Value::string(&*entity.address)),
                 ("provider".into(), self.inventory.provider_configuration(entity)),
-                ("attrs".into(), conceal(&self.inventory.attrs(entity, &Wanted::All), false, self.holds_secret)),
+                ("attrs".into(), conceal("", &self.inventory.attrs(entity, &Wanted::All), self.holds_secret)),
             ])
         }))
     }
