@@ -6,10 +6,12 @@ use super::change::Change;
 use super::policies::Policies;
 use super::{Checked, Environment, Failure, Workspace};
 use crate::files::{path, project_folder};
-use crate::host::Host;
+use crate::host::{DeployHost, Host};
 use crate::policy::Unloaded;
-use crate::project::{Baseline, FILE_NAME, Project};
+use crate::project::{self, Baseline, FILE_NAME, Project};
 use crate::report::Tally;
+
+const READABLE_BY_ALL: u32 = 0o644;
 
 impl<H: Host> Workspace<'_, H> {
     /// From `--config`, or the nearest `tfgate.hcl` between the working folder and the top of the project.
@@ -116,5 +118,35 @@ impl<H: Host> Workspace<'_, H> {
         let baseline = bytes.and_then(|bytes| Baseline::parse(&bytes).map_err(|why| Failure::unreadable(&name, why)));
         let help = format!("to write it, run tfgate check --write-baseline {name}");
         Ok(Some((file, baseline.map_err(|failure| failure.help(help))?)))
+    }
+}
+
+impl<H: DeployHost> Workspace<'_, H> {
+    /// Writes a `tfgate.hcl` in the working folder, and says how many environments it declares.
+    pub async fn init(&self) -> Result<usize, Failure> {
+        if self.has_settings(&self.files.cwd).await {
+            return Err(
+                Failure::new(format!("there is a {FILE_NAME} here already")).help("edit it, or remove it first")
+            );
+        }
+        let (text, count) = self.load(|runtime| project::starter_file(runtime, &self.library)).await?;
+        if count == 0 {
+            return Err(Failure::new("there are no Terraform files in or below this folder")
+                .help("run this at the top of the repository"));
+        }
+        self.save(FILE_NAME, &text).await.map(|()| count)
+    }
+
+    /// Writes the file that `--write-baseline` names, if any, and hides what it now holds.
+    pub async fn write_baseline(&self, Checked { report, secrets }: &mut Checked) -> Result<(), Failure> {
+        let Some(written) = &self.options.write_baseline else { return Ok(()) };
+        let baseline = Baseline::of(report, secrets, &self.files, &self.locate(written));
+        baseline.hide(report, secrets, &self.files, &self.locate(written));
+        self.save(written, &baseline.text()).await
+    }
+
+    async fn save(&self, written: &str, text: &str) -> Result<(), Failure> {
+        let saved = self.host.write_file(&self.locate(written), text.as_bytes(), READABLE_BY_ALL).await;
+        saved.map_err(|why| Failure::new(format!("cannot write {written}: {why}")))
     }
 }

@@ -36,6 +36,9 @@ pub enum Command {
         #[command(flatten)]
         baseline: BaselineOptions,
     },
+    /// Write a tfgate.hcl for the modules and environments in this folder
+    #[command(after_help = "Example:\n  tfgate init && tfgate check")]
+    Init,
     /// Run the tests of policies, *.policytest.hcl
     #[command(after_help = "Example:\n  tfgate test policies")]
     Test {
@@ -144,11 +147,14 @@ pub struct BaselineOptions {
     /// Hide the findings that this file holds
     #[arg(long, value_name = "FILE")]
     baseline: Option<String>,
+    /// Write this run's findings to a baseline file, in place of what it holds
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<String>,
 }
 
 impl BaselineOptions {
     pub fn added_to(self, options: Options) -> Options {
-        Options { baseline: self.baseline, ..options }
+        Options { baseline: self.baseline, write_baseline: self.write_baseline, ..options }
     }
 }
 

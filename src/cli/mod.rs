@@ -10,7 +10,7 @@ use arguments::{BaselineOptions, Command, Common, PolicyOptions};
 use crate::check::{Checked, Failure, Options, Preview, Workspace};
 use crate::deploy::Goal;
 use crate::host::{DeployHost, Host, Stream};
-use crate::report::{Format, Setting, printable};
+use crate::report::{Format, Setting, counted, printable};
 use crate::secrets::Secrets;
 
 const PASSED: u8 = 0;
@@ -24,6 +24,7 @@ pub async fn run(host: &impl DeployHost, arguments: Vec<String>) -> u8 {
         Ok(Command::Check { paths, common, policies, baseline }) => {
             check(host, &paths, &common, &policies, baseline).await
         }
+        Ok(Command::Init) => init(host).await,
         Ok(Command::Test { paths, policies, format }) => test(host, &paths, &policies, format).await,
         Ok(Command::Preview { path, common }) => preview(host, path.as_deref(), &common).await,
         Ok(Command::Rules { rule, policy, format }) => rules::run(host, rule.as_deref(), policy, format).await,
@@ -59,15 +60,24 @@ pub async fn run(host: &impl DeployHost, arguments: Vec<String>) -> u8 {
 }
 
 async fn check(
-    host: &impl Host,
+    host: &impl DeployHost,
     paths: &[String],
     common: &Common,
     policies: &PolicyOptions,
     baseline: BaselineOptions,
 ) -> Result<bool, Failure> {
     let workspace = Workspace::open(host, baseline.added_to(policies.added_to(common.options()?)?)).await?;
-    let checked = workspace.check(paths).await?;
+    let mut checked = workspace.check(paths).await?;
+    workspace.write_baseline(&mut checked).await?;
     Ok(print(&workspace, &checked, common.format).await)
+}
+
+async fn init(host: &impl DeployHost) -> Result<bool, Failure> {
+    let count = Workspace::without_settings(host, Options::default()).await.init().await?;
+    let done =
+        format!("wrote tfgate.hcl, with {}; now run tfgate check\n", counted(count, "environment", "environments"));
+    host.write(Stream::Err, done.as_bytes()).await;
+    Ok(false)
 }
 
 async fn test(host: &impl Host, paths: &[String], policies: &PolicyOptions, format: Format) -> Result<bool, Failure> {
