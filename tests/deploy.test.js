@@ -191,7 +191,10 @@ for (const [name, host] of Object.entries(HOSTS)) {
       chmodSync(project.path("module/say.sh"), 0o755);
       const result = assertEnds(await project.deploy(), "deployed");
       assert.deepEqual([project.read("live/got"), project.has("live/pwned")], [odd, false]);
-      assert.ok(result.of("log").some(({ line }) => line.endsWith("(local-exec): (sensitive)")), result.stdout);
+      assert.ok(
+        result.of("log").some(({ line }) => line.endsWith("(local-exec): (sensitive)")),
+        result.stdout,
+      );
 
       const { hidden, db_password } = JSON.parse(project.read("live/outputs.json"));
       assert.equal(hidden.sensitive, true);

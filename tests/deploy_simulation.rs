@@ -20,7 +20,10 @@ resource "terraform_data" "a" {
   for_each = var.names
   input    = var.token
 }
-output "copy" { value = "is ${nonsensitive(var.token)}" }
+output "copy" {
+  value     = "is ${var.token}"
+  sensitive = true
+}
 "#;
 /// The source cannot break this one, only a plan.
 const POLICY: &str = r#"
@@ -164,7 +167,7 @@ fn an_accident_in_a_first_deployment_loses_nothing() {
 fn an_accident_in_a_destroy_loses_nothing() {
     let scene = || {
         let host = world();
-        run(&host, Goal::Deploy, Script::default());
+        assert_eq!(run(&host, Goal::Deploy, Script::default()), Some(Outcome::Deployed));
         host
     };
     at_every_call(scene, Goal::Destroy, &Script::default(), |host, recovery| {
