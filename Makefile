@@ -2,9 +2,11 @@
 # make dev     the same, built quickly and not optimised (PROFILE=quick does that for any target)
 # make demo    checks good inputs, faulty inputs and a plan
 # make test    every test
+# make test-install   installs the last commit from git, with npm, pre-commit and cargo (slow)
 # make record  asks the real Terraform about new cases in tests/cases (ONLY=ID_PREFIX asks again)
 # make bench   times tfgate beside other programs (ONLY=NAME for one comparison)
 # make lint    formatting, lints and types
+# make types   writes pkg/src/types.ts from the Rust types
 # make dist    the npm tarball and the native binary, in dist/
 #
 # Each installs the tools that it lacks into .tools/.
@@ -25,7 +27,7 @@ WASM := pkg/wasm/$(PROFILE).stamp
 LIBRARY := pkg/lib/cli.js
 TFGATE := node pkg/bin/tfgate.js
 
-.PHONY: build dev demo test record bench lint dist
+.PHONY: build dev demo test test-install record bench lint types dist
 .NOTPARALLEL:
 
 build: $(WASM) $(LIBRARY)
@@ -46,6 +48,10 @@ test: build
 	cargo build --locked
 	node --test tests/*.test.js
 
+test-install:
+	@scripts/install-tools node rust wasm-pack wasm-opt wasm-bindgen
+	scripts/test-install $(ONLY)
+
 record:
 	@scripts/install-tools node terraform
 	node tests/record.js $(ONLY)
@@ -63,14 +69,15 @@ lint: build $(NODE_MODULES)
 	node_modules/.bin/biome ci --error-on-warnings
 	node_modules/.bin/tsc --project pkg --strict --noEmit
 
+types:
+	@scripts/install-tools rust
+	UPDATE=1 cargo test --locked --lib api::typescript
+
 dist: build
 	@scripts/install-tools rust
 	cargo build --locked --release --bin tfgate
 	rm -rf dist
-	mkdir -p dist/package
-	cp -R pkg/package.json pkg/bin pkg/lib pkg/wasm LICENSE $(wildcard README.md) dist/package
-	npm pack --silent ./dist/package --pack-destination dist
-	rm -r dist/package
+	scripts/pack dist
 	cp target/release/tfgate dist/
 
 # Folders are listed too, so that removing a file counts as a change. The stamp bears the time at which the build
@@ -81,8 +88,9 @@ $(WASM): Cargo.toml Cargo.lock build.rs $(shell find src $(wildcard rules))
 	wasm-pack --quiet build $(WASM_FLAGS_$(PROFILE)) --target web --mode no-install --out-dir pkg/wasm --no-pack
 	@rm pkg/wasm/.gitignore && mv $@.new $@
 
-$(LIBRARY): $(WASM) $(NODE_MODULES) pkg/tsconfig.json $(shell find pkg/src)
+$(LIBRARY): $(WASM) $(NODE_MODULES) pkg/tsconfig.json scripts/wrap-glue.js $(shell find pkg/src)
 	@rm -rf pkg/lib
+	node scripts/wrap-glue.js
 	node_modules/.bin/tsc --project pkg
 
 $(NODE_MODULES): package.json package-lock.json

@@ -11,6 +11,18 @@ use crate::host::{HostObject, JavaScriptHost, panic_place};
 /// A trap or a panic surfaces as an uncaught exception, and the promise never settles. The instance is then unusable.
 #[wasm_bindgen]
 pub async fn run(host: HostObject, args: Vec<String>) -> u8 {
-    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic_place(panic))));
+    throw_on_panic();
     crate::cli::run(&JavaScriptHost::new(host), args).await
+}
+
+/// Answers one request of the JavaScript API. The listener must not throw.
+#[wasm_bindgen]
+pub async fn call(host: HostObject, request: String, listener: js_sys::Function) -> String {
+    throw_on_panic();
+    let listener = |event: &str| drop(listener.call1(&JsValue::UNDEFINED, &event.into()));
+    crate::api::call(&JavaScriptHost::new(host), &request, listener).await
+}
+
+fn throw_on_panic() {
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic_place(panic))));
 }

@@ -175,6 +175,17 @@ describe("on a terminal", { skip: process.platform !== "linux" && "needs the `sc
     assert.equal(await onTerminal("", { NO_COLOR: "" }), await onTerminal(""));
   });
 
+  test("so does -no-color", async () => {
+    assert.equal(await onTerminal("-no-color"), (await here("check", "bad.tfvars")).stdout);
+  });
+
+  test("progress goes to standard error, and is erased", async () => {
+    const shown = await onTerminal("good.tfvars >/dev/null", { TERM: "xterm" });
+    assert.deepEqual(shown.split("\r\u001b[K").filter(Boolean), ["checking 1 of 2", "checking 2 of 2"]);
+    assert.ok(shown.endsWith("[K"));
+    assert.doesNotMatch(await onTerminal("good.tfvars 2>/dev/null", { TERM: "xterm" }), /checking/);
+  });
+
   test("JSON stays plain", async () => {
     assert.equal(JSON.parse(await onTerminal("--format json")).verdict, "fail");
   });

@@ -60,7 +60,7 @@ const changes = (count, actions) =>
 function ofPlan(format, count = 2) {
   const plan = JSON.parse(readFileSync(join(root, "benches/stack/plan.json"), "utf8"));
   const resource_changes = [...changes(count, ["update"]), ...changes(1, ["delete", "create"])];
-  const stdin = JSON.stringify({ ...plan, resource_changes });
+  const stdin = JSON.stringify({ ...plan, variables: {}, configuration: {}, resource_changes });
   const cwd = folderWith({ "a.policy.hcl": policy('attrs.input == "x"') });
   return tfgate(["check", "-", "--policy", ".", "--format", format], { cwd, stdin }).then(({ stdout }) => stdout);
 }
@@ -108,6 +108,7 @@ describe("SARIF", () => {
     assert.equal(relatedLocations[0].physicalLocation.artifactLocation.uri, "infra/main.tf");
     assert.ok(message.text.includes("\\[x\\](http://a.test) {{0}}"));
     assert.deepEqual(tool.driver.rules.map(({ id }) => id).sort(), results.map(({ ruleId }) => ruleId).sort());
+    for (const { id, shortDescription } of tool.driver.rules) assert.match(shortDescription.text, /\w \w/, id);
   });
 
   test("gives a file, a line and a fingerprint of its own to each result from a plan", async () => {
@@ -212,4 +213,39 @@ ${items}  ]
    |                       ----------------- fails this condition`;
     assert.equal(text.slice(0, text.indexOf("\n\n")), expected);
   });
+});
+
+describe("--output", () => {
+  const good = { "main.tf": module("Too large."), "terraform.tfvars": "size = 1" };
+
+  test("writes each format as --format gives it", async () => {
+    const [cwd, folder] = [join(awkward, "infra"), join(folderWith(), "new")];
+    const outputs = FORMATS.flatMap((format) => ["--output", `${format}=${folder}/${format}`]);
+    const { status, stdout } = await tfgate(["check", "a b,é#.tfvars", ...outputs], { cwd });
+    assert.deepEqual([status, stdout], [1, await ofAwkward("text")]);
+    for (const format of FORMATS) assert.equal(readFileSync(join(folder, format), "utf8"), await ofAwkward(format));
+  });
+
+  for (const [output, message] of [
+    ["sarif=main.tf/report", /cannot write main.tf\/report/],
+    ["report.sarif", /write FORMAT=FILE/],
+    ["yaml=report", /one of text, json, sarif/],
+  ]) {
+    test(`${output} is no pass`, async () => {
+      const { status, stdout, stderr } = await tfgate(["check", "--output", output], { cwd: folderWith(good) });
+      assert.deepEqual([status, stdout], [2, ""]);
+      assert.match(stderr, message);
+    });
+  }
+});
+
+test("a waived finding is a suppressed result in SARIF, and is in no annotation", async () => {
+  const cwd = folderWith({
+    "main.tf": '# tfgate:ignore policy/input known and wanted\nresource "terraform_data" "a" { input = "y" }',
+    "a.policy.hcl": policy('attrs.input == "x"'),
+  });
+  const report = async (format) => (await tfgate(["check", "--policy", ".", "--format", format], { cwd })).stdout;
+  const [{ suppressions }] = readSarif(await report("sarif")).results;
+  assert.deepEqual(suppressions, [{ kind: "inSource", status: "accepted", justification: "known and wanted" }]);
+  assert.match(await report("github"), /^no errors, 1 waived;.*\n$/);
 });

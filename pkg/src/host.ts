@@ -8,6 +8,7 @@ export interface Host {
   readonly cwd: string;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly stdoutIsTerminal: boolean;
+  readonly stderrIsTerminal?: boolean;
   /** Seconds since the Unix epoch. */
   readonly now: number;
   readFile(path: string): Awaitable<Uint8Array | Reader>;

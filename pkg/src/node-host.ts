@@ -3,7 +3,7 @@ import type { Dirent, Stats } from "node:fs";
 import type { Command, DeployHost, Kind, Metadata, Occurrence, Reader, Signal, Stream } from "./host.js";
 
 // An `import` of a built-in module loads all its lazy parts, such as streams, which slows every start.
-export const builtin =
+export const builtin: typeof process.getBuiltinModule =
   process.getBuiltinModule ??
   ((await import("node:module")).createRequire(import.meta.url) as typeof process.getBuiltinModule);
 const fs = builtin("node:fs");
@@ -23,6 +23,7 @@ export class NodeHost implements DeployHost {
   readonly cwd = withForwardSlashes(process.cwd());
   readonly env = process.env;
   readonly stdoutIsTerminal = isTerminal(DESCRIPTORS.out);
+  readonly stderrIsTerminal = isTerminal(DESCRIPTORS.err);
   readonly now = Math.floor(Date.now() / 1000);
   /** Why some output was lost, as on a full disk. */
   writeFailure: Error | undefined;

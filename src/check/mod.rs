@@ -2,10 +2,12 @@
 
 mod change;
 mod drift;
+mod expressions;
 mod failure;
 mod interface;
 mod policies;
 mod preview;
+mod progress;
 mod project;
 mod rendering;
 mod rules;
@@ -16,7 +18,7 @@ mod workspace;
 
 use change::Change;
 pub use failure::Failure;
-pub use preview::Preview;
+pub use preview::{Preview, PreviewDocument};
 pub use workspace::{Options, Workspace};
 
 use crate::files::path;
@@ -49,11 +51,15 @@ impl<H: Host> Workspace<'_, H> {
     pub async fn check(&self, paths: &[String]) -> Result<Checked, Failure> {
         let mut policies = self.policies().await?;
         let mut all = Checked::default();
-        for subject in self.subjects(paths).await? {
-            let Checked { report, secrets } = match subject {
-                Subject::Source(environment) => self.check_source(&environment, &mut policies).await?,
-                Subject::Plan(path) => self.check_plan_file(path.as_deref(), &mut policies).await?,
+        let subjects = self.subjects(paths).await?;
+        for (index, subject) in subjects.iter().enumerate() {
+            let work = async {
+                match subject {
+                    Subject::Source(environment) => self.check_source(environment, &mut policies).await,
+                    Subject::Plan(path) => self.check_plan_file(path.as_deref(), &mut policies).await,
+                }
             };
+            let Checked { report, secrets } = self.showing(progress::of_many(index, subjects.len()), work).await?;
             all.report.absorb(report);
             all.secrets.absorb(secrets);
         }
@@ -107,7 +113,8 @@ impl<H: Host> Workspace<'_, H> {
             folder = entries.iter().any(|entry| is_source_file(&entry.name)).then_some(beside);
         }
         let environment = self.environment_of_plan(folder).await?;
-        self.check_plan(name, &bytes, environment.as_ref(), policies).await
+        self.showing(progress::of_plan(bytes.len()), self.check_plan(name, &bytes, environment.as_ref(), policies))
+            .await
     }
 
     /// Checks one environment, or the named plan that was made from it.

@@ -3,19 +3,50 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::views;
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::views::{self, ViewDocument};
+use super::{Checked, Failure, Workspace};
+use crate::host::Host;
 use crate::module::config::{Item, Space};
 use crate::module::walk::{BlockInstance, Evaluation};
 use crate::packs::Packs;
 use crate::policy::View;
-use crate::report::{counted, printable, result_json, result_text};
-use crate::secrets::Secrets;
+use crate::report::{Results, counted, printable, result_text};
+use crate::secrets::{Clean, Secrets};
 use crate::source::Str;
 use crate::value::Value;
 
 pub struct Preview<'a> {
     pub evaluation: &'a Evaluation<'a>,
     pub secrets: &'a Secrets,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct PreviewDocument {
+    variables: Results,
+    outputs: Results,
+    /// By address, with the attributes that the source sets.
+    resources: IndexMap<Clean, Results>,
+    data: IndexMap<Clean, Results>,
+    /// Resources whose number of instances is not known yet.
+    unexpanded: IndexMap<Clean, Results>,
+    missing_modules: Vec<Clean>,
+    views: Vec<ViewDocument>,
+}
+
+impl<H: Host> Workspace<'_, H> {
+    /// Gives what `show` makes of the preview, with Terraform's own findings.
+    pub async fn preview<T>(&self, path: Option<&str>, show: impl Fn(&Preview) -> T) -> Result<(T, Checked), Failure> {
+        let named = path.filter(|path| *path != ".").or(self.options.module.as_deref()).or(path);
+        self.evaluate(&self.one_environment(named).await?, None, |evaluation| {
+            let checked = Checked::of_source(evaluation);
+            Ok((show(&Preview { evaluation, secrets: &checked.secrets }), checked))
+        })
+        .await
+    }
 }
 
 impl Preview<'_> {
@@ -39,37 +70,24 @@ impl Preview<'_> {
         printable(&self.secrets.clean(text))
     }
 
-    pub fn json(&self) -> String {
-        let object = |members: Vec<(&str, String)>| {
-            let members = members
-                .iter()
-                .map(|(name, json)| format!("{}:{json}", serde_json::Value::from(&*self.secrets.clean(name))));
-            format!("{{{}}}", members.collect::<Vec<_>>().join(","))
-        };
-        let results = |values: &[(Str, &Value)]| {
-            object(values.iter().map(|(name, value)| (name.as_str(), result_json(name, value, self.secrets))).collect())
-        };
+    pub fn document(&self) -> PreviewDocument {
         let blocks = |space: Space, is_unexpanded: bool| {
-            let chosen = self
-                .evaluation
-                .blocks
-                .iter()
-                .filter(|block| self.space(block) == space && block.is_unexpanded == is_unexpanded);
-            object(
-                chosen.map(|block| (block.address.as_str(), results(&attributes(block).collect::<Vec<_>>()))).collect(),
-            )
+            let blocks = self.evaluation.blocks.iter();
+            let chosen = blocks.filter(|block| self.space(block) == space && block.is_unexpanded == is_unexpanded);
+            chosen
+                .map(|block| (self.secrets.clean(&block.address), Results::of(attributes(block), self.secrets)))
+                .collect()
         };
-        let missing: Vec<String> = self.evaluation.setup.config.missing_modules();
-        let sections = [
-            ("variables", results(&self.values(Space::Variable).collect::<Vec<_>>())),
-            ("outputs", results(&self.values(Space::Output).collect::<Vec<_>>())),
-            ("resources", blocks(Space::Resource, false)),
-            ("data", blocks(Space::Data, false)),
-            ("unexpanded", blocks(Space::Resource, true)),
-            ("missing_modules", serde_json::Value::from(missing).to_string()),
-            ("views", views::json(&self.views(), self.secrets)),
-        ];
-        format!("{{{}}}\n", sections.map(|(name, json)| format!("\"{name}\":{json}")).join(","))
+        let missing = self.evaluation.setup.config.missing_modules();
+        PreviewDocument {
+            variables: Results::of(self.values(Space::Variable), self.secrets),
+            outputs: Results::of(self.values(Space::Output), self.secrets),
+            resources: blocks(Space::Resource, false),
+            data: blocks(Space::Data, false),
+            unexpanded: blocks(Space::Resource, true),
+            missing_modules: missing.iter().map(|module| self.secrets.clean(module)).collect(),
+            views: self.views().iter().map(|view| ViewDocument::of(view, self.secrets)).collect(),
+        }
     }
 
     pub fn text(&self) -> String {

@@ -12,6 +12,7 @@ use crate::project::{self, Baseline, FILE_NAME, Project};
 use crate::report::Tally;
 
 const READABLE_BY_ALL: u32 = 0o644;
+const OPEN_TO_ALL: u32 = 0o755;
 
 impl<H: Host> Workspace<'_, H> {
     /// From `--config`, or the nearest `tfgate.hcl` between the working folder and the top of the project.
@@ -145,8 +146,11 @@ impl<H: DeployHost> Workspace<'_, H> {
         self.save(written, &baseline.text()).await
     }
 
-    async fn save(&self, written: &str, text: &str) -> Result<(), Failure> {
-        let saved = self.host.write_file(&self.locate(written), text.as_bytes(), READABLE_BY_ALL).await;
-        saved.map_err(|why| Failure::new(format!("cannot write {written}: {why}")))
+    pub async fn save(&self, written: &str, text: &str) -> Result<(), Failure> {
+        let saved = async {
+            self.host.make_dir(&self.locate(&format!("{written}/..")), OPEN_TO_ALL).await?;
+            self.host.write_file(&self.locate(written), text.as_bytes(), READABLE_BY_ALL).await
+        };
+        saved.await.map_err(|why| Failure::new(format!("cannot write {written}: {why}")))
     }
 }

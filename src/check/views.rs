@@ -1,21 +1,28 @@
 //! Showing the packs' views in a preview.
 
+use serde::Serialize;
+
 use crate::policy::View;
-use crate::report::{printable, result_json, result_text};
-use crate::secrets::Secrets;
+use crate::report::{Results, printable, result_text};
+use crate::secrets::{Clean, Secrets};
 use crate::source::Str;
 use crate::value::Value;
 
-/// `[{"name": ..., "address": ..., "sections": {NAME: result}}]`.
-pub fn json(views: &[View], secrets: &Secrets) -> String {
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
-    let one = |view: &View| {
-        let sections =
-            view.sections.iter().map(|(name, value)| format!("{}:{}", quoted(name), result_json(name, value, secrets)));
-        let (address, sections) = (quoted(&secrets.clean(&view.address)), sections.collect::<Vec<_>>().join(","));
-        format!("{{\"name\":{},\"address\":{address},\"sections\":{{{sections}}}}}", quoted(&view.name))
-    };
-    format!("[{}]", views.iter().map(one).collect::<Vec<_>>().join(","))
+/// What a built-in pack has to show of a module that it knows.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "View"))]
+pub struct ViewDocument {
+    name: String,
+    /// The module's address, which is empty for the root.
+    address: Clean,
+    sections: Results,
+}
+
+impl ViewDocument {
+    pub fn of(view: &View, secrets: &Secrets) -> ViewDocument {
+        let sections = Results::of(view.sections.iter().map(|(name, value)| (name.clone(), value)), secrets);
+        ViewDocument { name: view.name.to_string(), address: secrets.clean(&view.address), sections }
+    }
 }
 
 pub fn text(view: &View, secrets: &Secrets) -> String {

@@ -37,6 +37,7 @@ pub struct Options {
     pub environments: Vec<String>,
     pub baseline: Option<String>,
     pub write_baseline: Option<String>,
+    pub shows_progress: bool,
 }
 
 pub struct Workspace<'h, H> {

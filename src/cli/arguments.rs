@@ -3,9 +3,9 @@
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::deploy::DeployOptions;
+use super::output::{PlainFormat, ReportOptions};
 use crate::check::{Failure, Options};
 use crate::module::inputs::Argument;
-use crate::report::Format;
 use crate::source::Str;
 
 /// Says what is wrong with a Terraform change before it costs anything.
@@ -14,9 +14,12 @@ use crate::source::Str;
 #[command(
     after_help = "Exit status: 0 nothing blocks, 1 something blocks, 2 could not check.\n\nExample:\n  tfgate check --var-file prod.tfvars"
 )]
-struct CommandLine {
+pub struct CommandLine {
     #[command(subcommand)]
-    command: Command,
+    pub command: Command,
+    /// Use no colour, even on a terminal
+    #[arg(long, global = true, display_order = 100)]
+    pub no_color: bool,
 }
 
 #[derive(Subcommand)]
@@ -35,6 +38,8 @@ pub enum Command {
         policies: PolicyOptions,
         #[command(flatten)]
         baseline: BaselineOptions,
+        #[command(flatten)]
+        report: ReportOptions,
     },
     /// Write a tfgate.hcl for the modules and environments in this folder
     #[command(after_help = "Example:\n  tfgate init && tfgate check")]
@@ -47,8 +52,8 @@ pub enum Command {
         paths: Vec<String>,
         #[command(flatten)]
         policies: PolicyOptions,
-        #[arg(long, value_enum, default_value_t)]
-        format: Format,
+        #[command(flatten)]
+        report: ReportOptions,
     },
     /// Show what these inputs would provision
     #[command(after_help = "Example:\n  tfgate preview --var-file prod.tfvars")]
@@ -58,6 +63,8 @@ pub enum Command {
         path: Option<String>,
         #[command(flatten)]
         common: Common,
+        #[arg(long, value_enum, default_value_t)]
+        format: PlainFormat,
     },
     /// List the rules, or explain one
     #[command(after_help = "Examples:\n  tfgate rules argocd\n  tfgate rules terraform/cycle")]
@@ -79,6 +86,8 @@ pub enum Command {
         expressions: Vec<String>,
         #[command(flatten)]
         common: Common,
+        #[arg(long, value_enum, default_value_t)]
+        format: PlainFormat,
     },
     /// Stage a module, plan it, and apply the plan if it passes the checks
     #[command(after_help = "Example:\n  tfgate deploy prod.tfvars --policy policies")]
@@ -86,6 +95,9 @@ pub enum Command {
     /// Destroy a deployment, if the plan for that passes the checks
     #[command(after_help = "Example:\n  tfgate destroy prod.tfvars --policy policies")]
     Destroy(DeployOptions),
+    /// Print a script that completes tfgate's commands and options in a shell
+    #[command(after_help = "Example:\n  source <(tfgate completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -100,7 +112,7 @@ pub enum RulesFormat {
 pub struct Common {
     /// Pick an environment by its name, or several with *
     #[arg(long, value_name = "NAME")]
-    pub env: Vec<String>,
+    env: Vec<String>,
     /// Read this in place of the nearest tfgate.hcl
     #[arg(long, value_name = "FILE")]
     config: Option<String>,
@@ -122,8 +134,6 @@ pub struct Common {
     /// Let modules read a file or folder outside the project
     #[arg(long, value_name = "PATH")]
     allow_read: Vec<String>,
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
     /// The places of the `--var-file` and then the `--var` options on the command line.
     #[arg(skip)]
     positions: Vec<usize>,
@@ -173,22 +183,29 @@ fn assignment(option: &str, text: &str) -> Result<(Str, String), Failure> {
     }
 }
 
-pub fn parse(arguments: Vec<String>) -> Result<Command, clap::Error> {
+pub fn parse(arguments: Vec<String>) -> Result<CommandLine, clap::Error> {
     let matches = CommandLine::command().bin_name("tfgate").try_get_matches_from(with_two_dashes(arguments))?;
-    let mut command = CommandLine::from_arg_matches(&matches)?.command;
-    if let Command::Check { common, .. } | Command::Preview { common, .. } | Command::Eval { common, .. } = &mut command
+    let mut line = CommandLine::from_arg_matches(&matches)?;
+    if let Command::Check { common, .. } | Command::Preview { common, .. } | Command::Eval { common, .. } =
+        &mut line.command
     {
         let places =
             |given: &ArgMatches| ["var_file", "var"].iter().filter_map(|id| given.indices_of(id)).flatten().collect();
         common.positions = matches.subcommand().map(|(_, given)| places(given)).unwrap_or_default();
     }
-    Ok(command)
+    Ok(line)
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut CommandLine::command(), "tfgate", &mut script);
+    script
 }
 
 /// Terraform spells its options with one dash.
 fn with_two_dashes(mut arguments: Vec<String>) -> Vec<String> {
     for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
-        if matches!(argument.split('=').next(), Some("-var" | "-var-file")) {
+        if matches!(argument.split('=').next(), Some("-var" | "-var-file" | "-no-color")) {
             argument.insert(0, '-');
         }
     }
@@ -196,10 +213,6 @@ fn with_two_dashes(mut arguments: Vec<String>) -> Vec<String> {
 }
 
 impl Common {
-    pub fn module(&self) -> Option<&str> {
-        self.module.as_deref()
-    }
-
     pub fn options(&self) -> Result<Options, Failure> {
         let files = self.var_file.iter().map(|path| Ok(Argument::File(path.clone())));
         let assignments = self

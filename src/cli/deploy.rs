@@ -1,8 +1,9 @@
 //! `tfgate deploy` and `tfgate destroy`.
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::arguments::PolicyOptions;
+use super::output::PlainFormat;
 use crate::check::{Failure, Options};
 use crate::deploy::{self, Event, Goal, Request};
 use crate::host::{DeployHost, Stream};
@@ -33,26 +34,18 @@ pub struct DeployOptions {
     #[arg(long, value_name = "PATH")]
     allow_read: Vec<String>,
     #[arg(long, value_enum, default_value_t)]
-    format: Progress,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Progress {
-    #[default]
-    Text,
-    Json,
+    format: PlainFormat,
 }
 
 /// Returns the exit status.
-pub async fn run(host: &impl DeployHost, goal: Goal, options: DeployOptions) -> Result<u8, Failure> {
+pub async fn run(host: &impl DeployHost, goal: Goal, options: DeployOptions, colour: bool) -> Result<u8, Failure> {
     let DeployOptions { file, auto_approve, dry_run, terraform, policies, config, schema, allow_read, format } =
         options;
     let checks = policies.added_to(Options { config, schemas: schema, allowed: allow_read, ..Options::default() })?;
-    let colour = host.context().wants_colour();
     let print = async |event: Event| {
         let (stream, text) = match format {
-            Progress::Text => event.text(),
-            Progress::Json => (Stream::Out, printable_json(&event) + "\n"),
+            PlainFormat::Text => event.text(),
+            PlainFormat::Json => (Stream::Out, printable_json(&event) + "\n"),
         };
         host.write(stream, text.as_bytes()).await;
     };

@@ -2,15 +2,16 @@
 
 mod arguments;
 mod deploy;
-mod eval;
+mod output;
 mod rules;
 
-use arguments::{BaselineOptions, Command, Common, PolicyOptions};
+use arguments::{BaselineOptions, Command, CommandLine, Common, PolicyOptions};
+use output::{PlainFormat, ReportOptions};
 
-use crate::check::{Checked, Failure, Options, Preview, Workspace};
+use crate::check::{Checked, Failure, Options, Workspace};
 use crate::deploy::Goal;
 use crate::host::{DeployHost, Host, Stream};
-use crate::report::{Format, Setting, counted, printable};
+use crate::report::{Format, counted, printable, printable_json};
 use crate::secrets::Secrets;
 
 const PASSED: u8 = 0;
@@ -20,23 +21,8 @@ const COULD_NOT_CHECK: u8 = 2;
 /// Runs `arguments`, which leave out the program's name, and returns the exit status.
 pub async fn run(host: &impl DeployHost, arguments: Vec<String>) -> u8 {
     let secrets = Secrets::of_invocation(&arguments, host.context().env.iter());
-    let outcome = match arguments::parse(arguments) {
-        Ok(Command::Check { paths, common, policies, baseline }) => {
-            check(host, &paths, &common, &policies, baseline).await
-        }
-        Ok(Command::Init) => init(host).await,
-        Ok(Command::Test { paths, policies, format }) => test(host, &paths, &policies, format).await,
-        Ok(Command::Preview { path, common }) => preview(host, path.as_deref(), &common).await,
-        Ok(Command::Rules { rule, policy, format }) => rules::run(host, rule.as_deref(), policy, format).await,
-        Ok(Command::Eval { expressions, common }) => eval::run(host, &expressions, &common).await,
-        Ok(Command::Deploy(options)) => match deploy::run(host, Goal::Deploy, options).await {
-            Ok(status) => return status,
-            Err(failure) => Err(failure),
-        },
-        Ok(Command::Destroy(options)) => match deploy::run(host, Goal::Destroy, options).await {
-            Ok(status) => return status,
-            Err(failure) => Err(failure),
-        },
+    let CommandLine { command, no_color } = match arguments::parse(arguments) {
+        Ok(line) => line,
         Err(answer) => {
             let (stream, status) =
                 if answer.use_stderr() { (Stream::Err, COULD_NOT_CHECK) } else { (Stream::Out, PASSED) };
@@ -44,19 +30,31 @@ pub async fn run(host: &impl DeployHost, arguments: Vec<String>) -> u8 {
             return status;
         }
     };
-    match outcome {
-        Ok(is_blocked) => {
-            if is_blocked {
-                BLOCKED
-            } else {
-                PASSED
-            }
+    let colour = host.context().wants_colour() && !no_color;
+    let status = match command {
+        Command::Check { paths, common, policies, baseline, report } => {
+            check(host, &paths, &common, &policies, baseline, &report, colour).await.map(status)
         }
-        Err(failure) => {
-            host.write(Stream::Err, printable(&secrets.clean(&failure.to_string())).as_bytes()).await;
-            COULD_NOT_CHECK
+        Command::Init => init(host).await.map(status),
+        Command::Rules { rule, policy, format } => rules::run(host, rule.as_deref(), policy, format).await.map(status),
+        Command::Test { paths, policies, report } => test(host, &paths, &policies, &report, colour).await.map(status),
+        Command::Preview { path, common, format } => preview(host, path.as_deref(), &common, format).await.map(status),
+        Command::Eval { expressions, common, format } => eval(host, &expressions, &common, format).await.map(status),
+        Command::Deploy(options) => deploy::run(host, Goal::Deploy, options, colour).await,
+        Command::Destroy(options) => deploy::run(host, Goal::Destroy, options, colour).await,
+        Command::Completions { shell } => {
+            host.write(Stream::Out, &arguments::completions(shell)).await;
+            Ok(PASSED)
         }
+    };
+    if let Err(failure) = &status {
+        host.write(Stream::Err, printable(&secrets.clean(&failure.to_string())).as_bytes()).await;
     }
+    status.unwrap_or(COULD_NOT_CHECK)
+}
+
+fn status(is_blocked: bool) -> u8 {
+    if is_blocked { BLOCKED } else { PASSED }
 }
 
 async fn check(
@@ -65,11 +63,14 @@ async fn check(
     common: &Common,
     policies: &PolicyOptions,
     baseline: BaselineOptions,
+    report: &ReportOptions,
+    colour: bool,
 ) -> Result<bool, Failure> {
-    let workspace = Workspace::open(host, baseline.added_to(policies.added_to(common.options()?)?)).await?;
+    let options = Options { shows_progress: host.context().wants_progress(), ..common.options()? };
+    let workspace = Workspace::open(host, baseline.added_to(policies.added_to(options)?)).await?;
     let mut checked = workspace.check(paths).await?;
     workspace.write_baseline(&mut checked).await?;
-    Ok(print(&workspace, &checked, common.format).await)
+    report.deliver(&workspace, &checked, colour).await
 }
 
 async fn init(host: &impl DeployHost) -> Result<bool, Failure> {
@@ -80,31 +81,41 @@ async fn init(host: &impl DeployHost) -> Result<bool, Failure> {
     Ok(false)
 }
 
-async fn test(host: &impl Host, paths: &[String], policies: &PolicyOptions, format: Format) -> Result<bool, Failure> {
+async fn test(
+    host: &impl DeployHost,
+    paths: &[String],
+    policies: &PolicyOptions,
+    report: &ReportOptions,
+    colour: bool,
+) -> Result<bool, Failure> {
     let workspace = Workspace::without_settings(host, policies.added_to(Options::default())?).await;
-    Ok(print(&workspace, &workspace.test(paths).await?, format).await)
+    report.deliver(&workspace, &workspace.test(paths).await?, colour).await
 }
 
-/// Prints a report, and says whether it blocks.
-async fn print(workspace: &Workspace<'_, impl Host>, checked: &Checked, format: Format) -> bool {
-    let colour = workspace.host.context().wants_colour();
-    let (report, setting) = workspace.redact(checked).await;
-    workspace.host.write(Stream::Out, report.render(format, &Setting { colour, ..setting }).as_bytes()).await;
-    report.blocks
-}
-
-async fn preview(host: &impl Host, path: Option<&str>, common: &Common) -> Result<bool, Failure> {
+async fn preview(host: &impl Host, path: Option<&str>, common: &Common, format: PlainFormat) -> Result<bool, Failure> {
     let workspace = Workspace::open(host, common.options()?).await?;
-    let environment = workspace.one_environment(path.filter(|path| *path != ".").or(common.module()).or(path)).await?;
     let (shown, checked) = workspace
-        .evaluate(&environment, None, |evaluation| {
-            let checked = Checked::of_source(evaluation);
-            let preview = Preview { evaluation, secrets: &checked.secrets };
-            Ok((if common.format == Format::Json { preview.json() } else { preview.text() }, checked))
+        .preview(path, |preview| match format {
+            PlainFormat::Text => preview.text(),
+            PlainFormat::Json => printable_json(&preview.document()) + "\n",
         })
         .await?;
     host.write(Stream::Out, shown.as_bytes()).await;
     Ok(report_errors(&workspace, &checked).await)
+}
+
+async fn eval(host: &impl Host, expressions: &[String], common: &Common, format: PlainFormat) -> Result<bool, Failure> {
+    let workspace = Workspace::open(host, common.options()?).await?;
+    let (all, checked) = workspace.expressions(expressions).await?;
+    for evaluated in &all {
+        let (stream, line) = match format {
+            PlainFormat::Text if evaluated.is_error() => (Stream::Err, evaluated.text()),
+            PlainFormat::Text => (Stream::Out, evaluated.text()),
+            PlainFormat::Json => (Stream::Out, evaluated.json()),
+        };
+        host.write(stream, (line + "\n").as_bytes()).await;
+    }
+    Ok(report_errors(&workspace, &checked).await || all.iter().any(|evaluated| evaluated.is_error()))
 }
 
 /// Shows the findings beside another command's output, if any of them blocks, and says whether one does.

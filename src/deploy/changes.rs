@@ -9,6 +9,7 @@ use crate::secrets::{Clean, Secrets};
 use crate::value::Value;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(concrete(Text = Clean)))]
 pub struct Change<Text = Clean> {
     /// Of a resource instance, or `output.NAME`.
     pub address: Text,

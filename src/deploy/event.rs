@@ -8,6 +8,7 @@ use crate::host::Stream;
 use crate::secrets::Clean;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "DeployEvent"))]
 pub struct Event {
     #[serde(flatten)]
     pub happening: Happening,
@@ -19,6 +20,7 @@ pub struct Event {
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Happening {
     /// A step begins.
     Step {
@@ -31,6 +33,7 @@ pub enum Happening {
     },
     /// A line from Terraform.
     Log {
+        #[cfg_attr(test, ts(inline))]
         stream: Stream,
         line: Clean,
     },
@@ -40,6 +43,7 @@ pub enum Happening {
     /// The report of a check, as `check --format json` gives it.
     Report {
         step: Step,
+        #[cfg_attr(test, ts(as = "crate::report::Document<'static>"))]
         report: Box<RawValue>,
         #[serde(skip)]
         text: String,
@@ -58,6 +62,7 @@ pub enum Happening {
     /// One of the module's outputs. `result` is as `eval --format json` gives it.
     Output {
         name: Clean,
+        #[cfg_attr(test, ts(as = "crate::report::Shown<'static>"))]
         result: Box<RawValue>,
         #[serde(skip)]
         text: String,
@@ -66,12 +71,14 @@ pub enum Happening {
         outcome: Outcome,
         message: Clean,
         #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
         help: Option<Clean>,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Step {
     CheckSettings,
     Stage,
@@ -85,6 +92,7 @@ pub enum Step {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "DeployOutcome"))]
 pub enum Outcome {
     Deployed,
     Destroyed,
@@ -112,9 +120,4 @@ impl Outcome {
             Self::Error => 2,
         }
     }
-}
-
-/// JSON that a renderer has written, to be nested in an event.
-pub(super) fn nested(json: String) -> Box<RawValue> {
-    RawValue::from_string(json).unwrap_or_default()
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::changes::Changes;
-use super::event::nested;
 use super::folder::INPUTS;
 use super::settings::Settings;
 use super::{End, Event, Goal, Happening, Outcome, Session, Step};
@@ -12,7 +11,7 @@ use crate::files::path;
 use crate::host::{Context, DeployHost, Entry, Host, HostError, Metadata, Stream};
 use crate::module::inputs::Argument;
 use crate::plan::{self, Plan};
-use crate::report::{Format, Redacted, Setting};
+use crate::report::{Format, Redacted, Setting, nested};
 
 /// The built-in interface that describes the settings.
 const INTERFACE: &str = "deploy";

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::changes::{Approval, Changes};
-use super::event::nested;
 use super::folder::{ERRORED_STATE, Folder, INPUTS, LOCK, MODULE_STATE, OUTPUTS, PLAN, PRIVATE, STATE};
 use super::gate::Gate;
 use super::record::{Deployed, Digests, Record, differences, digest};
@@ -13,6 +12,7 @@ use super::terraform::Terraform;
 use super::{End, Event, Goal, Happening, Outcome, Session, Step};
 use crate::check::Failure;
 use crate::host::DeployHost;
+use crate::report::nested;
 use crate::report::{counted, result_json, result_text};
 use crate::value::{Marks, Value, json};
 

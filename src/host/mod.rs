@@ -47,11 +47,16 @@ pub struct Context {
     pub cwd: String,
     pub env: BTreeMap<String, String>,
     pub stdout_is_terminal: bool,
+    pub stderr_is_terminal: bool,
     /// Seconds since the Unix epoch.
     pub now: i64,
 }
 
 impl Context {
+    pub fn wants_progress(&self) -> bool {
+        self.stderr_is_terminal && self.env.get("TERM").is_none_or(|name| name != "dumb")
+    }
+
     pub fn wants_colour(&self) -> bool {
         self.stdout_is_terminal && self.env.get("NO_COLOR").is_none_or(String::is_empty)
     }
@@ -83,6 +88,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Stream {
     Out,
     Err,

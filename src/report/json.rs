@@ -50,8 +50,8 @@ struct Entry<'a> {
     related: Vec<Related<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     help: Option<&'a str>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    environments: &'a Vec<Clean>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    environments: Option<&'a [Clean]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     suppression: Option<&'a Suppression<Clean>>,
     fingerprint: &'a str,
@@ -113,7 +113,7 @@ fn entry(finding: &CleanFinding) -> Entry<'_> {
         end_column: place.map(|place| place.end_column),
         related: finding.related.iter().map(|(place, label)| Related { place, label }).collect(),
         help: finding.help.as_deref(),
-        environments: &finding.environments,
+        environments: Some(&finding.environments[..]).filter(|names| !names.is_empty()),
         suppression: finding.suppression.as_ref(),
         fingerprint: &finding.fingerprint,
     }

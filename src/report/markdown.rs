@@ -16,7 +16,7 @@ pub fn render(report: &Redacted) -> String {
         (false, 0) => "passed".into(),
         (false, undecided) => format!("nothing blocks, {undecided} undecided"),
     };
-    let mut comment = format!("### tfgate: {verdict}\n\n{}", paragraph(&wording::summary(report)));
+    let mut comment = format!("### tfgate: {verdict}\n\n{}\n\n", wording::summary(report));
     comment.extend(report.checked.changes.as_ref().map(changes));
 
     let mut findings = report.gravest_first().peekable();
@@ -47,11 +47,6 @@ fn changes(counts: &Counts) -> String {
         count => format!("**The plan destroys {}.**\n\n", counted(count, "object", "objects")),
     };
     format!("| Change | Resources |\n|---|--:|\n{rows}\n{destroyed}")
-}
-
-fn paragraph(text: &str) -> String {
-    let is_plain = text.len() <= BLOCK_BYTES && text.chars().all(|c| c.is_ascii_alphanumeric() || " ,;-".contains(c));
-    if is_plain { format!("{text}\n\n") } else { code_block(text) }
 }
 
 fn code_block(text: &str) -> String {

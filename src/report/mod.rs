@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 pub use identity::Identity;
 pub use json::Document;
 pub use redacted::Redacted;
-pub use result::{error_json, result_json, result_text};
+pub use result::{Results, Shown, error_json, nested, result_json, result_text};
 pub use terminal::{printable, printable_json};
 
 use crate::files::path;
@@ -76,7 +76,7 @@ pub struct Report {
 
 /// What was checked, and what could not be.
 #[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields, concrete(Text = Clean)))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(concrete(Text = Clean)))]
 pub struct Tally<Text = Gap> {
     #[serde(default, skip_serializing_if = "is_default")]
     pub environments: usize,
@@ -86,8 +86,10 @@ pub struct Tally<Text = Gap> {
     /// Rules that depend on an unknown value and have no finding of their own.
     pub undecided: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub changes: Option<Counts>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub tests: Option<Score>,
     /// Phrases such as "2 modules not on disk".
     pub gaps: Vec<Text>,

@@ -19,6 +19,8 @@ extern "C" {
     fn env(this: &HostObject) -> Object;
     #[wasm_bindgen(method, getter, js_name = stdoutIsTerminal)]
     fn stdout_is_terminal(this: &HostObject) -> bool;
+    #[wasm_bindgen(method, getter, js_name = stderrIsTerminal)]
+    fn stderr_is_terminal(this: &HostObject) -> Option<bool>;
     #[wasm_bindgen(method, getter)]
     fn now(this: &HostObject) -> f64;
     #[wasm_bindgen(method, catch, js_name = readFile)]
@@ -71,6 +73,7 @@ impl JavaScriptHost {
             cwd: object.cwd(),
             env: Object::entries(&object.env()).iter().filter_map(variable).collect(),
             stdout_is_terminal: object.stdout_is_terminal(),
+            stderr_is_terminal: object.stderr_is_terminal().unwrap_or(false),
             now: object.now() as i64,
         };
         Self { object, context }

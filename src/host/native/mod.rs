@@ -29,6 +29,7 @@ impl NativeHost {
                 .map(|(name, value)| (name.display().to_string(), value.display().to_string()))
                 .collect(),
             stdout_is_terminal: io::stdout().is_terminal(),
+            stderr_is_terminal: io::stderr().is_terminal(),
             now: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs().cast_signed()),
         };
         Ok(Self { context, write_failure: OnceCell::new(), deploying: Default::default() })

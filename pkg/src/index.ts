@@ -1,0 +1,78 @@
+// The JavaScript API. Each call is one request to the core, whose types are in types.ts.
+
+import { startLoading, withCore } from "./core.js";
+import { TfgateError } from "./error.js";
+import type { DeployHost, Host } from "./host.js";
+import { type Files, memoryHost } from "./memory-host.js";
+import type * as types from "./types.js";
+
+export { TfgateError } from "./error.js";
+export type * from "./host.js";
+export { type Files, memoryHost } from "./memory-host.js";
+export type * from "./types.js";
+
+/** Where the files are: in memory, or behind a host. */
+export type Source = { files: Files; host?: never } | { host: Host; files?: never };
+
+export type Deployment = types.DeployRequest & { host: DeployHost; onEvent?: (event: types.DeployEvent) => void };
+
+/** The URL of the WebAssembly, its bytes, or a `WebAssembly.Module`. In Node, a string may be a path. */
+export type WasmSource = string | ArrayBuffer | ArrayBufferView | object;
+
+/** Loads the WebAssembly from somewhere of your choice. Without this, the first call loads the package's own file. */
+export async function load(source?: WasmSource): Promise<void> {
+  await startLoading(source);
+}
+
+/** Checks modules, variables files and plans. */
+export function check(request: Source & types.CheckRequest): Promise<types.ReportAnswer> {
+  return ask("check", request);
+}
+
+/** Shows what a module would provision. */
+export function preview(request: Source & types.PreviewRequest): Promise<types.PreviewAnswer> {
+  return ask("preview", request);
+}
+
+/** Evaluates expressions, which need no files unless they read some or name a module. */
+export function evaluate(request: Partial<Source> & types.EvaluateRequest): Promise<types.EvaluateAnswer> {
+  return ask("evaluate", request);
+}
+
+/** Runs `*.policytest.hcl` files. */
+export function testPolicies(request: Source & types.TestRequest): Promise<types.ReportAnswer> {
+  return ask("test", request);
+}
+
+/** Plans with Terraform, and applies the plan if it passes the checks. */
+export function deploy({ onEvent, ...request }: Deployment): Promise<types.DeployAnswer> {
+  return ask("deploy", request, onEvent);
+}
+
+/** Destroys a deployment, if the plan for that passes the checks. */
+export function destroy({ onEvent, ...request }: Deployment): Promise<types.DeployAnswer> {
+  return ask("destroy", request, onEvent);
+}
+
+async function ask<Answer>(
+  name: string,
+  { files, host, ...request }: { files?: Files | undefined; host?: Host | undefined },
+  onEvent?: Deployment["onEvent"],
+): Promise<Answer> {
+  if (files && host) throw new TfgateError("could-not-check", "give either files or a host, not both");
+  const [world, json] = [host ?? memoryHost(files ?? {}), JSON.stringify({ [name]: request })];
+
+  // A listener's exception waits for the end, since Terraform must not be abandoned in mid-change.
+  const thrown: unknown[] = [];
+  const listener = (event: string) => {
+    try {
+      onEvent?.(JSON.parse(event));
+    } catch (error) {
+      thrown.push(error);
+    }
+  };
+  const { answer, failure } = JSON.parse(await withCore((core) => core.call(world, json, listener)));
+  if (thrown.length > 0) throw thrown[0];
+  if (failure) throw new TfgateError("could-not-check", failure.message, { help: failure.help });
+  return answer;
+}

@@ -1,0 +1,85 @@
+//! The JavaScript API's side in the core: a request in JSON, and its reply in JSON.
+
+mod answer;
+mod request;
+#[cfg(test)]
+mod typescript;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use crate::check::{Checked, Failure, Options, Workspace};
+use crate::deploy::{self, Event, Goal};
+use crate::host::DeployHost;
+use crate::report::{Document, Format, Redacted, nested};
+use crate::secrets::Clean;
+use answer::{DeployAnswer, EvaluateAnswer, PreviewAnswer, ReportAnswer};
+use request::Request;
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Reply {
+    Answer(Box<RawValue>),
+    Failure { message: Clean, help: Option<Clean> },
+}
+
+/// The listener hears the events of a deployment, each in JSON.
+pub async fn call(host: &impl DeployHost, request: &str, listener: impl Fn(&str)) -> String {
+    let request = Request::read(request);
+    let secrets = request::secrets(request.as_ref().ok(), &host.context().env);
+    let reply = match async { answer(host, request?, listener).await }.await {
+        Ok(answer) => Reply::Answer(nested(answer)),
+        Err(Failure { message, help }) => {
+            Reply::Failure { message: secrets.clean(&message), help: help.map(|help| secrets.clean(&help)) }
+        }
+    };
+    json(&reply)
+}
+
+async fn answer(host: &impl DeployHost, request: Request, listener: impl Fn(&str)) -> Result<String, Failure> {
+    match request {
+        Request::Check(request) => {
+            let options = Options { baseline: request.baseline, ..request.inputs.options() };
+            let workspace = Workspace::open(host, request.policies.added_to(options)).await?;
+            let checked = workspace.check(&request.paths.unwrap_or_default()).await?;
+            Ok(report(&workspace, &checked, &request.formats.unwrap_or_default()).await)
+        }
+        Request::Test(request) => {
+            let workspace = Workspace::without_settings(host, request.policies.added_to(Options::default())).await;
+            let paths = request.paths.unwrap_or_else(|| vec![".".into()]);
+            Ok(report(&workspace, &workspace.test(&paths).await?, &request.formats.unwrap_or_default()).await)
+        }
+        Request::Preview(request) => {
+            let workspace = Workspace::open(host, request.inputs.options()).await?;
+            let shown = workspace.preview(request.path.as_deref(), |preview| (preview.document(), preview.text()));
+            let ((preview, text), Checked { report, secrets }) = shown.await?;
+            let report = Redacted::new(&report, &workspace.files.sources, &secrets);
+            Ok(json(&PreviewAnswer { preview, text, report: Document::of(&report) }))
+        }
+        Request::Evaluate(request) => {
+            let workspace = Workspace::open(host, request.inputs.options()).await?;
+            let (all, Checked { report, secrets }) = workspace.expressions(&request.expressions).await?;
+            let (results, texts) = all.iter().map(|evaluated| (nested(evaluated.json()), evaluated.text())).unzip();
+            let report = Redacted::new(&report, &workspace.files.sources, &secrets);
+            Ok(json(&EvaluateAnswer { results, texts, report: Document::of(&report) }))
+        }
+        Request::Deploy(request) => Ok(deployment(host, request.towards(Goal::Deploy), listener).await),
+        Request::Destroy(request) => Ok(deployment(host, request.towards(Goal::Destroy), listener).await),
+    }
+}
+
+async fn report(workspace: &Workspace<'_, impl DeployHost>, checked: &Checked, formats: &[Format]) -> String {
+    let (report, setting) = workspace.redact(checked, formats).await;
+    let rendered = formats.iter().map(|&format| (format, report.render(format, &setting))).collect();
+    json(&ReportAnswer { report: Document::of(&report), rendered })
+}
+
+async fn deployment(host: &impl DeployHost, request: deploy::Request, listener: impl Fn(&str)) -> String {
+    let outcome = deploy::run(host, &request, async |event: Event| listener(&json(&event))).await;
+    json(&DeployAnswer { outcome, status: outcome.status() })
+}
+
+fn json(value: &impl Serialize) -> String {
+    // Only a map whose keys are not strings fails to be written, and answers have none.
+    serde_json::to_string(value).unwrap_or_default()
+}
