@@ -92,6 +92,10 @@ impl<'a> Change<'a> {
         self.importing.is_object()
     }
 
+    pub(super) fn masks(&self) -> [Lazy<'a>; 3] {
+        [self.after_unknown, self.before_sensitive, self.after_sensitive]
+    }
+
     pub(super) fn known_values(&self) -> [Masked<'a>; 2] {
         [Masked::known(self.before, self.before_sensitive), Masked::known(self.after, self.after_sensitive)]
     }

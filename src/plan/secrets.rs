@@ -48,10 +48,18 @@ impl Plan<'_> {
             self.variables.get(name).map_or(Ok(()), |given| add_whole(name, given.value, secrets))?;
         }
         collect_declared(root, secrets)?;
-        let repeated = self.planned_values.text();
-        let start = repeated.as_ptr().addr().saturating_sub(self.text.as_ptr().addr());
-        let rest = [self.text.get(..start), self.text.get(start + repeated.len()..)];
-        rest.into_iter().flatten().try_for_each(|text| collect_named(text, secrets))
+        self.text_with_values().try_for_each(|text| collect_named(text, secrets))
+    }
+
+    /// The plan's text, less `planned_values` and the masks.
+    fn text_with_values(&self) -> impl Iterator<Item = &str> {
+        let masks = self.resource_changes.iter().flat_map(|resource| resource.change.masks());
+        let offset = |part: &str| part.as_ptr().addr() - self.text.as_ptr().addr();
+        let left_out = masks.chain([self.planned_values]).filter(|part| part.is_object()).map(Lazy::text);
+        let mut gaps: Vec<_> = left_out.map(|part| (offset(part), offset(part) + part.len())).collect();
+        gaps.push((self.text.len(), self.text.len()));
+        gaps.sort_unstable();
+        gaps.into_iter().scan(0, |start, (gap, after)| Some(&self.text[std::mem::replace(start, after)..gap]))
     }
 
     fn collect_masked(&self, secrets: &mut Secrets) -> Result<(), PlanError> {

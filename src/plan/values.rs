@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use memchr::memmem;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::PlanError;
 use crate::limits::NESTING;
 use crate::source::Str;
-use crate::value::json::{JsonError, Node, decode_raw};
+use crate::value::json::{JsonError, Node, decode_raw, members};
 use crate::value::{Marks, Type, Value};
 
 /// Valid JSON that has not been decoded. Unlike an `Option`, it tells `null` from absent.
@@ -46,8 +47,17 @@ impl<'a> Lazy<'a> {
         serde_json::from_str::<Option<T>>(self.text()).map(Option::unwrap_or_default).map_err(|_| PlanError::Malformed)
     }
 
-    fn open(self) -> Result<Node<'a>, JsonError> {
-        self.0.map_or(Ok(Node::Null), Node::open)
+    /// Given names, it leaves out an object's other members.
+    fn parts(self, only: Option<&[&str]>) -> Result<Vec<(Key<'a>, Lazy<'a>)>, JsonError> {
+        Ok(match self.0 {
+            Some(raw) if self.is_object() => {
+                members(raw, only)?.into_iter().map(|(name, raw)| (Key::Name(name), Lazy(Some(raw)))).collect()
+            }
+            Some(raw) if let Node::Array(items) = Node::open(raw)? => {
+                items.into_iter().enumerate().map(|(at, raw)| (Key::Index(at), Lazy(Some(raw)))).collect()
+            }
+            _ => Vec::new(),
+        })
     }
 
     /// As a mask: whether it covers the whole value.
@@ -60,10 +70,28 @@ impl<'a> Lazy<'a> {
         self.text().contains("true")
     }
 
+    /// As a mask: false if it certainly covers nothing of this attribute, which a search tells sooner than a parse.
+    fn may_cover(self, name: &str) -> bool {
+        let text = self.text();
+        let is_filled = |at: usize| {
+            let value =
+                text[at + name.len()..].strip_prefix('"').and_then(|rest| rest.trim_ascii_start().strip_prefix(':'));
+            value.is_some_and(|value| {
+                !["{}", "[]", "false"].iter().any(|empty| value.trim_ascii_start().starts_with(empty))
+            })
+        };
+        !self.is_object() || text.contains('\\') || memmem::find_iter(text.as_bytes(), name).any(is_filled)
+    }
+
     /// As a mask: those of its parts that may cover something.
-    fn mask_parts(self) -> Result<BTreeMap<Key<'a>, Lazy<'a>>, JsonError> {
-        let parts = if self.may_cover_some() { parts(self.open()?) } else { Vec::new() };
-        Ok(parts.into_iter().filter(|(_, mask)| mask.may_cover_some()).collect())
+    fn mask_parts(self, only: Option<&[&str]>) -> Result<BTreeMap<Key<'a>, Lazy<'a>>, JsonError> {
+        let is_relevant =
+            self.may_cover_some() && only.is_none_or(|names| names.iter().any(|name| self.may_cover(name)));
+        let mut covering = BTreeMap::new();
+        if is_relevant {
+            covering.extend(self.parts(only)?.into_iter().filter(|(_, mask)| mask.may_cover_some()));
+        }
+        Ok(covering)
     }
 }
 
@@ -71,16 +99,6 @@ impl<'a> Lazy<'a> {
 enum Key<'a> {
     Index(usize),
     Name(Cow<'a, str>),
-}
-
-fn parts(node: Node<'_>) -> Vec<(Key<'_>, Lazy<'_>)> {
-    match node {
-        Node::Array(items) => {
-            items.into_iter().enumerate().map(|(at, raw)| (Key::Index(at), Lazy(Some(raw)))).collect()
-        }
-        Node::Object(members) => members.into_iter().map(|(name, raw)| (Key::Name(name), Lazy(Some(raw)))).collect(),
-        _ => Vec::new(),
-    }
 }
 
 /// A value with its masks, which have its shape and are `true` where they apply.
@@ -119,26 +137,23 @@ impl<'a> Masked<'a> {
         }
 
         let (mut items, mut entries) = (Vec::new(), Vec::new());
-        for (key, part) in self.parts()? {
+        for (key, part) in self.parts(only)? {
             match key {
                 Key::Index(_) => items.push(part.decode_at(depth + 1, None)?),
-                Key::Name(name) if only.is_none_or(|names| names.contains(&&*name)) => {
-                    entries.push((Str::new(name), part.decode_at(depth + 1, None)?));
-                }
-                Key::Name(_) => {}
+                Key::Name(name) => entries.push((Str::new(name), part.decode_at(depth + 1, None)?)),
             }
         }
         Ok(if is_object { Value::object(entries) } else { Value::tuple(items) }.marked(marks))
     }
 
     /// With those that only the mask has: an unknown attribute is missing from the value.
-    fn parts(self) -> Result<Vec<(Key<'a>, Masked<'a>)>, JsonError> {
-        let (mut unknown, sensitive) = (self.unknown.mask_parts()?, self.sensitive.mask_parts()?);
+    fn parts(self, only: Option<&[&str]>) -> Result<Vec<(Key<'a>, Masked<'a>)>, JsonError> {
+        let (mut unknown, sensitive) = (self.unknown.mask_parts(only)?, self.sensitive.mask_parts(only)?);
         let masked = |key: Key<'a>, value, unknown| {
             let sensitive = sensitive.get(&key).copied().unwrap_or_default();
             (key, Masked { value, unknown, sensitive })
         };
-        let present = parts(self.value.open()?).into_iter().map(|(key, value)| {
+        let present = self.value.parts(only)?.into_iter().map(|(key, value)| {
             let unknown = unknown.remove(&key).unwrap_or_default();
             masked(key, value, unknown)
         });
@@ -161,7 +176,7 @@ impl<'a> Masked<'a> {
             found(name, self.decode_at(depth, None)?);
             return Ok(());
         }
-        self.parts()?.into_iter().try_for_each(|(key, part)| match key {
+        self.parts(None)?.into_iter().try_for_each(|(key, part)| match key {
             Key::Name(name) => part.sensitive_parts(&name, depth + 1, found),
             Key::Index(_) => part.sensitive_parts(name, depth + 1, found),
         })
@@ -180,7 +195,7 @@ impl<'a> Masked<'a> {
         if !self.value.is_object() {
             return self.decode_at(0, None);
         }
-        let entries = self.parts()?.into_iter().filter_map(|(key, part)| match key {
+        let entries = self.parts(None)?.into_iter().filter_map(|(key, part)| match key {
             Key::Name(name) if test(&name, part) => Some(part.decode_at(1, None).map(|value| (Str::new(name), value))),
             _ => None,
         });

@@ -1,6 +1,6 @@
 //! Finding copies of many texts at once, in upper or lower case.
 //!
-//! There are often more secrets than a report has words, so adding one costs two hash insertions and nothing is built.
+//! There are often more secrets than a report has words, so adding one costs a few hash insertions and nothing is built.
 
 use std::ops::Range;
 
@@ -8,6 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The fewest bytes that are sought. They make one `u64`.
 const SHORTEST: usize = 8;
+
+/// Of this many bytes of a text, only one is looked at unless it may be in a copy.
+const STRIDE: usize = SHORTEST - 3;
 
 /// A longer text is sought in pieces of this size, which bounds the work at each byte.
 pub const PIECE: usize = 64;
@@ -46,6 +49,8 @@ pub struct Copies {
     pieces: FxHashSet<Box<[u8]>>,
     /// For each way that pieces start, a bit for each of their lengths.
     lengths: FxHashMap<u64, u64>,
+    /// The runs of four bytes among the first eight of each piece. Any copy has one at a multiple of `STRIDE`.
+    quartets: FxHashSet<u32>,
 }
 
 impl Copies {
@@ -63,6 +68,7 @@ impl Copies {
             let piece = &bytes[start.min(bytes.len() - length)..][..length];
             if let Some(first) = piece.first_chunk() {
                 *self.lengths.entry(folded(first)).or_default() |= 1 << (length - 1);
+                self.quartets.extend(first.array_windows().map(quartet));
                 self.pieces.insert(piece.to_ascii_lowercase().into());
             }
         }
@@ -70,14 +76,17 @@ impl Copies {
 
     pub fn absorb(&mut self, other: Copies) {
         self.pieces.extend(other.pieces);
+        self.quartets.extend(other.quartets);
         other.lengths.into_iter().for_each(|(first, lengths)| *self.lengths.entry(first).or_default() |= lengths);
     }
 
     /// The longest copy that starts at each byte. One may start or end inside a character.
     pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
         let searched = if self.is_empty() { &[] } else { text };
-        searched.array_windows().enumerate().filter_map(move |(at, first)| {
-            let lengths = *self.lengths.get(&folded(first))?;
+        let probes = searched.array_windows().enumerate().step_by(STRIDE);
+        let hits = probes.filter(|(_, bytes)| self.quartets.contains(&quartet(bytes)));
+        hits.flat_map(|(probe, _)| probe.saturating_sub(STRIDE - 1)..=probe).filter_map(move |at| {
+            let lengths = *self.lengths.get(&folded(text[at..].first_chunk()?))?;
             Some(at..at + self.longest_start(&text[at..], lengths)?)
         })
     }
@@ -105,4 +114,8 @@ impl Copies {
 /// The same for both cases of a letter.
 fn folded(bytes: &[u8; SHORTEST]) -> u64 {
     u64::from_le_bytes(*bytes) | u64::from_le_bytes([0x20; SHORTEST])
+}
+
+fn quartet(bytes: &[u8; 4]) -> u32 {
+    u32::from_le_bytes(*bytes) | u32::from_le_bytes([0x20; 4])
 }

@@ -129,18 +129,22 @@ pub fn is_secret_name(name: &str) -> bool {
     is_secret(name) || FORMS.iter().filter_map(|form| without_ending(name, form)).any(is_secret)
 }
 
-/// Rules out nearly every name by its last two letters, which is what makes a pass over a large plan quick.
+/// Rules out nearly every name by its last three letters, which is what makes a pass over a large plan quick.
 pub fn may_end_secret_name(name: &[u8]) -> bool {
-    const LAST_TWO: [u32; 32] = with_last_two(with_last_two(with_last_two([0; 32], SECRET_ENDINGS), FORMS), &["key"]);
-    matches!(name, [.., a, b] if LAST_TWO[usize::from(a % 32)] & 1 << (b % 32) != 0)
+    static LAST_THREE: LastThree =
+        with_endings(with_endings(with_endings([[0; 32]; 32], SECRET_ENDINGS), FORMS), &["key"]);
+    matches!(name, [.., a, b, c] if LAST_THREE[usize::from(a % 32)][usize::from(b % 32)] & 1 << (c % 32) != 0)
 }
 
-const fn with_last_two(mut table: [u32; 32], endings: &[&str]) -> [u32; 32] {
+/// A bit for each run of three letters, in either case.
+type LastThree = [[u32; 32]; 32];
+
+const fn with_endings(mut table: LastThree, endings: &[&str]) -> LastThree {
     let [ending, rest @ ..] = endings else { return table };
-    if let [.., a, b] = ending.as_bytes() {
-        table[(*a % 32) as usize] |= 1 << (*b % 32);
+    if let [.., a, b, c] = ending.as_bytes() {
+        table[(*a % 32) as usize][(*b % 32) as usize] |= 1 << (*c % 32);
     }
-    with_last_two(table, rest)
+    with_endings(table, rest)
 }
 
 fn ends_with_any(name: &str, endings: &[&str]) -> bool {

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
 
-use serde::de::{MapAccess, Visitor};
+use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -95,15 +95,25 @@ impl<'a> Node<'a> {
             Some(first @ (b't' | b'f')) => Node::Bool(*first == b't'),
             Some(b'"') => Node::String(serde_json::from_str::<Text>(text)?.0),
             Some(b'[') => Node::Array(serde_json::from_str(text)?),
-            Some(b'{') => Node::Object(serde_json::Deserializer::from_str(text).deserialize_map(MembersVisitor)?),
+            Some(b'{') => Node::Object(members(raw, None)?),
             _ => Node::Number(text),
         })
     }
 }
 
-struct MembersVisitor;
+/// The members of an object. Given names, it passes over the others at less cost.
+pub fn members<'a>(
+    object: &'a RawValue,
+    only: Option<&[&str]>,
+) -> Result<Vec<(Cow<'a, str>, &'a RawValue)>, JsonError> {
+    Ok(serde_json::Deserializer::from_str(object.get()).deserialize_map(MembersVisitor { only })?)
+}
 
-impl<'a> Visitor<'a> for MembersVisitor {
+struct MembersVisitor<'n> {
+    only: Option<&'n [&'n str]>,
+}
+
+impl<'a> Visitor<'a> for MembersVisitor<'_> {
     type Value = Vec<(Cow<'a, str>, &'a RawValue)>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -112,8 +122,12 @@ impl<'a> Visitor<'a> for MembersVisitor {
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut members = Vec::new();
-        while let Some((Text(key), value)) = map.next_entry()? {
-            members.push((key, value));
+        while let Some(Text(key)) = map.next_key()? {
+            if self.only.is_none_or(|names| names.contains(&&*key)) {
+                members.push((key, map.next_value()?));
+            } else {
+                map.next_value::<IgnoredAny>()?;
+            }
         }
         Ok(members)
     }
