@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Evaluator;
 use super::functions::{self, CallError, Outcome};
-use crate::files::{Node, Unread, path};
+use crate::files::{Foresight, Node, Unread, path};
 use crate::host::{HostError, Kind};
 use crate::limits;
 use crate::source::Span;
@@ -164,6 +164,20 @@ impl Evaluator<'_> {
                 }
             }
         }
+        if !is_complete && self.runtime.files.is_waiting() {
+            self.runtime.files.request_tree(&top, foresight(top.clone(), matcher, deepest));
+        }
         Ok(is_complete.then(|| Value::set(Type::String, found)))
     }
+}
+
+/// The folders that a search will enter, and the data files that it will find, which are nearly always read next.
+fn foresight(top: String, matcher: globset::GlobMatcher, deepest: usize) -> Foresight {
+    Rc::new(move |kind, whole| {
+        let name = path::relative(&top, whole);
+        match kind {
+            Kind::Directory => name.matches('/').count() < deepest,
+            _ => [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)) && matcher.is_match(&name),
+        }
+    })
 }

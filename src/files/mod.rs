@@ -5,7 +5,7 @@
 pub mod path;
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -52,6 +52,9 @@ pub async fn project_folder(host: &impl Host, folder: &str) -> String {
     folder.into()
 }
 
+/// Picks, by its kind and path, what to fetch along with a folder.
+pub type Foresight = Rc<dyn Fn(Kind, &str) -> bool>;
+
 /// Paths here are absolute.
 pub struct Files {
     pub cwd: String,
@@ -60,7 +63,7 @@ pub struct Files {
     allowed: RefCell<Vec<String>>,
     nodes: RefCell<FxHashMap<String, Result<Node, Unread>>>,
     texts: RefCell<FxHashMap<String, Rc<Source>>>,
-    wanted: RefCell<BTreeSet<String>>,
+    wanted: RefCell<BTreeMap<String, Option<Foresight>>>,
 }
 
 impl Files {
@@ -84,15 +87,26 @@ impl Files {
     pub async fn settle<T>(&self, host: &impl Host, mut work: impl FnMut() -> T) -> T {
         loop {
             let result = work();
-            let wanted = self.wanted.take();
+            let mut wanted = self.wanted.take();
             if wanted.is_empty() {
                 return result;
             }
-            for path in wanted {
-                let node = self.fetch(host, &path).await;
+            while let Some((path, foresight)) = wanted.pop_first() {
+                let known = self.nodes.borrow().get(&path).cloned();
+                let node = if let Some(node) = known { node } else { self.fetch(host, &path).await };
+                if let (Ok(Node::Folder(entries)), Some(is_needed)) = (&node, &foresight) {
+                    let inside = entries.iter().map(|entry| (entry.kind, path::join(&path, &entry.name)));
+                    let needed = inside.filter(|(kind, path)| is_needed(*kind, path));
+                    wanted.extend(needed.map(|(_, path)| (path, foresight.clone())));
+                }
                 self.nodes.borrow_mut().insert(path, node);
             }
         }
+    }
+
+    /// Asks for a folder and for things at any depth in it, which would otherwise take a run for each level.
+    pub fn request_tree(&self, folder: &str, foresight: Foresight) {
+        self.wanted.borrow_mut().insert(folder.into(), Some(foresight));
     }
 
     /// Whether the work at hand has missed a file, and so will be run again.
@@ -139,7 +153,7 @@ impl Files {
 
     pub fn node(&self, path: &str) -> Result<Node, Unread> {
         self.nodes.borrow().get(path).cloned().unwrap_or_else(|| {
-            self.wanted.borrow_mut().insert(path.into());
+            self.wanted.borrow_mut().entry(path.into()).or_default();
             Err(Unread::Pending)
         })
     }
