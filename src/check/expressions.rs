@@ -14,6 +14,8 @@ pub struct Evaluated {
     name: Str,
     result: Result<Value, String>,
     secrets: Secrets,
+    /// The error is a limit of ours, so it says nothing of what Terraform would do.
+    pub is_past_limit: bool,
 }
 
 impl Evaluated {
@@ -40,7 +42,7 @@ impl<H: Host> Workspace<'_, H> {
     /// With Terraform's own findings on the module, if the options name one.
     pub async fn expressions(&self, texts: &[String]) -> Result<(Vec<Evaluated>, Checked), Failure> {
         let all = |scope: &dyn Scope, runtime: &Runtime, secrets: &Secrets| -> Vec<Evaluated> {
-            texts.iter().map(|text| evaluate(text, scope, runtime, secrets.clone())).collect()
+            texts.iter().map(|text| evaluate(text, scope, &runtime.afresh(), secrets.clone())).collect()
         };
         if self.options.module.is_none() && self.options.environments.is_empty() {
             let alone =
@@ -72,14 +74,10 @@ fn evaluate(text: &str, scope: &dyn Scope, runtime: &Runtime, mut secrets: Secre
         Some(Step::Attribute(name)) => name.text.clone(),
         _ => Str::default(),
     };
-    let result = result.inspect(|value| secrets.add(&name, value)).map_err(|fault| {
-        let message = fault.explained();
-        if fault.fatal {
-            runtime.halt(fault);
-        }
-        message
-    });
-    Evaluated { name, result, secrets }
+    let result = runtime.limit_reached().cloned().map_or(result, Err);
+    let is_past_limit = result.as_ref().is_err_and(|fault| fault.fatal);
+    let result = result.inspect(|value| secrets.add(&name, value)).map_err(|fault| fault.explained());
+    Evaluated { name, result, secrets, is_past_limit }
 }
 
 struct NoModule;

@@ -115,6 +115,9 @@ async fn eval(host: &impl Host, expressions: &[String], common: &Common, format:
         };
         host.write(stream, (line + "\n").as_bytes()).await;
     }
+    if let Some(at) = all.iter().position(|evaluated| evaluated.is_past_limit) {
+        return Err(Failure::new(format!("expression {} is past a limit, so it could not be evaluated", at + 1)));
+    }
     Ok(report_errors(&workspace, &checked).await || all.iter().any(|evaluated| evaluated.is_error()))
 }
 

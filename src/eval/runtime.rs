@@ -49,6 +49,11 @@ impl<'a> Runtime<'a> {
         Runtime { home, ..self }
     }
 
+    /// For work whose limits are its own.
+    pub fn afresh(&self) -> Runtime<'a> {
+        Runtime { home: self.home.clone(), is_tofu: self.is_tofu.clone(), ..Runtime::new(self.files, &self.folder) }
+    }
+
     /// The limit that ended evaluation. If there is one, no result of this run means anything.
     pub fn limit_reached(&self) -> Option<&Fault> {
         self.limit_reached.get()
