@@ -6,7 +6,7 @@ use super::change::Change;
 use super::policies::Policies;
 use super::{Checked, Environment, Failure, Workspace};
 use crate::files::{path, project_folder};
-use crate::host::{DeployHost, Host};
+use crate::host::{DeployHost, Host, HostError};
 use crate::policy::Unloaded;
 use crate::project::{self, Baseline, FILE_NAME, Project};
 use crate::report::Tally;
@@ -24,7 +24,7 @@ impl<H: Host> Workspace<'_, H> {
         }
         let top = project_folder(self.host, &self.files.cwd).await;
         for folder in path::ancestors(&self.files.cwd).take_while(|folder| path::is_within(folder, &top)) {
-            if file.is_none() && self.has_settings(&folder).await {
+            if file.is_none() && self.has_settings(&folder).await? {
                 file = Some(path::join(&folder, FILE_NAME));
             }
         }
@@ -35,8 +35,14 @@ impl<H: Host> Workspace<'_, H> {
     }
 
     /// A link that leads nowhere counts, so that it is reported.
-    async fn has_settings(&self, folder: &str) -> bool {
-        self.host.list_dir(folder).await.unwrap_or_default().iter().any(|entry| entry.name == FILE_NAME)
+    async fn has_settings(&self, folder: &str) -> Result<bool, Failure> {
+        match self.host.list_dir(folder).await {
+            Ok(entries) => Ok(entries.iter().any(|entry| entry.name == FILE_NAME)),
+            Err(HostError::NotFound) => Ok(false),
+            Err(why) => {
+                Err(Failure::new(format!("cannot look for {FILE_NAME} in {}: {why}", self.files.display(folder))))
+            }
+        }
     }
 
     /// A file that `tfgate.hcl` names, which must be within the project.
@@ -88,7 +94,7 @@ impl<H: Host> Workspace<'_, H> {
     /// Counts the named folders that have a `tfgate.hcl` of their own.
     pub(super) async fn note_unread_settings(&self, paths: &[String], tally: &mut Tally) {
         for folder in paths.iter().map(|written| self.locate(written)).filter(|folder| *folder != self.project.folder) {
-            let count = usize::from(self.has_settings(&folder).await);
+            let count = usize::from(matches!(self.has_settings(&folder).await, Ok(true)));
             tally.add_gap(count, "tfgate.hcl not read without --config", "tfgate.hcl files not read without --config");
         }
     }
@@ -125,7 +131,7 @@ impl<H: Host> Workspace<'_, H> {
 impl<H: DeployHost> Workspace<'_, H> {
     /// Writes a `tfgate.hcl` in the working folder, and says how many environments it declares.
     pub async fn init(&self) -> Result<usize, Failure> {
-        if self.has_settings(&self.files.cwd).await {
+        if self.has_settings(&self.files.cwd).await? {
             return Err(
                 Failure::new(format!("there is a {FILE_NAME} here already")).help("edit it, or remove it first")
             );
