@@ -31,9 +31,9 @@ pub struct Module {
     pub has_files: bool,
     /// Some declaration may have been lost to a syntax error, so nothing can be called undeclared.
     pub is_damaged: bool,
-    /// It has files or syntax that only OpenTofu reads.
     /// A built-in stand-in for a module that is not on disk. It has only the variables.
     pub is_interface: bool,
+    /// It has files or syntax that only OpenTofu reads.
     pub is_tofu: bool,
     pub findings: Vec<Finding>,
 }
@@ -190,12 +190,25 @@ impl Module {
         let mut findings = std::mem::take(&mut self.findings);
         let mut declaring = Declaring { runtime, findings: &mut findings, is_tofu: self.is_tofu };
         declaring.unique_settings(&blocks);
-        overriding.into_iter().for_each(|block| overrides::apply(&mut blocks, block, declaring.findings));
+        let (variables, others): (Vec<_>, Vec<_>) = overriding.into_iter().partition(|it| it.kind.text == "variable");
+        others.into_iter().for_each(|block| overrides::apply(&mut blocks, block, declaring.findings));
         blocks.into_iter().for_each(|block| self.declare(block, &mut declaring));
+        variables.into_iter().for_each(|block| self.override_variable(block, &mut declaring));
         if !self.is_damaged {
             declaring.statements(&self.statements);
         }
         Module { findings, ..self }
+    }
+
+    fn override_variable(&mut self, block: Block, declaring: &mut Declaring) {
+        let key = Key::new(Space::Variable, &block.labels[0].text);
+        let mut merged: Vec<Block> = self.variable(&key.name).map(|base| base.block.clone()).into_iter().collect();
+        overrides::apply(&mut merged, block.clone(), declaring.findings);
+        if let (Some(merged), Some(Item::Variable(base))) =
+            (merged.pop(), self.index.get(&key).map(|at| &mut self.items[*at]))
+        {
+            *base = base.overridden(block, merged, declaring);
+        }
     }
 
     fn declare(&mut self, mut block: Block, declaring: &mut Declaring) {

@@ -7,7 +7,7 @@ use crate::module::{lints, rule};
 use crate::secrets::is_secret_name;
 use crate::source::{Span, Str};
 use crate::syntax::{Block, ExprKind};
-use crate::value::{Marks, Mismatch, Path, PathStep, Type, Value};
+use crate::value::{Field, Marks, Mismatch, Path, PathStep, Type, Value};
 
 const RESERVED: [&str; 10] =
     ["source", "version", "provider", "providers", "count", "for_each", "lifecycle", "depends_on", "locals", "_"];
@@ -62,24 +62,41 @@ impl Variable {
         variable
     }
 
+    /// Terraform reads each block by itself, so a default is converted to its own block's type before the final one.
+    pub(super) fn overridden(&self, over: Block, merged: Block, declaring: &mut Declaring) -> Variable {
+        let over = Variable::declare(over, declaring);
+        let merged = Variable::declare(merged, &mut Declaring { findings: &mut Vec::new(), ..*declaring });
+        let variable = Variable { ty: with_defaults_of(&merged.ty, &self.ty), ..merged };
+        let (header, mut faults) = (over.block.header(), Vec::new());
+        let default =
+            over.default.or(self.default.clone()).map(|value| variable.as_default(&value, header, &mut faults));
+        let at_override = |fault: Finding| {
+            let default = fault.span;
+            Finding { span: header, ..fault }.related(default, "the default")
+        };
+        declaring.findings.extend(faults.into_iter().map(at_override));
+        Variable { default, ..variable }
+    }
+
     fn declared_default(&self, declaring: &mut Declaring) -> Option<Value> {
-        let (expr, address) = (self.block.body.expr("default")?, format!("var.{}", self.name));
+        let expr = self.block.body.expr("default")?;
         let Some(value) = declaring.constant(expr) else { return Some(Value::excused(Type::Dynamic)) };
-        lints::silent_changes(self, &address, &value, Some(expr), declaring.findings);
+        lints::silent_changes(self, &format!("var.{}", self.name), &value, Some(expr), declaring.findings);
+        Some(self.as_default(&value, expr.span, declaring.findings))
+    }
+
+    fn as_default(&self, value: &Value, span: Span, findings: &mut Vec<Finding>) -> Value {
+        let address = format!("var.{}", self.name);
         let faults = match value.convert_all(&self.ty) {
-            Ok(value) if self.nullable || !value.is_null() => return Some(value),
+            Ok(value) if self.nullable || !value.is_null() => return value,
             Ok(_) => vec![
-                Finding::error(
-                    rule::TYPE,
-                    expr.span,
-                    format!("{address} is not nullable, so its default cannot be null"),
-                )
-                .address(&address),
+                Finding::error(rule::TYPE, span, format!("{address} is not nullable, so its default cannot be null"))
+                    .address(&address),
             ],
             Err(mismatches) => mismatches.into_iter().map(|mismatch| self.mismatch(&address, mismatch)).collect(),
         };
-        declaring.findings.extend(faults);
-        Some(Value::excused(Type::Dynamic))
+        findings.extend(faults);
+        Value::excused(Type::Dynamic)
     }
 
     /// Whether the default is null or empty, which often stands for "set this if you need it".
@@ -119,5 +136,27 @@ impl Variable {
         let finding = Finding::error(rule::TYPE, mismatch.origin, format!("{part} {}", mismatch.problem));
         let finding = Finding { help: mismatch.help, respelling: mismatch.respelling, ..finding };
         finding.address(part).related(declared, "declared here")
+    }
+}
+
+/// An override replaces a type, but Terraform keeps the `optional()` defaults of the original, and only those.
+fn with_defaults_of(ty: &Type, original: &Type) -> Type {
+    let field = |field: &Field| {
+        let old = original.field(&field.name);
+        let ty = with_defaults_of(&field.ty, old.map(|old| &old.ty).or(original.element()).unwrap_or(&Type::Dynamic));
+        let default = match old.and_then(|old| old.default.as_ref()).filter(|default| !default.is_null()) {
+            Some(default) => Some(default.convert(&ty).unwrap_or_else(|_| Value::unseen(ty.concrete()))),
+            None => field.default.as_ref().map(|_| Value::null(ty.concrete())),
+        };
+        Field { name: field.name.clone(), ty, default }
+    };
+    match (ty, ty.element()) {
+        (_, Some(element)) => ty.with_element(with_defaults_of(element, &original.element_or_any())),
+        (Type::Object(fields), _) => Type::object(fields.iter().map(field)),
+        (Type::Tuple(types), _) => {
+            let originals = original.parts().chain(std::iter::repeat(&Type::Dynamic));
+            Type::tuple(types.iter().zip(originals).map(|(ty, original)| with_defaults_of(ty, original)))
+        }
+        _ => ty.clone(),
     }
 }
