@@ -16,7 +16,7 @@ mod wiring;
 mod written;
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 pub use address::{find_item, split as split_address};
 pub use planned::{Conformed, PlanFile, is_constant};
@@ -184,6 +184,8 @@ pub struct Inventory<'a> {
     is_stale: bool,
     providers: Providers,
     written: OnceCell<FxHashMap<Str, usize>>,
+    /// The resource that was last given a finding, and its attributes. It may have one for each of its elements.
+    last_placed: Cell<Option<(Str, Value)>>,
 }
 
 impl<'a> Inventory<'a> {

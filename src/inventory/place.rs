@@ -61,7 +61,12 @@ impl<'a> Inventory<'a> {
         let block = config.item(node).block().ok()?;
         let written = instance.map(|instance| &instance.attributes).filter(|_| !self.is_stale);
         let path = if is_on_disk { path } else { &Path::default() };
-        Some(setting_in(block, &self.attrs(entity, &Wanted::All), written, path))
+        let kept = self.last_placed.take().filter(|(address, _)| *address == *entity.address);
+        let (address, attrs) =
+            kept.unwrap_or_else(|| (entity.address.as_ref().into(), self.attrs(entity, &Wanted::All)));
+        let setting = setting_in(block, &attrs, written, path);
+        self.last_placed.set(Some((address, attrs)));
+        Some(setting)
     }
 
     fn setting_at_home(&self, Ready { attrs, home, .. }: &Ready, path: &Path) -> Option<Setting<'a>> {

@@ -2,7 +2,7 @@
 
 use crate::secrets::{is_secret_name, named_parts};
 use crate::source::Span;
-use crate::value::{Marks, Value};
+use crate::value::{Kind, Marks, Path, Value};
 
 /// Unlike `SENSITIVE`, this mark changes the answer of no function, and `nonsensitive()` cannot take it off.
 const HIDDEN: Marks = Marks::EPHEMERAL;
@@ -26,4 +26,19 @@ pub fn stamp(value: &Value, count: &mut u32) -> Value {
     *count += 1;
     let origin = Span { start: 0, end: *count };
     value.map_parts(|part| stamp(part, count)).at(origin)
+}
+
+/// As `Value::path_to`, but by bisection: stamps rise in the order of the parts.
+pub fn path_to_stamp(stamped: &Value, origin: Span) -> Option<Path> {
+    let (mut at, mut path, mut is_in_set) = (stamped, Path::default(), false);
+    while at.origin != origin {
+        let (items, entries) = (at.as_items().unwrap_or_default(), at.as_entries().unwrap_or_default());
+        let is_before = |part: &Value| part.origin.end <= origin.end;
+        let position =
+            (items.partition_point(is_before) + entries.partition_point(|(_, part)| is_before(part))).checked_sub(1)?;
+        is_in_set |= matches!(at.kind, Kind::Set(_));
+        path.0.extend((!is_in_set).then(|| at.step_to(position)));
+        at = items.get(position).or(entries.get(position).map(|(_, part)| part))?;
+    }
+    Some(path)
 }

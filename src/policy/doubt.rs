@@ -1,5 +1,6 @@
 //! Why a policy is undecided, and what would settle it.
 
+use super::disguise::path_to_stamp;
 use super::explain::MOST_NAMED;
 use super::judge::{Judgement, Verdict};
 use super::scope::Case;
@@ -43,7 +44,7 @@ impl Case<'_> {
         let (what, cure, path) = match absence {
             Some(Fault { span, origin, .. }) => {
                 let what = format!("{}, which the source does not set", self.written(span));
-                (what, "set it, give it a default with try(), or check the plan", self.attrs.path_to(origin))
+                (what, "set it, give it a default with try(), or check the plan", path_to_stamp(&self.attrs, origin))
             }
             None => self.unknowns_met(),
         };
@@ -94,7 +95,7 @@ impl Case<'_> {
         let inward = std::iter::successors(Some(&value), |value| value.parts().find(|part| !part.is_wholly_known()));
         let unknown = inward.last().unwrap_or(&value);
         let symbol_of = |value: &Value| value.as_unknown()?.symbol.clone();
-        let path = self.attrs.path_to(unknown.origin);
+        let path = path_to_stamp(&self.attrs, unknown.origin);
         let own = path.as_ref().and_then(|path| self.attrs.along(path).last()).filter(|part| !part.is_known());
         let symbol = symbol_of(own.unwrap_or(unknown));
         let path = path.clone().filter(|_| own.is_some());

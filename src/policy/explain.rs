@@ -1,6 +1,7 @@
 //! From a policy's answers to findings that say what to do.
 
 use super::LINT;
+use super::disguise::path_to_stamp;
 use super::functions::json_of;
 use super::judge::{Answer, Judgement, Verdict};
 use super::scope::Case;
@@ -69,7 +70,7 @@ impl Case<'_> {
         let related = asked.enforce.body.expr("related").and_then(|expr| asked.evaluator.result(expr).ok());
         let related = related.filter(|related| !related.marks.intersects(Marks::HIDDEN));
         for (label, part) in related.iter().flat_map(|related| related.as_entries().unwrap_or_default()) {
-            if let Some(path) = self.attrs.path_to(part.origin) {
+            if let Some(path) = path_to_stamp(&self.attrs, part.origin) {
                 finding = finding.related(self.finding(level, &path, String::new()).span, label.as_str());
             }
         }
@@ -92,10 +93,10 @@ impl Case<'_> {
             .body
             .expr("attribute")
             .map(|expr| evaluator.first_result(expr).map_or_else(|fault| fault.origin, |part| part.origin));
-        let element = evaluator.bindings.first().and_then(|(_, each)| self.attrs.path_to(each.origin));
+        let element = evaluator.bindings.first().and_then(|(_, each)| path_to_stamp(&self.attrs, each.origin));
         let within_element = |path: &Path| element.as_ref().is_none_or(|element| path.0.starts_with(&element.0));
-        let deciding = self.attrs.path_to(result.origin).filter(within_element);
-        named.and_then(|origin| self.attrs.path_to(origin)).or(deciding).or(element).unwrap_or_default()
+        let deciding = path_to_stamp(&self.attrs, result.origin).filter(within_element);
+        named.and_then(|origin| path_to_stamp(&self.attrs, origin)).or(deciding).or(element).unwrap_or_default()
     }
 
     pub fn written(&self, span: Span) -> String {
@@ -122,7 +123,7 @@ impl Case<'_> {
     }
 
     pub fn evaluation_error(&self, fault: Fault) -> Judgement {
-        let path = self.attrs.path_to(fault.origin).unwrap_or_default();
+        let path = path_to_stamp(&self.attrs, fault.origin).unwrap_or_default();
         let help = match self.attrs.along(&path).last() {
             Some(part) if part.is_null() => format!(
                 "attrs{path} is null, as unset attributes are in a plan, and try() does not replace a null; test for it in the policy"
