@@ -1,6 +1,7 @@
 // The command line as a person or a script meets it.
 
 import assert from "node:assert/strict";
+import { chmodSync } from "node:fs";
 import { describe, test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { folderWith, native, npmBin, run, tfgate } from "./support.js";
@@ -46,7 +47,7 @@ describe("check", () => {
 4 |     condition     = var.size < 3
   |                     ------------ fails this condition
 
-1 error; 1 variable and 1 resource checked; 1 block with an unknown number of instances
+1 error; 1 variable and 1 resource checked
 `;
     assert.deepEqual(await here("check", "bad.tfvars"), { status: 1, stdout, stderr: "" });
   });
@@ -204,4 +205,27 @@ describe("the native binary gives the same bytes as the WebAssembly", () => {
   ]) {
     test(args.join(" "), async () => assert.deepEqual(await native(args), await tfgate(args)));
   }
+});
+
+test("eval answers the other expressions when one reaches a limit", async () => {
+  const { status, stdout, stderr } = await tfgate([
+    "eval",
+    "--format",
+    "json",
+    "1",
+    'try(format("%9999999999d", 1), 0)',
+    "2",
+  ]);
+  const results = stdout.trim().split("\n").map(JSON.parse);
+  assert.deepEqual([status, ...results.map(({ value }) => value)], [2, 1, undefined, 2]);
+  assert.match(results[1].error, /past the limit/);
+  assert.match(stderr, /expression 2/);
+});
+
+test("a folder that cannot be listed may hold settings", { skip: !process.getuid?.() }, async () => {
+  const top = folderWith({ ".git/HEAD": "", "tfgate.hcl": "version = 1\n", "app/main.tf": "" });
+  chmodSync(top, 0o311);
+  const { status, stderr } = await tfgate(["check"], { cwd: `${top}/app` }).finally(() => chmodSync(top, 0o755));
+  assert.equal(status, 2);
+  assert.match(stderr, /cannot look for tfgate.hcl/);
 });

@@ -239,3 +239,38 @@ test("a fault three modules down leads back to the line in the variables file", 
   );
   assert.ok(findings[0].related.some(({ file, line }) => file === "next/next/next/main.tf" && line === 4));
 });
+
+test("a comment that runs on past a carriage return is named as the cause", async () => {
+  const files = { "main.tf": 'variable "a" {}\n', "terraform.tfvars": '# mine\ra = "swallowed"\r' };
+  assert.deepEqual(await verdict(files), [REQUIRED, "warning terraform/syntax"]);
+  const { stdout } = await tfgate(["check"], { cwd: folderWith(files) });
+  assert.match(stdout, /the comment on line 1 hides what follows it/);
+  assert.doesNotMatch(stdout, /swallowed/);
+  assert.deepEqual(await verdict({ ...files, "terraform.tfvars": "# mine\r\na = 1\r\n" }), []);
+});
+
+test("the summary leaves out blocks whose number is unknown only because of a fault", async () => {
+  const cwd = folderWith({
+    "main.tf": 'variable "n" { type = number }\nmodule "m" {\nsource = "./m"\ncount = var.n\n}\n',
+    "m/main.tf": 'resource "thing" "a" {}\n',
+  });
+  assert.doesNotMatch((await tfgate(["check", "--var", "n=x"], { cwd })).stdout, /unknown number/);
+  assert.match((await tfgate(["check"], { cwd })).stdout, /1 block with an unknown number/);
+});
+
+test("instances with hidden keys stay apart in a preview", async () => {
+  const { resources } = await preview({
+    "main.tf": 'variable "passwords" {}\nresource "thing" "a" { for_each = toset(var.passwords) }\n',
+    "terraform.tfvars": 'passwords = ["q7Lm2xVb9Rt4", "z3Kp8wNc5Hd1"]\n',
+  });
+  assert.deepEqual(Object.keys(resources), ['thing.a["(sensitive)"]', 'thing.a["(sensitive)"] 2']);
+});
+
+test("a map's key is no secret for being copied to an attribute called secret, but its value is", async () => {
+  const module = (copied) => `variable "vault" { default = { "billing-db-2024" = "q7Lm2xVb9Rt4" } }
+    locals { all = [for k, v in var.vault : { secret = ${copied} }] }
+    resource "thing" "a" { for_each = toset([for k, v in var.vault : ${copied}]) }\n`;
+  const addresses = async (copied) => Object.keys((await preview({ "main.tf": module(copied) })).resources);
+  assert.deepEqual(await addresses("k"), ['thing.a["billing-db-2024"]']);
+  assert.deepEqual(await addresses("v"), ['thing.a["(sensitive)"]']);
+});

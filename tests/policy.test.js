@@ -426,3 +426,19 @@ describe("tfgate test", () => {
     }
   });
 });
+
+test("in a module with no values, only a failure that rests on a default is softened", async () => {
+  const source = `variable "name" {}
+    variable "size" { default = 9 }
+    resource "thing" "literal" { size = 9 }
+    resource "thing" "defaulted" { size = var.size }
+    resource "thing" "optional" {
+      count = var.size > 0 ? 1 : 0
+      size  = 9
+    }\n`;
+  assert.deepEqual(outcomes(await onSource(source, policy(THING, "attrs.size < 5"))), [
+    "thing.defaulted warning fail",
+    "thing.literal error fail",
+    "thing.optional[0] warning fail",
+  ]);
+});

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::policies::Policies;
-use super::{Checked, Failure, drift, interface, secrets};
+use super::{Checked, Failure, defaults, drift, interface, secrets};
 use crate::finding::{Finding, Outcome, Severity};
 use crate::inventory::{Inventory, PlanFile, find_item};
 use crate::module::config::Item;
@@ -43,18 +43,25 @@ impl Change<'_> {
         let mut secrets = self.secrets(Some(&engine));
         report.findings.extend(secrets::findings(self, &mut secrets));
         let holds_secret = &|text: &str| secrets.has_copy_in(text);
-        let built_in = policies.packs.judge(self.plan, self.source, is_stale, holds_secret);
-        let mut judgements = built_in.map_err(|faults| policies.failure(&faults))?;
-        // Where the module's own conditions refuse a value, a pack has nothing to add.
         let is_refusal = |finding: &&Finding| [rule::VALIDATION, rule::CONDITION].contains(&finding.rule.as_str());
         let refused: FxHashSet<Span> = report.findings.iter().filter(is_refusal).map(|finding| finding.span).collect();
-        judgements.retain(|Judgement { finding, .. }| finding.span.is_none() || !refused.contains(&finding.span));
-        if report.checked.policies > 0 {
-            let inventory = Inventory::new(self.plan, self.source, is_stale, &|kind| {
-                engine.policies().any(|policy| policy.kind == kind)
-            });
-            let own = engine.judge(&inventory, &inventory.entities, holds_secret);
-            judgements.extend(own.map_err(|fault| policies.failure(&[fault]))?);
+        let judge = |change: Change| {
+            let built_in = policies.packs.judge(change.plan, change.source, is_stale, holds_secret);
+            let mut judgements = built_in.map_err(|faults| policies.failure(&faults))?;
+            // Where the module's own conditions refuse a value, a pack has nothing to add.
+            judgements.retain(|Judgement { finding, .. }| finding.span.is_none() || !refused.contains(&finding.span));
+            if engine.policies().next().is_some() {
+                let inventory = Inventory::new(change.plan, change.source, is_stale, &|kind| {
+                    engine.policies().any(|policy| policy.kind == kind)
+                });
+                let own = engine.judge(&inventory, &inventory.entities, holds_secret);
+                judgements.extend(own.map_err(|fault| policies.failure(&[fault]))?);
+            }
+            Ok(judgements)
+        };
+        let mut judgements = judge(self)?;
+        if let (Some(source), None) = (self.source, self.plan) {
+            defaults::harden(&mut judgements, source, |other| judge(Change { source: Some(other), plan: None }))?;
         }
         for judgement in judgements {
             match judgement.verdict {
@@ -140,7 +147,7 @@ impl Change<'_> {
                     || source.blocks.iter().filter(|block| matches!(config.item(block.node), Item::Resource(_)));
                 tally.add_gap(source.unset.len(), "variable with no value", "variables with no value");
                 tally.add_gap(
-                    resources().filter(|block| block.is_unexpanded).count(),
+                    resources().filter(|block| block.is_gap).count(),
                     "block with an unknown number of instances",
                     "blocks with an unknown number of instances",
                 );

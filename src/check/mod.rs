@@ -1,6 +1,7 @@
 //! The checks, from paths to a report. Every front end comes through here.
 
 mod change;
+mod defaults;
 mod drift;
 mod expressions;
 mod failure;

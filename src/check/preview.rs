@@ -74,8 +74,14 @@ impl Preview<'_> {
         let blocks = |space: Space, is_unexpanded: bool| {
             let blocks = self.evaluation.blocks.iter();
             let chosen = blocks.filter(|block| self.space(block) == space && block.is_unexpanded == is_unexpanded);
+            // Addresses whose keys are hidden come out alike, so the later ones are numbered.
+            let mut uses = BTreeMap::<Clean, usize>::new();
+            let mut key = |address: Clean| match *uses.entry(address.clone()).and_modify(|n| *n += 1).or_insert(1) {
+                1 => address,
+                count => self.secrets.clean(&format!("{} {count}", &*address)),
+            };
             chosen
-                .map(|block| (self.secrets.clean(&block.address), Results::of(attributes(block), self.secrets)))
+                .map(|block| (key(self.secrets.clean(&block.address)), Results::of(attributes(block), self.secrets)))
                 .collect()
         };
         let missing = self.evaluation.setup.config.missing_modules();

@@ -104,6 +104,9 @@ impl Inputs {
         } else {
             self.findings.extend(repeats);
         }
+        if findings.is_empty() {
+            self.findings.extend(lints::line_ends(&*runtime.files.source(path, Tier::Input)?));
+        }
         self.files.push(runtime.files.display(path));
         self.is_damaged |= !findings.is_empty() || !body.blocks.is_empty();
         self.findings.extend(findings);
@@ -130,6 +133,14 @@ impl Inputs {
         let mut inputs = Inputs::default();
         values.iter().for_each(|(name, value)| inputs.set(name.clone(), Setting::Planned(value.clone())));
         inputs
+    }
+
+    /// Leaves every variable unknown, whatever its default.
+    pub fn all_supplied_later(module: &Module) -> Inputs {
+        Inputs {
+            supplied_later: module.variables().map(|variable| variable.name.clone()).collect(),
+            ..Inputs::default()
+        }
     }
 
     /// Takes a plan's values for the variables. A file that says the same is kept, since it has the lines.

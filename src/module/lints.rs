@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::config::Variable;
+use super::rule;
 use crate::finding::Finding;
 use crate::secrets::is_secret_name;
-use crate::source::{Span, Str};
+use crate::source::{Source, Span, Str};
 use crate::suggest::{did_you_mean, respelling};
 use crate::syntax::{Body, Expr, ExprKind};
 use crate::value::{Path, PathStep, Type, Value};
@@ -13,6 +14,16 @@ use crate::value::{Path, PathStep, Type, Value};
 pub const DUPLICATE_KEY: &str = "lint/duplicate-key";
 pub const UNKNOWN_ATTRIBUTE: &str = "lint/unknown-attribute";
 pub const NUMBER_AS_STRING: &str = "lint/number-as-string";
+
+/// In a file that parses, a carriage return within a line is in a comment, which goes on past it.
+pub fn line_ends(source: &Source) -> Option<Finding> {
+    let line = source.text.lines().position(|line| line.trim_end().contains('\r'))? + 1;
+    let message =
+        format!("the comment on line {line} hides what follows it: a carriage return alone does not end a line");
+    // No snippet: what the comment hides was never read, so its secrets are not known.
+    let finding = Finding { file: Some(source.name.clone()), ..Finding::warning(rule::SYNTAX, Span::NONE, message) };
+    (!source.name.ends_with(".json")).then(|| finding.help("save the file with LF or CRLF line endings".to_string()))
+}
 
 pub fn duplicate_keys(body: &Body, findings: &mut Vec<Finding>) {
     for expr in body.expressions() {

@@ -58,12 +58,14 @@ impl Library {
 
         let (mut blocks, mut overriding, mut findings, mut is_damaged) = (Vec::new(), Vec::new(), Vec::new(), false);
         for name in &names {
-            let (mut body, faults) = parse_file(runtime, &path::join(folder, name), Tier::Module, &grammar::MODULE)?;
+            let path = path::join(folder, name);
+            let (mut body, faults) = parse_file(runtime, &path, Tier::Module, &grammar::MODULE)?;
             let is_override = stem(name).is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"));
             let count = body.blocks.len();
             body.blocks.iter_mut().for_each(meta::normalize);
             if faults.is_empty() {
                 lints::duplicate_keys(&body, &mut findings);
+                findings.extend(lints::line_ends(&*runtime.files.source(&path, Tier::Module)?));
             }
             Checker { findings: &mut findings, is_partial: is_override || !faults.is_empty() }.file(&mut body);
             is_damaged |= !faults.is_empty() || body.blocks.len() < count;

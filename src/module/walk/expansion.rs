@@ -200,6 +200,12 @@ impl<'a> Visit<'a> {
         count
     }
 
+    /// Whether the number of instances is unknown for some reason other than a fault.
+    pub fn leaves_gap(&self, expansion: &Expansion) -> bool {
+        let is_from_fault = |marks: Marks| marks.contains(Marks::EXCUSED) && self.walk.unset.is_empty();
+        self.module_instance().is_gap || matches!(expansion.form, Form::Open(marks) if !is_from_fault(marks))
+    }
+
     /// The visit to each instance.
     pub fn instances<'e>(&'e self, expansion: &'e Expansion) -> impl Iterator<Item = Visit<'a>> + 'e {
         let repetitions = expansion.repetitions.iter().cloned();
@@ -220,6 +226,7 @@ impl<'a> Visit<'a> {
             ModuleInstance {
                 parent: self.instance,
                 is_unexpanded: expansion.is_open() || self.module_instance().is_unexpanded,
+                is_gap: self.leaves_gap(&expansion),
                 repetition: visit.repetition,
                 ..ModuleInstance::new(address, config.sites[child].module.items.len(), visit.caveat)
             }

@@ -11,6 +11,7 @@ mod outputs;
 mod read_back;
 mod relations;
 mod resources;
+mod secrets;
 mod statements;
 mod variables;
 mod visit;
@@ -29,7 +30,6 @@ use super::rule;
 use crate::eval::{Runtime, Scope};
 use crate::finding::Finding;
 use crate::schema::Schemas;
-use crate::secrets::Secrets;
 use crate::source::{Span, Str};
 use crate::value::Value;
 use crate::version::{Constraint, Version};
@@ -68,6 +68,7 @@ pub struct ModuleInstance {
     pub caveat: Caveat,
     /// It stands for an unknown number of instances.
     pub is_unexpanded: bool,
+    is_gap: bool,
     /// By item.
     pub values: Vec<Option<Value>>,
     /// The variables that failed a validation. Other expressions do not see their values.
@@ -93,6 +94,8 @@ pub struct BlockInstance {
     pub attributes: Value,
     pub caveat: Caveat,
     pub is_unexpanded: bool,
+    /// It is unexpanded, and not just because of a fault that is reported.
+    pub is_gap: bool,
 }
 
 pub struct Evaluation<'a> {
@@ -155,6 +158,11 @@ impl<'a> Evaluation<'a> {
         evaluation
     }
 
+    /// Whether errors only warn, since a caller may replace the root module's defaults.
+    pub fn rests_on_defaults(&self) -> bool {
+        self.is_reusable && self.setup.config.root().variables().any(|variable| variable.default.is_some())
+    }
+
     pub fn findings(&self) -> Vec<Finding> {
         self.log.borrow().findings()
     }
@@ -175,27 +183,6 @@ impl<'a> Evaluation<'a> {
         lineage
     }
 
-    /// Notes the secrets in the inputs and in everything computed from them.
-    pub fn collect_secrets(&self, secrets: &mut Secrets) {
-        let Setup { config, inputs, runtime, .. } = self.setup;
-        inputs.collect_secrets(config.root(), runtime, secrets);
-        for (site, instances) in config.sites.iter().zip(&self.modules) {
-            for variable in site.module.variables().filter(|variable| !variable.marks.is_empty()) {
-                secrets.hide_variable(&variable.name);
-                variable
-                    .default
-                    .iter()
-                    .for_each(|default| secrets.add(&variable.name, &default.clone().marked(variable.marks)));
-            }
-            for (item, value) in instances.iter().flat_map(|instance| site.module.items.iter().zip(&instance.values)) {
-                if let (Item::Variable(_) | Item::Local(_) | Item::Output(_), Some(value)) = (item, value) {
-                    secrets.add(&item.key().name, value);
-                }
-            }
-        }
-        self.blocks.iter().chain(&self.missing_calls).for_each(|block| secrets.add("", &block.attributes));
-    }
-
     /// The root module's names, for expressions from outside it.
     pub fn root_scope(&self) -> impl Scope {
         Visit::new(self, 0, 0, None)
@@ -203,8 +190,7 @@ impl<'a> Evaluation<'a> {
 
     fn start(&mut self, phase: Phase) {
         let sites = &self.setup.config.sites;
-        let has_defaults = sites[0].module.variables().any(|variable| variable.default.is_some());
-        let caveat = (self.is_reusable && has_defaults && phase == Phase::Plan)
+        let caveat = (self.rests_on_defaults() && phase == Phase::Plan)
             .then_some("this is with the defaults; a caller may set other values");
         self.phase = phase;
         self.blocks.clear();
@@ -286,6 +272,7 @@ impl ModuleInstance {
             repetition,
             caveat,
             is_unexpanded: false,
+            is_gap: false,
             values: vec![None; items],
             refused,
             calls,

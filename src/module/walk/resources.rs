@@ -94,6 +94,7 @@ impl<'a> Visit<'a> {
             attributes: self.body(block, schema),
             caveat: self.caveat,
             is_unexpanded: expansion.is_open() || self.module_instance().is_unexpanded,
+            is_gap: self.leaves_gap(expansion),
         }
     }
 

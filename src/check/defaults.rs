@@ -1,0 +1,31 @@
+//! In a module that was given no values, telling the failures that rest on its defaults from those that do not.
+
+use rustc_hash::FxHashMap;
+
+use super::Failure;
+use crate::finding::Finding;
+use crate::module::inputs::Inputs;
+use crate::module::walk::{Evaluation, Setup};
+use crate::policy::{Judgement, Verdict};
+
+/// Gives a failure back its level if it remains with every variable unknown, since no caller can avoid it.
+pub fn harden(
+    judgements: &mut [Judgement],
+    source: &Evaluation,
+    judge: impl Fn(&Evaluation) -> Result<Vec<Judgement>, Failure>,
+) -> Result<(), Failure> {
+    let is_failure = |judgement: &Judgement| judgement.verdict == Verdict::Fail;
+    if !source.rests_on_defaults() || !judgements.iter().any(is_failure) {
+        return Ok(());
+    }
+    let inputs = &Inputs::all_supplied_later(source.setup.config.root());
+    let certain = judge(&Evaluation::run(Setup { inputs, ..source.setup }))?.into_iter().filter(is_failure);
+    let identity = |finding: &Finding| (finding.rule.clone(), finding.address.clone(), finding.span);
+    let certain: FxHashMap<_, _> = certain.map(|Judgement { finding, .. }| (identity(&finding), finding)).collect();
+    for Judgement { finding, .. } in judgements.iter_mut().filter(|judgement| is_failure(judgement)) {
+        if let Some(same) = certain.get(&identity(finding)) {
+            (finding.severity, finding.help) = (same.severity, same.help.clone());
+        }
+    }
+    Ok(())
+}
