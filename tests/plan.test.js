@@ -23,6 +23,7 @@ const COUNTS = {
 
 const TERRAFORM_FOUND = {
   "check-failed": ["warning terraform/check", "warning terraform/check"],
+  "handmade-harvester-v2-bad-enums": Array(2).fill("error terraform/schema"),
   "hiding-places": ["warning terraform/check"],
   errored: ["error terraform/condition", "error terraform/errored-plan"],
   "rke2-root-invalid": ["error terraform/errored-plan", ...Array(3).fill("error terraform/validation")],
