@@ -48,7 +48,13 @@ impl<'a> Packs<'a> {
         // One note is enough for an unknown that several rules meet.
         let mut noted = FxHashSet::default();
         for Judgement { verdict, finding } in all.iter_mut().filter(|it| it.verdict == Verdict::Undecided) {
-            if !noted.insert((finding.address.clone(), finding.message.clone())) {
+            // A resource's address covers many values, and a variable's only the one that is unknown.
+            let is_variable = |address: &String| split_address(address).1.first().is_some_and(|kind| kind == "var");
+            let cause = (!finding.address.as_ref().is_some_and(is_variable)).then(|| finding.message.clone());
+            if cause.is_none() && source.is_none() {
+                finding.help = Some("a plan holds only constant arguments; pass --module for the rest".into());
+            }
+            if !noted.insert((finding.address.clone(), cause)) {
                 *verdict = Verdict::Excused;
             }
         }

@@ -14,7 +14,8 @@ pub fn findings(change: Change) -> Vec<Finding> {
         return unmarked.map(|(name, _)| finding(name, Span::NONE)).collect();
     };
     let root = &source.setup.config.sites[0];
-    let items = root.module.items.iter().zip(&source.modules[0][0].values).filter(|_| !root.is_installed);
+    let is_editable = !root.is_installed && !root.module.is_interface;
+    let items = root.module.items.iter().zip(&source.modules[0][0].values).filter(|_| is_editable);
     let unmarked = items.filter_map(|(item, value)| {
         let (Item::Variable(variable), Some(value)) = (item, value) else { return None };
         let name = &variable.name;
