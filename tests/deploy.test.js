@@ -178,18 +178,22 @@ for (const [name, host] of Object.entries(HOSTS)) {
     test("an environment value arrives intact, and no secret is shown", async () => {
       const odd = `two  words 'single' "double" $(touch pwned) \`id\`; \\ *`;
       const files = {
-        "module/say.sh": '#!/bin/sh\nprintf %s "$ODD" > got; printf %.9s "$ODD"; sleep 0.3; cut -c10- got; cat in*',
+        "module/say.sh":
+          '#!/bin/sh\nprintf %s "$ODD" > got; printf %.9s "$ODD"; sleep 0.3; cut -c10- got; cat in*; echo $A_TOKEN',
         "module/secret.tf": `
+          variable "quiet" { sensitive = true }
           output "hidden" {
             value     = terraform_data.a.id
             sensitive = true
           }
           output "db_password" { value = sha1(terraform_data.a.id) }`,
       };
-      const inputs = `word = "quiet-input"\n${running("./say.sh")}`;
-      const project = new Project(host, { files, inputs, environment_variables: { ODD: odd } });
+      const inputs = `word = "eu-central-1"\nquiet = "quiet-input"\n${running("./say.sh")}`;
+      const project = new Project(host, { files, inputs, environment_variables: { ODD: odd, REGION: "eu-central-1" } });
       chmodSync(project.path("module/say.sh"), 0o755);
-      const result = assertEnds(await project.deploy(), "deployed");
+      const inherited = { A_TOKEN: "inherited-Token" };
+      const result = assertEnds(await project.run(["deploy", "--auto-approve"], inherited), "deployed");
+      assert.equal(result.of("output").find(({ name }) => name === "word").result.value, "eu-central-1");
       assert.deepEqual([project.read("live/got"), project.has("live/pwned")], [odd, false]);
       assert.ok(
         result.of("log").some(({ line }) => line.endsWith("(local-exec): (sensitive)")),
@@ -199,9 +203,41 @@ for (const [name, host] of Object.entries(HOSTS)) {
       const { hidden, db_password } = JSON.parse(project.read("live/outputs.json"));
       assert.equal(hidden.sensitive, true);
       assert.equal(result.of("output").find(({ name }) => name === "hidden").result.value, "(sensitive)");
-      for (const secret of ["touch pwned", "quiet-input", db_password.value]) {
+      for (const secret of ["touch pwned", "quiet-input", inherited.A_TOKEN, db_password.value]) {
         assert.ok(!(result.stdout + project.read("live/.tfgate/record.json")).includes(secret), secret);
       }
+    });
+
+    test("faulty settings show nothing that is meant for the module", async () => {
+      const settings =
+        'inputs = "pin = \\"CANARY\\" x"\nenvironment_variables = { A = "CANARY", B = [] }\npin = "CANARY"';
+      const cwd = folderWith({ "d.tfvars": `deploy_path = "live"\ndeploy_trigger = "1"\n${settings}` });
+      const { status, stdout, stderr } = await run(host[0], [...host.slice(1), "deploy", "d.tfvars"], { cwd });
+      assert.equal(status, 1);
+      assert.match(stdout + stderr, /deploy\/invalid-inputs/);
+      assert.doesNotMatch(stdout + stderr, /CANARY/);
+    });
+
+    test("no exclusion, baseline or working folder takes a policy out of the gate", async () => {
+      const finding = { file: "live/main.tf", address: "terraform_data.a", rule: "policy/none" };
+      const files = {
+        "tfgate.hcl": 'version = 1\npolicies = ["none.policy.hcl"]\nexclude = ["live"]\nbaseline = "b.json"',
+        "none.policy.hcl": 'resource_policy "terraform_data" "none" {\n  enforce { condition = false }\n}',
+        "b.json": JSON.stringify({ version: 1, findings: [{ ...finding, severity: "error", outcome: "fail" }] }),
+      };
+      const project = new Project(host, { files });
+      assertEnds(await project.deploy(), "blocked", 1);
+      const args = [...host.slice(1), "deploy", "--auto-approve", project.path("deploy.tfvars.json")];
+      const { status, stdout, stderr } = await run(host[0], args, { cwd: folderWith() });
+      assert.equal(status, 2);
+      assert.match(stdout + stderr, /pass --config/);
+    });
+
+    test("a state that has gone missing stops the run", async () => {
+      const project = new Project(host);
+      assertEnds(await project.deploy(), "deployed");
+      renameSync(project.path("live/terraform.tfstate"), project.path("aside"));
+      assert.match(assertEnds(await project.destroy(), "error", 2).message, /terraform.tfstate is missing/);
     });
 
     test("a second run on any host is refused, and Ctrl-C stops the first cleanly", async () => {

@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
@@ -135,12 +136,17 @@ fn at_every_call(
     let calm = scene();
     run(&calm, goal, troubles.clone());
     assert!(calm.calls() > 50);
+    let mut recovered = BTreeSet::new();
     for call in 0..calm.calls() {
         for accident in [Accident::Failure, Accident::Kill, Accident::CtrlC] {
             let host = scene();
             let outcome = run(&host, goal, Script { accidents: [(call, accident)].into(), ..troubles.clone() });
             assert_eq!(outcome.is_none(), accident == Accident::Kill);
             assert_nothing_lost(&host);
+            // Most accidents leave the same behind as an earlier one.
+            if !recovered.insert((host.memory.files.borrow().clone(), objects(&host))) {
+                continue;
+            }
             let recovery = run(&host, goal, Script::default()).unwrap();
             assert_nothing_lost(&host);
             assert_eq!(get(&host, "live/.tfgate/plan"), None);
@@ -248,6 +254,16 @@ fn a_retry_that_does_more_is_asked_about_again() {
     let script = script(json!({ "commands": { "apply": ["fails"] }, "answers": ["yes", "no"] }));
     assert_eq!(run(&host, Goal::Deploy, script), Some(Outcome::Declined));
     assert_eq!(objects(&host), ["terraform_data.a[\"x\"]"]);
+}
+
+#[test]
+fn a_retry_that_sets_another_value_is_asked_about_again() {
+    let host = world();
+    put(&host, "between-tries.tfvars", "names = [\"x\", \"y\", \"z\"]\ntoken = \"another\"");
+    let script = script(json!({ "commands": { "apply": ["fails"] }, "answers": ["yes", "no"] }));
+    // The first try makes x, which must not change, so that the second plan has no new action.
+    put(&host, "module/main.tf", &MODULE.replace("var.token\n", "each.key == \"x\" ? null : var.token\n"));
+    assert_eq!(run(&host, Goal::Deploy, script), Some(Outcome::Declined));
 }
 
 #[test]

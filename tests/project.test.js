@@ -104,14 +104,16 @@ describe("tfgate.hcl", () => {
     ['rules = { "lint/*" = "warn" }', /a level must be/],
     ['exclude = "legacy"', /must be a list/],
     ['terraform_version = "~> 1.9"', /one release/],
-    ['waiver "a/b" {\n}', /needs a reason/],
-    [waiver("a/b", 'expires = "2030-02-30"'), /must be a date/],
-    [waiver("a/b", 'environments = ["prd"]'), /did you mean "prod"/],
+    ['waiver "policy/b" {\n}', /needs a reason/],
+    [waiver("policy/b", 'expires = "2030-02-30"'), /must be a date/],
+    [waiver("policy/b", 'environments = ["prd"]'), /did you mean "prod"/],
     [waiver("small"), /starts with its group/],
     ['environment "x-*" {\n  var_files = ["none/*.tfvars"]\n}', /nothing in the project matches/],
     ['environment "a" {\n  var_files = ["envs/*.tfvars"]\n}', /in both its name and a path/],
     ['environment "a" {\n}\nenvironment "a" {\n}', /two environments named "a"/],
     ['environment "a" {\n  var_files = ["gone.tfvars"]\n}', /cannot read gone.tfvars/],
+    ['rules = { "lint/unknown-atribute" = "error" }', /did you mean "lint\/unknown-attribute"/],
+    [waiver("secret/*"), /no such rule/],
     ['baseline = "gone.json"', /--write-baseline gone.json/],
     ['baseline = "main.tf"', /not a baseline/],
     ["exclude = [", /tfgate.hcl:/],
@@ -375,7 +377,7 @@ describe("waivers", () => {
   test("an unused comment shows no secret", async () => {
     const cwd = repository({
       "main.tf": 'variable "a" {}\noutput "b" {\n  value     = sensitive(var.a)\n  sensitive = true\n}\n',
-      "terraform.tfvars": 'a = "hunter2hunter2" # tfgate:ignore lint/x agreed\n',
+      "terraform.tfvars": 'a = "hunter2hunter2" # tfgate:ignore lint/duplicate-key agreed\n',
     });
     const { stdout } = await tfgate(["check"], { cwd });
     assert.match(stdout, /lint\/unused-waiver/);
@@ -433,4 +435,27 @@ describe("a baseline", () => {
       [["dev"], ["dev"]],
     );
   });
+});
+
+test("a variables file that fits no module is named, by check and by init", async () => {
+  const cwd = repository({ "stack/main.tf": MODULE, "envs/dev.tfvars": "size = 1", "envs/prod.tfvars": "sise = 1" });
+  const { findings } = await check([], { cwd });
+  assert.deepEqual(
+    findings.map(({ rule, file }) => [rule, file]),
+    [["lint/unchecked-file", "envs/prod.tfvars"]],
+  );
+  await tfgate(["init"], { cwd });
+  assert.match(read(cwd, "tfgate.hcl"), /# "envs\/prod.tfvars" fits no one module/);
+});
+
+test("a baseline is never written over another kind of file", async () => {
+  const cwd = project();
+  await refused(["check", "--write-baseline", "main.tf"], cwd, /not a baseline/);
+  assert.equal(read(cwd, "main.tf"), MODULE);
+});
+
+test("a level for a policy that does not exist is a warning", async () => {
+  const { findings } = await run('rules = { "policy/smal" = "error" }', {}, ["--env", "dev"]);
+  assert.deepEqual(rules({ findings }), ["lint/policy"]);
+  assert.match(findings[0].help, /"small"/);
 });

@@ -64,6 +64,7 @@ impl<H: Host> Workspace<'_, H> {
             all.report.absorb(report);
             all.secrets.absorb(secrets);
         }
+        all.report.findings.extend(self.stray_notes());
         let is_whole = self.covers_project(paths, all.report.checked.environments);
         self.note_unread_settings(paths, &mut all.report.checked).await;
         self.conclude(all, is_whole, &policies).await

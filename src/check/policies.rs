@@ -15,6 +15,7 @@ use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Policy, Selecti
 use crate::project::{Environment, FILE_NAME, Pattern, Project};
 use crate::report::{Report, Tally};
 use crate::source::{Fault, Span, Str};
+use crate::suggest::suggestion;
 use crate::value::Value;
 
 /// The selected policies, with the values for their inputs.
@@ -72,6 +73,17 @@ impl Policies<'_> {
 
     pub fn failure(&self, faults: &[Fault]) -> Failure {
         Failure::at(faults, &self.files.sources)
+    }
+
+    /// A run with no policies at all may just have been given none.
+    pub fn stray_levels(&self, project: &Project) -> Vec<Finding> {
+        let names = || self.selections.iter().flat_map(Selection::policies).map(|policy| &*policy.name);
+        let is_stray = |name: &&str| !self.selections.is_empty() && !names().any(|known| known == *name);
+        let warning = |name| {
+            let message = format!("{FILE_NAME} gives policy/{name} a level, but there is no such policy");
+            Finding::warning(policy::LINT, Span::NONE, message).help(suggestion(name, names()))
+        };
+        project.levelled_policies().filter(is_stray).map(warning).collect()
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Finding> {

@@ -17,21 +17,37 @@ const OPEN_TO_ALL: u32 = 0o755;
 impl<H: Host> Workspace<'_, H> {
     /// From `--config`, or the nearest `tfgate.hcl` between the working folder and the top of the project.
     pub(super) async fn read_project(&self) -> Result<Project, Failure> {
-        let mut file = self.options.config.as_ref().map(|written| self.locate(written));
+        let file = self.options.config.as_ref().map(|written| self.locate(written));
         if let Some(named) = &file {
             self.files.allow_project(self.host, &path::join(named, "..")).await;
             self.files.allow(self.host, named).await;
         }
-        let top = project_folder(self.host, &self.files.cwd).await;
-        for folder in path::ancestors(&self.files.cwd).take_while(|folder| path::is_within(folder, &top)) {
-            if file.is_none() && self.has_settings(&folder).await? {
-                file = Some(path::join(&folder, FILE_NAME));
+        match if file.is_some() { file } else { self.nearest_settings(&self.files.cwd).await? } {
+            Some(file) => self.load(|runtime| Project::read(runtime, &file)).await,
+            None => Ok(Project::without_file(project_folder(self.host, &self.files.cwd).await)),
+        }
+    }
+
+    async fn nearest_settings(&self, start: &str) -> Result<Option<String>, Failure> {
+        let top = project_folder(self.host, start).await;
+        for folder in path::ancestors(start).take_while(|folder| path::is_within(folder, &top)) {
+            if self.has_settings(&folder).await? {
+                return Ok(Some(path::join(&folder, FILE_NAME)));
             }
         }
-        match file {
-            Some(file) => self.load(|runtime| Project::read(runtime, &file)).await,
-            None => Ok(Project::without_file(top)),
+        Ok(None)
+    }
+
+    /// Fails if a folder is under a `tfgate.hcl` that this run has not read, unless `--config` has chosen.
+    pub async fn refuse_other_project(&self, folder: &str) -> Result<(), Failure> {
+        let own = if self.options.config.is_some() { None } else { self.nearest_settings(folder).await? };
+        let Some(own) = own else { return Ok(()) };
+        if self.nearest_settings(&self.files.cwd).await?.as_ref() == Some(&own) {
+            return Ok(());
         }
+        let name = self.files.display(&own);
+        Err(Failure::new(format!("{name} is not read from this working folder, so its policies would be left out"))
+            .help(format!("pass --config {name}")))
     }
 
     /// A link that leads nowhere counts, so that it is reported.
@@ -80,6 +96,7 @@ impl<H: Host> Workspace<'_, H> {
         let (project, report) = (&self.project, &mut checked.report);
         let was_tried = |rule: &_| is_whole && policies.tries_on_source(rule);
         report.findings.extend(self.review.take().findings(project, self.host.context().now, was_tried));
+        report.findings.extend(policies.stray_levels(project));
         let excluded = project.drop_excluded(&mut report.findings, &self.files);
         report.findings = report.findings.drain(..).filter_map(|finding| project.levelled(finding)).collect();
 
@@ -147,6 +164,12 @@ impl<H: DeployHost> Workspace<'_, H> {
     /// Writes the file that `--write-baseline` names, if any, and hides what it now holds.
     pub async fn write_baseline(&self, Checked { report, secrets }: &mut Checked) -> Result<(), Failure> {
         let Some(written) = &self.options.write_baseline else { return Ok(()) };
+        // Whoever takes the option for a switch names a plan or a module's file here.
+        let old = self.host.read_file(&self.locate(written)).await.unwrap_or_default();
+        if !old.is_empty() && Baseline::parse(&old).is_err() {
+            return Err(Failure::new(format!("{written} is not a baseline, so it is not overwritten"))
+                .help("name another file, or remove this one first"));
+        }
         let baseline = Baseline::of(report, secrets, &self.files, &self.locate(written));
         baseline.hide(report, secrets, &self.files, &self.locate(written));
         self.save(written, &baseline.text()).await

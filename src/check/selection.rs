@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Environment, Failure, Subject, Workspace};
 use crate::files::{path, project_folder};
+use crate::finding::Finding;
 use crate::host::{Host, Kind};
 use crate::module::config::is_source_file;
 use crate::module::inputs::Argument;
-use crate::project::{self, FILE_NAME, Pattern};
+use crate::project::{self, FILE_NAME, Layout, Pattern};
+use crate::source::Span;
 use crate::suggest::suggestion;
+
+const UNCHECKED_FILE: &str = "lint/unchecked-file";
 
 impl<H: Host> Workspace<'_, H> {
     /// With no path, the environments of `tfgate.hcl`, or else the working folder.
@@ -73,7 +77,7 @@ impl<H: Host> Workspace<'_, H> {
         for folder in path::ancestors(file).skip(1).take_while(|folder| path::is_within(folder, &top)) {
             // What cannot be read elsewhere in the project is no fault of this file.
             let Ok(around) = self.discovered(&folder).await else { break };
-            match self.reading(file, around).await? {
+            match self.reading(file, around.environments).await? {
                 none if none.is_empty() => {}
                 some => return Ok(some),
             }
@@ -127,7 +131,11 @@ impl<H: Host> Workspace<'_, H> {
             }
             _ if is_alone && own.next().is_none() => Vec::new(),
             Some(_) if within.is_empty() && self.options.environments.is_empty() => Vec::new(),
-            _ if within.is_empty() => self.discovered(folder).await?,
+            _ if within.is_empty() => {
+                let Layout { environments, strays } = self.discovered(folder).await?;
+                self.strays.borrow_mut().extend(strays.into_iter().filter(|_| self.options.environments.is_empty()));
+                environments
+            }
             _ => within,
         })
     }
@@ -174,8 +182,17 @@ impl<H: Host> Workspace<'_, H> {
         environments
     }
 
-    async fn discovered(&self, folder: &str) -> Result<Vec<Environment>, Failure> {
+    async fn discovered(&self, folder: &str) -> Result<Layout, Failure> {
         self.load(|runtime| project::discover(runtime, &self.library, &self.project, folder)).await
+    }
+
+    /// A note for each variables file that the search for environments could not place.
+    pub(super) fn stray_notes(&self) -> impl Iterator<Item = Finding> {
+        self.strays.take().into_iter().map(|file| {
+            let note = Finding::note(UNCHECKED_FILE, Span::NONE, "this file fits no one module, so it was not checked");
+            let help = format!("give it an environment in {FILE_NAME}, or exclude it there");
+            Finding { file: Some(self.files.display(&file)), ..note.help(help) }
+        })
     }
 
     async fn is_module(&self, folder: &str) -> bool {

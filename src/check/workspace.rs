@@ -1,6 +1,7 @@
 //! One run's files and settings, and the driver that evaluates a module on them.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use super::Failure;
 use crate::eval::Runtime;
@@ -46,6 +47,8 @@ pub struct Workspace<'h, H> {
     pub options: Options,
     pub project: Project,
     pub(super) review: RefCell<Review>,
+    /// The variables files that were found, and belong to no environment.
+    pub(super) strays: RefCell<BTreeSet<String>>,
     pub(super) library: Library,
     graphs: Graphs,
     schemas: Schemas,
@@ -70,8 +73,8 @@ impl<'h, H: Host> Workspace<'h, H> {
     pub async fn without_settings(host: &'h H, options: Options) -> Workspace<'h, H> {
         let (files, library) =
             (Files::new(&host.context().cwd), Library::new(options.first_plan, crate::packs::interfaces()));
-        let (project, review, graphs, schemas) = Default::default();
-        let workspace = Workspace { host, files, options, project, review, library, graphs, schemas };
+        let (project, review, strays, graphs, schemas) = Default::default();
+        let workspace = Workspace { host, files, options, project, review, strays, library, graphs, schemas };
         workspace.files.allow_project(host, &workspace.files.cwd).await;
         for allowed in &workspace.options.allowed {
             workspace.files.allow(host, &workspace.locate(allowed)).await;

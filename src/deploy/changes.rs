@@ -1,6 +1,6 @@
 //! What a plan does, in the terms in which it is shown and approved.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
@@ -19,11 +19,15 @@ pub struct Change<Text = Clean> {
     pub attributes: Vec<Text>,
 }
 
-pub struct Changes(Vec<Change<String>>);
+/// Each with the values that its resource is to have.
+pub struct Changes(Vec<(Change<String>, Option<Value>)>);
 
-/// The address, action and attribute of everything that has been approved.
+/// An address, an action, and an attribute that it sets.
+type Effect = (String, &'static str, Option<String>);
+
+/// Everything that has been approved, with the value that it sets.
 #[derive(Default)]
-pub struct Approval(BTreeSet<(String, &'static str, Option<String>)>);
+pub struct Approval(BTreeMap<Effect, Option<Value>>);
 
 impl Changes {
     pub fn of(plan: &Plan) -> Result<Changes, PlanError> {
@@ -31,23 +35,26 @@ impl Changes {
         for resource in plan.resource_changes.iter().filter(|resource| resource.mode == Mode::Managed) {
             let is_moved = resource.previous_address.as_ref().is_some_and(|old| *old != resource.address);
             let extras = [is_moved.then_some("move"), resource.change.is_import().then_some("import")];
-            changes.push(Change {
+            let change = Change {
                 address: resource.address.to_string(),
                 actions: extras.into_iter().flatten().chain(actions(&resource.change)).collect(),
                 attributes: changed_attributes(&resource.change)?,
-            });
+            };
+            if !change.actions.is_empty() {
+                changes.push((change, Some(resource.change.after(None)?)));
+            }
         }
-        changes.extend(plan.output_changes.iter().map(|(name, change)| Change {
+        let outputs = plan.output_changes.iter().map(|(name, change)| Change {
             address: format!("output.{name}"),
             actions: actions(change).collect(),
             attributes: Vec::new(),
-        }));
-        changes.retain(|change| !change.actions.is_empty());
+        });
+        changes.extend(outputs.filter(|change| !change.actions.is_empty()).map(|change| (change, None)));
         Ok(Changes(changes))
     }
 
     pub fn cleaned(&self, secrets: &Secrets) -> Vec<Change> {
-        let clean = |change: &Change<String>| Change {
+        let clean = |(change, _): &(Change<String>, _)| Change {
             address: secrets.clean(&change.address),
             actions: change.actions.clone(),
             attributes: change.attributes.iter().map(|name| secrets.clean(name)).collect(),
@@ -55,11 +62,17 @@ impl Changes {
         self.0.iter().map(clean).collect()
     }
 
-    fn effects(&self) -> impl Iterator<Item = (String, &'static str, Option<String>)> {
-        self.0.iter().flat_map(|change| {
+    fn effects(&self) -> impl Iterator<Item = (Effect, Option<Value>)> {
+        self.0.iter().flat_map(|(change, after)| {
+            let whole = move |action: &&'static str| {
+                ((change.address.clone(), *action, None), after.clone().filter(|_| *action == "create"))
+            };
+            let update = move |name: &String| {
+                let value = after.as_ref().and_then(|after| after.get(name)).cloned();
+                ((change.address.clone(), "update", Some(name.clone())), value)
+            };
             let updated = change.attributes.iter().filter(|_| change.actions.contains(&"update"));
-            let actions = change.actions.iter().map(|action| (change.address.clone(), *action, None));
-            actions.chain(updated.map(|name| (change.address.clone(), "update", Some(name.clone()))))
+            change.actions.iter().map(whole).chain(updated.map(update))
         })
     }
 }
@@ -70,12 +83,27 @@ impl Approval {
     }
 
     pub fn covers(&self, changes: &Changes) -> bool {
-        changes.effects().all(|effect| self.0.contains(&effect))
+        changes.effects().all(|(effect, value)| {
+            self.0.get(&effect).is_some_and(|approved| approved.iter().zip(&value).all(|(a, b)| may_become(a, b)))
+        })
     }
 
     /// An earlier approval does not carry over: an object that has been made since must not be destroyed on its word.
     pub fn of(changes: &Changes) -> Approval {
         Approval(changes.effects().collect())
+    }
+}
+
+/// What was unknown may have become anything.
+fn may_become(approved: &Value, planned: &Value) -> bool {
+    match approved.is_wholly_known() {
+        true => approved.equals(planned) == Some(true),
+        false if !approved.is_known() => true,
+        false => {
+            planned.is_known()
+                && approved.parts().count() == planned.parts().count()
+                && approved.pairs().zip(planned.pairs()).all(|(a, b)| a.0 == b.0 && may_become(a.1, b.1))
+        }
     }
 }
 

@@ -15,6 +15,7 @@ use crate::report::{Format, Redacted, Setting, nested};
 
 /// The built-in interface that describes the settings.
 const INTERFACE: &str = "deploy";
+const FOR_MODULE: [&str; 2] = ["inputs", "environment_variables"];
 const PLAN_NAME: &str = "the plan";
 
 /// A host as it looks with another environment.
@@ -59,20 +60,23 @@ impl<H: Host> Host for WithEnvironment<'_, H> {
 pub struct Gate<'h, H> {
     host: WithEnvironment<'h, H>,
     options: Options,
-    folder: String,
+    settings: &'h Settings,
 }
 
 impl<'h, H: Host> Gate<'h, H> {
-    pub fn new(host: &'h H, env: BTreeMap<String, String>, checks: &Options, folder: &str) -> Self {
-        let options = Options { module: Some(folder.into()), variables: Vec::new(), ..checks.clone() };
-        Gate { host: WithEnvironment::new(host, env), options, folder: folder.into() }
+    pub fn new(host: &'h H, env: BTreeMap<String, String>, checks: &Options, settings: &'h Settings) -> Self {
+        let options = Options { module: Some(settings.deploy_path.clone()), variables: Vec::new(), ..checks.clone() };
+        Gate { host: WithEnvironment::new(host, env), options, settings }
     }
 
     /// Each check reads the files afresh, since `init` brings modules.
     pub async fn open(&self) -> Result<(Workspace<'_, WithEnvironment<'h, H>>, Environment), Failure> {
-        let workspace = Workspace::open(&self.host, self.options.clone()).await?;
-        let inputs = Argument::File(path::join(&self.folder, INPUTS));
-        let environment = workspace.environment(self.folder.clone(), Some(inputs)).await;
+        let Settings { file, deploy_path, .. } = self.settings;
+        let mut workspace = Workspace::open(&self.host, self.options.clone()).await?;
+        workspace.refuse_other_project(&path::join(file, "..")).await?;
+        workspace.project.forget_blanket_exceptions();
+        let inputs = Argument::File(path::join(deploy_path, INPUTS));
+        let environment = workspace.environment(deploy_path.clone(), Some(inputs)).await;
         Ok((workspace, environment))
     }
 }
@@ -86,8 +90,14 @@ impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
         let workspace = Workspace::without_settings(&host, options).await;
         let mut environment = workspace.environment(workspace.locate("."), None).await;
         environment.interface = Some(INTERFACE.into());
-        let checked = workspace.check_environment(&environment, None).await?;
-        let read = workspace.evaluate(&environment, None, |source| Ok(Settings::read(&workspace.locate(file), source)));
+        let mut checked = workspace.check_environment(&environment, None).await?;
+        let read = workspace.evaluate(&environment, None, |source| {
+            // Only the module, which is not staged yet, could tell which of its values are secret.
+            let names = source.setup.inputs.written().map(|attribute| &attribute.name.text);
+            let strays = names.filter(|name| source.setup.config.root().variable(name).is_none());
+            strays.map(|name| name.as_str()).chain(FOR_MODULE).for_each(|name| checked.secrets.hide_variable(name));
+            Ok(Settings::read(&workspace.locate(file), source))
+        });
         let settings = read.await?;
         settings.iter().for_each(|settings| self.secrets.borrow_mut().absorb(settings.secrets.clone()));
         if !checked.report.findings.is_empty() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::changes::{Approval, Changes};
-use super::folder::{ERRORED_STATE, Folder, INPUTS, LOCK, MODULE_STATE, OUTPUTS, PLAN, PRIVATE, STATE};
+use super::folder::{ERRORED_STATE, Folder, INPUTS, LOCK, MODULE_STATE, OUTPUTS, PLAN, PRIVATE, RECORD, STATE};
 use super::gate::Gate;
 use super::record::{Deployed, Digests, Record, differences, digest};
 use super::settings::Settings;
@@ -66,6 +66,7 @@ impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
                 env.insert(name.clone(), value.clone());
             }
         }
+        env.iter().for_each(|(name, value)| self.secrets.borrow_mut().add(name, &Value::string(value)));
         // Terraform keeps a backend's settings in the data folder, under the very name that a local state has.
         let data_path = match &settings.data_path {
             Some(path) if folder.real_path(path).await? != folder.real_path(".").await? => path.clone(),
@@ -92,11 +93,12 @@ impl<H: DeployHost, L: AsyncFn(Event)> Deployment<'_, H, L> {
         };
 
         session.begin(Step::CheckInputs, "checking the inputs").await;
-        let gate = Gate::new(session.host, self.env.clone(), &session.request.checks, &self.folder.path);
+        let gate = Gate::new(session.host, self.env.clone(), &session.request.checks, settings);
         let has_backend = session.check_inputs(&gate).await?;
         let named = session.request.terraform.as_deref();
         let terraform = Terraform::find(session.host, named, settings, self.env.clone()).await?;
         self.adopt_state(has_backend).await?;
+        self.require_state(has_backend).await?;
 
         let provisioned = self.provision(&terraform, &gate).await;
         let tidied = self.tidy().await;
@@ -167,6 +169,17 @@ impl<H: DeployHost, L: AsyncFn(Event)> Deployment<'_, H, L> {
         self.folder.rename(MODULE_STATE, &state).await?;
         self.session.note(&format!("the state in {old} is adopted, and is now {state}")).await;
         Ok(())
+    }
+
+    /// Without the state, Terraform would make everything a second time, or destroy nothing and call that a success.
+    async fn require_state(&self, has_backend: bool) -> Result<(), Failure> {
+        let (folder, state) = (&self.folder, self.local_state());
+        if self.record.deployed.is_none() || has_backend || folder.has_content(&state).await? {
+            return Ok(());
+        }
+        let [state, record] = [state.as_str(), RECORD].map(|name| folder.display(name));
+        Err(Failure::new(format!("{state} is missing, though the last deployment succeeded"))
+            .help(format!("put it back, or set TF_WORKSPACE as it was; to start from nothing, remove {record}")))
     }
 
     async fn provision(&mut self, terraform: &Terraform, gate: &Gate<'_, H>) -> Result<(), End> {

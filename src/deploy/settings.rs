@@ -9,7 +9,7 @@ use crate::eval::{Constants, Evaluator};
 use crate::files::path;
 use crate::module::config::Item;
 use crate::module::walk::Evaluation;
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, is_credential};
 use crate::source::Tier;
 use crate::syntax;
 use crate::value::{Type, Value};
@@ -30,7 +30,7 @@ pub struct Settings {
     pub trigger: String,
     /// Of each input and environment variable.
     pub digests: Digests,
-    /// Any of those may be a secret.
+    /// What their names and their looks give away. The module and the plan tell the rest.
     pub secrets: Secrets,
 }
 
@@ -66,14 +66,17 @@ impl Settings {
         };
         for (name, value) in &settings.environment {
             settings.digests.insert(format!("environment_variables.{name}"), digest(value));
-            settings.secrets.add_text(value);
+            // Nothing marks these, and no plan shows them.
+            if is_credential(name, value) {
+                settings.secrets.add_text(value);
+            }
         }
         for input in syntax::parse_body(&settings.inputs, Tier::Scratch.start()).0.attributes {
             let value = Evaluator::new(&Constants, evaluation.setup.runtime).eval(&input.value);
             let written = [input.value.span.start, input.value.span.end].map(|at| at - Tier::Scratch.start());
             let written = settings.inputs.get(written[0] as usize..written[1] as usize).unwrap_or_default();
             settings.digests.insert(format!("inputs.{}", input.name.text), digest(written));
-            add_strings(&value, &mut settings.secrets);
+            settings.secrets.add(&input.name.text, &value);
         }
         Ok(settings)
     }
@@ -110,11 +113,6 @@ fn unusable(name: &str) -> Failure {
 
 fn text(value: &Value) -> Option<String> {
     Some(value.convert(&Type::String).ok()?.as_str()?.to_string())
-}
-
-fn add_strings(value: &Value, secrets: &mut Secrets) {
-    value.as_str().inspect(|text| secrets.add_text(text));
-    value.parts().for_each(|part| add_strings(part, secrets));
 }
 
 /// As the `timeout` program takes it.

@@ -21,6 +21,13 @@ struct VariablesFile {
     names: BTreeSet<Str>,
 }
 
+/// What is below a folder.
+pub struct Layout {
+    pub environments: Vec<Environment>,
+    /// The variables files that fit no module, or several equally.
+    pub strays: Vec<String>,
+}
+
 pub fn is_module(files: &Files, folder: &str) -> bool {
     has_source(&files.entries(folder).unwrap_or_default())
 }
@@ -44,12 +51,7 @@ fn stem(file: &str) -> Option<&str> {
     file.strip_suffix(".tfvars").or(file.strip_suffix(".tfvars.json"))
 }
 
-pub fn discover(
-    runtime: &Runtime,
-    library: &Library,
-    project: &Project,
-    top: &str,
-) -> Result<Vec<Environment>, Unloaded> {
+pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &str) -> Result<Layout, Unloaded> {
     let (folders, paths) = survey(runtime.files, project, top)?;
     let unread = |path: &String, why| Unloaded::Unread(path.clone(), why);
     let modules = folders.iter().map(|folder| library.module(runtime, folder).map_err(|why| unread(folder, why)));
@@ -59,13 +61,16 @@ pub fn discover(
         folders.iter().zip(modules.into_iter().collect::<Result<Vec<_>, _>>()?).collect();
     let called: BTreeSet<String> = modules.values().flat_map(|module| local_calls(module)).collect();
 
-    let mut owned = BTreeMap::<&String, Vec<VariablesFile>>::new();
+    let (mut owned, mut strays) = (BTreeMap::<&String, Vec<VariablesFile>>::new(), Vec::new());
     for path in paths {
         let (body, _) = parse_variables_file(runtime, &path).map_err(|why| unread(&path, why))?;
         let file =
             VariablesFile { path, names: body.attributes.into_iter().map(|attribute| attribute.name.text).collect() };
-        if let Some(owner) = owner(&file, &modules, &called) {
-            owned.entry(owner).or_default().push(file);
+        match owner(&file, &modules, &called) {
+            Some(owner) => owned.entry(owner).or_default().push(file),
+            // Such a file is for `init -backend-config`.
+            None if path::relative(top, &file.path).contains("backend") => {}
+            None => strays.push(file.path),
         }
     }
     let is_root =
@@ -93,7 +98,7 @@ pub fn discover(
             });
         }
     }
-    Ok(with_unique_names(environments))
+    Ok(Layout { environments: with_unique_names(environments), strays })
 }
 
 /// The modules and the variables files below a folder. Links to folders are not followed.

@@ -6,7 +6,7 @@ use hcl::{Attribute, Block};
 
 use super::environment::matches;
 use super::settings::FORMAT_VERSION;
-use super::{Environment, Project, discover, is_module};
+use super::{Environment, Layout, Project, discover, is_module};
 use crate::eval::Runtime;
 use crate::files::{Files, path};
 use crate::module::config::Library;
@@ -42,7 +42,7 @@ struct Declaration {
 /// The file for the runtime's folder, and how many environments it declares.
 pub fn starter_file(runtime: &Runtime, library: &Library) -> Result<(String, usize), Unloaded> {
     let (files, top) = (runtime.files, &runtime.folder);
-    let environments = discover(runtime, library, &Project::default(), top)?;
+    let Layout { environments, strays } = discover(runtime, library, &Project::default(), top)?;
     let unset = never_set(files, library, &environments)?;
     let declarations = environments.iter().map(|environment| Declaration {
         name: environment.name.clone().unwrap_or_default().into(),
@@ -59,6 +59,9 @@ pub fn starter_file(runtime: &Runtime, library: &Library) -> Result<(String, usi
             .is_ok_and(|found| found.iter().any(|file| file.ends_with(POLICY_ENDING)))
     };
     let policies: Vec<_> = ["policies", "policy"].into_iter().filter(has_policies).collect();
+    let left_out = strays
+        .iter()
+        .map(|file| format!("\n# {:?} fits no one module, so it is left out.\n", path::relative(top, file)));
     let sections = [
         format!(
             "# tfgate's settings. Paths start from this file's folder.\n{}",
@@ -70,7 +73,7 @@ pub fn starter_file(runtime: &Runtime, library: &Library) -> Result<(String, usi
             }),
         "# Folders of *.policy.hcl files.\n".to_string()
             + &if policies.is_empty() { "# policies = [\"policies\"]\n".into() } else { setting("policies", policies) },
-        ENVIRONMENTS.to_string() + &blocks.join("\n"),
+        ENVIRONMENTS.to_string() + &blocks.join("\n") + &left_out.collect::<String>(),
         WAIVER.into(),
     ];
     Ok((sections.join("\n"), environments.len()))

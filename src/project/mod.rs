@@ -16,7 +16,7 @@ mod waiver;
 use std::collections::BTreeMap;
 
 pub use baseline::Baseline;
-pub use discover::{discover, has_source, is_variables_file, local_modules};
+pub use discover::{Layout, discover, has_source, is_variables_file, local_modules};
 pub use environment::Environment;
 pub use init::starter_file;
 pub use pattern::Pattern;
@@ -57,6 +57,11 @@ pub struct Project {
 impl Project {
     pub fn without_file(folder: String) -> Project {
         Project { folder, ..Project::default() }
+    }
+
+    /// Drops the exclusions and the baseline, which accept findings by where they are and with no reason given.
+    pub fn forget_blanket_exceptions(&mut self) {
+        (self.exclusions, self.baseline) = Default::default();
     }
 
     /// Whether `exclude` matches a path or a folder above it.

@@ -8,6 +8,11 @@ impl Pattern {
         Pattern(text.into())
     }
 
+    /// The one text that it matches, if it has no `*`.
+    pub fn as_plain(&self) -> Option<&str> {
+        Some(self.0.as_str()).filter(|text| !text.contains('*'))
+    }
+
     pub fn matches(&self, text: &str) -> bool {
         let Some((head, last)) = self.0.rsplit_once('*') else { return self.0 == text };
         let mut parts = head.split('*');

@@ -168,6 +168,11 @@ impl Project {
         findings.extract_if(.., is_excluded).map(|finding| (finding.rule, finding.span)).collect::<FxHashSet<_>>().len()
     }
 
+    /// The policies that are given a level by name.
+    pub fn levelled_policies(&self) -> impl Iterator<Item = &str> {
+        self.levels.iter().filter_map(|(rule, _)| rule.as_plain()?.strip_prefix("policy/"))
+    }
+
     /// The finding at the level that the project gives its rule, unless that is off.
     pub fn levelled(&self, finding: Finding) -> Option<Finding> {
         if finding.is_firm() {

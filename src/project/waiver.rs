@@ -1,11 +1,14 @@
 //! `waiver` blocks.
 
+use std::sync::LazyLock;
+
 use time::Date;
 
 use super::Environment;
 use super::pattern::Pattern;
 use super::table::{Table, Text};
 use crate::finding::Finding;
+use crate::packs::catalogue::chapters;
 use crate::source::{Fault, Span, Str};
 use crate::suggest::suggestion;
 use crate::syntax::Block;
@@ -64,10 +67,19 @@ impl Waiver {
 }
 
 pub fn rule_pattern(written: &Text) -> Result<Pattern, Fault> {
-    match written.text.contains(['/', '*']) {
-        true => Ok(Pattern::new(&written.text)),
-        false => Err(Fault::new(written.span, "a rule's name starts with its group, as in policy/tags")),
+    static BUILT_IN: LazyLock<Vec<String>> =
+        LazyLock::new(|| chapters().into_iter().flat_map(|chapter| chapter.rules).map(|rule| rule.id).collect());
+    let Text { text, span } = written;
+    if !text.contains(['/', '*']) {
+        return Err(Fault::new(*span, "a rule's name starts with its group, as in policy/tags"));
     }
+    // Which policies there are can differ from run to run.
+    let pattern = Pattern::new(text);
+    if pattern.may_reach_into("policy/") || BUILT_IN.iter().any(|id| pattern.matches(id)) {
+        return Ok(pattern);
+    }
+    let help = suggestion(text, BUILT_IN.iter().map(String::as_str));
+    Err(Fault::new(*span, "there is no such rule").help(help.unwrap_or("`tfgate rules` lists them".into())))
 }
 
 fn date(text: &str) -> Option<Date> {

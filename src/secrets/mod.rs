@@ -179,6 +179,7 @@ impl Secrets {
     /// For going on to other sources, in which the same spans mean other places.
     pub fn forget_places(&mut self) {
         self.spans.clear();
+        self.variables.clear();
     }
 
     pub fn absorb(&mut self, other: Secrets) {
