@@ -90,8 +90,9 @@ describe("the recorded plans", () => {
     test(`${name} as a plan alone`, async () => {
       const report = await check(["-"], { stdin: read(join(folder, "plan.json")) });
       comesOut(report, isCall ? ["error rke2/vip-outside-subnet"] : findings);
-      const undecided = report.findings.filter(({ outcome }) => outcome === "undecided").map(({ rule }) => rule);
-      assert.equal(undecided.includes("rke2/overlapping-subnets"), isCall);
+      const undecided = report.findings.filter(({ outcome }) => outcome === "undecided");
+      const unknown = isCall ? ["rules_ssh_cidr", "subnet_agents_cidr", "subnet_lb_cidr"] : [];
+      assert.deepEqual(undecided.map(({ address }) => address.split(".").at(-1)).sort(), unknown);
     });
 
     test(`${name} with its variables.tf`, async () => {
