@@ -12,6 +12,7 @@ pub mod finding;
 pub mod host;
 pub mod inventory;
 pub mod limits;
+pub mod lsp;
 pub mod module;
 pub mod packs;
 pub mod plan;

@@ -50,3 +50,6 @@ pub const PLAN_BYTES: u64 = 1536 << 20;
 
 /// Folders inside one another, where files are searched for. It also ends a circle of links.
 pub const FOLDER_DEPTH: usize = 32;
+
+/// Diagnostics that an editor is sent for one file. The gravest are kept.
+pub const DIAGNOSTICS: usize = 1000;

@@ -23,6 +23,25 @@ pub async fn call(host: HostObject, request: String, listener: js_sys::Function)
     crate::api::call(&JavaScriptHost::new(host), &request, listener).await
 }
 
+/// The language server, with no transport. After a trap it is as unusable as the instance.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct LanguageServer(crate::lsp::Server);
+
+#[wasm_bindgen]
+impl LanguageServer {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> LanguageServer {
+        throw_on_panic();
+        LanguageServer::default()
+    }
+
+    /// Takes the JSON-RPC messages that are waiting, and gives those to send back. Await one call before the next.
+    pub async fn receive(&mut self, host: HostObject, messages: Vec<String>) -> Vec<String> {
+        self.0.receive(&JavaScriptHost::new(host), &messages).await
+    }
+}
+
 fn throw_on_panic() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic_place(panic))));
 }

@@ -12,6 +12,7 @@ export interface Host {
   /** Seconds since the Unix epoch. */
   readonly now: number;
   readFile(path: string): Awaitable<Uint8Array | Reader>;
+  /** For `lsp` it must be a `Reader`, which is asked for again before each read. */
   readStdin(): Awaitable<Uint8Array | Reader>;
   /** In any order, without following links. */
   listDir(path: string): Awaitable<Entry[]>;

@@ -1,20 +1,23 @@
 //! "Could not check": exit status 2.
 
 use std::fmt;
+use std::rc::Rc;
 
 use crate::plan::PlanError;
-use crate::source::{Fault, Sources};
+use crate::source::{Fault, Source, Sources};
 
 /// It names files and causes, and never quotes what is in a file.
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub message: String,
     pub help: Option<String>,
+    /// Those in the message that have a place, for an editor to mark.
+    pub faults: Vec<(Rc<Source>, Fault)>,
 }
 
 impl Failure {
     pub fn new(message: impl Into<String>) -> Failure {
-        Failure { message: message.into(), help: None }
+        Failure { message: message.into(), help: None, faults: Vec::new() }
     }
 
     pub fn help(self, help: impl Into<String>) -> Failure {
@@ -38,7 +41,11 @@ impl Failure {
             });
             place.unwrap_or_default() + &fault.explained()
         };
-        Failure::new(faults.iter().map(line).collect::<Vec<_>>().join("\nerror: "))
+        let placed = faults.iter().filter_map(|fault| Some((sources.find(fault.span)?, fault.clone())));
+        Failure {
+            faults: placed.collect(),
+            ..Failure::new(faults.iter().map(line).collect::<Vec<_>>().join("\nerror: "))
+        }
     }
 }
 

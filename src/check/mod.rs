@@ -41,6 +41,13 @@ pub struct Checked {
     pub secrets: Secrets,
 }
 
+impl Checked {
+    fn absorb(&mut self, other: Checked) {
+        self.report.absorb(other.report);
+        self.secrets.absorb(other.secrets);
+    }
+}
+
 /// What a path on the command line turns out to be.
 pub enum Subject {
     Source(Environment),
@@ -60,14 +67,21 @@ impl<H: Host> Workspace<'_, H> {
                     Subject::Plan(path) => self.check_plan_file(path.as_deref(), &mut policies).await,
                 }
             };
-            let Checked { report, secrets } = self.showing(progress::of_many(index, subjects.len()), work).await?;
-            all.report.absorb(report);
-            all.secrets.absorb(secrets);
+            all.absorb(self.showing(progress::of_many(index, subjects.len()), work).await?);
         }
         all.report.findings.extend(self.stray_notes());
         let is_whole = self.covers_project(paths, all.report.checked.environments);
         self.note_unread_settings(paths, &mut all.report.checked).await;
         self.conclude(all, is_whole, &policies).await
+    }
+
+    /// As `check`, for environments that are known already.
+    pub async fn check_environments(&self, environments: &[Environment]) -> Result<Checked, Failure> {
+        let (mut policies, mut all) = (self.policies().await?, Checked::default());
+        for environment in environments {
+            all.absorb(self.check_source(environment, &mut policies).await?);
+        }
+        self.conclude(all, false, &policies).await
     }
 
     async fn subject(&self, written: &str) -> Result<Subject, Failure> {

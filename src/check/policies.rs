@@ -130,6 +130,18 @@ impl<H: Host> Workspace<'_, H> {
         Ok(Policies { packs, selections, given, named_inputs, files: &self.files, now: self.host.context().now })
     }
 
+    /// What is wrong with policy files themselves, whatever they are applied to.
+    pub async fn lint_policies(&self, paths: &[String]) -> Result<Checked, Failure> {
+        let (library, paths) = (Library::default(), self.policy_files(paths, true).await?);
+        let selections = self.load(|_| library.select(&self.files, &paths)).await?;
+        let faults: Vec<Fault> = selections.iter().flat_map(Selection::faults).cloned().collect();
+        if !faults.is_empty() {
+            return Err(Failure::at(&faults, &self.files.sources));
+        }
+        let findings = selections.iter().flat_map(Selection::warnings).cloned().collect();
+        Ok(Checked { report: Report { findings, ..Report::default() }, ..Checked::default() })
+    }
+
     pub async fn test(&self, paths: &[String]) -> Result<Checked, Failure> {
         let tests = self.find_files(paths, TEST_ENDING, true).await?;
         let has_named_policies = !self.options.policies.is_empty();

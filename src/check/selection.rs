@@ -74,15 +74,19 @@ impl<H: Host> Workspace<'_, H> {
             return self.reading(file, self.project.environments.clone()).await;
         }
         let top = project_folder(self.host, &self.files.cwd).await;
+        let mut nearest = Vec::new();
         for folder in path::ancestors(file).skip(1).take_while(|folder| path::is_within(folder, &top)) {
             // What cannot be read elsewhere in the project is no fault of this file.
             let Ok(around) = self.discovered(&folder).await else { break };
             match self.reading(file, around.environments).await? {
-                none if none.is_empty() => {}
-                some => return Ok(some),
+                // A module with no values of its own may be called from further up.
+                found if found.iter().all(|it| it.arguments.is_empty() && it.folder == path::join(file, "..")) => {
+                    nearest = if nearest.is_empty() { found } else { nearest };
+                }
+                found => return Ok(found),
             }
         }
-        Ok(Vec::new())
+        Ok(nearest)
     }
 
     async fn reading(&self, file: &str, mut environments: Vec<Environment>) -> Result<Vec<Environment>, Failure> {

@@ -95,6 +95,12 @@ pub enum Command {
     /// Destroy a deployment, if the plan for that passes the checks
     #[command(after_help = "Example:\n  tfgate destroy prod.tfvars --policy policies")]
     Destroy(DeployOptions),
+    /// Serve an editor, on standard input and output
+    Lsp {
+        /// Some editors pass this to every server.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a script that completes tfgate's commands and options in a shell
     #[command(after_help = "Example:\n  source <(tfgate completions bash)")]
     Completions { shell: clap_complete::Shell },

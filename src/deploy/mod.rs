@@ -75,7 +75,7 @@ impl End {
 }
 
 impl From<Failure> for End {
-    fn from(Failure { message, help }: Failure) -> End {
+    fn from(Failure { message, help, .. }: Failure) -> End {
         End { outcome: Outcome::Error, message, help }
     }
 }

@@ -31,6 +31,11 @@ pub trait Host {
     /// Reads standard input to its end.
     async fn read_stdin(&self) -> Result<Vec<u8>, HostError>;
 
+    /// Waits for some standard input, and gives what has arrived: nothing only at its end.
+    async fn read_stdin_part(&self) -> Result<Vec<u8>, HostError> {
+        Err(HostError::Other("this host cannot read it in parts".into()))
+    }
+
     /// Lists a folder in no particular order, without following the links in it.
     async fn list_dir(&self, path: &str) -> Result<Vec<Entry>, HostError>;
 
@@ -128,6 +133,14 @@ impl From<io::Error> for HostError {
             _ => Self::Other(error.to_string()),
         }
     }
+}
+
+/// What one read gives, which is enough to take all that a pipe holds.
+fn read_part(reader: &mut impl io::Read) -> io::Result<Vec<u8>> {
+    let mut part = vec![0; 256 << 10];
+    let length = reader.read(&mut part)?;
+    part.truncate(length);
+    Ok(part)
 }
 
 /// All that may be shown of a panic: its message can quote the input, and so a secret.

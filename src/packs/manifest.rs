@@ -4,10 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Folder;
 use crate::inventory::PlanFile;
-use crate::module::config::{Item, ModuleSigns};
+use crate::module::config::{Item, Module, ModuleSigns};
 use crate::module::walk::Evaluation;
 use crate::plan;
-use crate::policy::words;
+use crate::policy::{wildcard_match, words};
 use crate::source::{Str, Tier};
 use crate::syntax::{self, Body, ExprKind};
 
@@ -16,6 +16,8 @@ pub struct Pack {
     pub title: Str,
     pub resources: FxHashSet<Str>,
     pub module: Option<ModuleSigns>,
+    /// The usual values of the parts of its module's variables, by patterns such as `rules_*.protocol`.
+    choices: Vec<(Str, Vec<Str>)>,
     /// The rule of each policy that does not report under its own name.
     borrowed_rules: FxHashMap<Str, Str>,
 }
@@ -49,13 +51,27 @@ impl Pack {
             let policies = strings(&block.body, "policies").into_iter();
             policies.filter_map(|policy| Some((policy, block.labels.first()?.text.clone())))
         });
+        let choices = body
+            .blocks_of("choices")
+            .filter_map(|block| Some((block.labels.first()?.text.clone(), strings(&block.body, "values"))));
         Some(Pack {
             folder,
             title: string(&body, "title")?,
             resources: strings(&body, "resources").into_iter().collect(),
             module,
+            choices: choices.collect(),
             borrowed_rules: borrowed_rules.collect(),
         })
+    }
+
+    /// What an editor should offer for a variable or one of its attributes, such as `servers.boot_volume_type`.
+    pub fn choices(&self, module: &Module, path: &str) -> &[Str] {
+        let is_own =
+            self.module.as_ref().is_some_and(|signs| signs.has_variables(|name| module.variable(name).is_some()));
+        self.choices
+            .iter()
+            .find(|(pattern, _)| is_own && wildcard_match(pattern, path))
+            .map_or(&[], |(_, values)| values)
     }
 
     /// The rule under which a policy reports.

@@ -1,9 +1,9 @@
 //! One policy block: what it applies to, and what it reads.
 
+use super::grammar::Contents;
 use crate::eval::{Reference, references};
 use crate::inventory::{Entity, Kind, Operations, Wanted};
 use crate::source::{Fault, Span, Str};
-use crate::suggest::respelling;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 
 /// Declared like a module policy, but each of its arguments is a section to show.
@@ -18,10 +18,6 @@ pub const KINDS: [(&str, Kind); 7] = [
     ("output_policy", Kind::Output),
     ("plan_policy", Kind::Plan),
 ];
-
-const ARGUMENTS: [&str; 4] = ["enforcement_level", "filter", "description", "help"];
-const ENFORCE_ARGUMENTS: [&str; 7] =
-    ["condition", "error_message", "info_message", "help", "for_each", "attribute", "related"];
 
 #[derive(Debug)]
 pub struct Policy {
@@ -57,7 +53,7 @@ impl Policy {
                 return None;
             }
         };
-        check_shape(kind, &block, faults);
+        check_shape(&block, faults);
         let expressions = block.body.roots();
         let subject: Vec<Reference> =
             expressions.flat_map(references).filter(|r| r.name == "attrs" || r.name == "prior_attrs").collect();
@@ -119,31 +115,13 @@ fn calls(body: &Body, function: &str) -> bool {
     )
 }
 
-/// Refuses the arguments and blocks of a body that are not among these.
-pub fn allow_only(body: &Body, arguments: &[&str], blocks: &[&str], faults: &mut Vec<Fault>) {
-    let named = body.attributes.iter().map(|attribute| (&attribute.name, arguments, "argument"));
-    for (name, known, noun) in named.chain(body.blocks.iter().map(|block| (&block.kind, blocks, "block"))) {
-        if !known.contains(&name.text.as_str()) {
-            let meant = respelling(&name.text, known.iter().copied());
-            faults.push(
-                Fault::new(name.span, format!("the {noun} \"{}\" is not expected here", name.text)).suggest(meant),
-            );
-        }
-    }
-}
-
-fn check_shape(kind: Kind, block: &Block, faults: &mut Vec<Fault>) {
+fn check_shape(block: &Block, faults: &mut Vec<Fault>) {
     if block.kind.text == VIEW {
         return;
     }
-    let own = match kind {
-        Kind::Resource => Some("operations"),
-        Kind::Module => Some("variables"),
-        _ => None,
-    };
-    allow_only(&block.body, &ARGUMENTS.into_iter().chain(own).collect::<Vec<_>>(), &["enforce", "locals"], faults);
+    Contents::of_block(&block.kind.text).check(&block.body, faults);
     for enforce in block.body.blocks_of("enforce") {
-        allow_only(&enforce.body, &ENFORCE_ARGUMENTS, &[], faults);
+        Contents::of_block("enforce").check(&enforce.body, faults);
         if enforce.body.attribute("condition").is_none() {
             faults.push(Fault::new(enforce.header(), "an enforce block needs a condition"));
         }

@@ -6,6 +6,7 @@ mod doubt;
 mod engine;
 mod explain;
 mod functions;
+pub mod grammar;
 mod inputs;
 mod judge;
 mod library;

@@ -121,7 +121,7 @@ impl Check<'_> {
             "input" => Meaning::Input(declared(&self.namespace.inputs, reference, std::iter::empty())?),
             "var" => return refuse("a policy has no var".into(), Some("its own settings are input.NAME".to_string())),
             root => {
-                let help = suggestion(root, ["attrs", "prior_attrs", "meta", "local", "input"]);
+                let help = suggestion(root, super::grammar::ROOTS);
                 return refuse(format!("\"{root}\" means nothing in a policy"), help);
             }
         };

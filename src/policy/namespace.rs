@@ -5,7 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::LINT;
-use super::definition::{KINDS, Policy, VIEW, allow_only};
+use super::definition::{KINDS, Policy, VIEW};
+use super::grammar::Contents;
 use crate::eval::Reference;
 use crate::finding::Finding;
 use crate::inventory::Kind;
@@ -92,12 +93,7 @@ impl Namespace {
                 namespace.faults.extend(faults);
                 continue;
             }
-            let kinds: Vec<_> = KINDS
-                .map(|(word, _)| word)
-                .into_iter()
-                .chain(["policy", "input", "locals", "function", VIEW])
-                .collect();
-            allow_only(&body, &[], &kinds, &mut namespace.faults);
+            Contents::of_policy_file().check(&body, &mut namespace.faults);
             for block in body.blocks {
                 if block.kind.text.ends_with("_policy") {
                     let words: Vec<Str> =
@@ -115,14 +111,7 @@ impl Namespace {
     fn declare(&mut self, block: Block, file: Span) {
         let header = block.header();
         let earlier = match (block.kind.text.as_str(), &block.labels[..]) {
-            ("policy", _) => {
-                return allow_only(
-                    &block.body,
-                    &[],
-                    &["required_providers", "terraform_config", "plugins"],
-                    &mut self.faults,
-                );
-            }
+            ("policy", _) => return Contents::of_block("policy").check(&block.body, &mut self.faults),
             ("locals", _) => {
                 for Attribute { name, value } in block.body.attributes {
                     let (span, earlier) = (name.span, self.locals.add(name, file, value));
@@ -131,12 +120,7 @@ impl Namespace {
                 return;
             }
             ("input", [name]) => {
-                allow_only(
-                    &block.body,
-                    &["type", "default", "description", "sensitive", "nullable"],
-                    &[],
-                    &mut self.faults,
-                );
+                Contents::of_block("input").check(&block.body, &mut self.faults);
                 self.inputs.add(name.clone(), file, block)
             }
             ("function", [name]) => match Function::new(&block, &mut self.faults) {
@@ -175,7 +159,7 @@ impl Namespace {
 
 impl Function {
     fn new(block: &Block, faults: &mut Vec<Fault>) -> Option<Function> {
-        allow_only(&block.body, &["params", "result", "description"], &[], faults);
+        Contents::of_block("function").check(&block.body, faults);
         let ExprKind::Tuple(names) = &block.body.expr("params")?.kind else { return None };
         let bare = |name| Reference::of(name).filter(|name| name.steps.is_empty()).map(|name| name.name.clone());
         Some(Function {

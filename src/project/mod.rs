@@ -47,7 +47,7 @@ pub struct Project {
     pub baseline: Option<String>,
     pub strictness: Strictness,
     undecided_never_blocks: bool,
-    forbids_inline_waivers: bool,
+    pub forbids_inline_waivers: bool,
     /// The most specific first. `None` is off.
     levels: Vec<(Pattern, Option<Severity>)>,
     exclusions: Vec<globset::GlobMatcher>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::eval::{Constants, Evaluator, Reference, Runtime, Scope};
 use crate::source::{Fault, Span, Str};
-use crate::suggest::suggestion;
+use crate::suggest::respelling;
 use crate::syntax::{Block, Body, Name};
 use crate::value::Value;
 
@@ -29,8 +29,10 @@ impl<'a> Table<'a> {
         let unknown = |name: &Name| {
             let known = || attributes.iter().chain(blocks).copied();
             let list = || format!("the settings here are {}", known().collect::<Vec<_>>().join(", "));
+            let meant = respelling(&name.text, known());
             Fault::new(name.span, format!("there is no setting \"{}\"", name.text))
-                .help(suggestion(&name.text, known()).unwrap_or_else(list))
+                .help(meant.is_none().then(list))
+                .suggest(meant)
         };
         let as_block = |name: &Name| Fault::new(name.span, format!("write this as {} \"NAME\" {{ ... }}", name.text));
         let in_attributes = self.body.attributes.iter().filter_map(|attribute| match attribute.name.text.as_str() {

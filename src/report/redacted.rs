@@ -78,7 +78,7 @@ impl Redacted {
 }
 
 impl Report {
-    pub(super) fn redactor<'a>(&self, sources: &'a Sources, secrets: &Secrets) -> Redactor<'a> {
+    pub fn redactor<'a>(&self, sources: &'a Sources, secrets: &Secrets) -> Redactor<'a> {
         let spans = self.findings.iter().flat_map(|f| f.related.iter().map(|related| related.span).chain([f.span]));
         Redactor::new(sources, secrets, spans)
     }

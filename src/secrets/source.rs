@@ -67,6 +67,11 @@ impl<'a> Redactor<'a> {
         Redactor { sources, files: files.collect(), secrets }
     }
 
+    /// With those that it has learnt.
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
     pub fn clean(&self, text: &str) -> Clean {
         self.secrets.clean(text)
     }

@@ -93,6 +93,10 @@ impl Host for JavaScriptHost {
         Ok(read_contents(settle(self.object.read_stdin()).await?)?)
     }
 
+    async fn read_stdin_part(&self) -> Result<Vec<u8>, HostError> {
+        Ok(super::read_part(&mut settle(self.object.read_stdin()).await?.unchecked_into::<Reader>())?)
+    }
+
     async fn list_dir(&self, path: &str) -> Result<Vec<Entry>, HostError> {
         let entries: Array = settle(self.object.list_dir(path)).await?.unchecked_into();
         let entries = entries.iter().map(JsValue::unchecked_into::<Description>);

@@ -56,6 +56,10 @@ impl Host for NativeHost {
         Ok(bytes)
     }
 
+    async fn read_stdin_part(&self) -> Result<Vec<u8>, HostError> {
+        Ok(when_ready(|| super::read_part(&mut io::stdin()))?)
+    }
+
     async fn list_dir(&self, path: &str) -> Result<Vec<Entry>, HostError> {
         let describe = |entry: io::Result<fs::DirEntry>| {
             let entry = entry?;

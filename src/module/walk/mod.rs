@@ -183,6 +183,16 @@ impl<'a> Evaluation<'a> {
         lineage
     }
 
+    /// How many instances a repeated resource or call has in all instances of its module, if that is known.
+    pub fn repetitions(&self, node: Node) -> Option<usize> {
+        let in_module = |module: &ModuleInstance| match module.calls.get(&node.item) {
+            _ if module.is_unexpanded => None,
+            Some(CallInstances { expansion, .. }) => (!expansion.is_open()).then_some(expansion.repetitions.len()),
+            None => module.values[node.item].as_ref().filter(|all| all.is_known()).map(|all| all.parts().count()),
+        };
+        self.modules[node.site].iter().map(in_module).sum()
+    }
+
     /// The root module's names, for expressions from outside it.
     pub fn root_scope(&self) -> impl Scope {
         Visit::new(self, 0, 0, None)

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::scope::MockScope;
 use crate::inventory::{Entity, Home, Kind, Operations, Ready, with_host};
-use crate::policy::definition::allow_only;
+use crate::policy::grammar::Contents;
 use crate::secrets::Secrets;
 use crate::source::{Fault, Str};
 use crate::syntax::Block;
@@ -63,12 +63,7 @@ impl<'a> Mock<'a> {
     pub fn read(scope: &MockScope<'a>, index: usize, entities: &mut Vec<Entity>) -> Result<Mock<'a>, Vec<Fault>> {
         let (block, kind, _) = scope.mocks[index];
         let mut faults = Vec::new();
-        allow_only(
-            &block.body,
-            &["attrs", "prior_attrs", "meta", "expect_failure", "expect_undecided", "skip"],
-            &["inputs"],
-            &mut faults,
-        );
+        Contents::of_block(&block.kind.text).check(&block.body, &mut faults);
         if block.labels.len() != if kind == Kind::Plan { 1 } else { 2 } {
             faults.push(Fault::new(block.header(), "a mock takes a type and a name, and a plan mock just a name"));
         }

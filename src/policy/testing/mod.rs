@@ -5,10 +5,12 @@ mod scope;
 
 use std::collections::BTreeSet;
 
+pub(super) use mocks::KINDS as MOCK_KINDS;
 use mocks::{Expectation, Mock};
 use scope::MockScope;
 
-use super::definition::{allow_only, words};
+use super::definition::words;
+use super::grammar::Contents;
 use super::library::{self, POLICY_ENDING};
 use super::{Engine, Given, Judgement, LINT, Library, Selection, Surroundings, Unloaded, Verdict};
 use crate::eval::Runtime;
@@ -42,9 +44,7 @@ impl<'a> Runner<'a> {
         let (files, folder) = (self.around.files, path::join(file, ".."));
         let source = files.source(file, Tier::Policy).map_err(|why| Unloaded::Unread(file.into(), why))?;
         let (body, mut faults) = syntax::parse_body(&source.text, source.base);
-        let kinds: Vec<_> =
-            mocks::KINDS.map(|(word, _)| word).into_iter().chain(["policytest", "inputs", "locals"]).collect();
-        allow_only(&body, &[], &kinds, &mut faults);
+        Contents::of_test_file().check(&body, &mut faults);
         let mut chosen = self.targets(&body, &folder, policies, &mut faults)?;
         if chosen.is_empty() {
             let beside: Vec<String> = policies
@@ -78,7 +78,7 @@ impl<'a> Runner<'a> {
     ) -> Result<Vec<String>, Unloaded> {
         let mut chosen = Vec::new();
         for settings in body.blocks_of("policytest") {
-            allow_only(&settings.body, &["targets"], &["terraform_config", "plugins"], faults);
+            Contents::of_block("policytest").check(&settings.body, faults);
             for (target, span) in words(settings.body.expr("targets"), faults) {
                 let find = |target: &str| match library::find_files(
                     self.around.files,

@@ -1,0 +1,148 @@
+//! What the editor has told us: its folders, its open documents, and the environments that the user chose.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use gen_lsp_types::{
+    DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, Location,
+    TextDocumentContentChangeEvent as Change, Uri, WorkspaceFoldersChangeEvent,
+};
+
+use super::environments::Environments;
+use super::overlay::Overlay;
+use super::{position, uri};
+use crate::files::{path, project_folder};
+use crate::host::{Context, Host};
+use crate::module::config::is_source_file;
+use crate::policy::POLICY_ENDING;
+use crate::policy::testing::TEST_ENDING;
+use crate::project::{self, is_variables_file};
+use crate::source::{Source, Sources, Span};
+
+#[derive(Default)]
+pub struct Editor {
+    /// By path.
+    pub documents: BTreeMap<String, Document>,
+    roots: BTreeMap<String, Uri>,
+    /// The last document opened, for the scheme of files that are under no root.
+    last_opened: Option<Uri>,
+    pub environments: Environments,
+}
+
+pub struct Document {
+    uri: Uri,
+    pub version: i32,
+    pub text: String,
+}
+
+/// What a file is to us, by its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Variables,
+    Module,
+    Policy,
+    Test,
+    Settings,
+}
+
+impl Role {
+    pub fn of(file: &str) -> Option<Role> {
+        Some(match path::file_name(file) {
+            name if is_variables_file(name) => Role::Variables,
+            name if is_source_file(name) => Role::Module,
+            name if name.ends_with(POLICY_ENDING) => Role::Policy,
+            name if name.ends_with(TEST_ENDING) => Role::Test,
+            project::FILE_NAME => Role::Settings,
+            _ => return None,
+        })
+    }
+}
+
+impl Editor {
+    /// Gives the document's path.
+    pub fn open(
+        &mut self,
+        DidOpenTextDocumentParams { text_document: item }: DidOpenTextDocumentParams,
+    ) -> Option<String> {
+        let path = uri::to_path(&item.uri)?;
+        self.last_opened = Some(item.uri.clone());
+        self.documents.insert(path.clone(), Document { uri: item.uri, version: item.version, text: item.text });
+        Some(path)
+    }
+
+    /// Gives the document's path.
+    pub fn change(&mut self, params: DidChangeTextDocumentParams) -> Option<String> {
+        let path = uri::to_path(&params.text_document.text_document_identifier.uri)?;
+        let Document { version, text, .. } = self.documents.get_mut(&path)?;
+        *version = params.text_document.version;
+        for change in params.content_changes {
+            match change {
+                Change::TextDocumentContentChangeWholeDocument(whole) => *text = whole.text,
+                Change::TextDocumentContentChangePartial(part) => {
+                    let (start, end) = (position::index(text, part.range.start), position::index(text, part.range.end));
+                    text.replace_range(start..end.max(start), &part.text);
+                }
+            }
+        }
+        Some(path)
+    }
+
+    pub fn close(&mut self, params: &DidCloseTextDocumentParams) {
+        uri::to_path(&params.text_document.uri).and_then(|path| self.documents.remove(&path));
+    }
+
+    pub fn add_root(&mut self, root: &Uri) {
+        self.roots.extend(uri::to_path(root).map(|path| (path, root.clone())));
+    }
+
+    pub fn change_roots(&mut self, event: &WorkspaceFoldersChangeEvent) {
+        self.environments.forget_layout();
+        self.roots.retain(|_, root| event.removed.iter().all(|removed| removed.uri != *root));
+        event.added.iter().for_each(|added| self.add_root(&added.uri));
+    }
+
+    /// An open document's text, named by its path.
+    pub fn source(&self, uri: &Uri) -> Option<Rc<Source>> {
+        let path = uri::to_path(uri)?;
+        Some(Sources::default().add(&path, &self.documents.get(&path)?.text))
+    }
+
+    /// The outermost root around a path.
+    fn root_of(&self, path: &str) -> Option<(&String, &Uri)> {
+        self.roots.iter().find(|(root, _)| path::is_within(path, root))
+    }
+
+    pub fn uri(&self, path: &str) -> Uri {
+        match self.documents.get(path) {
+            Some(document) => document.uri.clone(),
+            None => uri::of_path(path, self.root_of(path).map(|(_, uri)| uri).or(self.last_opened.as_ref())),
+        }
+    }
+
+    pub fn location(&self, path: &str, source: &Source, span: Span) -> Location {
+        let mut range = position::range(source, span);
+        // An editor drops the byte order mark when it opens a file.
+        if source.text.starts_with('\u{feff}') && !self.documents.contains_key(path) {
+            for end in [&mut range.start, &mut range.end].into_iter().filter(|end| end.line == 0) {
+                end.character = end.character.saturating_sub(1);
+            }
+        }
+        Location { uri: self.uri(path), range }
+    }
+
+    /// The host for checking a file. It works in the folder of the nearest `tfgate.hcl`, or else in the editor's.
+    pub async fn host_for<'a, H: Host>(&'a self, host: &'a H, file: &str) -> Overlay<'a, H> {
+        let (folder, root) = (path::join(file, ".."), self.root_of(file).map(|(root, _)| root));
+        let top = project_folder(host, root.unwrap_or(&folder)).await;
+        let mut overlay = Overlay { host, documents: &self.documents, context: host.context().clone() };
+        let mut cwd = root.unwrap_or(&top).clone();
+        for above in path::ancestors(&folder).take_while(|above| path::is_within(above, &top)) {
+            if overlay.inspect(&path::join(&above, project::FILE_NAME)).await.is_ok() {
+                cwd = above;
+                break;
+            }
+        }
+        overlay.context = Context { cwd, stdout_is_terminal: false, ..overlay.context };
+        overlay
+    }
+}

@@ -1,0 +1,52 @@
+//! A host whose files are what the editor shows, saved or not.
+
+use std::collections::BTreeMap;
+
+use super::editor::Document;
+use crate::files::path;
+use crate::host::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
+
+pub struct Overlay<'a, H> {
+    pub host: &'a H,
+    pub documents: &'a BTreeMap<String, Document>,
+    pub context: Context,
+}
+
+impl<H: Host> Host for Overlay<'_, H> {
+    fn context(&self) -> &Context {
+        &self.context
+    }
+
+    async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError> {
+        match self.documents.get(path) {
+            Some(document) => Ok(document.text.clone().into_bytes()),
+            None => self.host.read_file(path).await,
+        }
+    }
+
+    async fn list_dir(&self, folder: &str) -> Result<Vec<Entry>, HostError> {
+        let mut entries = self.host.list_dir(folder).await?;
+        for open in self.documents.keys().filter(|open| path::join(open, "..") == folder) {
+            let name = path::file_name(open);
+            if entries.iter().all(|entry| entry.name != name) {
+                entries.push(Entry { name: name.into(), kind: Kind::File });
+            }
+        }
+        Ok(entries)
+    }
+
+    async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
+        let found = self.host.inspect(path).await;
+        let Some(document) = self.documents.get(path) else { return found };
+        let real_path = found.map_or_else(|_| path.into(), |found| found.real_path);
+        Ok(Metadata { kind: Kind::File, size: document.text.len() as u64, real_path })
+    }
+
+    // The standard streams carry the protocol.
+
+    async fn read_stdin(&self) -> Result<Vec<u8>, HostError> {
+        Err(HostError::PermissionDenied)
+    }
+
+    async fn write(&self, _: Stream, _: &[u8]) {}
+}

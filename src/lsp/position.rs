@@ -1,0 +1,36 @@
+//! The protocol's positions, which count lines and UTF-16 units from 0.
+
+use gen_lsp_types::{Position, Range};
+
+use crate::source::{Source, Span};
+
+/// The index in a text. A position past the end of its line means that end.
+pub fn index(text: &str, position: Position) -> usize {
+    let start: usize = text.split_inclusive('\n').take(position.line as usize).map(str::len).sum();
+    let line = text[start..].lines().next().unwrap_or_default();
+    let mut units = 0;
+    let is_past = |character: char| {
+        units += character.len_utf16();
+        units > position.character as usize
+    };
+    start + line.find(is_past).unwrap_or(line.len())
+}
+
+pub fn span(source: &Source, range: Range) -> Span {
+    let offset = |position| source.base + index(&source.text, position) as u32;
+    Span { start: offset(range.start), end: offset(range.end) }
+}
+
+pub fn position(source: &Source, index: usize) -> Position {
+    let line = source.line_starts().partition_point(|&start| start <= index) - 1;
+    let before = &source.text[source.line_starts()[line]..index];
+    Position { line: line as u32, character: before.encode_utf16().count() as u32 }
+}
+
+pub fn range(source: &Source, span: Span) -> Range {
+    between(source, source.range(span))
+}
+
+pub fn between(source: &Source, indexes: std::ops::Range<usize>) -> Range {
+    Range { start: position(source, indexes.start), end: position(source, indexes.end) }
+}

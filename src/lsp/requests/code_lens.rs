@@ -1,0 +1,24 @@
+//! `textDocument/codeLens`: a way to run the tests, at the top of a policy or a test.
+
+use gen_lsp_types::{CodeLens, Command};
+use serde_json::{Value as Json, json};
+
+use super::commands;
+use crate::lsp::analysis::Query;
+use crate::lsp::editor::{Editor, Role};
+
+pub fn answer(editor: &Editor, query: &Query) -> Json {
+    let uri = &query.text_document.uri;
+    let title = match editor.source(uri).and_then(|source| Role::of(&source.name)) {
+        Some(Role::Policy) => "Run the tests in this folder",
+        Some(Role::Test) => "Run these tests",
+        _ => return json!([]),
+    };
+    let command = Command {
+        title: title.into(),
+        command: commands::TEST.into(),
+        arguments: Some(vec![json!(uri)]),
+        tooltip: None,
+    };
+    json!([CodeLens { command: Some(command), ..CodeLens::default() }])
+}

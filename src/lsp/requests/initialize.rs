@@ -1,0 +1,54 @@
+//! `initialize`: what each side can do.
+//!
+//! Both lists are plain JSON, since the typed forms of the whole protocol would add much to the WebAssembly.
+
+use serde_json::{Value as Json, json};
+
+use super::commands;
+use crate::lsp::{Server, Stage};
+
+#[derive(Default)]
+pub struct Client {
+    pub refreshes_hints: bool,
+    watches_files: bool,
+}
+
+pub fn answer(server: &mut Server, params: &Json) -> Json {
+    let can = &params["capabilities"]["workspace"];
+    server.stage = Stage::Running;
+    server.client = Client {
+        refreshes_hints: can["inlayHint"]["refreshSupport"] == true,
+        watches_files: can["didChangeWatchedFiles"]["dynamicRegistration"] == true,
+    };
+    let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+    for root in folders.chain([&params["rootUri"]]).filter_map(Json::as_str) {
+        server.editor.add_root(&root.into());
+    }
+    let choices = params["initializationOptions"]["environments"].as_array().into_iter().flatten();
+    server.editor.environments.choices = choices.filter_map(Json::as_str).map(Into::into).collect();
+
+    const INCREMENTAL: u8 = 2;
+    json!({
+        "serverInfo": { "name": "tfgate", "version": env!("CARGO_PKG_VERSION") },
+        "capabilities": {
+            "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": true },
+            "completionProvider": { "triggerCharacters": [".", "\""] },
+            "hoverProvider": true,
+            "definitionProvider": true,
+            "inlayHintProvider": true,
+            "codeActionProvider": { "codeActionKinds": ["quickfix"] },
+            "codeLensProvider": {},
+            "executeCommandProvider": { "commands": commands::ALL },
+            "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+        },
+    })
+}
+
+/// Any file can matter, since a module may read it with `file()`.
+pub fn watch_files(server: &mut Server) {
+    if server.client.watches_files {
+        let options = json!({ "watchers": [{ "globPattern": "**/*" }] });
+        let watch = json!({ "id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": options });
+        server.outbox.request("client/registerCapability", Some(json!({ "registrations": [watch] })));
+    }
+}

@@ -1,0 +1,171 @@
+//! A part of a variable that a document sets, and what its declaration says of it.
+
+use std::fmt::Write;
+
+use super::analysis::Analysis;
+use super::choices;
+use super::cursor::Cursor;
+use crate::eval::constraint;
+use crate::module::config::{Module, Variable};
+use crate::source::{Span, Str};
+use crate::syntax::{Block, Expr, ExprKind};
+use crate::value::{Field, Path, PathStep, Type, Value};
+
+#[derive(Clone)]
+pub struct Slot<'a> {
+    pub module: &'a Module,
+    pub variable: &'a Variable,
+    pub path: Path,
+    pub ty: &'a Type,
+    /// The variable's, or the innermost attribute's.
+    pub name: &'a Str,
+    default: Option<&'a Value>,
+}
+
+impl<'a> Slot<'a> {
+    pub fn of(module: &'a Module, variable: &'a Variable) -> Slot<'a> {
+        let (ty, name, default) = (&variable.ty, &variable.name, variable.default.as_ref());
+        Slot { module, variable, path: Path::default(), ty, name, default }
+    }
+
+    /// The one that so many steps of a cursor's trail lead to.
+    pub fn along(analysis: &'a Analysis, cursor: &Cursor, steps: usize) -> Option<Slot<'a>> {
+        let module = analysis.callee(cursor)?;
+        let whole = Slot::of(module, module.variable(&cursor.attribute?.name.text)?);
+        cursor.trail.iter().take(steps).try_fold(whole, |slot, (_, step)| slot.part(step))
+    }
+
+    pub fn at(analysis: &'a Analysis, cursor: &Cursor) -> Option<Slot<'a>> {
+        Slot::along(analysis, cursor, cursor.trail.len())
+    }
+
+    fn part(mut self, step: &PathStep) -> Option<Slot<'a>> {
+        let ty = match (self.ty, step) {
+            (Type::Object(_), PathStep::Key(name)) => return Some(self.field(self.ty.field(name)?)),
+            (Type::Tuple(types), PathStep::Index(at)) => types.get(*at)?,
+            (Type::List(element) | Type::Set(element), PathStep::Index(_)) | (Type::Map(element), PathStep::Key(_)) => {
+                element
+            }
+            _ => return None,
+        };
+        self.path.0.push(step.clone());
+        Some(Slot { ty, default: None, ..self })
+    }
+
+    fn field(&self, field: &'a Field) -> Slot<'a> {
+        let mut slot = Slot { ty: &field.ty, name: &field.name, default: field.default.as_ref(), ..self.clone() };
+        slot.path.0.push(PathStep::Attribute(field.name.clone()));
+        slot
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = Slot<'a>> {
+        self.ty.fields().iter().map(|field| self.field(field))
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.default.is_none()
+    }
+
+    pub fn declaration(&self) -> Span {
+        let ty = self.variable.block.body.expr("type").filter(|_| !self.path.0.is_empty());
+        ty.map_or(self.variable.block.header(), |ty| constraint::declaration(ty, &self.path))
+    }
+
+    /// In Markdown: its type, default, description and constraints.
+    pub fn documentation(&self, analysis: &Analysis) -> String {
+        let (variable, is_whole) = (self.variable, self.path.0.is_empty());
+        let address = format!("var.{}{}", variable.name, variable.discreet(self.path.clone()));
+        let mut code = analysis.clean(&format!("# {address}\ntype = {}", type_text(self.ty, "")));
+        if let Some(default) = self.default {
+            let _ = write!(code, "\ndefault = {}", analysis.show(self.name, &default.clone().marked(variable.marks)));
+        }
+        let choices = choices::of(analysis, self);
+        let is_named = is_whole || matches!(self.path.0.last(), Some(PathStep::Attribute(_)));
+        let facts = [
+            (is_named && self.is_required()).then(|| "Required.".into()),
+            (is_whole && !variable.nullable).then(|| "Not nullable.".into()),
+            (!variable.marks.is_empty()).then(|| "Sensitive.".into()),
+            variable.deprecation.as_ref().map(|advice| format!("Deprecated: {advice}")),
+            (!choices.is_empty()).then(|| format!("Values: {}.", choices.join(", "))),
+        ];
+        let description = literal(variable.block.body.expr("description")).map(Str::to_string);
+        let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        let rules = variable.block.body.blocks_of("validation").filter(|_| is_whole);
+        let rules = rules.filter_map(|rule| Some(format!("- {}\n", plain(&self.rule(analysis, rule)?))));
+
+        let prose = description.into_iter().chain([facts]).map(|text| plain(&analysis.clean(&text)));
+        let sections = [code_block(&code)].into_iter().chain(prose).chain([rules.collect()]);
+        sections.filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// A validation in its author's words, or as written if those are computed.
+    fn rule(&self, analysis: &Analysis, validation: &Block) -> Option<String> {
+        let written = || {
+            let condition = validation.body.expr("condition").filter(|_| !self.variable.is_secret())?;
+            Some(analysis.redactor.place(condition.span)?.excerpt.marked.to_string())
+        };
+        literal(validation.body.expr("error_message")).map(|message| analysis.clean(message)).or_else(written)
+    }
+}
+
+fn literal(expr: Option<&Expr>) -> Option<&Str> {
+    if let ExprKind::String(text) = &expr?.kind { Some(text) } else { None }
+}
+
+/// As it is declared, but for the defaults, which may be secret.
+pub fn type_text(ty: &Type, margin: &str) -> String {
+    let parts = || ty.parts().map(|part| type_text(part, margin)).collect::<Vec<_>>().join(", ");
+    match ty {
+        Type::Dynamic => "any".into(),
+        Type::Bool => "bool".into(),
+        Type::Number => "number".into(),
+        Type::String => "string".into(),
+        Type::List(_) => format!("list({})", parts()),
+        Type::Set(_) => format!("set({})", parts()),
+        Type::Map(_) => format!("map({})", parts()),
+        Type::Tuple(_) => format!("tuple([{}])", parts()),
+        Type::Object(fields) => {
+            let line = |field: &Field| {
+                let ty = type_text(&field.ty, &format!("{margin}  "));
+                let ty = if field.default.is_some() { format!("optional({ty})") } else { ty };
+                format!("{margin}  {} = {ty}\n", field.name)
+            };
+            format!("object({{\n{}{margin}}})", fields.iter().map(line).collect::<String>())
+        }
+    }
+}
+
+/// The least that can be written for a type.
+pub fn blank(ty: &Type) -> String {
+    let list = |parts: Vec<String>| parts.join(", ");
+    match ty {
+        Type::Dynamic => "null".into(),
+        Type::Bool => "false".into(),
+        Type::Number => "0".into(),
+        Type::String => "\"\"".into(),
+        Type::List(_) | Type::Set(_) => "[]".into(),
+        Type::Tuple(_) => format!("[{}]", list(ty.parts().map(blank).collect())),
+        Type::Map(_) | Type::Object(_) => {
+            let required = ty.fields().iter().filter(|field| field.default.is_none());
+            match list(required.map(|field| format!("{} = {}", field.name, blank(&field.ty))).collect()) {
+                none if none.is_empty() => "{}".into(),
+                entries => format!("{{ {entries} }}"),
+            }
+        }
+    }
+}
+
+/// No line of HCL that we write starts with a backtick, so none can end the block.
+pub fn code_block(code: &str) -> String {
+    format!("```hcl\n{code}\n```")
+}
+
+/// Users' text, which must not become links or images.
+pub fn plain(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.trim().chars() {
+        escaped.extend("\\`*_[]<>#&~|".contains(character).then_some('\\'));
+        escaped.push(character);
+    }
+    escaped
+}
