@@ -13,11 +13,17 @@ const COMPARISONS = new URL("comparisons/", import.meta.url);
 // Node reads that file at every start, whatever it then runs.
 const { NODE_EXTRA_CA_CERTS: _, ...baseEnv } = cleanEnv;
 
-/** Milliseconds from a process's start to its end. Throws unless it gave the right answer. */
-function timeOnce({ name, command: [program, ...args], cwd = root, env, verify }) {
+function runToEnd({ command: [program, ...args], cwd = root, env }) {
   const options = { cwd, env: { ...baseEnv, CHECKPOINT_DISABLE: "1", ...env }, encoding: "utf8", maxBuffer: Infinity };
+  return spawnSync(program, args, options);
+}
+
+/** Milliseconds that its act takes, by default a process from start to end. Throws unless the answer was right. */
+async function timeOnce(contender) {
+  const { name, before, act = runToEnd, verify } = contender;
+  await before?.();
   const start = performance.now();
-  const ended = spawnSync(program, args, options);
+  const ended = await act(contender);
   const milliseconds = performance.now() - start;
   try {
     verify(ended);
@@ -28,8 +34,10 @@ function timeOnce({ name, command: [program, ...args], cwd = root, env, verify }
 }
 
 /** Contenders take turns, so that a busy moment slows them all. The first round only verifies, and warms the caches. */
-function measure(contenders) {
-  const [, ...rounds] = Array.from({ length: 1 + RUNS }, () => contenders.map(timeOnce));
+async function measure(contenders) {
+  const rounds = Array.from({ length: 1 + RUNS }, () => []);
+  for (const round of rounds) for (const contender of contenders) round.push(await timeOnce(contender));
+  rounds.shift();
   return contenders.map(({ name, target }, index) => {
     const times = rounds.map((round) => round[index]).sort((a, b) => a - b);
     return { name, target, median: times[RUNS >> 1], fastest: times[0], slowest: times.at(-1) };
@@ -59,8 +67,9 @@ console.log(`${machine}, load ${loadavg()[0].toFixed(1)}; Node ${process.version
 const named = process.argv.slice(2);
 for (const name of named.length > 0 ? named : readdirSync(COMPARISONS).map((file) => basename(file, ".js"))) {
   const { prepare } = await import(new URL(`${name}.js`, COMPARISONS));
-  for (const { title, contenders, skipped } of [await prepare()].flat()) {
+  for (const { title, contenders, skipped, finish } of [await prepare()].flat()) {
     console.log(`\n${name}: ${skipped ? `skipped; ${skipped}` : `${title}\n`}`);
-    if (!skipped && !report(measure(contenders))) process.exitCode = 1;
+    if (!skipped && !report(await measure(contenders))) process.exitCode = 1;
+    await finish?.();
   }
 }
