@@ -245,6 +245,8 @@ test("a quick fix corrects a name", async (t) => {
   const output = (value) => `output "a" {\n  value = ${value}\n}\n`;
   assert.equal(await fixed(editor, "main.tf", output("var.ti‸re"), 'Change to "var.tier"'), output("var.tier"));
   assert.equal(await fixed(editor, "main.tf", output('up‸er("uper")'), 'Change to "upper"'), output('upper("uper")'));
+  const data = (name) => `resource "terraform_data" "a" {\n  ${name} = 1\n}\n`;
+  assert.equal(await fixed(editor, "main.tf", data("in‸pt"), 'Change to "input"'), data("input"));
   assert.equal(await fixed(editor, "a.policy.hcl", "loc‸ls {}", 'Change to "locals"'), "locals {}");
 });
 

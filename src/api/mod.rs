@@ -29,7 +29,7 @@ pub async fn call(host: &impl DeployHost, request: &str, listener: impl Fn(&str)
     let secrets = request::secrets(request.as_ref().ok(), &host.context().env);
     let reply = match async { answer(host, request?, listener).await }.await {
         Ok(answer) => Reply::Answer(nested(answer)),
-        Err(Failure { message, help }) => {
+        Err(Failure { message, help, .. }) => {
             Reply::Failure { message: secrets.clean(&message), help: help.map(|help| secrets.clean(&help)) }
         }
     };

@@ -10,8 +10,9 @@ use super::overlay::Overlay;
 use crate::check::{Checked, Failure, Options, Workspace};
 use crate::files::path;
 use crate::finding::{Finding, Severity};
-use crate::host::Host;
+use crate::host::{Context, Host};
 use crate::limits;
+use crate::secrets::Secrets;
 use crate::source::{Span, Str};
 use crate::suggest::Respelling;
 
@@ -59,7 +60,7 @@ async fn check_project(
                     if role == Role::Test { workspace.test(paths).await } else { workspace.lint_policies(paths).await };
                 problems.add(editor, &workspace, file, &outcome);
             }
-            (_, Err(failure)) => problems.add_failure(editor, &host.context.cwd, file, failure),
+            (_, Err(failure)) => problems.add_failure(editor, &host.context, file, failure),
             (Role::Settings, Ok(workspace)) => problems.add(editor, workspace, file, &workspace.check(&[]).await),
             (Role::Variables | Role::Module, Ok(workspace)) => {
                 let Selection { all, mut checked, .. } = editor.selection(workspace, file).await.unwrap_or_default();
@@ -114,7 +115,7 @@ impl Problems {
     ) {
         let Checked { report, secrets } = match outcome {
             Ok(checked) => checked,
-            Err(failure) => return self.add_failure(editor, &workspace.files.cwd, file, failure),
+            Err(failure) => return self.add_failure(editor, workspace.host.context(), file, failure),
         };
         let (sources, count) = (&workspace.files.sources, report.checked.environments);
         let redactor = report.redactor(sources, secrets);
@@ -152,15 +153,16 @@ impl Problems {
     }
 
     /// Marks each fault where it is. If none is in the file, that says so itself, lest it seem to have passed.
-    fn add_failure(&mut self, editor: &Editor, cwd: &str, file: &str, failure: &Failure) {
-        let problem = |range, message, respelling| Problem {
-            diagnostic: diagnostic(range, Severity::Error, COULD_NOT_CHECK.into(), message),
+    fn add_failure(&mut self, editor: &Editor, context: &Context, file: &str, failure: &Failure) {
+        let secrets = Secrets::of_invocation(&[], context.env.iter());
+        let problem = |range, message: String, respelling| Problem {
+            diagnostic: diagnostic(range, Severity::Error, COULD_NOT_CHECK.into(), secrets.clean(&message).to_string()),
             respelling,
             waivable: None,
         };
         let mut is_marked = false;
         for (source, fault) in &failure.faults {
-            let path = path::join(cwd, &source.name);
+            let path = path::join(&context.cwd, &source.name);
             let range = editor.location(&path, source, fault.span).range;
             self.push(
                 &path,

@@ -88,7 +88,12 @@ impl Editor {
     }
 
     pub fn close(&mut self, params: &DidCloseTextDocumentParams) {
-        uri::to_path(&params.text_document.uri).and_then(|path| self.documents.remove(&path));
+        let Some(path) = uri::to_path(&params.text_document.uri) else { return };
+        self.documents.remove(&path);
+        // It may never have been saved, and then its environment goes with it.
+        if is_variables_file(&path) {
+            self.environments.forget_layout();
+        }
     }
 
     pub fn add_root(&mut self, root: &Uri) {

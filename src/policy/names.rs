@@ -11,7 +11,7 @@ use crate::eval::{self, Reference, references};
 use crate::finding::Finding;
 use crate::inventory::Operations;
 use crate::source::{Fault, Str};
-use crate::suggest::{respelling, suggestion};
+use crate::suggest::respelling;
 use crate::syntax::{Expr, ExprKind};
 
 impl Namespace {
@@ -121,8 +121,8 @@ impl Check<'_> {
             "input" => Meaning::Input(declared(&self.namespace.inputs, reference, std::iter::empty())?),
             "var" => return refuse("a policy has no var".into(), Some("its own settings are input.NAME".to_string())),
             root => {
-                let help = suggestion(root, super::grammar::ROOTS);
-                return refuse(format!("\"{root}\" means nothing in a policy"), help);
+                let fault = Fault::new(reference.span, format!("\"{root}\" means nothing in a policy"));
+                return Err(fault.suggest(respelling(root, super::grammar::ROOTS)));
             }
         };
         self.meanings.insert(reference.span.start, meaning);

@@ -11,7 +11,7 @@ use crate::module::config::{is_meta_argument, is_meta_block, iterator_name};
 use crate::module::rule;
 use crate::schema::{self, Nested, Nesting};
 use crate::source::{Fault, Span, Str};
-use crate::suggest::{did_you_mean, suggestion};
+use crate::suggest::{did_you_mean, respelling};
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, Name};
 use crate::value::{Marks, Type, Value};
 
@@ -111,14 +111,17 @@ impl Visit<'_> {
         // JSON writes a block as it writes an argument.
         let is_json =
             || self.walk.setup.runtime.files.sources.find(span).is_some_and(|source| source.name.ends_with(".json"));
-        let (message, help) = match (schema.attributes.get(text), schema.blocks.get(text)) {
+        let fault = match (schema.attributes.get(text), schema.blocks.get(text)) {
             (Some(declared), _) => return visit.conform(name, expr, &value, declared),
             (None, None) if schema.is_partial => return value,
             (None, Some(nested)) if is_json() => return self.json_blocks(name, expr, nested).unwrap_or(value),
-            (None, Some(_)) => (format!("\"{text}\" is a block, not an argument"), Some("leave out the =".into())),
-            (None, None) => (format!("there is no argument \"{text}\" here"), suggestion(text, schema.names())),
+            (None, Some(_)) => {
+                Fault::new(span, format!("\"{text}\" is a block, not an argument")).help("leave out the =".to_string())
+            }
+            (None, None) => Fault::new(span, format!("there is no argument \"{text}\" here"))
+                .suggest(respelling(text, schema.names())),
         };
-        self.fault(rule::SCHEMA, Fault::new(span, message).help(help));
+        self.fault(rule::SCHEMA, fault);
         value
     }
 
@@ -188,19 +191,21 @@ impl Visit<'_> {
 
     fn block_schema<'s>(&self, block: &Block, schema: &'s schema::Block) -> Option<&'s schema::Block> {
         let kind = block.generated_kind();
-        let (message, help) = match (schema.blocks.get(kind), schema.attributes.get(kind)) {
+        let fault = match (schema.blocks.get(kind), schema.attributes.get(kind)) {
             (Some(nested), _)
                 if nested.nesting_mode != Nesting::Map && block.kind.text == *kind && !block.labels.is_empty() =>
             {
-                (format!("a \"{kind}\" block takes no label"), None)
+                Fault::new(block.header(), format!("a \"{kind}\" block takes no label"))
             }
             (Some(nested), _) => return Some(&nested.block),
             (_, Some(attribute)) if attribute.takes_blocks() => return attribute.as_block(),
-            (_, Some(_)) => (format!("\"{kind}\" is an argument, not a block"), Some(format!("write {kind} = ..."))),
+            (_, Some(_)) => Fault::new(block.header(), format!("\"{kind}\" is an argument, not a block"))
+                .help(format!("write {kind} = ...")),
             (None, None) if schema.is_partial => return None,
-            (None, None) => (format!("there is no block \"{kind}\" here"), suggestion(kind, schema.names())),
+            (None, None) => Fault::new(block.header(), format!("there is no block \"{kind}\" here"))
+                .suggest(respelling(kind, schema.names())),
         };
-        self.fault(rule::SCHEMA, Fault::new(block.header(), message).help(help));
+        self.fault(rule::SCHEMA, fault);
         None
     }
 

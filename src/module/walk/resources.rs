@@ -9,7 +9,7 @@ use crate::module::config::{Item, Provider, Resource};
 use crate::module::rule;
 use crate::schema::{self, Subject};
 use crate::source::Fault;
-use crate::suggest::suggestion;
+use crate::suggest::respelling;
 use crate::syntax::{Block, Expr, ExprKind};
 use crate::value::{Marks, Type, Value};
 
@@ -77,7 +77,7 @@ impl<'a> Visit<'a> {
         };
         for path in paths.iter().filter_map(Reference::of).filter(|path| schema.lacks(path.name)) {
             let message = format!("{} has no attribute \"{}\"", resource.key.kind, path.name);
-            self.fault(rule::SCHEMA, Fault::new(path.span, message).help(suggestion(path.name, schema.names())));
+            self.fault(rule::SCHEMA, Fault::new(path.span, message).suggest(respelling(path.name, schema.names())));
         }
     }
 
@@ -108,7 +108,7 @@ impl<'a> Visit<'a> {
                 resource.block.labels[0].span,
                 format!("the provider {source} has no {} \"{kind}\"", resource.block.kind.text),
             );
-            self.fault(rule::SCHEMA, fault.help(suggestion(kind, names())));
+            self.fault(rule::SCHEMA, fault.suggest(respelling(kind, names())));
         }
         schema
     }
