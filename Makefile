@@ -7,7 +7,7 @@
 # make bench   times tfgate beside other programs (ONLY=NAME for one comparison)
 # make lint    formatting, lints and types
 # make types   writes pkg/src/types.ts from the Rust types
-# make dist    the npm tarball and the native binary, in dist/
+# make dist    the npm tarball, the native binary and the VS Code extension, in dist/
 #
 # Each installs the tools that it lacks into .tools/.
 
@@ -43,7 +43,7 @@ demo: build
 	@$(call show,check examples/rke2/plan.json)
 
 test: build
-	@scripts/install-tools rust terraform
+	@scripts/install-tools rust terraform code-server
 	cargo test --locked
 	cargo build --locked
 	node --test tests/*.test.js
@@ -68,6 +68,7 @@ lint: build $(NODE_MODULES)
 	cargo clippy --locked --lib --target wasm32-unknown-unknown -- -D warnings
 	node_modules/.bin/biome ci --error-on-warnings
 	node_modules/.bin/tsc --project pkg --strict --noEmit
+	node_modules/.bin/tsc --project vscode
 
 types:
 	@scripts/install-tools rust
@@ -79,6 +80,7 @@ dist: build
 	rm -rf dist
 	scripts/pack dist
 	cp target/release/tfgate dist/
+	node vscode/build.mjs dist
 
 # Folders are listed too, so that removing a file counts as a change. The stamp bears the time at which the build
 # began, so that an edit made meanwhile does too. npm would obey wasm-pack's .gitignore, and leave the wasm out.

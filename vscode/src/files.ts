@@ -1,0 +1,57 @@
+// Reading files for the worker, through the editor, so that any kind of workspace will do.
+
+import { FileSystemError, FileType, type Uri, workspace } from "vscode";
+import type { Entry, Kind, Metadata } from "../../pkg/src/host.js";
+import type { FileAnswer, FileQuestion, Platform } from "./platform.js";
+
+const CODES: Record<string, string> = {
+  FileNotFound: "ENOENT",
+  NoPermissions: "EACCES",
+  FileIsADirectory: "EISDIR",
+  FileNotADirectory: "ENOTDIR",
+};
+
+export async function answer({ method, path }: FileQuestion, platform: Platform): Promise<FileAnswer> {
+  try {
+    return { result: await { readFile, listDir, inspect }[method](uriOf(path), platform) };
+  } catch (error) {
+    const { code, message } = error as FileSystemError;
+    return { code: CODES[code] ?? code ?? "EIO", message };
+  }
+}
+
+const readFile = (file: Uri) => workspace.fs.readFile(file);
+
+async function listDir(folder: Uri): Promise<Entry[]> {
+  const entries = await workspace.fs.readDirectory(folder);
+  return entries.map(([name, type]) => ({ name, kind: type & FileType.SymbolicLink ? "link" : kindOf(type) }));
+}
+
+async function inspect(file: Uri, platform: Platform): Promise<Metadata> {
+  const { type, size } = await workspace.fs.stat(file);
+  return { kind: kindOf(type), size, realPath: pathOf(await platform.resolveLinks(file)) };
+}
+
+function kindOf(type: FileType): Kind {
+  if (type & FileType.File) return "file";
+  return type & FileType.Directory ? "directory" : "other";
+}
+
+/** As the core writes it: a Windows path starts with its drive, in upper case. */
+const pathOf = (file: Uri) => file.path.replace(/^\/([a-z]:)/i, (_, drive: string) => drive.toUpperCase());
+
+/** With the scheme and authority of the workspace folder that holds it, or else of the first folder or document. */
+function uriOf(path: string): Uri {
+  const folders = workspace.workspaceFolders?.map(({ uri }) => uri) ?? [];
+  const saved = workspace.textDocuments.map(({ uri }) => uri).filter(isProjectFile);
+  const like = folders.find((folder) => `${path}/`.startsWith(`${pathOf(folder)}/`)) ?? folders[0] ?? saved[0];
+  if (!like) throw FileSystemError.FileNotFound(path);
+  return like.with({ path: path.startsWith("/") ? path : `/${path}`, query: "", fragment: "" });
+}
+
+/** Not an old version from source control, say, which has the same path as the real file. */
+export const isProjectFile = ({ scheme }: Uri) => schemes().includes(scheme);
+
+export const schemes = () => [
+  ...new Set(["file", "vscode-remote", ...(workspace.workspaceFolders ?? []).map(({ uri }) => uri.scheme)]),
+];

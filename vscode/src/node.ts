@@ -1,0 +1,16 @@
+// The entry of the Node extension host.
+
+import { realpath } from "node:fs/promises";
+import { type TransferListItem, Worker } from "node:worker_threads";
+import { type ExtensionContext, Uri } from "vscode";
+import { activateOn } from "./extension.js";
+
+export const activate = (context: ExtensionContext) =>
+  activateOn(context, {
+    async startWorker(folder, start, onCrash) {
+      const worker = new Worker(Uri.joinPath(folder, "node-worker.js").fsPath).on("error", onCrash);
+      worker.postMessage(start, [start.protocol, start.files] as unknown as TransferListItem[]);
+      return worker;
+    },
+    resolveLinks: async (file) => (file.scheme === "file" ? Uri.file(await realpath(file.fsPath)) : file),
+  });

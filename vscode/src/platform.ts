@@ -1,0 +1,24 @@
+import type { Uri } from "vscode";
+
+/** What differs between the Node extension host and the web's. */
+export interface Platform {
+  /** Starts the worker and hands it its start. `onCrash` hears of a trap, which leaves the WebAssembly unusable. */
+  startWorker(folder: Uri, start: WorkerStart, onCrash: () => void): Promise<{ terminate(): void }>;
+  /** With every link resolved, as far as this host can tell. */
+  resolveLinks(file: Uri): Promise<Uri>;
+}
+
+export interface WorkerStart {
+  wasm: WebAssembly.Module;
+  /** Carries the language server protocol. */
+  protocol: MessagePort;
+  /** Carries the worker's `FileQuestion`s, and a `FileAnswer` to each. */
+  files: MessagePort;
+}
+
+export interface FileQuestion {
+  method: "readFile" | "listDir" | "inspect";
+  path: string;
+}
+
+export type FileAnswer = { result: unknown } | { code: string; message: string };
