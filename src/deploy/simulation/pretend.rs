@@ -27,6 +27,8 @@ struct State {
     serial: u64,
     resources: BTreeMap<String, Object>,
     outputs: BTreeMap<String, Json>,
+    /// As a plan declares them. Without them, the check would say that the source has changed.
+    variables: BTreeMap<String, Json>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -58,9 +60,10 @@ pub async fn run(host: &SimulatedHost, command: &Command, succeeds: bool, stdout
         _ if !succeeds => return Err(SCRIPTED.into()),
         Some("init") => {}
         Some("plan") => {
+            let wanted = wanted(host, command, option("-var-file=")).await;
             let after = match option("-destroy") {
-                Some(_) => State::default(),
-                None => wanted(host, command, option("-var-file=")).await?,
+                Some(_) => State { variables: wanted.unwrap_or_default().variables, ..State::default() },
+                None => wanted?,
             };
             disk.write(option("-out=").ok_or("there is no -out")?, &SavedPlan { before: state, after });
         }
@@ -113,7 +116,10 @@ impl SavedPlan {
             }))
         });
         let changes: Vec<_> = changes.collect();
-        json!({ "format_version": "1.2", "planned_values": {}, "configuration": {}, "resource_changes": changes })
+        let configuration = json!({ "root_module": { "variables": self.after.variables } });
+        json!({
+            "format_version": "1.2", "planned_values": {}, "configuration": configuration, "resource_changes": changes,
+        })
     }
 }
 
@@ -157,7 +163,8 @@ fn described(evaluation: &Evaluation) -> State {
         let sensitive = value.deep_marks().intersects(Marks::SECRET);
         Some((output.name.to_string(), json!({ "sensitive": sensitive, "value": plain(value) })))
     });
-    State { serial: 0, resources: resources.collect(), outputs: outputs.collect() }
+    let variables = config.root().variables().map(|variable| (variable.name.to_string(), json!({})));
+    State { serial: 0, resources: resources.collect(), outputs: outputs.collect(), variables: variables.collect() }
 }
 
 /// What is unknown becomes null.
