@@ -53,3 +53,9 @@ pub const FOLDER_DEPTH: usize = 32;
 
 /// Diagnostics that an editor is sent for one file. The gravest are kept.
 pub const DIAGNOSTICS: usize = 1000;
+
+/// Resources whose attributes the playground's tree shows.
+pub const OUTLINED_RESOURCES: usize = 1000;
+
+/// Events in one simulated deployment.
+pub const SIMULATED_EVENTS: usize = 5000;

@@ -1,9 +1,9 @@
 // The JavaScript API. Each call is one request to the core, whose types are in types.ts.
 
-import { startLoading, withCore } from "./core.js";
-import { TfgateError } from "./error.js";
+import { ask } from "./ask.js";
+import { startLoading } from "./core.js";
 import type { DeployHost, Host } from "./host.js";
-import { type Files, memoryHost } from "./memory-host.js";
+import type { Files } from "./memory-host.js";
 import type * as types from "./types.js";
 
 export { TfgateError } from "./error.js";
@@ -52,27 +52,4 @@ export function deploy({ onEvent, ...request }: Deployment): Promise<types.Deplo
 /** Destroys a deployment, if the plan for that passes the checks. */
 export function destroy({ onEvent, ...request }: Deployment): Promise<types.DeployAnswer> {
   return ask("destroy", request, onEvent);
-}
-
-async function ask<Answer>(
-  name: string,
-  { files, host, ...request }: { files?: Files | undefined; host?: Host | undefined },
-  onEvent?: Deployment["onEvent"],
-): Promise<Answer> {
-  if (files && host) throw new TfgateError("could-not-check", "give either files or a host, not both");
-  const [world, json] = [host ?? memoryHost(files ?? {}), JSON.stringify({ [name]: request })];
-
-  // A listener's exception waits for the end, since Terraform must not be abandoned in mid-change.
-  const thrown: unknown[] = [];
-  const listener = (event: string) => {
-    try {
-      onEvent?.(JSON.parse(event));
-    } catch (error) {
-      thrown.push(error);
-    }
-  };
-  const { answer, failure } = JSON.parse(await withCore((core) => core.call(world, json, listener)));
-  if (thrown.length > 0) throw thrown[0];
-  if (failure) throw new TfgateError("could-not-check", failure.message, { help: failure.help });
-  return answer;
 }

@@ -105,7 +105,11 @@ dryRun?: boolean,
 /**
  * The program to run, by name or path.
  */
-terraform?: string, schemas?: Array<string>, allowRead?: Array<string>,
+terraform?: string,
+/**
+ * The `tfgate.hcl` to read in place of the nearest.
+ */
+config?: string, schemas?: Array<string>, allowRead?: Array<string>,
 /**
  * `*.policy.hcl` files, or folders of them.
  */
@@ -159,6 +163,8 @@ firstPlan?: boolean,
  */
 allowRead?: Array<string>, };
 
+export type FileRole = "module" | "variables" | "deployment" | "policy" | "test" | "settings" | "plan" | "other";
+
 /**
  * Lines and columns count characters from 1, and the end is just past the last. A finding in a plan has none.
  */
@@ -167,6 +173,39 @@ export type Finding = { rule: string, severity: Severity, outcome: Outcome, mess
 export type Format = "text" | "json" | "sarif" | "junit" | "github" | "gitlab" | "markdown";
 
 export type Outcome = "fail" | "undecided";
+
+/**
+ * One module instance.
+ */
+export type Outline = { resources: Array<OutlinedResource>,
+/**
+ * By the last call in their address.
+ */
+modules: { [key in Clean]: Outline }, };
+
+export type OutlinedAction = "create" | "update" | "replace" | "destroy" | "forget" | "read" | "keep";
+
+/**
+ * Values are in HCL, and null where there is none.
+ */
+export type OutlinedAttribute = { name: Clean, before: string | null, after: string | null, };
+
+export type OutlinedResource = {
+/**
+ * Without its module's address.
+ */
+name: Clean, action: OutlinedAction, remarks: Array<string>,
+/**
+ * Those that change. Null once the outline has grown large.
+ */
+attributes: Array<OutlinedAttribute> | null, };
+
+/**
+ * What each call resolves to.
+ */
+export type PlaygroundAnswers = { survey: Survey, outline: Outline, evaluate: [string, boolean] | null, share: Shareable, explain: RuleExplanation | null, simulate: Timeline, };
+
+export type PlaygroundRequest = { "call": "survey", paths: Array<string>, } | { "call": "outline", path: string, } | { "call": "evaluate", path: string | null, expression: string, } | { "call": "share", paths: Array<string>, } | { "call": "explain", rule: string, } | { "call": "simulate", runs: Array<SimulatedRun>, };
 
 export type PreviewAnswer = {
 /**
@@ -256,12 +295,44 @@ type?: unknown, unknown?: boolean, sensitive?: boolean, error?: Clean, };
  */
 export type Results = { [key in Clean]: Result };
 
+export type RuleExplanation = { summary: string, why: string,
+/**
+ * Lines of prose and blocks of code, by turns.
+ */
+examples: Array<string>, };
+
 /**
  * How the mocks of policy tests came out.
  */
 export type Score = { passed: number, failed: number, skipped: number, };
 
 export type Severity = "error" | "warning" | "note";
+
+export type Shareable = { files: Array<SharedFile>,
+/**
+ * Each path with the reason.
+ */
+left_out: Array<[Clean, string]>, };
+
+export type SharedFile = { path: Clean, text: Clean,
+/**
+ * How many places were blanked.
+ */
+removed: number, };
+
+export type SimulatedRun = {
+/**
+ * By path. They take the place of the last run's.
+ */
+files: { [key in string]: string },
+/**
+ * The deploy settings.
+ */
+file: string,
+/**
+ * Settings that are text, in place of those in the file.
+ */
+overrides: { [key in string]: string }, policies: Array<string>, destroys: boolean, script: { commands: Record<string, string[]>, answers: string[] }, };
 
 export type Step = "check_settings" | "stage" | "check_inputs" | "init" | "plan" | "check_plan" | "apply" | "save_outputs";
 
@@ -280,6 +351,16 @@ gaps: Array<Clean>, warnings_block?: boolean, undecided_blocks?: boolean, };
  */
 export type Suppression = { "kind": "waiver", reason: Clean, } | { "kind": "inline", reason: Clean, } | { "kind": "baseline" };
 
+export type Survey = {
+/**
+ * One for each path, in order.
+ */
+roles: Array<FileRole>,
+/**
+ * Plans, variables files and the working folder, the likeliest first.
+ */
+subjects: Array<string>, };
+
 export type TestRequest = {
 /**
  * Test files, or folders to search. By default, the working folder.
@@ -293,6 +374,20 @@ policies?: Array<string>,
  * The policies' inputs, each as `--input` takes it.
  */
 inputs?: { [key in string]: string }, inputFiles?: Array<string>, };
+
+export type Timeline = {
+/**
+ * Each with the lines that the command line prints for it.
+ */
+events: Array<[DeployEvent, string]>,
+/**
+ * The command line's exit status.
+ */
+status: number,
+/**
+ * How many objects exist afterwards.
+ */
+objects: number, };
 
 export type Verdict = "pass" | "fail";
 

@@ -1,6 +1,7 @@
 //! The JavaScript API's side in the core: a request in JSON, and its reply in JSON.
 
 mod answer;
+mod playground;
 mod request;
 #[cfg(test)]
 mod typescript;
@@ -63,6 +64,7 @@ async fn answer(host: &impl DeployHost, request: Request, listener: impl Fn(&str
             let report = Redacted::new(&report, &workspace.files.sources, &secrets);
             Ok(json(&EvaluateAnswer { results, texts, report: Document::of(&report) }))
         }
+        Request::Playground(request) => playground::answer(host, request).await,
         Request::Deploy(request) => Ok(deployment(host, request.towards(Goal::Deploy), listener).await),
         Request::Destroy(request) => Ok(deployment(host, request.towards(Goal::Destroy), listener).await),
     }

@@ -19,6 +19,7 @@ pub enum Request {
     Evaluate(EvaluateRequest),
     Deploy(DeployRequest),
     Destroy(DeployRequest),
+    Playground(super::playground::Request),
 }
 
 #[derive(Deserialize)]

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::answer::{DeployAnswer, EvaluateAnswer, PreviewAnswer, ReportAnswer};
+use super::playground;
 use super::request::{CheckRequest, DeployRequest, EvaluateRequest, PreviewRequest, TestRequest};
 use crate::deploy::Event;
 use crate::report::Document;
@@ -30,6 +31,7 @@ fn types_are_up_to_date() {
     let mut all = Declarations::default();
     <(CheckRequest, TestRequest, PreviewRequest, EvaluateRequest, DeployRequest)>::visit_generics(&mut all);
     <(Document, ReportAnswer, PreviewAnswer, EvaluateAnswer, DeployAnswer, Event)>::visit_generics(&mut all);
+    <(playground::Request, playground::PlaygroundAnswers)>::visit_generics(&mut all);
     let declarations = all.0.into_values().collect::<Vec<_>>().join("\n").replace(" \n", "\n");
     let text = format!("// Generated from the Rust types by `make types`.\n\n{declarations}");
     if std::env::var_os("UPDATE").is_some() {

@@ -1,6 +1,6 @@
 //! Evaluating expressions, alone or in a module's scope.
 
-use super::{Checked, Failure, Workspace};
+use super::{Checked, Environment, Failure, Workspace};
 use crate::eval::{Evaluator, Reference, Runtime, Scope, references};
 use crate::host::Host;
 use crate::report::{error_json, printable, result_json, result_text};
@@ -41,16 +41,26 @@ impl Evaluated {
 impl<H: Host> Workspace<'_, H> {
     /// With Terraform's own findings on the module, if the options name one.
     pub async fn expressions(&self, texts: &[String]) -> Result<(Vec<Evaluated>, Checked), Failure> {
+        if self.options.module.is_none() && self.options.environments.is_empty() {
+            return self.expressions_in(None, texts).await;
+        }
+        self.expressions_in(Some(&self.one_environment(self.options.module.as_deref()).await?), texts).await
+    }
+
+    pub async fn expressions_in(
+        &self,
+        environment: Option<&Environment>,
+        texts: &[String],
+    ) -> Result<(Vec<Evaluated>, Checked), Failure> {
         let all = |scope: &dyn Scope, runtime: &Runtime, secrets: &Secrets| -> Vec<Evaluated> {
             texts.iter().map(|text| evaluate(text, scope, &runtime.afresh(), secrets.clone())).collect()
         };
-        if self.options.module.is_none() && self.options.environments.is_empty() {
+        let Some(environment) = environment else {
             let alone =
                 |runtime: &Runtime| Ok(Some((all(&NoModule, runtime, &Secrets::default()), Checked::default())));
             return self.settle(&self.files.cwd, alone).await;
-        }
-        let environment = self.one_environment(self.options.module.as_deref()).await?;
-        self.evaluate(&environment, None, |evaluation| {
+        };
+        self.evaluate(environment, None, |evaluation| {
             let checked = Checked::of_source(evaluation);
             Ok((all(&evaluation.root_scope(), evaluation.setup.runtime, &checked.secrets), checked))
         })

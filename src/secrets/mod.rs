@@ -9,6 +9,7 @@ mod source;
 mod tokens;
 mod value;
 mod walk;
+mod whole;
 
 use std::ops::{Deref, Range};
 

@@ -85,7 +85,7 @@ impl<'a> Redactor<'a> {
     }
 }
 
-fn blanks_by_name(source: &Source, secrets: &mut Secrets) -> Vec<Range<usize>> {
+pub(super) fn blanks_by_name(source: &Source, secrets: &mut Secrets) -> Vec<Range<usize>> {
     let found = literals::find(&source.text, &secrets.variables);
     found.texts.iter().for_each(|text| secrets.add_text(text));
     found.ranges

@@ -1,0 +1,96 @@
+//! A copy of the files that may go into a link: no plan, and no secret.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::survey::{self, FileRole};
+use crate::check::{Failure, Workspace};
+use crate::files::path;
+use crate::host::Host;
+use crate::plan::{self, Plan};
+use crate::secrets::{Clean, Secrets};
+use crate::source::Tier;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Shareable {
+    files: Vec<SharedFile>,
+    /// Each path with the reason.
+    left_out: Vec<(Clean, &'static str)>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct SharedFile {
+    path: Clean,
+    text: Clean,
+    /// How many places were blanked.
+    removed: usize,
+}
+
+pub async fn copy(workspace: &Workspace<'_, impl Host>, paths: &[String]) -> Result<Shareable, Failure> {
+    let roles = survey::roles(workspace, paths).await;
+    let mut secrets = secrets_in(workspace, paths, &roles).await?;
+    let (files, mut kept, mut left_out) = (&workspace.files, Vec::new(), Vec::new());
+    for (written, role) in paths.iter().zip(roles) {
+        match role {
+            FileRole::Plan => left_out.push((written, "a plan is never shared")),
+            FileRole::Other => left_out.push((written, "its secrets could not be told from the rest")),
+            _ => match files.settle(workspace.host, || files.source(&workspace.locate(written), Tier::Scratch)).await {
+                Ok(source) if survey::holds_plan(&source.text) => left_out.push((written, "it holds part of a plan")),
+                Ok(source) => kept.push(source),
+                Err(why) => return Err(Failure::unreadable(written, why)),
+            },
+        }
+    }
+    let texts = secrets.blank_whole(&kept);
+    let shared = kept.iter().zip(texts);
+    Ok(Shareable {
+        files: shared
+            .map(|(source, (text, removed))| SharedFile { path: secrets.clean(&source.name), text, removed })
+            .collect(),
+        left_out: left_out.into_iter().map(|(path, why)| (secrets.clean(path), why)).collect(),
+    })
+}
+
+/// Those of every module, alone and with each variables file, and of every plan.
+async fn secrets_in(
+    workspace: &Workspace<'_, impl Host>,
+    paths: &[String],
+    roles: &[FileRole],
+) -> Result<Secrets, Failure> {
+    let (mut secrets, mut modules, mut environments) = (Secrets::default(), BTreeSet::new(), Vec::new());
+    for (written, role) in paths.iter().zip(roles) {
+        let file = workspace.locate(written);
+        match role {
+            FileRole::Module => drop(modules.insert(path::join(&file, ".."))),
+            FileRole::Variables | FileRole::Deployment => {
+                environments.extend(workspace.environments_of(&file).await.unwrap_or_default());
+                environments.extend(workspace.one_environment(Some(written)).await);
+            }
+            FileRole::Plan => {
+                let bytes = workspace.host.read_file(&file).await.unwrap_or_default();
+                // A plan that cannot be read has no secrets to teach, and is left out like any other.
+                let _ = Plan::read(&plan::decode_text(&bytes)).and_then(|plan| plan.collect_secrets(&mut secrets));
+            }
+            _ => {}
+        }
+    }
+    for folder in &modules {
+        environments.push(workspace.environment(folder.clone(), None).await);
+    }
+    for environment in &environments {
+        let found = workspace.evaluate(environment, None, |evaluation| {
+            evaluation.collect_secrets(&mut secrets);
+            Ok(())
+        });
+        // A variables file with no module has only its names to go by.
+        if let (Err(failure), true) = (found.await, modules.contains(&environment.folder)) {
+            return Err(
+                failure.help("secrets are found by evaluating the module, so nothing is shared until it can be")
+            );
+        }
+    }
+    Ok(secrets)
+}

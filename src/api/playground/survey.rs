@@ -1,0 +1,83 @@
+//! What each of a heap of files is, and which of them can be checked.
+
+use serde::Serialize;
+
+use crate::check::Workspace;
+use crate::files::path;
+use crate::host::Host;
+use crate::module::config::is_source_file;
+use crate::plan;
+use crate::policy::POLICY_ENDING;
+use crate::policy::testing::TEST_ENDING;
+use crate::project::{self, is_variables_file};
+use crate::syntax;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Survey {
+    /// One for each path, in order.
+    roles: Vec<FileRole>,
+    /// Plans, variables files and the working folder, the likeliest first.
+    subjects: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum FileRole {
+    Module,
+    Variables,
+    /// A variables file of deploy settings.
+    Deployment,
+    Policy,
+    Test,
+    Settings,
+    /// Or a state, or anything else that is meant for a plan.
+    Plan,
+    Other,
+}
+
+pub async fn of(workspace: &Workspace<'_, impl Host>, paths: &[String]) -> Survey {
+    let roles = roles(workspace, paths).await;
+    let with = |wanted: &'static [FileRole]| {
+        paths.iter().zip(&roles).filter(move |(_, role)| wanted.contains(role)).map(|(path, _)| path.as_str())
+    };
+    let is_project = with(&[FileRole::Settings]).next().is_some();
+    let (near, far): (Vec<_>, Vec<_>) =
+        with(&[FileRole::Variables, FileRole::Deployment]).partition(|path| !is_project && !path.contains('/'));
+    let whole = with(&[FileRole::Module]).next().map(|_| ".");
+    let subjects = with(&[FileRole::Plan]).chain(near).chain(whole).chain(far).map(String::from).collect();
+    Survey { roles, subjects }
+}
+
+pub async fn roles(workspace: &Workspace<'_, impl Host>, paths: &[String]) -> Vec<FileRole> {
+    let mut roles = Vec::new();
+    for written in paths {
+        let bytes = workspace.host.read_file(&workspace.locate(written)).await.unwrap_or_default();
+        roles.push(role(path::file_name(written), &plan::decode_text(&bytes)));
+    }
+    roles
+}
+
+fn role(name: &str, text: &str) -> FileRole {
+    match name {
+        _ if is_source_file(name) => FileRole::Module,
+        _ if is_variables_file(name) && syntax::parse_body(text, 0).0.attribute("deploy_path").is_some() => {
+            FileRole::Deployment
+        }
+        _ if is_variables_file(name) => FileRole::Variables,
+        _ if name.ends_with(POLICY_ENDING) => FileRole::Policy,
+        _ if name.ends_with(TEST_ENDING) => FileRole::Test,
+        project::FILE_NAME => FileRole::Settings,
+        _ if name.ends_with("plan") || name.contains("plan") && name.ends_with(".json") => FileRole::Plan,
+        _ if text.trim_start().starts_with('{') && holds_plan(text) => FileRole::Plan,
+        _ => FileRole::Other,
+    }
+}
+
+/// Whether any part of a plan or a state has been pasted into this text.
+pub fn holds_plan(text: &str) -> bool {
+    let keys = ["\"planned_values\"", "\"resource_changes\"", "\"prior_state\"", "\"after_sensitive\"", "\"lineage\""];
+    keys.iter().any(|key| text.contains(key))
+        || text.contains("\"format_version\"") && text.contains("\"terraform_version\"")
+}
