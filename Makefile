@@ -1,13 +1,14 @@
 # make build   the npm package; run it with `node pkg/bin/tfgate.js`
 # make dev     the same, built quickly and not optimised (PROFILE=quick does that for any target)
 # make demo    checks good inputs, faulty inputs and a plan
+# make playground   serves the playground on this machine
 # make test    every test
 # make test-install   installs the last commit from git, with npm, pre-commit and cargo (slow)
 # make record  asks the real Terraform about new cases in tests/cases (ONLY=ID_PREFIX asks again)
 # make bench   times tfgate beside other programs (ONLY=NAME for one comparison)
 # make lint    formatting, lints and types
 # make types   writes pkg/src/types.ts from the Rust types
-# make dist    the npm tarball, the native binary and the VS Code extension, in dist/
+# make dist    the npm tarball, the native binary, the VS Code extension and the playground, in dist/
 #
 # Each installs the tools that it lacks into .tools/.
 
@@ -25,9 +26,11 @@ WASM_FLAGS_quick := --profile quick --no-opt
 NODE_MODULES := node_modules/.package-lock.json
 WASM := pkg/wasm/$(PROFILE).stamp
 LIBRARY := pkg/lib/cli.js
+PLAYGROUND_MODULES := www/node_modules/.package-lock.json
+PLAYGROUND := www/dist/index.html
 TFGATE := node pkg/bin/tfgate.js
 
-.PHONY: build dev demo test test-install record bench lint types dist
+.PHONY: build dev demo playground test test-install record bench lint types dist
 .NOTPARALLEL:
 
 build: $(WASM) $(LIBRARY)
@@ -42,7 +45,10 @@ demo: build
 	@$(call show,check examples/rke2/faulty.tfvars); test $$? -eq 1
 	@$(call show,check examples/rke2/plan.json)
 
-test: build
+playground: $(PLAYGROUND)
+	www/node_modules/.bin/vite preview www
+
+test: build $(PLAYGROUND)
 	@scripts/install-tools rust terraform code-server
 	cargo test --locked
 	cargo build --locked
@@ -61,7 +67,7 @@ bench: build
 	cargo build --locked --release --bin tfgate
 	node benches/run.js $(ONLY)
 
-lint: build $(NODE_MODULES)
+lint: build $(NODE_MODULES) $(PLAYGROUND_MODULES)
 	@scripts/install-tools rust
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
@@ -69,18 +75,20 @@ lint: build $(NODE_MODULES)
 	node_modules/.bin/biome ci --error-on-warnings
 	node_modules/.bin/tsc --project pkg --strict --noEmit
 	node_modules/.bin/tsc --project vscode
+	node_modules/.bin/tsc --project www
 
 types:
 	@scripts/install-tools rust
 	UPDATE=1 cargo test --locked --lib api::typescript
 
-dist: build
+dist: build $(PLAYGROUND)
 	@scripts/install-tools rust
 	cargo build --locked --release --bin tfgate
 	rm -rf dist
 	scripts/pack dist
 	cp target/release/tfgate dist/
 	node vscode/build.mjs dist
+	cp -R www/dist dist/www
 
 # Folders are listed too, so that removing a file counts as a change. The stamp bears the time at which the build
 # began, so that an edit made meanwhile does too. npm would obey wasm-pack's .gitignore, and leave the wasm out.
@@ -94,6 +102,13 @@ $(LIBRARY): $(WASM) $(NODE_MODULES) pkg/tsconfig.json scripts/wrap-glue.js $(she
 	@rm -rf pkg/lib
 	node scripts/wrap-glue.js
 	node_modules/.bin/tsc --project pkg
+
+$(PLAYGROUND): $(LIBRARY) $(PLAYGROUND_MODULES) www/index.html www/vite.config.ts $(shell find www/src examples)
+	www/node_modules/.bin/vite build www --logLevel warn
+
+$(PLAYGROUND_MODULES): www/package.json www/package-lock.json
+	@scripts/install-tools node
+	npm ci --prefix www --include=dev --ignore-scripts
 
 $(NODE_MODULES): package.json package-lock.json
 	@scripts/install-tools node
