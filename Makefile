@@ -20,7 +20,8 @@ TOOLS := $(or $(realpath .tools),$(CURDIR)/.tools)/env/bin
 export PATH := $(if $(findstring $(TOOLS),$(PATH)),,$(TOOLS):)$(PATH)
 export CHECKPOINT_DISABLE := 1
 
-WASM_FLAGS_release := --release
+WASM_FLAGS_release := --profile wasm
+WASM_FEATURES_release := -C target-feature=+simd128
 WASM_FLAGS_quick := --profile quick --no-opt
 
 NODE_MODULES := node_modules/.package-lock.json
@@ -69,9 +70,9 @@ bench: build
 
 lint: build $(NODE_MODULES) $(PLAYGROUND_MODULES)
 	@scripts/install-tools rust
-	cargo fmt --check
+	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
-	cargo clippy --locked --lib --target wasm32-unknown-unknown -- -D warnings
+	cargo clippy --locked --workspace --lib --target wasm32-unknown-unknown -- -D warnings
 	node_modules/.bin/biome ci --error-on-warnings
 	node_modules/.bin/tsc --project pkg --strict --noEmit
 	node_modules/.bin/tsc --project vscode
@@ -92,10 +93,11 @@ dist: build $(PLAYGROUND)
 
 # Folders are listed too, so that removing a file counts as a change. The stamp bears the time at which the build
 # began, so that an edit made meanwhile does too. npm would obey wasm-pack's .gitignore, and leave the wasm out.
-$(WASM): Cargo.toml Cargo.lock build.rs $(shell find src $(wildcard rules))
+$(WASM): Cargo.toml Cargo.lock build.rs $(shell find src rules pkg/core)
 	@scripts/install-tools rust wasm-pack wasm-opt wasm-bindgen
 	@rm -rf pkg/wasm && mkdir pkg/wasm && touch $@.new
-	wasm-pack --quiet build $(WASM_FLAGS_$(PROFILE)) --target web --mode no-install --out-dir pkg/wasm --no-pack
+	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="$(WASM_FEATURES_$(PROFILE))" wasm-pack --quiet build pkg/core \
+	  $(WASM_FLAGS_$(PROFILE)) --target web --mode no-install --out-dir ../wasm --out-name tfgate --no-pack
 	@rm pkg/wasm/.gitignore && mv $@.new $@
 
 $(LIBRARY): $(WASM) $(NODE_MODULES) pkg/tsconfig.json scripts/wrap-glue.js $(shell find pkg/src)

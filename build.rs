@@ -1,17 +1,11 @@
-//! Embeds `rules/`, and gives the WebAssembly build a larger stack.
+//! Embeds `rules/`.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-/// A flag in `.cargo/config.toml` would be lost whenever RUSTFLAGS is set.
-const STACK_BYTES: usize = 8 << 20;
-
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed=rules");
-    if env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32" {
-        println!("cargo::rustc-link-arg-cdylib=-zstack-size={STACK_BYTES}");
-    }
     let mut folders = Vec::new();
     for (name, folder) in entries(Path::new("rules"))?.iter().filter(|(_, path)| path.is_dir()) {
         folders.push(format!("Folder {{ name: {name:?}, files: &[{}] }}", files(name, "", folder)?));

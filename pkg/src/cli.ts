@@ -7,7 +7,10 @@ const COULD_NOT_CHECK = 2;
 
 // Node cannot exit while V8 is optimising a function, and by default V8 starts on that within milliseconds.
 // With this budget a short run never does, and a long one still soon gets fast code.
-const OPTIMISE_LATER = "--wasm-tiering-budget=300000000";
+const OPTIMISE_LATER = "--wasm-tiering-budget=100000000";
+
+// A run uses a small part of the code, and each function is validated anyway when it is compiled.
+const VALIDATE_LATER = "--wasm-lazy-validation";
 
 /** Runs the command line and ends the process. */
 export async function main(args: string[], makeHost = () => new NodeHost()): Promise<never> {
@@ -22,7 +25,7 @@ export async function main(args: string[], makeHost = () => new NodeHost()): Pro
     giveUp(`cannot use the working folder: ${messageOf(error)}`);
   }
   try {
-    builtin("node:v8").setFlagsFromString(OPTIMISE_LATER);
+    builtin("node:v8").setFlagsFromString(`${OPTIMISE_LATER} ${VALIDATE_LATER}`);
     initSync({ module: fs.readFileSync(new URL("../wasm/tfgate_bg.wasm", import.meta.url)) });
     const status = await run(host, args);
     if (host.writeFailure) giveUp(`cannot write the output: ${host.writeFailure.message}`);

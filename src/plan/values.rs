@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use memchr::memmem;
 use serde::{Deserialize, Deserializer};
@@ -67,7 +68,8 @@ impl<'a> Lazy<'a> {
 
     /// As a mask: false if it certainly covers nothing. Most are empty skeletons, which this spares opening.
     pub(super) fn may_cover_some(self) -> bool {
-        self.text().contains("true")
+        static TRUE: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("true"));
+        TRUE.find(self.text().as_bytes()).is_some()
     }
 
     /// As a mask: false if it certainly covers nothing of this attribute, which a search tells sooner than a parse.

@@ -12,6 +12,8 @@ const SHORTEST: usize = 8;
 /// Of this many bytes of a text, only one is looked at unless it may be in a copy.
 const STRIDE: usize = SHORTEST - 3;
 
+const SIEVE_SLOTS: usize = 1 << 16;
+
 /// A longer text is sought in pieces of this size, which bounds the work at each byte.
 pub const PIECE: usize = 64;
 
@@ -49,15 +51,11 @@ pub struct Copies {
     pieces: FxHashSet<Box<[u8]>>,
     /// For each way that pieces start, a bit for each of their lengths.
     lengths: FxHashMap<u64, u64>,
-    /// The runs of four bytes among the first eight of each piece. Any copy has one at a multiple of `STRIDE`.
-    quartets: FxHashSet<u32>,
+    /// By hash, the runs of four bytes among the first eight of each piece. Any copy has one at a multiple of `STRIDE`.
+    sieve: Vec<bool>,
 }
 
 impl Copies {
-    pub fn is_empty(&self) -> bool {
-        self.pieces.is_empty()
-    }
-
     /// Does nothing with a text too short or common to tell a copy from a coincidence.
     pub fn add(&mut self, text: &str) {
         if !is_distinctive(text) {
@@ -68,7 +66,8 @@ impl Copies {
             let piece = &bytes[start.min(bytes.len() - length)..][..length];
             if let Some(first) = piece.first_chunk() {
                 *self.lengths.entry(folded(first)).or_default() |= 1 << (length - 1);
-                self.quartets.extend(first.array_windows().map(quartet));
+                self.sieve.resize(SIEVE_SLOTS, false);
+                first.array_windows().for_each(|bytes| self.sieve[slot(bytes)] = true);
                 self.pieces.insert(piece.to_ascii_lowercase().into());
             }
         }
@@ -76,19 +75,25 @@ impl Copies {
 
     pub fn absorb(&mut self, other: Copies) {
         self.pieces.extend(other.pieces);
-        self.quartets.extend(other.quartets);
+        self.sieve.resize(SIEVE_SLOTS, false);
+        self.sieve.iter_mut().zip(other.sieve).for_each(|(own, other)| *own |= other);
         other.lengths.into_iter().for_each(|(first, lengths)| *self.lengths.entry(first).or_default() |= lengths);
     }
 
     /// The longest copy that starts at each byte. One may start or end inside a character.
     pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
-        let searched = if self.is_empty() { &[] } else { text };
-        let probes = searched.array_windows().enumerate().step_by(STRIDE);
-        let hits = probes.filter(|(_, bytes)| self.quartets.contains(&quartet(bytes)));
-        hits.flat_map(|(probe, _)| probe.saturating_sub(STRIDE - 1)..=probe).filter_map(move |at| {
+        let hits = std::iter::successors(self.next_hit(text, 0), |hit| self.next_hit(text, hit + STRIDE));
+        hits.flat_map(|hit| hit.saturating_sub(STRIDE - 1)..=hit).filter_map(move |at| {
             let lengths = *self.lengths.get(&folded(text[at..].first_chunk()?))?;
             Some(at..at + self.longest_start(&text[at..], lengths)?)
         })
+    }
+
+    fn next_hit(&self, text: &[u8], mut at: usize) -> Option<usize> {
+        while !*self.sieve.get(slot(text.get(at..)?.first_chunk()?))? {
+            at += STRIDE;
+        }
+        Some(at)
     }
 
     fn longest_start(&self, text: &[u8], lengths: u64) -> Option<usize> {
@@ -116,6 +121,7 @@ fn folded(bytes: &[u8; SHORTEST]) -> u64 {
     u64::from_le_bytes(*bytes) | u64::from_le_bytes([0x20; SHORTEST])
 }
 
-fn quartet(bytes: &[u8; 4]) -> u32 {
-    u32::from_le_bytes(*bytes) | u32::from_le_bytes([0x20; 4])
+fn slot(bytes: &[u8; 4]) -> usize {
+    let folded = u32::from_le_bytes(*bytes) | u32::from_le_bytes([0x20; 4]);
+    (folded.wrapping_mul(0x9e37_79b1) >> 16) as usize
 }

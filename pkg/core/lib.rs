@@ -1,0 +1,3 @@
+//! The exports are those of `src/wasm.rs`.
+
+use tfgate as _;
