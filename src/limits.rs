@@ -59,3 +59,5 @@ pub const OUTLINED_RESOURCES: usize = 1000;
 
 /// Events in one simulated deployment.
 pub const SIMULATED_EVENTS: usize = 5000;
+/// Levels of brackets in a plan, where each level of modules takes three.
+pub const JSON_DEPTH: usize = 3 * MODULE_DEPTH + NESTING + 20;

@@ -75,9 +75,3 @@ impl From<JsonError> for PlanError {
         PlanError::Json(error)
     }
 }
-
-impl From<serde_json::Error> for PlanError {
-    fn from(error: serde_json::Error) -> PlanError {
-        if error.is_data() { PlanError::Malformed } else { PlanError::Json(error.into()) }
-    }
-}

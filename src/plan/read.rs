@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::value::RawValue;
 
 use super::{Action, Plan, PlanError};
-use crate::value::json::Node;
+use crate::value::json::{Node, Reader};
 
 /// UTF-8, which is borrowed, unless a byte order mark says UTF-16, as PowerShell's `>` does.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
@@ -18,13 +18,13 @@ impl<'a> Plan<'a> {
         if !text.trim_start().starts_with('{') {
             return Err(instead_of_json(text));
         }
-        let mut documents = serde_json::Deserializer::from_str(text).into_iter::<Plan>();
-        let plan = match documents.next().ok_or(PlanError::Empty)? {
-            Ok(plan) if plan.is_whole() && is_supported(&plan.format_version) => plan,
-            Ok(_) => return Err(instead_of_plan(text).unwrap_or(PlanError::NotAPlan)),
-            Err(error) => return Err(instead_of_plan(text).unwrap_or(error.into())),
+        let mut reader = Reader::new(text);
+        let plan = match reader.read::<Plan>() {
+            Some(plan) if plan.is_whole() && is_supported(&plan.format_version) => plan,
+            Some(_) => return Err(instead_of_plan(text).unwrap_or(PlanError::NotAPlan)),
+            None => return Err(instead_of_plan(text).unwrap_or(PlanError::Malformed)),
         };
-        let (text, rest) = text.split_at(documents.byte_offset());
+        let (text, rest) = text.split_at(reader.offset);
         if let Some(line) = rest.lines().map(str::trim).find(|line| !line.is_empty() && !is_wrapper_echo(line)) {
             let is_plan = line.starts_with('{') || rest.contains("\"format_version\"");
             return Err(if is_plan { PlanError::Several } else { PlanError::MixedWithLogs });
@@ -75,10 +75,13 @@ fn instead_of_json(text: &str) -> PlanError {
 fn instead_of_plan(text: &str) -> Option<PlanError> {
     let document = match serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().next()? {
         Ok(document) => document,
-        Err(error) => return Some(error.into()),
+        Err(error) => return Some(PlanError::Json(error.into())),
     };
-    let Ok(Node::Object(members)) = Node::open(document) else { return None };
-    let get = |key: &str| members.iter().find(|(name, _)| name == key).map(|(_, value)| value.get());
+    let members = match Node::open(document.into()) {
+        Ok(Node::Object(members)) => members,
+        other => return other.err().map(PlanError::Json),
+    };
+    let get = |key: &str| members.iter().find(|(name, _)| name == key).map(|(_, value)| value.text());
     let has = |key: &str| get(key).is_some();
     Some(if has("@level") {
         PlanError::Stream

@@ -6,7 +6,7 @@ use super::values::Masked;
 use super::{Change, Lazy, Module, Plan, PlanError};
 use crate::limits::NESTING;
 use crate::secrets::{Secrets, is_secret_name, may_end_secret_name};
-use crate::value::json::{JsonError, Text};
+use crate::value::json::{JsonError, Reader, Text};
 use crate::value::{Marks, Value};
 
 /// An entry that holds values and their masks: drift, a deferred change or an action invocation.
@@ -116,8 +116,7 @@ fn collect_named(text: &str, secrets: &mut Secrets) -> Result<(), PlanError> {
         match key.map(name_of) {
             _ if sign < string_end => {}
             Some(name) if is_secret_name(name) => {
-                let mut rest = serde_json::Deserializer::from_str(&text[sign + 1..]);
-                let Ok(value) = Lazy::deserialize(&mut rest) else { continue };
+                let Some(value) = Reader::new(&text[sign + 1..]).read::<Lazy>() else { continue };
                 enclosing.retain(|&end| end > sign);
                 enclosing.push(sign + value.text().len());
                 if enclosing.len() > NESTING {

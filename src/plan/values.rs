@@ -6,17 +6,16 @@ use std::sync::LazyLock;
 
 use memchr::memmem;
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
 use super::PlanError;
 use crate::limits::NESTING;
 use crate::source::Str;
-use crate::value::json::{JsonError, Node, decode_raw, members};
+use crate::value::json::{JsonError, Node, Raw, Reader, decode_raw};
 use crate::value::{Marks, Type, Value};
 
 /// Valid JSON that has not been decoded. Unlike an `Option`, it tells `null` from absent.
 #[derive(Clone, Copy, Default)]
-pub struct Lazy<'a>(Option<&'a RawValue>);
+pub struct Lazy<'a>(Option<Raw<'a>>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Lazy<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Lazy<'a>, D::Error> {
@@ -35,7 +34,7 @@ impl<'a> Lazy<'a> {
     }
 
     pub(super) fn text(self) -> &'a str {
-        self.0.map_or("null", RawValue::get)
+        self.0.map_or("null", Raw::text)
     }
 
     pub(super) fn is_object(self) -> bool {
@@ -44,17 +43,16 @@ impl<'a> Lazy<'a> {
 
     /// The default if it is absent or null.
     pub(super) fn parse<T: Deserialize<'a> + Default>(self) -> Result<T, PlanError> {
-        // The text is known to be JSON, and a position within a part would mislead.
-        serde_json::from_str::<Option<T>>(self.text()).map(Option::unwrap_or_default).map_err(|_| PlanError::Malformed)
+        Reader::new(self.text()).read::<Option<T>>().map(Option::unwrap_or_default).ok_or(PlanError::Malformed)
     }
 
     /// Given names, it leaves out an object's other members.
     fn parts(self, only: Option<&[&str]>) -> Result<Vec<(Key<'a>, Lazy<'a>)>, JsonError> {
-        Ok(match self.0 {
-            Some(raw) if self.is_object() => {
-                members(raw, only)?.into_iter().map(|(name, raw)| (Key::Name(name), Lazy(Some(raw)))).collect()
+        Ok(match self.0.map(|raw| Node::open_only(raw, only)).transpose()? {
+            Some(Node::Object(members)) => {
+                members.into_iter().map(|(name, raw)| (Key::Name(name), Lazy(Some(raw)))).collect()
             }
-            Some(raw) if let Node::Array(items) = Node::open(raw)? => {
+            Some(Node::Array(items)) => {
                 items.into_iter().enumerate().map(|(at, raw)| (Key::Index(at), Lazy(Some(raw)))).collect()
             }
             _ => Vec::new(),
@@ -72,25 +70,10 @@ impl<'a> Lazy<'a> {
         TRUE.find(self.text().as_bytes()).is_some()
     }
 
-    /// As a mask: false if it certainly covers nothing of this attribute, which a search tells sooner than a parse.
-    fn may_cover(self, name: &str) -> bool {
-        let text = self.text();
-        let is_filled = |at: usize| {
-            let value =
-                text[at + name.len()..].strip_prefix('"').and_then(|rest| rest.trim_ascii_start().strip_prefix(':'));
-            value.is_some_and(|value| {
-                !["{}", "[]", "false"].iter().any(|empty| value.trim_ascii_start().starts_with(empty))
-            })
-        };
-        !self.is_object() || text.contains('\\') || memmem::find_iter(text.as_bytes(), name).any(is_filled)
-    }
-
     /// As a mask: those of its parts that may cover something.
     fn mask_parts(self, only: Option<&[&str]>) -> Result<BTreeMap<Key<'a>, Lazy<'a>>, JsonError> {
-        let is_relevant =
-            self.may_cover_some() && only.is_none_or(|names| names.iter().any(|name| self.may_cover(name)));
         let mut covering = BTreeMap::new();
-        if is_relevant {
+        if self.may_cover_some() {
             covering.extend(self.parts(only)?.into_iter().filter(|(_, mask)| mask.may_cover_some()));
         }
         Ok(covering)

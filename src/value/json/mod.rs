@@ -2,11 +2,15 @@
 //!
 //! serde_json rounds the numbers that it parses, so a document is opened one level at a time, as raw text.
 
+mod reader;
+mod scan;
+
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
 
-use serde::de::{IgnoredAny, MapAccess, Visitor};
+pub use reader::{Raw, Reader};
+use serde::de::Visitor;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -49,11 +53,11 @@ impl From<serde_json::Error> for JsonError {
 
 /// As `jsondecode`: arrays become tuples, and objects become objects.
 pub fn decode(text: &str) -> Result<Value, JsonError> {
-    decode_raw(serde_json::from_str(text)?, 0)
+    decode_raw(serde_json::from_str::<&RawValue>(text)?.into(), 0)
 }
 
 /// As `decode`, for a part that lies at this depth of a larger document.
-pub fn decode_raw(raw: &RawValue, depth: usize) -> Result<Value, JsonError> {
+pub fn decode_raw(raw: Raw, depth: usize) -> Result<Value, JsonError> {
     if depth > NESTING {
         return Err(JsonError::TooDeep);
     }
@@ -63,7 +67,7 @@ pub fn decode_raw(raw: &RawValue, depth: usize) -> Result<Value, JsonError> {
         Node::Number(digits) => Number::parse(digits).map_err(|_| JsonError::NumberOutOfRange)?.into(),
         Node::String(text) => Value::string(text),
         Node::Array(items) => {
-            Value::tuple(items.iter().map(|item| decode_raw(item, depth + 1)).collect::<Result<Vec<_>, _>>()?)
+            Value::tuple(items.iter().map(|item| decode_raw(*item, depth + 1)).collect::<Result<Vec<_>, _>>()?)
         }
         Node::Object(members) => {
             let pairs = members.into_iter().map(|(key, raw)| Ok((Str::new(key), decode_raw(raw, depth + 1)?)));
@@ -83,53 +87,28 @@ pub enum Node<'a> {
     Bool(bool),
     Number(&'a str),
     String(Cow<'a, str>),
-    Array(Vec<&'a RawValue>),
-    Object(Vec<(Cow<'a, str>, &'a RawValue)>),
+    Array(Vec<Raw<'a>>),
+    Object(Vec<(Cow<'a, str>, Raw<'a>)>),
 }
 
 impl<'a> Node<'a> {
-    pub fn open(raw: &'a RawValue) -> Result<Node<'a>, JsonError> {
-        let text = raw.get();
-        Ok(match text.as_bytes().first() {
-            Some(b'n') => Node::Null,
-            Some(first @ (b't' | b'f')) => Node::Bool(*first == b't'),
-            Some(b'"') => Node::String(serde_json::from_str::<Text>(text)?.0),
-            Some(b'[') => Node::Array(serde_json::from_str(text)?),
-            Some(b'{') => Node::Object(members(raw, None)?),
-            _ => Node::Number(text),
-        })
-    }
-}
-
-/// The members of an object. Given names, it passes over the others at less cost.
-pub fn members<'a>(
-    object: &'a RawValue,
-    only: Option<&[&str]>,
-) -> Result<Vec<(Cow<'a, str>, &'a RawValue)>, JsonError> {
-    Ok(serde_json::Deserializer::from_str(object.get()).deserialize_map(MembersVisitor { only })?)
-}
-
-struct MembersVisitor<'n> {
-    only: Option<&'n [&'n str]>,
-}
-
-impl<'a> Visitor<'a> for MembersVisitor<'_> {
-    type Value = Vec<(Cow<'a, str>, &'a RawValue)>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
+    pub fn open(raw: Raw<'a>) -> Result<Node<'a>, JsonError> {
+        Node::open_only(raw, None)
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut members = Vec::new();
-        while let Some(Text(key)) = map.next_key()? {
-            if self.only.is_none_or(|names| names.contains(&&*key)) {
-                members.push((key, map.next_value()?));
-            } else {
-                map.next_value::<IgnoredAny>()?;
-            }
-        }
-        Ok(members)
+    /// Given names, it leaves out an object's other members.
+    pub fn open_only(raw: Raw<'a>, only: Option<&[&str]>) -> Result<Node<'a>, JsonError> {
+        let mut reader = Reader::new(raw.text());
+        let node = match raw.text().as_bytes().first() {
+            Some(b'n') => Some(Node::Null),
+            Some(first @ (b't' | b'f')) => Some(Node::Bool(*first == b't')),
+            Some(b'"') => reader.string().map(Node::String),
+            Some(b'[') => reader.read().map(Node::Array),
+            Some(b'{') => reader.members(only).map(Node::Object),
+            _ => Some(Node::Number(raw.text())),
+        };
+        // The text is well formed, so only its depth can be at fault.
+        node.ok_or(JsonError::TooDeep)
     }
 }
 
@@ -158,6 +137,14 @@ impl<'a> Visitor<'a> for TextVisitor {
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a string")
+    }
+
+    fn visit_borrowed_str<E>(self, text: &'a str) -> Result<Text<'a>, E> {
+        Ok(Text(text.into()))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Text<'a>, E> {
+        Ok(Text(text.to_string().into()))
     }
 
     fn visit_borrowed_bytes<E: serde::de::Error>(self, bytes: &'a [u8]) -> Result<Text<'a>, E> {
