@@ -227,6 +227,7 @@ describe("--output", () => {
   });
 
   for (const [output, message] of [
+    ["json=main.tf", /main.tf, which is an input/],
     ["sarif=main.tf/report", /cannot write main.tf\/report/],
     ["report.sarif", /write FORMAT=FILE/],
     ["yaml=report", /one of text, json, sarif/],

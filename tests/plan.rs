@@ -174,9 +174,13 @@ fn a_plan_cut_anywhere_is_refused() {
 
 #[test]
 fn deep_values_are_refused() {
-    let deep = "{\"token\":".repeat(5000) + "1" + &"}".repeat(5000);
-    let change = json!({"actions": ["create"], "after": "DEEP"});
-    let text = plan_with(json!({"resource_changes": [resource(change)]})).replace("\"DEEP\"", &deep);
+    let nested = |levels| {
+        let deep = "{\"token\":".repeat(levels) + "1" + &"}".repeat(levels);
+        let change = json!({"actions": ["create"], "after": "DEEP"});
+        plan_with(json!({"resource_changes": [resource(change)]})).replace("\"DEEP\"", &deep)
+    };
+    assert_eq!(Plan::read(&nested(5000)).err(), Some(PlanError::Json(JsonError::TooDeep)));
+    let text = nested(300);
     let (plan, too_deep) = (Plan::read(&text).unwrap(), Some(PlanError::Json(JsonError::TooDeep)));
     assert_eq!(plan.resource_changes[0].change.after(None).err(), too_deep);
     assert_eq!(plan.collect_secrets(&mut Secrets::default()).err(), too_deep);

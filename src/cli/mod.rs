@@ -70,6 +70,7 @@ async fn check(
 ) -> Result<bool, Failure> {
     let options = Options { shows_progress: host.context().wants_progress(), ..common.options()? };
     let workspace = Workspace::open(host, baseline.added_to(policies.added_to(options)?)).await?;
+    report.spare(&workspace, paths)?;
     let mut checked = workspace.check(paths).await?;
     workspace.write_baseline(&mut checked).await?;
     report.deliver(&workspace, &checked, colour).await
@@ -91,6 +92,7 @@ async fn test(
     colour: bool,
 ) -> Result<bool, Failure> {
     let workspace = Workspace::without_settings(host, policies.added_to(Options::default())?).await;
+    report.spare(&workspace, paths)?;
     report.deliver(&workspace, &workspace.test(paths).await?, colour).await
 }
 

@@ -4,6 +4,7 @@ use clap::{Args, ValueEnum};
 
 use crate::check::{Checked, Failure, Workspace};
 use crate::host::{DeployHost, Stream};
+use crate::module::config::is_source_file;
 use crate::report::{Format, Setting};
 
 /// The formats of commands that give no report.
@@ -34,6 +35,19 @@ fn output(text: &str) -> Result<(Format, String), String> {
 }
 
 impl ReportOptions {
+    /// Refuses to write a report over Terraform's files or over what is being checked.
+    pub fn spare(&self, workspace: &Workspace<'_, impl DeployHost>, checked: &[String]) -> Result<(), Failure> {
+        let is_input = |file: &str| {
+            is_source_file(file)
+                || [".tfvars", ".tfvars.json", ".hcl", ".tfstate"].iter().any(|ending| file.ends_with(ending))
+                || checked.iter().any(|path| workspace.locate(path) == workspace.locate(file))
+        };
+        match self.output.iter().find(|(_, file)| is_input(file)) {
+            Some((_, file)) => Err(Failure::new(format!("--output cannot write to {file}, which is an input"))),
+            None => Ok(()),
+        }
+    }
+
     /// Says whether the report blocks. Files come first, so that nothing reads as a pass if one cannot be written.
     pub async fn deliver(
         &self,
