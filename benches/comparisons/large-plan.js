@@ -15,7 +15,9 @@ export function prepare() {
       ...bothTfgates({
         args: ["check", "plan.json"],
         cwd,
-        verify: ({ stdout }) => assert.match(stdout, new RegExp(`^plan: ${RESOURCES} to create\nno errors`, "m")),
+        // The stack's password has a default, so the secrets rules and redaction are part of what is timed.
+        verify: ({ stdout }) =>
+          assert.match(stdout, new RegExp(`^error.secrets/default.*^plan: ${RESOURCES} to create\n1 error;`, "ms")),
       }),
       {
         name: "Node's JSON.parse",
