@@ -96,6 +96,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  tfgate destroy prod.tfvars --policy policies")]
     Destroy(DeployOptions),
     /// Serve an editor, on standard input and output
+    #[command(after_help = "Example:\n  tfgate lsp    # as the command of a language server, in an editor's settings")]
     Lsp {
         /// Some editors pass this to every server.
         #[arg(long, hide = true)]
