@@ -41,7 +41,9 @@ test("a link brings the files back, without secrets or plans", async (t) => {
     "main.tf": `variable "phrase" {}\nvariable "pin" { sensitive = true }\nvariable "région" {}
 module "inner" {\n  source = "./inner"\n  given = var.phrase\n}
 locals {\n  db_password = "CANARY-by-name"\n  note = "was CANARY-rds-literal"\n  url = "https://me:CANARY-in-url@example.com"\n}\n`,
-    "inner/main.tf": 'variable "given" { sensitive = true }\n',
+    "inner/main.tf": `variable "given" {\n  sensitive = true\n  validation {
+    condition = contains(["CANARY flows inwards", "CANARY-other-choice"], var.given) || var.given == "CANARY-equal"
+    error_message = "Not a known phrase."\n  }\n}\n`,
     "prod.tfvars": 'phrase = "CANARY flows inwards"\npin = "4711"\nrégion = "süd 🌍"\n',
     "plan.json": plan,
     "pasted.tfvars.json": plan,

@@ -155,9 +155,11 @@ pub fn blank(ty: &Type) -> String {
     }
 }
 
-/// No line of HCL that we write starts with a backtick, so none can end the block.
+/// Its fence is longer than any run of backticks in the code, which may hold users' names.
 pub fn code_block(code: &str) -> String {
-    format!("```hcl\n{code}\n```")
+    let longest = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}hcl\n{code}\n{fence}")
 }
 
 /// Users' text, which must not become links or images.
@@ -168,4 +170,15 @@ pub fn plain(text: &str) -> String {
         escaped.push(character);
     }
     escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::code_block;
+
+    #[test]
+    fn no_text_ends_a_code_block() {
+        assert_eq!(code_block("a"), "```hcl\na\n```");
+        assert_eq!(code_block("a\n```\n![i](x)"), "````hcl\na\n```\n![i](x)\n````");
+    }
 }

@@ -8,9 +8,12 @@ use super::survey::{self, FileRole};
 use crate::check::{Failure, Workspace};
 use crate::files::path;
 use crate::host::Host;
+use crate::module::config::Variable;
 use crate::plan::{self, Plan};
 use crate::secrets::{Clean, Secrets};
 use crate::source::Tier;
+use crate::syntax::{Expr, ExprKind, Operator};
+use crate::value::{Marks, Value};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -54,6 +57,22 @@ pub async fn copy(workspace: &Workspace<'_, impl Host>, paths: &[String]) -> Res
     })
 }
 
+/// The values that a secret's validations list, or say that it equals, are secrets too.
+fn add_choices(variable: &Variable, secrets: &mut Secrets) {
+    let conditions = variable.block.body.blocks_of("validation").filter_map(|block| block.body.expr("condition"));
+    let offers = conditions.flat_map(Expr::walk).filter(|expr| match &expr.kind {
+        ExprKind::Binary(_, rest) => rest.iter().any(|(operator, _)| *operator == Operator::Equal),
+        kind => matches!(kind, ExprKind::Tuple(_)),
+    });
+    for choice in offers.flat_map(Expr::children) {
+        if let ExprKind::String(text) = &choice.kind
+            && !text.is_empty()
+        {
+            secrets.add(&variable.name, &Value::string(text.clone()).at(choice.span).marked(Marks::SENSITIVE));
+        }
+    }
+}
+
 /// Those of every module, alone and with each variables file, and of every plan.
 async fn secrets_in(
     workspace: &Workspace<'_, impl Host>,
@@ -83,6 +102,8 @@ async fn secrets_in(
     for environment in &environments {
         let found = workspace.evaluate(environment, None, |evaluation| {
             evaluation.collect_secrets(&mut secrets);
+            let variables = evaluation.setup.config.sites.iter().flat_map(|site| site.module.variables());
+            variables.filter(|variable| variable.is_secret()).for_each(|variable| add_choices(variable, &mut secrets));
             Ok(())
         });
         // A variables file with no module has only its names to go by.
