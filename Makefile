@@ -112,6 +112,7 @@ $(PLAYGROUND_MODULES): www/package.json www/package-lock.json
 	@scripts/install-tools node
 	npm ci --prefix www --include=dev --ignore-scripts
 
+# A global install from git, as pre-commit makes, passes its settings down to this npm.
 $(NODE_MODULES): package.json package-lock.json
 	@scripts/install-tools node
-	npm ci --include=dev --ignore-scripts
+	npm ci --global=false --prefix . --include=dev --ignore-scripts
