@@ -25,7 +25,7 @@ enum Reply {
 }
 
 /// The listener hears the events of a deployment, each in JSON.
-pub async fn call(host: &impl DeployHost, request: &str, listener: impl Fn(&str)) -> String {
+pub async fn call(host: &dyn DeployHost, request: &str, listener: impl Fn(&str)) -> String {
     let request = Request::read(request);
     let secrets = request::secrets(request.as_ref().ok(), &host.context().env);
     let reply = match async { answer(host, request?, listener).await }.await {
@@ -37,7 +37,7 @@ pub async fn call(host: &impl DeployHost, request: &str, listener: impl Fn(&str)
     json(&reply)
 }
 
-async fn answer(host: &impl DeployHost, request: Request, listener: impl Fn(&str)) -> Result<String, Failure> {
+async fn answer(host: &dyn DeployHost, request: Request, listener: impl Fn(&str)) -> Result<String, Failure> {
     match request {
         Request::Check(request) => {
             let options = Options { baseline: request.baseline, ..request.inputs.options() };
@@ -70,13 +70,13 @@ async fn answer(host: &impl DeployHost, request: Request, listener: impl Fn(&str
     }
 }
 
-async fn report(workspace: &Workspace<'_, impl DeployHost>, checked: &Checked, formats: &[Format]) -> String {
+async fn report(workspace: &Workspace<'_>, checked: &Checked, formats: &[Format]) -> String {
     let (report, setting) = workspace.redact(checked, formats).await;
     let rendered = formats.iter().map(|&format| (format, report.render(format, &setting))).collect();
     json(&ReportAnswer { report: Document::of(&report), rendered })
 }
 
-async fn deployment(host: &impl DeployHost, request: deploy::Request, listener: impl Fn(&str)) -> String {
+async fn deployment(host: &dyn DeployHost, request: deploy::Request, listener: impl Fn(&str)) -> String {
     let outcome = deploy::run(host, &request, async |event: Event| listener(&json(&event))).await;
     json(&DeployAnswer { outcome, status: outcome.status() })
 }

@@ -38,7 +38,7 @@ impl Evaluated {
     }
 }
 
-impl<H: Host> Workspace<'_, H> {
+impl Workspace<'_> {
     /// With Terraform's own findings on the module, if the options name one.
     pub async fn expressions(&self, texts: &[String]) -> Result<(Vec<Evaluated>, Checked), Failure> {
         if self.options.module.is_none() && self.options.environments.is_empty() {

@@ -20,7 +20,7 @@ use crate::schema::Schemas;
 use crate::source::{Span, Str, Tier};
 use crate::value::{Type, Value};
 
-impl<H: Host> Workspace<'_, H> {
+impl Workspace<'_> {
     /// The interface that `--module` names, unless a folder has that name.
     pub(super) async fn named_interface(&self) -> Option<&Interface> {
         let interface = self.library.interface(self.options.module.as_ref()?)?;

@@ -55,7 +55,7 @@ pub enum Subject {
     Plan(Option<String>),
 }
 
-impl<H: Host> Workspace<'_, H> {
+impl Workspace<'_> {
     pub async fn check(&self, paths: &[String]) -> Result<Checked, Failure> {
         let mut policies = self.policies().await?;
         let mut all = Checked::default();

@@ -104,7 +104,7 @@ impl Policies<'_> {
     }
 }
 
-impl<H: Host> Workspace<'_, H> {
+impl Workspace<'_> {
     pub(super) async fn policies(&self) -> Result<Policies<'_>, Failure> {
         let (library, mut paths) = (Library::default(), self.policy_files(&self.options.policies, true).await?);
         for path in &self.project.policies {

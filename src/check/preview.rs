@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::views::{self, ViewDocument};
 use super::{Checked, Failure, Workspace};
-use crate::host::Host;
 use crate::module::config::{Item, Space};
 use crate::module::walk::{BlockInstance, Evaluation};
 use crate::packs::Packs;
@@ -37,7 +36,7 @@ pub struct PreviewDocument {
     views: Vec<ViewDocument>,
 }
 
-impl<H: Host> Workspace<'_, H> {
+impl Workspace<'_> {
     /// Gives what `show` makes of the preview, with Terraform's own findings.
     pub async fn preview<T>(&self, path: Option<&str>, show: impl Fn(&Preview) -> T) -> Result<(T, Checked), Failure> {
         let named = path.filter(|path| *path != ".").or(self.options.module.as_deref()).or(path);

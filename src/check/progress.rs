@@ -16,7 +16,7 @@ pub fn of_plan(bytes: usize) -> Option<String> {
     (bytes >= SLOW_PLAN_BYTES).then(|| format!("checking a plan of {} MiB", bytes >> 20))
 }
 
-impl<H: Host> Workspace<'_, H> {
+impl Workspace<'_> {
     /// Shows the line for as long as the work takes.
     pub(super) async fn showing<T>(&self, line: Option<String>, work: impl Future<Output = T>) -> T {
         let line = line.filter(|_| self.options.shows_progress);

@@ -14,7 +14,7 @@ use crate::report::Tally;
 const READABLE_BY_ALL: u32 = 0o644;
 const OPEN_TO_ALL: u32 = 0o755;
 
-impl<H: Host> Workspace<'_, H> {
+impl Workspace<'_> {
     /// From `--config`, or the nearest `tfgate.hcl` between the working folder and the top of the project.
     pub(super) async fn read_project(&self) -> Result<Project, Failure> {
         let file = self.options.config.as_ref().map(|written| self.locate(written));
@@ -145,9 +145,9 @@ impl<H: Host> Workspace<'_, H> {
     }
 }
 
-impl<H: DeployHost> Workspace<'_, H> {
+impl Workspace<'_> {
     /// Writes a `tfgate.hcl` in the working folder, and says how many environments it declares.
-    pub async fn init(&self) -> Result<usize, Failure> {
+    pub async fn init(&self, writer: &dyn DeployHost) -> Result<usize, Failure> {
         if self.has_settings(&self.files.cwd).await? {
             return Err(
                 Failure::new(format!("there is a {FILE_NAME} here already")).help("edit it, or remove it first")
@@ -158,11 +158,15 @@ impl<H: DeployHost> Workspace<'_, H> {
             return Err(Failure::new("there are no Terraform files in or below this folder")
                 .help("run this at the top of the repository"));
         }
-        self.save(FILE_NAME, &text).await.map(|()| count)
+        self.save(writer, FILE_NAME, &text).await.map(|()| count)
     }
 
     /// Writes the file that `--write-baseline` names, if any, and hides what it now holds.
-    pub async fn write_baseline(&self, Checked { report, secrets }: &mut Checked) -> Result<(), Failure> {
+    pub async fn write_baseline(
+        &self,
+        writer: &dyn DeployHost,
+        Checked { report, secrets }: &mut Checked,
+    ) -> Result<(), Failure> {
         let Some(written) = &self.options.write_baseline else { return Ok(()) };
         // Whoever takes the option for a switch names a plan or a module's file here.
         let old = self.host.read_file(&self.locate(written)).await.unwrap_or_default();
@@ -172,13 +176,13 @@ impl<H: DeployHost> Workspace<'_, H> {
         }
         let baseline = Baseline::of(report, secrets, &self.files, &self.locate(written));
         baseline.hide(report, secrets, &self.files, &self.locate(written));
-        self.save(written, &baseline.text()).await
+        self.save(writer, written, &baseline.text()).await
     }
 
-    pub async fn save(&self, written: &str, text: &str) -> Result<(), Failure> {
+    pub async fn save(&self, writer: &dyn DeployHost, written: &str, text: &str) -> Result<(), Failure> {
         let saved = async {
-            self.host.make_dir(&self.locate(&format!("{written}/..")), OPEN_TO_ALL).await?;
-            self.host.write_file(&self.locate(written), text.as_bytes(), READABLE_BY_ALL).await
+            writer.make_dir(&self.locate(&format!("{written}/..")), OPEN_TO_ALL).await?;
+            writer.write_file(&self.locate(written), text.as_bytes(), READABLE_BY_ALL).await
         };
         saved.await.map_err(|why| Failure::new(format!("cannot write {written}: {why}")))
     }

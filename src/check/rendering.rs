@@ -2,11 +2,10 @@
 
 use super::{Checked, Workspace};
 use crate::files::{path, project_folder};
-use crate::host::Host;
 use crate::packs::catalogue::{self, Rule};
 use crate::report::{Explanation, Format, Redacted, Setting};
 
-impl<H: Host> Workspace<'_, H> {
+impl Workspace<'_> {
     pub async fn redact(&self, Checked { report, secrets }: &Checked, formats: &[Format]) -> (Redacted, Setting) {
         let top = project_folder(self.host, &self.files.cwd).await;
         let folder = Some(secrets.clean(&path::relative(&top, &self.files.cwd)));

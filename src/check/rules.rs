@@ -1,12 +1,11 @@
 //! The user's policies, described as the built-in rules are.
 
 use super::{Failure, Workspace};
-use crate::host::Host;
 use crate::packs::catalogue::Rule;
 use crate::policy::{Policy, level_named};
 use crate::syntax::ExprKind;
 
-impl<H: Host> Workspace<'_, H> {
+impl Workspace<'_> {
     pub async fn policy_rules(&self) -> Result<Vec<Rule>, Failure> {
         let policies = self.policies().await?;
         Ok(policies.declared()?.map(|policy| self.describe(policy)).collect())

@@ -14,7 +14,7 @@ use crate::suggest::suggestion;
 
 const UNCHECKED_FILE: &str = "lint/unchecked-file";
 
-impl<H: Host> Workspace<'_, H> {
+impl Workspace<'_> {
     /// With no path, the environments of `tfgate.hcl`, or else the working folder.
     pub(super) async fn subjects(&self, paths: &[String]) -> Result<Vec<Subject>, Failure> {
         let means_this_module = self.options.environments.is_empty()

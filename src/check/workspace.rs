@@ -41,8 +41,8 @@ pub struct Options {
     pub shows_progress: bool,
 }
 
-pub struct Workspace<'h, H> {
-    pub host: &'h H,
+pub struct Workspace<'h> {
+    pub host: &'h dyn Host,
     pub files: Files,
     pub options: Options,
     pub project: Project,
@@ -54,8 +54,8 @@ pub struct Workspace<'h, H> {
     schemas: Schemas,
 }
 
-impl<'h, H: Host> Workspace<'h, H> {
-    pub async fn open(host: &'h H, options: Options) -> Result<Workspace<'h, H>, Failure> {
+impl<'h> Workspace<'h> {
+    pub async fn open(host: &'h dyn Host, options: Options) -> Result<Workspace<'h>, Failure> {
         let mut workspace = Workspace::without_settings(host, options).await;
         workspace.project = workspace.read_project().await?;
         for file in workspace.project.schemas.clone() {
@@ -70,7 +70,7 @@ impl<'h, H: Host> Workspace<'h, H> {
     }
 
     /// With neither `tfgate.hcl` nor schemas.
-    pub async fn without_settings(host: &'h H, options: Options) -> Workspace<'h, H> {
+    pub async fn without_settings(host: &'h dyn Host, options: Options) -> Workspace<'h> {
         let (files, library) =
             (Files::new(&host.context().cwd), Library::new(options.first_plan, crate::packs::interfaces()));
         let (project, review, strays, graphs, schemas) = Default::default();

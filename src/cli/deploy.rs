@@ -38,7 +38,7 @@ pub struct DeployOptions {
 }
 
 /// Returns the exit status.
-pub async fn run(host: &impl DeployHost, goal: Goal, options: DeployOptions, colour: bool) -> Result<u8, Failure> {
+pub async fn run(host: &dyn DeployHost, goal: Goal, options: DeployOptions, colour: bool) -> Result<u8, Failure> {
     let DeployOptions { file, auto_approve, dry_run, terraform, policies, config, schema, allow_read, format } =
         options;
     let checks = policies.added_to(Options { config, schemas: schema, allowed: allow_read, ..Options::default() })?;

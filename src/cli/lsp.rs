@@ -5,7 +5,7 @@ use crate::host::{Host, Stream};
 use crate::lsp::{Server, Stage};
 
 /// Says whether the editor left without shutting the server down, for which the protocol wants exit status 1.
-pub async fn run(host: &impl Host) -> Result<bool, Failure> {
+pub async fn run(host: &dyn Host) -> Result<bool, Failure> {
     let (mut server, mut input) = (Server::default(), Vec::new());
     loop {
         let part = host.read_stdin_part().await.map_err(|why| Failure::unreadable("standard input", why))?;

@@ -20,7 +20,7 @@ const BLOCKED: u8 = 1;
 const COULD_NOT_CHECK: u8 = 2;
 
 /// Runs `arguments`, which leave out the program's name, and returns the exit status.
-pub async fn run(host: &impl DeployHost, arguments: Vec<String>) -> u8 {
+pub async fn run(host: &dyn DeployHost, arguments: Vec<String>) -> u8 {
     let secrets = Secrets::of_invocation(&arguments, host.context().env.iter());
     let CommandLine { command, no_color } = match arguments::parse(arguments) {
         Ok(line) => line,
@@ -60,7 +60,7 @@ fn status(is_blocked: bool) -> u8 {
 }
 
 async fn check(
-    host: &impl DeployHost,
+    host: &dyn DeployHost,
     paths: &[String],
     common: &Common,
     policies: &PolicyOptions,
@@ -72,12 +72,12 @@ async fn check(
     let workspace = Workspace::open(host, baseline.added_to(policies.added_to(options)?)).await?;
     report.spare(&workspace, paths)?;
     let mut checked = workspace.check(paths).await?;
-    workspace.write_baseline(&mut checked).await?;
-    report.deliver(&workspace, &checked, colour).await
+    workspace.write_baseline(host, &mut checked).await?;
+    report.deliver(host, &workspace, &checked, colour).await
 }
 
-async fn init(host: &impl DeployHost) -> Result<bool, Failure> {
-    let count = Workspace::without_settings(host, Options::default()).await.init().await?;
+async fn init(host: &dyn DeployHost) -> Result<bool, Failure> {
+    let count = Workspace::without_settings(host, Options::default()).await.init(host).await?;
     let done =
         format!("wrote tfgate.hcl, with {}; now run tfgate check\n", counted(count, "environment", "environments"));
     host.write(Stream::Err, done.as_bytes()).await;
@@ -85,7 +85,7 @@ async fn init(host: &impl DeployHost) -> Result<bool, Failure> {
 }
 
 async fn test(
-    host: &impl DeployHost,
+    host: &dyn DeployHost,
     paths: &[String],
     policies: &PolicyOptions,
     report: &ReportOptions,
@@ -93,10 +93,10 @@ async fn test(
 ) -> Result<bool, Failure> {
     let workspace = Workspace::without_settings(host, policies.added_to(Options::default())?).await;
     report.spare(&workspace, paths)?;
-    report.deliver(&workspace, &workspace.test(paths).await?, colour).await
+    report.deliver(host, &workspace, &workspace.test(paths).await?, colour).await
 }
 
-async fn preview(host: &impl Host, path: Option<&str>, common: &Common, format: PlainFormat) -> Result<bool, Failure> {
+async fn preview(host: &dyn Host, path: Option<&str>, common: &Common, format: PlainFormat) -> Result<bool, Failure> {
     let workspace = Workspace::open(host, common.options()?).await?;
     let (shown, checked) = workspace
         .preview(path, |preview| match format {
@@ -108,7 +108,7 @@ async fn preview(host: &impl Host, path: Option<&str>, common: &Common, format: 
     Ok(report_errors(&workspace, &checked).await)
 }
 
-async fn eval(host: &impl Host, expressions: &[String], common: &Common, format: PlainFormat) -> Result<bool, Failure> {
+async fn eval(host: &dyn Host, expressions: &[String], common: &Common, format: PlainFormat) -> Result<bool, Failure> {
     let workspace = Workspace::open(host, common.options()?).await?;
     let (all, checked) = workspace.expressions(expressions).await?;
     for evaluated in &all {
@@ -126,7 +126,7 @@ async fn eval(host: &impl Host, expressions: &[String], common: &Common, format:
 }
 
 /// Shows the findings beside another command's output, if any of them blocks, and says whether one does.
-async fn report_errors(workspace: &Workspace<'_, impl Host>, Checked { report, secrets }: &Checked) -> bool {
+async fn report_errors(workspace: &Workspace<'_>, Checked { report, secrets }: &Checked) -> bool {
     if report.blocks() {
         let text = report.render(Format::Text, &workspace.files.sources, secrets, false);
         workspace.host.write(Stream::Err, text.as_bytes()).await;

@@ -36,7 +36,7 @@ fn output(text: &str) -> Result<(Format, String), String> {
 
 impl ReportOptions {
     /// Refuses to write a report over Terraform's files or over what is being checked.
-    pub fn spare(&self, workspace: &Workspace<'_, impl DeployHost>, checked: &[String]) -> Result<(), Failure> {
+    pub fn spare(&self, workspace: &Workspace<'_>, checked: &[String]) -> Result<(), Failure> {
         let is_input = |file: &str| {
             is_source_file(file)
                 || [".tfvars", ".tfvars.json", ".hcl", ".tfstate"].iter().any(|ending| file.ends_with(ending))
@@ -51,17 +51,18 @@ impl ReportOptions {
     /// Says whether the report blocks. Files come first, so that nothing reads as a pass if one cannot be written.
     pub async fn deliver(
         &self,
-        workspace: &Workspace<'_, impl DeployHost>,
+        host: &dyn DeployHost,
+        workspace: &Workspace<'_>,
         checked: &Checked,
         colour: bool,
     ) -> Result<bool, Failure> {
         let formats: Vec<Format> = self.output.iter().map(|(format, _)| *format).chain([self.format]).collect();
         let (report, setting) = workspace.redact(checked, &formats).await;
         for (format, file) in &self.output {
-            workspace.save(file, &report.render(*format, &setting)).await?;
+            workspace.save(host, file, &report.render(*format, &setting)).await?;
         }
         let text = report.render(self.format, &Setting { colour, ..setting });
-        workspace.host.write(Stream::Out, text.as_bytes()).await;
+        host.write(Stream::Out, text.as_bytes()).await;
         Ok(report.blocks)
     }
 }

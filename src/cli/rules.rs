@@ -9,7 +9,7 @@ use crate::report::{printable, printable_json};
 use crate::suggest::suggestion;
 
 pub async fn run(
-    host: &impl Host,
+    host: &dyn Host,
     wanted: Option<&str>,
     policies: Vec<String>,
     format: RulesFormat,

@@ -20,12 +20,12 @@ pub const PRIVATE: u32 = 0o600;
 const PRIVATE_FOLDER: u32 = 0o700;
 
 /// Names are relative to the folder, or absolute.
-pub struct Folder<'h, H> {
-    pub host: &'h H,
+pub struct Folder<'h> {
+    pub host: &'h dyn DeployHost,
     pub path: String,
 }
 
-impl<H: DeployHost> Folder<'_, H> {
+impl Folder<'_> {
     pub fn locate(&self, name: &str) -> String {
         path::join(&self.path, name)
     }

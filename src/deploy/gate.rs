@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use async_trait::async_trait;
+
 use super::changes::Changes;
 use super::folder::INPUTS;
 use super::settings::Settings;
-use super::{End, Event, Goal, Happening, Outcome, Session, Step};
+use super::{End, Goal, Happening, Outcome, Session, Step};
 use crate::check::{Checked, Environment, Failure, Options, Workspace};
 use crate::files::path;
-use crate::host::{Context, DeployHost, Entry, Host, HostError, Metadata, Stream};
+use crate::host::{Context, Entry, Host, HostError, Metadata, Stream};
 use crate::module::inputs::Argument;
 use crate::plan::{self, Plan};
 use crate::report::{Format, Redacted, Setting, nested};
@@ -19,18 +21,19 @@ const FOR_MODULE: [&str; 2] = ["inputs", "environment_variables"];
 const PLAN_NAME: &str = "the plan";
 
 /// A host as it looks with another environment.
-pub struct WithEnvironment<'h, H> {
-    host: &'h H,
+pub struct WithEnvironment<'h> {
+    host: &'h dyn Host,
     context: Context,
 }
 
-impl<'h, H: Host> WithEnvironment<'h, H> {
-    pub fn new(host: &'h H, env: BTreeMap<String, String>) -> Self {
+impl<'h> WithEnvironment<'h> {
+    pub fn new(host: &'h dyn Host, env: BTreeMap<String, String>) -> Self {
         WithEnvironment { host, context: Context { env, ..host.context().clone() } }
     }
 }
 
-impl<H: Host> Host for WithEnvironment<'_, H> {
+#[async_trait(?Send)]
+impl Host for WithEnvironment<'_> {
     fn context(&self) -> &Context {
         &self.context
     }
@@ -57,20 +60,20 @@ impl<H: Host> Host for WithEnvironment<'_, H> {
 }
 
 /// The staged module, seen with the environment that Terraform gets.
-pub struct Gate<'h, H> {
-    host: WithEnvironment<'h, H>,
+pub struct Gate<'h> {
+    host: WithEnvironment<'h>,
     options: Options,
     settings: &'h Settings,
 }
 
-impl<'h, H: Host> Gate<'h, H> {
-    pub fn new(host: &'h H, env: BTreeMap<String, String>, checks: &Options, settings: &'h Settings) -> Self {
+impl<'h> Gate<'h> {
+    pub fn new(host: &'h dyn Host, env: BTreeMap<String, String>, checks: &Options, settings: &'h Settings) -> Self {
         let options = Options { module: Some(settings.deploy_path.clone()), variables: Vec::new(), ..checks.clone() };
         Gate { host: WithEnvironment::new(host, env), options, settings }
     }
 
     /// Each check reads the files afresh, since `init` brings modules.
-    pub async fn open(&self) -> Result<(Workspace<'_, WithEnvironment<'h, H>>, Environment), Failure> {
+    pub async fn open(&self) -> Result<(Workspace<'_>, Environment), Failure> {
         let Settings { file, deploy_path, .. } = self.settings;
         let mut workspace = Workspace::open(&self.host, self.options.clone()).await?;
         workspace.refuse_other_project(&path::join(file, "..")).await?;
@@ -81,7 +84,7 @@ impl<'h, H: Host> Gate<'h, H> {
     }
 }
 
-impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
+impl Session<'_> {
     pub(super) async fn check_settings(&self) -> Result<Settings, End> {
         let file = &self.request.file;
         // A TF_VAR_timeout, say, is meant for the module.
@@ -107,7 +110,7 @@ impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
     }
 
     /// Returns whether the module has a backend of its own.
-    pub(super) async fn check_inputs(&self, gate: &Gate<'_, H>) -> Result<bool, End> {
+    pub(super) async fn check_inputs(&self, gate: &Gate<'_>) -> Result<bool, End> {
         let (workspace, environment) = gate.open().await?;
         let (mut checked, has_backend) = workspace
             .evaluate(&environment, None, |source| {
@@ -133,7 +136,7 @@ impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
         changes.map_err(|error| Failure::of_plan(PLAN_NAME, error))
     }
 
-    pub(super) async fn check_plan(&self, gate: &Gate<'_, H>, json: &[u8]) -> Result<Changes, End> {
+    pub(super) async fn check_plan(&self, gate: &Gate<'_>, json: &[u8]) -> Result<Changes, End> {
         let changes = self.read_plan(json)?;
         let (workspace, environment) = gate.open().await?;
         let Checked { report, secrets } = workspace.check_environment(&environment, Some((PLAN_NAME, json))).await?;
@@ -149,7 +152,7 @@ impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
     async fn enforce(
         &self,
         step: Step,
-        workspace: &Workspace<'_, impl Host>,
+        workspace: &Workspace<'_>,
         Checked { report, secrets }: Checked,
         refusal: &str,
     ) -> Result<(), End> {

@@ -18,6 +18,7 @@ mod transcript;
 use std::cell::RefCell;
 use std::time::Duration;
 
+use async_trait::async_trait;
 pub use changes::Change;
 pub use event::{Event, Happening, Outcome, Step};
 
@@ -49,8 +50,8 @@ pub enum Goal {
 }
 
 /// Deploys or destroys. The last event is always [`Happening::Done`], with the outcome that is returned.
-pub async fn run(host: &impl DeployHost, request: &Request, listener: impl AsyncFn(Event)) -> Outcome {
-    let session = Session { host, request, listener, secrets: RefCell::default(), started: host.clock() };
+pub async fn run(host: &dyn DeployHost, request: &Request, listener: impl AsyncFn(Event)) -> Outcome {
+    let session = Session { host, request, listener: &listener, secrets: RefCell::default(), started: host.clock() };
     let (Ok(End { outcome, message, help }) | Err(End { outcome, message, help })) = session.run().await;
     let help = help.map(|help| session.clean(&help));
     session.tell(Happening::Done { outcome, message: session.clean(&message), help }).await;
@@ -80,24 +81,36 @@ impl From<Failure> for End {
     }
 }
 
+#[async_trait(?Send)]
+trait Listener {
+    async fn hear(&self, event: Event);
+}
+
+#[async_trait(?Send)]
+impl<F: AsyncFn(Event)> Listener for F {
+    async fn hear(&self, event: Event) {
+        self(event).await;
+    }
+}
+
 /// What every step of a run shares.
-struct Session<'a, H, L> {
-    host: &'a H,
+struct Session<'a> {
+    host: &'a dyn DeployHost,
     request: &'a Request,
-    listener: L,
+    listener: &'a dyn Listener,
     /// It grows with every check, always before the output that could hold the new ones.
     secrets: RefCell<Secrets>,
     started: Duration,
 }
 
-impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
+impl Session<'_> {
     fn clean(&self, text: &str) -> Clean {
         self.secrets.borrow().clean(text)
     }
 
     async fn tell(&self, happening: Happening) {
         let elapsed = self.host.clock().saturating_sub(self.started).as_millis() as f64 / 1000.0;
-        (self.listener)(Event { elapsed, happening, colour: self.request.colour }).await;
+        self.listener.hear(Event { elapsed, happening, colour: self.request.colour }).await;
     }
 
     async fn note(&self, message: &str) {

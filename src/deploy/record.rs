@@ -7,7 +7,6 @@ use sha2::{Digest, Sha256};
 
 use super::folder::{Folder, PRIVATE, RECORD};
 use crate::check::Failure;
-use crate::host::DeployHost;
 
 const VERSION: u32 = 1;
 
@@ -39,7 +38,7 @@ impl Default for Record {
 }
 
 impl Record {
-    pub async fn load(folder: &Folder<'_, impl DeployHost>) -> Result<Record, Failure> {
+    pub async fn load(folder: &Folder<'_>) -> Result<Record, Failure> {
         let Some(bytes) = folder.read(RECORD).await? else { return Ok(Record::default()) };
         serde_json::from_slice(&bytes).ok().filter(|record: &Record| record.version == VERSION).ok_or_else(|| {
             Failure::unreadable(&folder.display(RECORD), "it is damaged, or a newer tfgate wrote it")
@@ -47,7 +46,7 @@ impl Record {
         })
     }
 
-    pub async fn save(&self, folder: &Folder<'_, impl DeployHost>) -> Result<(), Failure> {
+    pub async fn save(&self, folder: &Folder<'_>) -> Result<(), Failure> {
         folder.write(RECORD, &serde_json::to_vec_pretty(self).unwrap_or_default(), PRIVATE).await
     }
 

@@ -9,7 +9,7 @@ use super::record::{Deployed, Digests, Record, differences, digest};
 use super::settings::Settings;
 use super::staging::Bundle;
 use super::terraform::Terraform;
-use super::{End, Event, Goal, Happening, Outcome, Session, Step};
+use super::{End, Goal, Happening, Outcome, Session, Step};
 use crate::check::Failure;
 use crate::host::DeployHost;
 use crate::report::nested;
@@ -19,10 +19,10 @@ use crate::value::{Marks, Value, json};
 const UNATTENDED: [&str; 2] = ["-input=false", "-no-color"];
 
 /// A run that holds the lock on its `deploy_path`.
-struct Deployment<'a, H, L> {
-    session: &'a Session<'a, H, L>,
+struct Deployment<'a> {
+    session: &'a Session<'a>,
     settings: &'a Settings,
-    folder: Folder<'a, H>,
+    folder: Folder<'a>,
     record: Record,
     env: BTreeMap<String, String>,
 }
@@ -33,7 +33,7 @@ enum Try {
     Failed(String),
 }
 
-impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
+impl Session<'_> {
     pub(super) async fn run(&self) -> Result<End, End> {
         let settings = &self.check_settings().await?;
         if self.request.goal == Goal::Destroy && settings.skip_destroy {
@@ -55,7 +55,7 @@ impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
     }
 
     /// What Terraform gets. Extra arguments would change its commands behind the gate's back.
-    async fn environment(&self, settings: &Settings, folder: &Folder<'_, H>) -> Result<BTreeMap<String, String>, End> {
+    async fn environment(&self, settings: &Settings, folder: &Folder<'_>) -> Result<BTreeMap<String, String>, End> {
         let mut env = self.host.context().env.clone();
         env.retain(|name, _| !name.to_uppercase().starts_with("TF_CLI_ARGS"));
         for (name, value) in &settings.environment {
@@ -81,7 +81,7 @@ impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
     }
 }
 
-impl<H: DeployHost, L: AsyncFn(Event)> Deployment<'_, H, L> {
+impl Deployment<'_> {
     async fn run(mut self) -> Result<End, End> {
         let Deployment { session, settings, .. } = self;
         // A killed run may have left one.
@@ -182,7 +182,7 @@ impl<H: DeployHost, L: AsyncFn(Event)> Deployment<'_, H, L> {
             .help(format!("put it back, or set TF_WORKSPACE as it was; to start from nothing, remove {record}")))
     }
 
-    async fn provision(&mut self, terraform: &Terraform, gate: &Gate<'_, H>) -> Result<(), End> {
+    async fn provision(&mut self, terraform: &Terraform, gate: &Gate<'_>) -> Result<(), End> {
         let (session, Settings { attempts, interval, init, .. }) = (self.session, self.settings);
         if *init {
             session.begin(Step::Init, &format!("{} init", terraform.name())).await;
@@ -207,12 +207,7 @@ impl<H: DeployHost, L: AsyncFn(Event)> Deployment<'_, H, L> {
         Ok(())
     }
 
-    async fn try_once(
-        &mut self,
-        terraform: &Terraform,
-        gate: &Gate<'_, H>,
-        approval: &mut Approval,
-    ) -> Result<Try, End> {
+    async fn try_once(&mut self, terraform: &Terraform, gate: &Gate<'_>, approval: &mut Approval) -> Result<Try, End> {
         let session = self.session;
         if let Some(reason) = self.plan(terraform).await? {
             return Ok(Try::Failed(reason));

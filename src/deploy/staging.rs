@@ -27,7 +27,7 @@ struct File {
 }
 
 impl Bundle {
-    pub async fn gather(folder: &Folder<'_, impl DeployHost>, settings: &Settings) -> Result<Bundle, Failure> {
+    pub async fn gather(folder: &Folder<'_>, settings: &Settings) -> Result<Bundle, Failure> {
         let sources = match &settings.template {
             Template::Folder(template) => files_under(folder, template, settings).await?,
             Template::Files(files) => files.iter().map(|file| (path::file_name(file).into(), file.clone())).collect(),
@@ -60,11 +60,7 @@ impl Bundle {
     }
 
     /// Refuses before it changes anything. Returns a note for each file that it had to set aside.
-    pub async fn stage(
-        &self,
-        folder: &Folder<'_, impl DeployHost>,
-        record: &mut Record,
-    ) -> Result<Vec<String>, Failure> {
+    pub async fn stage(&self, folder: &Folder<'_>, record: &mut Record) -> Result<Vec<String>, Failure> {
         // The files beside the Terraform module's state are the ones that it staged.
         let is_adopting = folder.has_content(MODULE_STATE).await?;
         if record.staged.is_empty() && !is_adopting && folder.has_content(OUTPUTS).await? {
@@ -108,7 +104,7 @@ impl Bundle {
     }
 }
 
-fn not_ours(folder: &Folder<'_, impl DeployHost>, name: &str) -> Failure {
+fn not_ours(folder: &Folder<'_>, name: &str) -> Failure {
     Failure::new(format!("{} is in the way, and tfgate did not put it there", folder.display(name)))
         .help("move it away, or choose another deploy_path")
 }
@@ -123,7 +119,7 @@ fn is_never_staged(name: &str) -> bool {
 
 /// Names and paths. It leaves out the settings, the data folder, and any `deploy_path` below the template.
 async fn files_under(
-    folder: &Folder<'_, impl DeployHost>,
+    folder: &Folder<'_>,
     template: &str,
     settings: &Settings,
 ) -> Result<Vec<(String, String)>, Failure> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::settings::Settings;
 use super::transcript::Transcript;
-use super::{End, Event, Happening, Session, Step};
+use super::{End, Happening, Session, Step};
 use crate::check::Failure;
 use crate::files::path;
 use crate::host::{Command, DeployHost, Host, Kind, Occurrence, Signal, Stream};
@@ -36,7 +36,7 @@ pub struct Finished {
 
 impl Terraform {
     pub async fn find(
-        host: &impl Host,
+        host: &dyn Host,
         named: Option<&str>,
         settings: &Settings,
         env: BTreeMap<String, String>,
@@ -58,7 +58,7 @@ impl Terraform {
 }
 
 /// Our own PATH decides, and not one that the settings give to Terraform.
-fn places(host: &impl Host, name: &str) -> Vec<String> {
+fn places(host: &dyn Host, name: &str) -> Vec<String> {
     let context = host.context();
     if name.contains(['/', '\\']) {
         return vec![path::join(&context.cwd, name)];
@@ -69,7 +69,7 @@ fn places(host: &impl Host, name: &str) -> Vec<String> {
     folders.map(|folder| path::join(&context.cwd, &format!("{folder}/{name}{ending}"))).collect()
 }
 
-impl<H: DeployHost, L: AsyncFn(Event)> Session<'_, H, L> {
+impl Session<'_> {
     /// Only init and apply are shown as they run. What the others print can hold secrets that we do not know yet.
     pub(super) async fn execute(&self, terraform: &Terraform, step: Step, args: &[&str]) -> Result<Finished, End> {
         self.pause(Duration::ZERO).await?;

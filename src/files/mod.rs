@@ -43,7 +43,7 @@ impl std::fmt::Display for Unread {
 }
 
 /// The repository around a folder, or else the folder itself.
-pub async fn project_folder(host: &impl Host, folder: &str) -> String {
+pub async fn project_folder(host: &dyn Host, folder: &str) -> String {
     for above in path::ancestors(folder) {
         if host.inspect(&path::join(&above, ".git")).await.is_ok() {
             return above;
@@ -73,18 +73,18 @@ impl Files {
     }
 
     /// Lets a file, or everything in a folder, be read.
-    pub async fn allow(&self, host: &impl Host, path: &str) {
+    pub async fn allow(&self, host: &dyn Host, path: &str) {
         let real_path = host.inspect(path).await.map(|found| found.real_path);
         self.allowed.borrow_mut().extend(real_path.into_iter().chain([path.to_string()]));
     }
 
     /// Lets the repository around a folder be read, or else just the folder.
-    pub async fn allow_project(&self, host: &impl Host, folder: &str) {
+    pub async fn allow_project(&self, host: &dyn Host, folder: &str) {
         self.allow(host, &project_folder(host, folder).await).await;
     }
 
     /// Runs the work until it has had every file that it asks for.
-    pub async fn settle<T>(&self, host: &impl Host, mut work: impl FnMut() -> T) -> T {
+    pub async fn settle<T>(&self, host: &dyn Host, mut work: impl FnMut() -> T) -> T {
         loop {
             let result = work();
             let mut wanted = self.wanted.take();
@@ -114,7 +114,7 @@ impl Files {
         !self.wanted.borrow().is_empty()
     }
 
-    async fn fetch(&self, host: &impl Host, path: &str) -> Result<Node, Unread> {
+    async fn fetch(&self, host: &dyn Host, path: &str) -> Result<Node, Unread> {
         let found = match host.inspect(path).await {
             Ok(found) => found,
             Err(error) if self.would_allow(host, path).await => return Err(Unread::Failed(error)),
@@ -142,7 +142,7 @@ impl Files {
     }
 
     /// Even that a file is missing is none of our business outside the project.
-    async fn would_allow(&self, host: &impl Host, missing: &str) -> bool {
+    async fn would_allow(&self, host: &dyn Host, missing: &str) -> bool {
         for above in path::ancestors(missing).skip(1) {
             if let Ok(found) = host.inspect(&above).await {
                 return self.allows(&path::join(&found.real_path, &path::relative(&above, missing)));

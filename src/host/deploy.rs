@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use serde::Serialize;
 
 use super::{Host, HostError, Stream};
 
 /// A host that can also change files and run a process, one at a time. Modes are Unix permission bits.
-#[expect(async_fn_in_trait, reason = "the core runs on one thread, so these futures need no Send bound")]
+#[async_trait(?Send)]
 pub trait DeployHost: Host {
     /// Replaces a file in one step: whenever the run ends, it holds either all of `bytes` or what it held before.
     async fn write_file(&self, path: &str, bytes: &[u8], mode: u32) -> Result<(), HostError>;

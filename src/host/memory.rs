@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use async_trait::async_trait;
+
 use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
 
 /// Folders exist by holding files, and there are no links.
@@ -43,6 +45,7 @@ impl MemoryHost {
     }
 }
 
+#[async_trait(?Send)]
 impl Host for MemoryHost {
     fn context(&self) -> &Context {
         &self.context

@@ -14,6 +14,8 @@ use std::fmt;
 use std::io::{self, ErrorKind};
 use std::panic::PanicHookInfo;
 
+use async_trait::async_trait;
+
 pub use deploy::{Command, DeployHost, Occurrence, Signal};
 #[cfg(target_arch = "wasm32")]
 pub use javascript::{HostObject, JavaScriptHost};
@@ -22,7 +24,9 @@ pub use memory::MemoryHost;
 pub use native::NativeHost;
 
 /// The outside world. Calls are `async` because some hosts, such as an editor, have no choice.
-#[expect(async_fn_in_trait, reason = "the core runs on one thread, so these futures need no Send bound")]
+///
+/// It is always used as `dyn Host`, so that the WebAssembly holds one copy of the code that calls it.
+#[async_trait(?Send)]
 pub trait Host {
     fn context(&self) -> &Context;
 

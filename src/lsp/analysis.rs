@@ -55,7 +55,7 @@ pub struct Analysis<'a> {
 
 impl Editor {
     /// The answer is null where there is nothing to evaluate. A diagnostic says why.
-    pub async fn analyse(&self, host: &impl Host, query: &Query, feature: Feature) -> Json {
+    pub async fn analyse(&self, host: &dyn Host, query: &Query, feature: Feature) -> Json {
         let Some(file) = uri::to_path(&query.text_document.uri) else { return Json::Null };
         let Some(role @ (Role::Variables | Role::Module)) = Role::of(&file) else { return Json::Null };
         let host = self.host_for(host, &file).await;

@@ -31,7 +31,7 @@ pub struct Problem {
 #[derive(Clone, Default)]
 pub struct Problems(BTreeMap<String, Vec<Problem>>);
 
-pub async fn of_open_documents(editor: &Editor, host: &impl Host) -> Problems {
+pub async fn of_open_documents(editor: &Editor, host: &dyn Host) -> Problems {
     let mut projects = BTreeMap::new();
     for (file, role) in editor.documents.keys().filter_map(|file| Some((file, Role::of(file)?))) {
         let overlay = editor.host_for(host, file).await;
@@ -44,12 +44,7 @@ pub async fn of_open_documents(editor: &Editor, host: &impl Host) -> Problems {
     problems
 }
 
-async fn check_project(
-    editor: &Editor,
-    host: &Overlay<'_, impl Host>,
-    files: &[(&String, Role)],
-    problems: &mut Problems,
-) {
+async fn check_project(editor: &Editor, host: &Overlay<'_>, files: &[(&String, Role)], problems: &mut Problems) {
     let (opened, mut done) = (Workspace::open(host, Options::default()).await, BTreeSet::new());
     for &(file, role) in files {
         let paths = std::slice::from_ref(file);
@@ -106,13 +101,7 @@ impl Problems {
     }
 
     /// Adds the outcome of checking a file. What has no place of its own goes at the top of that file.
-    pub fn add(
-        &mut self,
-        editor: &Editor,
-        workspace: &Workspace<impl Host>,
-        file: &str,
-        outcome: &Result<Checked, Failure>,
-    ) {
+    pub fn add(&mut self, editor: &Editor, workspace: &Workspace, file: &str, outcome: &Result<Checked, Failure>) {
         let Checked { report, secrets } = match outcome {
             Ok(checked) => checked,
             Err(failure) => return self.add_failure(editor, workspace.host.context(), file, failure),

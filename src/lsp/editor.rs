@@ -136,7 +136,7 @@ impl Editor {
     }
 
     /// The host for checking a file. It works in the folder of the nearest `tfgate.hcl`, or else in the editor's.
-    pub async fn host_for<'a, H: Host>(&'a self, host: &'a H, file: &str) -> Overlay<'a, H> {
+    pub async fn host_for<'a>(&'a self, host: &'a dyn Host, file: &str) -> Overlay<'a> {
         let (folder, root) = (path::join(file, ".."), self.root_of(file).map(|(root, _)| root));
         let top = project_folder(host, root.unwrap_or(&folder)).await;
         let mut overlay = Overlay { host, documents: &self.documents, context: host.context().clone() };

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use super::editor::{Editor, Role};
 use crate::check::{Environment, Failure, Workspace};
-use crate::host::Host;
 use crate::source::Str;
 
 #[derive(Default)]
@@ -21,7 +20,7 @@ impl Environments {
         self.discovered.get_mut().clear();
     }
 
-    async fn of(&self, workspace: &Workspace<'_, impl Host>, file: &str) -> Result<Vec<Environment>, Failure> {
+    async fn of(&self, workspace: &Workspace<'_>, file: &str) -> Result<Vec<Environment>, Failure> {
         let is_declared = !workspace.project.environments.is_empty();
         if let Some(known) = self.discovered.borrow().get(file).filter(|_| !is_declared) {
             return Ok(known.clone());
@@ -45,7 +44,7 @@ pub struct Selection {
 }
 
 impl Editor {
-    pub async fn selection(&self, workspace: &Workspace<'_, impl Host>, file: &str) -> Result<Selection, Failure> {
+    pub async fn selection(&self, workspace: &Workspace<'_>, file: &str) -> Result<Selection, Failure> {
         let all = self.environments.of(workspace, file).await?;
         let named = |name: &Str| all.iter().find(|environment| environment.name.as_ref() == Some(name));
         let is_open = |environment: &&Environment| {
@@ -59,7 +58,7 @@ impl Editor {
         Ok(Selection { all, chosen, shown, checked })
     }
 
-    pub async fn shown(&self, workspace: &Workspace<'_, impl Host>, file: &str) -> Result<Environment, Failure> {
+    pub async fn shown(&self, workspace: &Workspace<'_>, file: &str) -> Result<Environment, Failure> {
         match self.selection(workspace, file).await?.shown {
             Some(environment) => Ok(environment),
             None => workspace.one_environment(Some(file)).await,

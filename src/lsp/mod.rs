@@ -56,7 +56,7 @@ impl Server {
     /// Takes the JSON-RPC messages that are waiting, and gives those to send back.
     ///
     /// Files are checked after the last, so a change that another supersedes costs nothing.
-    pub async fn receive(&mut self, host: &impl Host, messages: &[String]) -> Vec<String> {
+    pub async fn receive(&mut self, host: &dyn Host, messages: &[String]) -> Vec<String> {
         for text in messages {
             match Incoming::parse(text) {
                 Err(refusal) => self.outbox.reply(&Json::Null, Err(refusal)),
@@ -77,7 +77,7 @@ impl Server {
         self.stage
     }
 
-    async fn answer(&mut self, host: &impl Host, request: &Incoming<'_>) -> Result<Json, Refusal> {
+    async fn answer(&mut self, host: &dyn Host, request: &Incoming<'_>) -> Result<Json, Refusal> {
         let feature: analysis::Feature = match (self.stage, request.method.as_str()) {
             (Stage::New, "initialize") => return Ok(initialize::answer(self, &request.params()?)),
             (Stage::New, _) => return Err(Refusal::new(ErrorCodes::ServerNotInitialized, "send initialize first")),
@@ -127,7 +127,7 @@ impl Server {
     }
 
     /// Checks the open documents if anything has changed, and tells the editor what is new.
-    async fn refresh(&mut self, host: &impl Host) {
+    async fn refresh(&mut self, host: &dyn Host) {
         if !std::mem::take(&mut self.is_stale) || self.stage != Stage::Running {
             return;
         }

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use async_trait::async_trait;
+
 use super::editor::Document;
 use crate::files::path;
 use crate::host::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
 
-pub struct Overlay<'a, H> {
-    pub host: &'a H,
+pub struct Overlay<'a> {
+    pub host: &'a dyn Host,
     pub documents: &'a BTreeMap<String, Document>,
     pub context: Context,
 }
 
-impl<H: Host> Host for Overlay<'_, H> {
+#[async_trait(?Send)]
+impl Host for Overlay<'_> {
     fn context(&self) -> &Context {
         &self.context
     }

@@ -46,7 +46,7 @@ struct RuleExplanation {
     examples: Vec<String>,
 }
 
-pub async fn answer(host: &impl Host, request: Request) -> Result<String, Failure> {
+pub async fn answer(host: &dyn Host, request: Request) -> Result<String, Failure> {
     Ok(match request {
         Request::Survey { paths } => json(&survey::of(&lenient(host).await, &paths).await),
         Request::Outline { path } => {
@@ -60,7 +60,7 @@ pub async fn answer(host: &impl Host, request: Request) -> Result<String, Failur
 }
 
 /// A broken `tfgate.hcl` is for the check to report.
-async fn lenient<H: Host>(host: &H) -> Workspace<'_, H> {
+async fn lenient(host: &dyn Host) -> Workspace<'_> {
     match Workspace::open(host, Options::default()).await {
         Ok(workspace) => workspace,
         Err(_) => Workspace::without_settings(host, Options::default()).await,
@@ -69,7 +69,7 @@ async fn lenient<H: Host>(host: &H) -> Workspace<'_, H> {
 
 /// The result in HCL, and whether it is an error. A module is in scope if the path stands for exactly one.
 async fn evaluate(
-    workspace: &Workspace<'_, impl Host>,
+    workspace: &Workspace<'_>,
     path: Option<String>,
     expression: String,
 ) -> Result<Option<(String, bool)>, Failure> {

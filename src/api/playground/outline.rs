@@ -59,7 +59,7 @@ struct OutlinedAttribute {
     after: Option<String>,
 }
 
-pub async fn of(workspace: &Workspace<'_, impl Host>, written: &str) -> Result<Outline, Failure> {
+pub async fn of(workspace: &Workspace<'_>, written: &str) -> Result<Outline, Failure> {
     if survey::roles(workspace, &[written.into()]).await != [FileRole::Plan] {
         return Ok(workspace.preview(Some(written), of_source).await?.0);
     }

@@ -32,7 +32,7 @@ struct SharedFile {
     removed: usize,
 }
 
-pub async fn copy(workspace: &Workspace<'_, impl Host>, paths: &[String]) -> Result<Shareable, Failure> {
+pub async fn copy(workspace: &Workspace<'_>, paths: &[String]) -> Result<Shareable, Failure> {
     let roles = survey::roles(workspace, paths).await;
     let mut secrets = secrets_in(workspace, paths, &roles).await?;
     let (files, mut kept, mut left_out) = (&workspace.files, Vec::new(), Vec::new());
@@ -74,11 +74,7 @@ fn add_choices(variable: &Variable, secrets: &mut Secrets) {
 }
 
 /// Those of every module, alone and with each variables file, and of every plan.
-async fn secrets_in(
-    workspace: &Workspace<'_, impl Host>,
-    paths: &[String],
-    roles: &[FileRole],
-) -> Result<Secrets, Failure> {
+async fn secrets_in(workspace: &Workspace<'_>, paths: &[String], roles: &[FileRole]) -> Result<Secrets, Failure> {
     let (mut secrets, mut modules, mut environments) = (Secrets::default(), BTreeSet::new(), Vec::new());
     for (written, role) in paths.iter().zip(roles) {
         let file = workspace.locate(written);

@@ -37,7 +37,7 @@ pub enum FileRole {
     Other,
 }
 
-pub async fn of(workspace: &Workspace<'_, impl Host>, paths: &[String]) -> Survey {
+pub async fn of(workspace: &Workspace<'_>, paths: &[String]) -> Survey {
     let roles = roles(workspace, paths).await;
     let with = |wanted: &'static [FileRole]| {
         paths.iter().zip(&roles).filter(move |(_, role)| wanted.contains(role)).map(|(path, _)| path.as_str())
@@ -50,7 +50,7 @@ pub async fn of(workspace: &Workspace<'_, impl Host>, paths: &[String]) -> Surve
     Survey { roles, subjects }
 }
 
-pub async fn roles(workspace: &Workspace<'_, impl Host>, paths: &[String]) -> Vec<FileRole> {
+pub async fn roles(workspace: &Workspace<'_>, paths: &[String]) -> Vec<FileRole> {
     let mut roles = Vec::new();
     for written in paths {
         let bytes = workspace.host.read_file(&workspace.locate(written)).await.unwrap_or_default();

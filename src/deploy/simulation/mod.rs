@@ -6,6 +6,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
+use async_trait::async_trait;
 use serde::Deserialize;
 
 use crate::files::path;
@@ -115,6 +116,7 @@ impl SimulatedHost {
     }
 }
 
+#[async_trait(?Send)]
 impl Host for SimulatedHost {
     fn context(&self) -> &Context {
         self.memory.context()
@@ -145,6 +147,7 @@ impl Host for SimulatedHost {
     }
 }
 
+#[async_trait(?Send)]
 impl DeployHost for SimulatedHost {
     async fn write_file(&self, path: &str, bytes: &[u8], mode: u32) -> Result<(), HostError> {
         self.call().await.map(|()| self.put_file(path, (bytes.into(), mode)))

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use async_trait::async_trait;
 use js_sys::{JSON, Uint8Array};
 use wasm_bindgen::prelude::*;
 
@@ -55,6 +56,7 @@ impl JavaScriptHost {
     }
 }
 
+#[async_trait(?Send)]
 impl DeployHost for JavaScriptHost {
     async fn write_file(&self, path: &str, bytes: &[u8], mode: u32) -> Result<(), HostError> {
         self.call(|host| host.write_file(path, bytes.into(), mode)).await.map(drop)

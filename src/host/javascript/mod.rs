@@ -4,6 +4,7 @@ mod deploy;
 
 use std::io::{self, ErrorKind, Read};
 
+use async_trait::async_trait;
 use js_sys::{Array, Object, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -80,6 +81,7 @@ impl JavaScriptHost {
     }
 }
 
+#[async_trait(?Send)]
 impl Host for JavaScriptHost {
     fn context(&self) -> &Context {
         &self.context

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use async_trait::async_trait;
 use tempfile::NamedTempFile;
 
 use super::{NativeHost, system};
@@ -33,6 +34,7 @@ struct Process {
     has_ended: bool,
 }
 
+#[async_trait(?Send)]
 impl DeployHost for NativeHost {
     async fn write_file(&self, path: &str, bytes: &[u8], mode: u32) -> Result<(), HostError> {
         let mut file = NamedTempFile::with_prefix_in(".tfgate-", Path::new(path).with_file_name(""))?;

@@ -11,6 +11,8 @@ use std::path::{MAIN_SEPARATOR, Path};
 use std::time::{Duration, SystemTime};
 use std::{env, fs, thread};
 
+use async_trait::async_trait;
+
 use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
 
 #[derive(Debug)]
@@ -41,6 +43,7 @@ impl NativeHost {
     }
 }
 
+#[async_trait(?Send)]
 impl Host for NativeHost {
     fn context(&self) -> &Context {
         &self.context

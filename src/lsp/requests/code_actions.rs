@@ -17,7 +17,7 @@ use crate::source::{Source, Span};
 use crate::suggest::Respelling;
 use crate::syntax::{self, Body, ExprKind};
 
-pub async fn answer(server: &mut Server, host: &impl Host, query: &Query) -> Json {
+pub async fn answer(server: &mut Server, host: &dyn Host, query: &Query) -> Json {
     server.refresh(host).await;
     let (uri, asked) = (&query.text_document.uri, query.range());
     let Some(source) = server.editor.source(uri) else { return Json::Null };

@@ -29,7 +29,7 @@ pub struct Params {
     arguments: Vec<Option<String>>,
 }
 
-pub async fn answer(server: &mut Server, host: &impl Host, params: Params) -> Result<Json, Refusal> {
+pub async fn answer(server: &mut Server, host: &dyn Host, params: Params) -> Result<Json, Refusal> {
     let argument = |at: usize| params.arguments.get(at)?.as_deref();
     let path = |at: usize| uri::to_path(&argument(at)?.into());
     let file = path(0).ok_or(Refusal::new(ErrorCodes::InvalidParams, "the first argument must be a file's URI"))?;
@@ -45,7 +45,7 @@ pub async fn answer(server: &mut Server, host: &impl Host, params: Params) -> Re
     answer.map_err(|failure| Refusal::new(REQUEST_FAILED, failure.to_string().trim_start_matches("error: ").trim_end()))
 }
 
-async fn selection(editor: &Editor, host: &impl Host, file: &str) -> Result<Selection, Failure> {
+async fn selection(editor: &Editor, host: &dyn Host, file: &str) -> Result<Selection, Failure> {
     let host = editor.host_for(host, file).await;
     editor.selection(&Workspace::open(&host, Options::default()).await?, file).await
 }
@@ -57,7 +57,7 @@ fn described(Selection { all, chosen, shown, checked }: Selection) -> Json {
 }
 
 /// No name takes back the choice. The answer is for `initializationOptions`.
-async fn choose(server: &mut Server, host: &impl Host, file: &str, name: Option<&str>) -> Result<Json, Failure> {
+async fn choose(server: &mut Server, host: &dyn Host, file: &str, name: Option<&str>) -> Result<Json, Failure> {
     let own = selection(&server.editor, host, file).await?.all;
     let choices = &mut server.editor.environments.choices;
     choices.retain(|earlier| own.iter().all(|environment| environment.name.as_ref() != Some(earlier)));
@@ -66,7 +66,7 @@ async fn choose(server: &mut Server, host: &impl Host, file: &str, name: Option<
     Ok(json!({ "environments": choices }))
 }
 
-async fn preview(editor: &Editor, host: &impl Host, file: &str) -> Result<Json, Failure> {
+async fn preview(editor: &Editor, host: &dyn Host, file: &str) -> Result<Json, Failure> {
     let host = editor.host_for(host, file).await;
     let workspace = Workspace::open(&host, Options::default()).await?;
     let environment = editor.shown(&workspace, file).await?;
@@ -80,7 +80,7 @@ async fn preview(editor: &Editor, host: &impl Host, file: &str) -> Result<Json, 
 }
 
 /// The source behind the plan is the module in its folder, or else that of the other file.
-async fn check_plan(editor: &Editor, host: &impl Host, plan: &str, other: Option<String>) -> Result<Run, Failure> {
+async fn check_plan(editor: &Editor, host: &dyn Host, plan: &str, other: Option<String>) -> Result<Run, Failure> {
     let host = editor.host_for(host, other.as_deref().unwrap_or(plan)).await;
     let mut workspace = Workspace::open(&host, Options::default()).await?;
     let folder = path::join(plan, "..");
@@ -97,7 +97,7 @@ async fn check_plan(editor: &Editor, host: &impl Host, plan: &str, other: Option
     Ok(Run::new(editor, &workspace, plan, workspace.check(&[plan.into()]).await?))
 }
 
-async fn test(editor: &Editor, host: &impl Host, file: &str) -> Result<Run, Failure> {
+async fn test(editor: &Editor, host: &dyn Host, file: &str) -> Result<Run, Failure> {
     let host = editor.host_for(host, file).await;
     let workspace = Workspace::without_settings(&host, Options::default()).await;
     let tests = if Role::of(file) == Some(Role::Test) { file.into() } else { path::join(file, "..") };
@@ -112,7 +112,7 @@ struct Run {
 }
 
 impl Run {
-    fn new(editor: &Editor, workspace: &Workspace<impl Host>, file: &str, checked: Checked) -> Run {
+    fn new(editor: &Editor, workspace: &Workspace, file: &str, checked: Checked) -> Run {
         let text = checked.report.render(Format::Text, &workspace.files.sources, &checked.secrets, false);
         let mut run = Run { text, blocks: checked.report.blocks(), problems: Problems::default() };
         run.problems.add(editor, workspace, file, &Ok(checked));

@@ -23,7 +23,7 @@ use crate::source::{Source, Span, Str};
 use crate::syntax::{self, Block, Body};
 use crate::value::Type;
 
-pub async fn answer(editor: &Editor, host: &impl Host, query: &Query) -> Json {
+pub async fn answer(editor: &Editor, host: &dyn Host, query: &Query) -> Json {
     let source = editor.source(&query.text_document.uri).filter(|source| !source.name.ends_with(".json"));
     let Some(source) = source else { return Json::Null };
     match Role::of(&source.name) {
@@ -41,7 +41,7 @@ fn in_configuration(analysis: &Analysis, at: Span) -> Option<Json> {
 }
 
 /// The policy files of a folder share their locals, inputs and functions.
-async fn policies_beside(editor: &Editor, host: &impl Host, file: &str) -> Vec<Body> {
+async fn policies_beside(editor: &Editor, host: &dyn Host, file: &str) -> Vec<Body> {
     let (host, folder, mut bodies) = (editor.host_for(host, file).await, path::join(file, ".."), Vec::new());
     let mut entries = host.list_dir(&folder).await.unwrap_or_default();
     entries.retain(|entry| entry.name.ends_with(POLICY_ENDING) && entry.kind == crate::host::Kind::File);
