@@ -2,7 +2,6 @@
 
 use super::{Checked, Environment, Failure, Workspace};
 use crate::eval::{Evaluator, Reference, Runtime, Scope, references};
-use crate::host::Host;
 use crate::report::{error_json, printable, result_json, result_text};
 use crate::secrets::Secrets;
 use crate::source::{Fault, Str, Tier};

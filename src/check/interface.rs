@@ -9,7 +9,6 @@ use super::{Environment, Workspace};
 use crate::eval::Runtime;
 use crate::files::Unread;
 use crate::finding::{Finding, Outcome};
-use crate::host::Host;
 use crate::inventory::{Conformed, PlanFile, split_address};
 use crate::module::config::{Config, Graph, Interface, Module, ModuleSigns, Variable};
 use crate::module::inputs::Inputs;

@@ -23,7 +23,7 @@ pub use preview::{Preview, PreviewDocument};
 pub use workspace::{Options, Workspace};
 
 use crate::files::path;
-use crate::host::{Host, Kind};
+use crate::host::Kind;
 use crate::inventory::PlanFile;
 use crate::limits;
 use crate::module::config::is_source_file;

@@ -6,7 +6,6 @@ use super::{Checked, Failure, Workspace};
 use crate::eval::{Constants, Evaluator, Runtime};
 use crate::files::{Files, Unread};
 use crate::finding::Finding;
-use crate::host::Host;
 use crate::inventory::{Kind, Operations};
 use crate::module::config::parse_variables_file;
 use crate::packs::Packs;

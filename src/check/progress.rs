@@ -1,7 +1,7 @@
 //! One line on the terminal while a long check runs.
 
 use super::Workspace;
-use crate::host::{Host, Stream};
+use crate::host::Stream;
 
 const ERASE_LINE: &str = "\r\u{1b}[K";
 

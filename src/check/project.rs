@@ -6,7 +6,7 @@ use super::change::Change;
 use super::policies::Policies;
 use super::{Checked, Environment, Failure, Workspace};
 use crate::files::{path, project_folder};
-use crate::host::{DeployHost, Host, HostError};
+use crate::host::{DeployHost, HostError};
 use crate::policy::Unloaded;
 use crate::project::{self, Baseline, FILE_NAME, Project};
 use crate::report::Tally;

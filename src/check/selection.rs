@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Environment, Failure, Subject, Workspace};
 use crate::files::{path, project_folder};
 use crate::finding::Finding;
-use crate::host::{Host, Kind};
+use crate::host::Kind;
 use crate::module::config::is_source_file;
 use crate::module::inputs::Argument;
 use crate::project::{self, FILE_NAME, Layout, Pattern};

@@ -11,7 +11,6 @@ use super::staging::Bundle;
 use super::terraform::Terraform;
 use super::{End, Goal, Happening, Outcome, Session, Step};
 use crate::check::Failure;
-use crate::host::DeployHost;
 use crate::report::nested;
 use crate::report::{counted, result_json, result_text};
 use crate::value::{Marks, Value, json};

@@ -7,7 +7,7 @@ use super::record::{Digests, Record, digest};
 use super::settings::{Settings, Template};
 use crate::check::Failure;
 use crate::files::path;
-use crate::host::{DeployHost, Kind};
+use crate::host::Kind;
 use crate::limits;
 
 /// Terraform writes this one too.

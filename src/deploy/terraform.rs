@@ -8,7 +8,7 @@ use super::transcript::Transcript;
 use super::{End, Happening, Session, Step};
 use crate::check::Failure;
 use crate::files::path;
-use crate::host::{Command, DeployHost, Host, Kind, Occurrence, Signal, Stream};
+use crate::host::{Command, Host, Kind, Occurrence, Signal, Stream};
 use crate::secrets::Clean;
 
 /// From TERM to KILL.

@@ -8,7 +8,6 @@ use serde::Serialize;
 use super::survey::{self, FileRole};
 use crate::check::{Failure, Preview, Workspace};
 use crate::files::path;
-use crate::host::Host;
 use crate::inventory::split_address;
 use crate::limits;
 use crate::module::config::Space;

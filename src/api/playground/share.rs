@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::survey::{self, FileRole};
 use crate::check::{Failure, Workspace};
 use crate::files::path;
-use crate::host::Host;
 use crate::module::config::Variable;
 use crate::plan::{self, Plan};
 use crate::secrets::{Clean, Secrets};

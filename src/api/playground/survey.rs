@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use crate::check::Workspace;
 use crate::files::path;
-use crate::host::Host;
 use crate::module::config::is_source_file;
 use crate::plan;
 use crate::policy::POLICY_ENDING;
