@@ -1,30 +1,33 @@
 //! tfgate says what is wrong with a Terraform change before it costs anything.
 //!
-//! `docs/architecture.md` is the map of these modules.
+//! `docs/architecture.md` is the map of these modules. One is public only if a binary, a test or a fuzzer needs it,
+//! since `pub` hides dead code from the compiler. None is a stable interface.
 
 pub mod api;
-pub mod check;
+mod check;
 pub mod cli;
 pub mod deploy;
-pub mod eval;
-pub mod files;
+mod eval;
+mod files;
 pub mod finding;
 pub mod host;
-pub mod inventory;
-pub mod limits;
+mod inventory;
+mod limits;
 pub mod lsp;
-pub mod module;
-pub mod packs;
+mod module;
+mod packs;
 pub mod plan;
-pub mod policy;
-pub mod project;
+mod policy;
+mod project;
 pub mod report;
-pub mod schema;
+mod schema;
 pub mod secrets;
 pub mod source;
-pub mod suggest;
+mod suggest;
 pub mod syntax;
 pub mod value;
-pub mod version;
+mod version;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
+
+pub use check::Options;

@@ -1,16 +1,16 @@
 //! "Did you mean".
 
-use crate::source::Str;
+use smol_str::SmolStr;
 
 /// A word within a finding's span, and what an editor may offer to put in its place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Respelling {
-    pub written: Str,
-    pub meant: Str,
+    pub written: SmolStr,
+    pub meant: SmolStr,
 }
 
 impl Respelling {
-    pub fn new(written: impl Into<Str>, meant: impl Into<Str>) -> Respelling {
+    pub fn new(written: impl Into<SmolStr>, meant: impl Into<SmolStr>) -> Respelling {
         Respelling { written: written.into(), meant: meant.into() }
     }
 

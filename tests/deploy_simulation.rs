@@ -8,7 +8,7 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
 use serde_json::{Value, json};
-use tfgate::check::Options;
+use tfgate::Options;
 use tfgate::deploy::simulation::{Accident, Behaviour, Script, SimulatedHost};
 use tfgate::deploy::{self, Event, Goal, Outcome, Request};
 use tfgate::host::{DeployHost, MemoryHost};

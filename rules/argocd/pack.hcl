@@ -1,4 +1,3 @@
-title     = "Argo CD clusters"
 resources = ["argocd_cluster"]
 
 report_as "terraform/schema" {

@@ -1,4 +1,3 @@
-title     = "Harvester machines"
 resources = ["rancher2_machine_config_v2"]
 
 report_as "terraform/schema" {

@@ -1,2 +1,1 @@
-title     = "RKE's system images"
 resources = ["rke_cluster"]

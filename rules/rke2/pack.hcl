@@ -1,5 +1,3 @@
-title = "RKE2 on OpenStack"
-
 module {
   sources   = ["zifeo/rke2/openstack", "github.com/zifeo/terraform-openstack-rke2"]
   variables = ["servers", "agents", "floating_pool", "rules_k8s_cidr"]

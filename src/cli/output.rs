@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 use crate::check::{Checked, Failure, Workspace};
 use crate::host::{DeployHost, Stream};
-use crate::module::config::is_source_file;
+use crate::project::Role;
 use crate::report::{Format, Setting};
 
 /// The formats of commands that give no report.
@@ -38,8 +38,8 @@ impl ReportOptions {
     /// Refuses to write a report over Terraform's files or over what is being checked.
     pub fn spare(&self, workspace: &Workspace<'_>, checked: &[String]) -> Result<(), Failure> {
         let is_input = |file: &str| {
-            is_source_file(file)
-                || [".tfvars", ".tfvars.json", ".hcl", ".tfstate"].iter().any(|ending| file.ends_with(ending))
+            Role::of(file).is_some()
+                || [".hcl", ".tfstate"].iter().any(|ending| file.ends_with(ending))
                 || checked.iter().any(|path| workspace.locate(path) == workspace.locate(file))
         };
         match self.output.iter().find(|(_, file)| is_input(file)) {

@@ -2,14 +2,13 @@
 //!
 //! Asking for a path that is not loaded gives `Pending`. `Files::settle` then fetches it and runs the work again.
 
-pub mod path;
-
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use crate::host::path;
 use crate::host::{Entry, Host, HostError, Kind};
 use crate::limits;
 use crate::source::{Source, Sources, Tier};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 
-use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
+use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream, path};
 
 /// Folders exist by holding files, and there are no links.
 #[derive(Debug, Default)]
@@ -21,12 +21,10 @@ pub struct MemoryHost {
 impl MemoryHost {
     /// A host whose working folder is `cwd`. The paths of `files` are absolute, or relative to it.
     pub fn new(cwd: &str, files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>) -> Self {
-        let absolute =
-            |path: &str| normalize(&if path.starts_with('/') { path.into() } else { format!("{cwd}/{path}") });
         Self {
             context: Context { cwd: cwd.into(), ..Context::default() },
             files: RefCell::new(
-                files.into_iter().map(|(path, content)| (absolute(path.as_ref()), content.into())).collect(),
+                files.into_iter().map(|(path, content)| (path::join(cwd, path.as_ref()), content.into())).collect(),
             ),
             ..Self::default()
         }
@@ -75,7 +73,7 @@ impl Host for MemoryHost {
     }
 
     async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
-        let (real_path, files) = (normalize(path), self.files.borrow());
+        let (real_path, files) = (path::clean(path), self.files.borrow());
         if let Some(content) = files.get(&real_path) {
             Ok(Metadata { kind: Kind::File, size: content.len() as u64, real_path })
         } else if real_path == self.context.cwd || files_under(&files, &real_path).next().is_some() {
@@ -96,17 +94,4 @@ impl Host for MemoryHost {
 fn files_under<'a>(files: &'a BTreeMap<String, Vec<u8>>, folder: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     let prefix = format!("{}/", folder.trim_end_matches('/'));
     files.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(&prefix))
-}
-
-/// Resolves `.`, `..` and repeated slashes in an absolute path.
-fn normalize(path: &str) -> String {
-    let mut names = Vec::new();
-    for name in path.split('/') {
-        match name {
-            "" | "." => {}
-            ".." => drop(names.pop()),
-            _ => names.push(name),
-        }
-    }
-    format!("/{}", names.join("/"))
 }

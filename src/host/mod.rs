@@ -8,6 +8,7 @@ mod javascript;
 mod memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
+pub(crate) mod path;
 
 use std::collections::BTreeMap;
 use std::fmt;

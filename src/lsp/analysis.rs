@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::cursor::Cursor;
-use super::editor::{Editor, Role};
+use super::editor::Editor;
 use super::{position, uri};
 use crate::check::{Checked, Options, Workspace};
 use crate::eval::Reference;
@@ -16,6 +16,7 @@ use crate::finding::Finding;
 use crate::host::Host;
 use crate::module::config::{Item, Key, Module, Node, Space, Target, parse_variables_file};
 use crate::module::walk::Evaluation;
+use crate::project::Role;
 use crate::report::{counted, result_text};
 use crate::secrets::Redactor;
 use crate::source::{Source, Span, Str, Tier};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gen_lsp_types::{Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Message, Range};
 
-use super::editor::{Editor, Role};
+use super::editor::Editor;
 use super::environments::Selection;
 use super::overlay::Overlay;
 use crate::check::{Checked, Failure, Options, Workspace};
@@ -12,6 +12,7 @@ use crate::files::path;
 use crate::finding::{Finding, Severity};
 use crate::host::{Context, Host};
 use crate::limits;
+use crate::project::Role;
 use crate::secrets::Secrets;
 use crate::source::{Span, Str};
 use crate::suggest::Respelling;

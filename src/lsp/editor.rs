@@ -13,9 +13,6 @@ use super::overlay::Overlay;
 use super::{position, uri};
 use crate::files::{path, project_folder};
 use crate::host::{Context, Host};
-use crate::module::config::is_source_file;
-use crate::policy::POLICY_ENDING;
-use crate::policy::testing::TEST_ENDING;
 use crate::project::{self, is_variables_file};
 use crate::source::{Source, Sources, Span};
 
@@ -33,29 +30,6 @@ pub struct Document {
     uri: Uri,
     pub version: i32,
     pub text: String,
-}
-
-/// What a file is to us, by its name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Variables,
-    Module,
-    Policy,
-    Test,
-    Settings,
-}
-
-impl Role {
-    pub fn of(file: &str) -> Option<Role> {
-        Some(match path::file_name(file) {
-            name if is_variables_file(name) => Role::Variables,
-            name if is_source_file(name) => Role::Module,
-            name if name.ends_with(POLICY_ENDING) => Role::Policy,
-            name if name.ends_with(TEST_ENDING) => Role::Test,
-            project::FILE_NAME => Role::Settings,
-            _ => return None,
-        })
-    }
 }
 
 impl Editor {

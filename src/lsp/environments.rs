@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use super::editor::{Editor, Role};
+use super::editor::Editor;
 use crate::check::{Environment, Failure, Workspace};
+use crate::project::Role;
 use crate::source::Str;
 
 #[derive(Default)]

@@ -13,7 +13,6 @@ use crate::syntax::{self, Body, ExprKind};
 
 pub struct Pack {
     pub folder: &'static Folder,
-    pub title: Str,
     pub resources: FxHashSet<Str>,
     pub module: Option<ModuleSigns>,
     /// The usual values of the parts of its module's variables, by patterns such as `rules_*.protocol`.
@@ -56,7 +55,6 @@ impl Pack {
             .filter_map(|block| Some((block.labels.first()?.text.clone(), strings(&block.body, "values"))));
         Some(Pack {
             folder,
-            title: string(&body, "title")?,
             resources: strings(&body, "resources").into_iter().collect(),
             module,
             choices: choices.collect(),

@@ -9,6 +9,7 @@ mod init;
 mod inline;
 mod pattern;
 mod review;
+mod role;
 mod settings;
 mod table;
 mod waiver;
@@ -21,6 +22,7 @@ pub use environment::Environment;
 pub use init::starter_file;
 pub use pattern::Pattern;
 pub use review::Review;
+pub use role::Role;
 
 use crate::files::path;
 use crate::finding::Severity;

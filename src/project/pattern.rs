@@ -1,5 +1,7 @@
 //! Patterns for rules, addresses and names. `*` stands for any text, and all else for itself, brackets too.
 
+use crate::policy::wildcard_match;
+
 #[derive(Clone, Debug)]
 pub struct Pattern(String);
 
@@ -14,10 +16,7 @@ impl Pattern {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        let Some((head, last)) = self.0.rsplit_once('*') else { return self.0 == text };
-        let mut parts = head.split('*');
-        let middle = parts.next().and_then(|first| text.strip_prefix(first)?.strip_suffix(last));
-        middle.and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+        wildcard_match(&self.0, text)
     }
 
     /// Whether it matches an address, or something that the address is an instance or a part of.

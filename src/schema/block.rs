@@ -113,13 +113,6 @@ impl Block {
         }
     }
 
-    /// The schema of what is under a name, if that holds objects.
-    pub fn inner(&self, name: &str) -> Option<(&Block, Nesting)> {
-        let nested = self.attributes.get(name).and_then(|attribute| attribute.nested_type.as_ref());
-        let block = self.blocks.get(name).map(|nested| (&nested.block, nested.nesting_mode));
-        block.or(nested.map(|nested| (&nested.block, nested.nesting_mode)))
-    }
-
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.attributes.keys().chain(self.blocks.keys()).map(Str::as_str)
     }

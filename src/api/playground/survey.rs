@@ -4,11 +4,8 @@ use serde::Serialize;
 
 use crate::check::Workspace;
 use crate::files::path;
-use crate::module::config::is_source_file;
 use crate::plan;
-use crate::policy::POLICY_ENDING;
-use crate::policy::testing::TEST_ENDING;
-use crate::project::{self, is_variables_file};
+use crate::project::Role;
 use crate::syntax;
 
 #[derive(Serialize)]
@@ -59,15 +56,15 @@ pub async fn roles(workspace: &Workspace<'_>, paths: &[String]) -> Vec<FileRole>
 }
 
 fn role(name: &str, text: &str) -> FileRole {
-    match name {
-        _ if is_source_file(name) => FileRole::Module,
-        _ if is_variables_file(name) && syntax::parse_body(text, 0).0.attribute("deploy_path").is_some() => {
+    match Role::of(name) {
+        Some(Role::Module) => FileRole::Module,
+        Some(Role::Variables) if syntax::parse_body(text, 0).0.attribute("deploy_path").is_some() => {
             FileRole::Deployment
         }
-        _ if is_variables_file(name) => FileRole::Variables,
-        _ if name.ends_with(POLICY_ENDING) => FileRole::Policy,
-        _ if name.ends_with(TEST_ENDING) => FileRole::Test,
-        project::FILE_NAME => FileRole::Settings,
+        Some(Role::Variables) => FileRole::Variables,
+        Some(Role::Policy) => FileRole::Policy,
+        Some(Role::Test) => FileRole::Test,
+        Some(Role::Settings) => FileRole::Settings,
         _ if name.ends_with("plan") || name.contains("plan") && name.ends_with(".json") => FileRole::Plan,
         _ if text.trim_start().starts_with('{') && holds_plan(text) => FileRole::Plan,
         _ => FileRole::Other,

@@ -26,7 +26,6 @@ pub use network::{parse_address, parse_prefix};
 pub use pattern::is_match;
 use rustc_hash::FxHashMap;
 pub use signature::*;
-pub use strings::clean_path;
 
 const FAMILIES: &[&[Function]] = &[
     conversion::FUNCTIONS,

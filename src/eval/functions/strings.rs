@@ -5,12 +5,13 @@ use super::graphemes::graphemes;
 use super::{
     A_BOOL, A_STRING, Arguments, CallError, Function, NUMBER, Outcome, Parameter, Returns, STRING, awaiting, room_for,
 };
+use crate::files::path;
 use crate::value::{Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::new("basename", &[STRING], A_STRING, |a| string(base_name(a.text(0)))),
     Function::new("chomp", &[STRING], A_STRING, |a| string(a.text(0).trim_end_matches(['\r', '\n']))),
-    Function::new("dirname", &[STRING], A_STRING, |a| string(&clean_path(a.text(0).trim_end_matches(|c| c != '/')))),
+    Function::new("dirname", &[STRING], A_STRING, |a| string(&path::clean(a.text(0).trim_end_matches(|c| c != '/')))),
     Function::new("endswith", &[STRING, STRING], A_BOOL, |a| Ok(a.text(0).ends_with(a.text(1)).into())),
     Function::new("indent", &[NUMBER, STRING], A_STRING, indent),
     Function::new("join", &[STRING], A_STRING, join).then_any_number_of(Parameter::of(|| Type::list(Type::String))),
@@ -43,20 +44,6 @@ fn collect(characters: impl Iterator<Item = char>) -> Outcome {
 fn base_name(path: &str) -> &str {
     let fallback = if path.is_empty() { "." } else { "/" };
     path.rsplit('/').find(|name| !name.is_empty()).unwrap_or(fallback)
-}
-
-/// The shortest way to write a path, going by its text alone.
-pub fn clean_path(path: &str) -> String {
-    let root = if path.starts_with('/') { "/" } else { "" };
-    let mut names = Vec::new();
-    for name in path.split('/') {
-        match name {
-            "" | "." => {}
-            ".." if names.last().map_or(!root.is_empty(), |last| *last != "..") => _ = names.pop(),
-            _ => names.push(name),
-        }
-    }
-    if root.is_empty() && names.is_empty() { ".".into() } else { root.to_owned() + &names.join("/") }
 }
 
 fn indent(arguments: &Arguments) -> Outcome {

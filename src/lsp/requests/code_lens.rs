@@ -5,7 +5,8 @@ use serde_json::{Value as Json, json};
 
 use super::commands;
 use crate::lsp::analysis::Query;
-use crate::lsp::editor::{Editor, Role};
+use crate::lsp::editor::Editor;
+use crate::project::Role;
 
 pub fn answer(editor: &Editor, query: &Query) -> Json {
     let uri = &query.text_document.uri;

@@ -8,11 +8,11 @@ use crate::check::{Checked, Environment, Failure, Options, Preview, Workspace};
 use crate::files::path;
 use crate::host::Host;
 use crate::lsp::diagnostics::Problems;
-use crate::lsp::editor::{Editor, Role};
+use crate::lsp::editor::Editor;
 use crate::lsp::environments::Selection;
 use crate::lsp::rpc::Refusal;
 use crate::lsp::{Server, uri};
-use crate::project::has_source;
+use crate::project::{Role, has_source};
 use crate::report::Format;
 
 const ENVIRONMENTS: &str = "tfgate.environments";

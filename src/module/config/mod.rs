@@ -24,5 +24,5 @@ pub use read::{Library, is_source_file, parse_variables_file};
 pub use settings::Requirement;
 pub use signs::ModuleSigns;
 pub use target::{Target, iterator_name};
-pub use tree::{Child, Config, Site};
+pub use tree::{Child, Config};
 pub use variable::Variable;

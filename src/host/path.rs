@@ -18,9 +18,15 @@ pub fn join(folder: &str, path: &str) -> String {
     // Only on Windows is a backslash a separator.
     let path = if root_length(folder) == Some(3) { path.replace('\\', "/") } else { path.into() };
     let whole = if is_absolute(&path) { path } else { format!("{folder}/{path}") };
-    let (root, rest) = whole.split_at(root_length(&whole).unwrap_or(0));
+    let (drive, rest) = whole.split_at(root_length(&whole).map_or(0, |length| length - 1));
+    format!("{drive}{}", clean(rest))
+}
+
+/// The shortest way to write a path that has no drive, going by its text alone.
+pub fn clean(path: &str) -> String {
+    let root = if path.starts_with('/') { "/" } else { "" };
     let mut parts = Vec::new();
-    for part in rest.split('/').filter(|part| !matches!(*part, "" | ".")) {
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
         match part {
             ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
             ".." if !root.is_empty() => {}
