@@ -63,7 +63,7 @@ record:
 	@scripts/install-tools node terraform
 	node tests/record.js $(ONLY)
 
-bench: build
+bench: $(PLAYGROUND)
 	@scripts/install-tools rust
 	cargo build --locked --release --bin tfgate
 	node benches/run.js $(ONLY)

@@ -2,8 +2,6 @@
 
 import { readFileSync } from "node:fs";
 
-const FAULT_RATE = 0.02;
-
 /** For each resource type, how to break each rule. */
 const FAULTS = {
   aws_vpc: { owner_tag: (vpc) => delete vpc.tags.owner },
@@ -27,7 +25,7 @@ const FAULTS = {
 };
 
 /** The plan as JSON text, and how many faults it holds for each rule. The same seed gives the same plan. */
-export function growPlan(resources, seed = 1) {
+export function growPlan(resources, { seed = 1, faultRate = 0.02 } = {}) {
   const plan = JSON.parse(readFileSync(new URL("stack/plan.json", import.meta.url), "utf8"));
   const root = plan.planned_values.root_module;
   const template = JSON.stringify({
@@ -42,7 +40,7 @@ export function growPlan(resources, seed = 1) {
   const [random, planted] = [randomFrom(seed), {}];
   for (const { changes, module } of apps) {
     for (const { type, address, change } of changes) {
-      for (const [rule, plant] of Object.entries(FAULTS[type]).filter(() => random() < FAULT_RATE)) {
+      for (const [rule, plant] of Object.entries(FAULTS[type]).filter(() => random() < faultRate)) {
         plant(change.after);
         planted[rule] = (planted[rule] ?? 0) + 1;
       }

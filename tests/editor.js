@@ -34,16 +34,15 @@ export class Editor {
   #texts = new Map();
   #version = 0;
 
-  static async start(folder, { roots = ["."], capabilities = {}, initializationOptions } = {}) {
-    const editor = new Editor(folder);
+  static async start(folder, { roots = ["."], capabilities = {}, initializationOptions, command } = {}) {
+    const editor = new Editor(folder, command);
     const workspaceFolders = roots.map((name) => ({ name, uri: editor.uri(name) }));
     await editor.request("initialize", { processId: null, capabilities, workspaceFolders, initializationOptions });
     await editor.notify("initialized", {});
     return editor;
   }
 
-  constructor(folder) {
-    const [program, ...args] = process.env.NATIVE ? [nativeBin] : [process.execPath, npmBin];
+  constructor(folder, [program, ...args] = process.env.NATIVE ? [nativeBin] : [process.execPath, npmBin]) {
     this.folder = folder;
     this.process = spawn(program, [...args, "lsp", "--stdio"], { env: cleanEnv, stdio: ["pipe", "pipe", "inherit"] });
     this.connection = createMessageConnection(this.process.stdout, this.process.stdin);
