@@ -100,9 +100,9 @@ $(WASM): Cargo.toml Cargo.lock build.rs $(shell find src rules pkg/core)
 	  $(WASM_FLAGS_$(PROFILE)) --target web --mode no-install --out-dir ../wasm --out-name tfgate --no-pack
 	@rm pkg/wasm/.gitignore && mv $@.new $@
 
-$(LIBRARY): $(WASM) $(NODE_MODULES) pkg/tsconfig.json scripts/wrap-glue.js $(shell find pkg/src)
+$(LIBRARY): $(WASM) $(NODE_MODULES) pkg/tsconfig.json scripts/bundle.js $(shell find pkg/src)
 	@rm -rf pkg/lib
-	node scripts/wrap-glue.js
+	node scripts/bundle.js
 	node_modules/.bin/tsc --project pkg
 
 $(PLAYGROUND): $(LIBRARY) $(PLAYGROUND_MODULES) www/index.html www/vite.config.ts $(shell find www/src examples)

@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { main } from "../lib/cli.js";
-
-main(process.argv.slice(2));
+require("../lib/cli.cjs").main(process.argv.slice(2));

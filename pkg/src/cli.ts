@@ -26,7 +26,7 @@ export async function main(args: string[], makeHost = () => new NodeHost()): Pro
   }
   try {
     builtin("node:v8").setFlagsFromString(`${OPTIMISE_LATER} ${VALIDATE_LATER}`);
-    initSync({ module: fs.readFileSync(new URL("../wasm/tfgate_bg.wasm", import.meta.url)) });
+    initSync({ module: fs.readFileSync(`${import.meta.dirname}/../wasm/tfgate_bg.wasm`) });
     const status = await run(host, args);
     if (host.writeFailure) giveUp(`cannot write the output: ${host.writeFailure.message}`);
     process.exit(status);

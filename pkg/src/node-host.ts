@@ -1,11 +1,10 @@
 import type { ChildProcess } from "node:child_process";
 import type { Dirent, Stats } from "node:fs";
+import { createRequire } from "node:module";
 import type { Command, DeployHost, Kind, Metadata, Occurrence, Reader, Signal, Stream } from "./host.js";
 
 // An `import` of a built-in module loads all its lazy parts, such as streams, which slows every start.
-export const builtin: typeof process.getBuiltinModule =
-  process.getBuiltinModule ??
-  ((await import("node:module")).createRequire(import.meta.url) as typeof process.getBuiltinModule);
+export const builtin = createRequire(process.execPath) as typeof process.getBuiltinModule;
 const fs = builtin("node:fs");
 
 const STDIN = 0;
