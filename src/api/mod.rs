@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 use crate::check::{Checked, Failure, Options, Workspace};
 use crate::deploy::{self, Event, Goal};
 use crate::host::DeployHost;
+use crate::order::Gather;
 use crate::report::{Document, Format, Redacted, nested};
 use crate::secrets::Clean;
 use answer::{DeployAnswer, EvaluateAnswer, PreviewAnswer, ReportAnswer};
@@ -72,7 +73,7 @@ async fn answer(host: &dyn DeployHost, request: Request, listener: impl Fn(&str)
 
 async fn report(workspace: &Workspace<'_>, checked: &Checked, formats: &[Format]) -> String {
     let (report, setting) = workspace.redact(checked, formats).await;
-    let rendered = formats.iter().map(|&format| (format, report.render(format, &setting))).collect();
+    let rendered = formats.iter().map(|&format| (format, report.render(format, &setting))).into_map();
     json(&ReportAnswer { report: Document::of(&report), rendered })
 }
 

@@ -1,7 +1,5 @@
 //! Whether the source still is what a plan was made from.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
 
 use crate::eval::{Constants, Evaluator, Reference, functions, references};
@@ -9,6 +7,7 @@ use crate::finding::Finding;
 use crate::inventory::{PlanFile, find_item, is_constant};
 use crate::module::config::{Item, Module, is_meta_argument};
 use crate::module::walk::Evaluation;
+use crate::order::Gather;
 use crate::plan::{self, Mode};
 use crate::schema::Subject;
 use crate::source::{Span, Str};
@@ -94,14 +93,14 @@ fn has_changed(source: &Evaluation, now: &Expr, then: &plan::Expression) -> bool
         let root = if reference.name == "resource" { words.next()? } else { reference.name };
         Some(format!("{root}.{}", words.next()?))
     };
-    let subjects: BTreeSet<String> = references(now).into_iter().filter_map(subject).collect();
+    let subjects = references(now).into_iter().filter_map(subject).into_set();
     let planned = then.references.iter().map(|text| text.split(['.', '[']).take(2).collect::<Vec<_>>().join("."));
     let json = |value: Option<Value>| functions::find("jsonencode")?.call(&[value?]).ok();
     let is_another_constant = || {
         let now = json(Evaluator::new(&Constants, source.setup.runtime).result(now).ok());
         now.zip(json(then.constant.decode().ok())).is_some_and(|(now, then)| now != then)
     };
-    subjects != planned.collect() || is_constant(then) && is_another_constant()
+    subjects != planned.into_set() || is_constant(then) && is_another_constant()
 }
 
 /// Only a whole plan has to list every instance, and a plan to destroy lists only those that exist.

@@ -14,6 +14,7 @@ use crate::module::config::{Config, Graph, Interface, Module, ModuleSigns, Varia
 use crate::module::inputs::Inputs;
 use crate::module::rule;
 use crate::module::walk::{Evaluation, Setup};
+use crate::order::Gather;
 use crate::plan;
 use crate::schema::Schemas;
 use crate::source::{Span, Str, Tier};
@@ -80,7 +81,7 @@ impl Workspace<'_> {
                 false => Conformed::of_copy(interface, file.variables.clone(), runtime),
             }
         });
-        let mut all = BTreeMap::from_iter(root.map(|root| (String::new(), root)));
+        let mut all = root.into_iter().map(|root| (String::new(), root)).into_map();
         self.conform_calls(file, &file.plan.configuration.root_module, "", runtime, &mut all);
         all
     }

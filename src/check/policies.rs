@@ -8,6 +8,7 @@ use crate::files::{Files, Unread};
 use crate::finding::Finding;
 use crate::inventory::{Kind, Operations};
 use crate::module::config::parse_variables_file;
+use crate::order::{Gather, Sort};
 use crate::packs::Packs;
 use crate::policy::testing::{Runner, TEST_ENDING};
 use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Policy, Selection, Surroundings, Unloaded};
@@ -39,7 +40,7 @@ impl Policies<'_> {
     pub fn enter(&mut self, project: &Project, environment: Option<&Environment>) {
         let own = environment.into_iter().flat_map(|environment| environment.policy_inputs.clone());
         if let [.., declared, _] = &mut self.given[..] {
-            *declared = Given::Values(project.policy_inputs.clone().into_iter().chain(own).collect());
+            *declared = Given::Values(project.policy_inputs.clone().into_iter().chain(own).into_map());
         }
     }
 
@@ -109,7 +110,7 @@ impl Workspace<'_> {
         for path in &self.project.policies {
             paths.extend(self.files_at(path, POLICY_ENDING, true).await?);
         }
-        paths.sort();
+        paths.order();
         paths.dedup();
         let selections = self.load(|_| library.select(&self.files, &paths)).await?;
         if !paths.is_empty()
@@ -186,7 +187,7 @@ impl Workspace<'_> {
             }
             all.extend(found);
         }
-        all.sort();
+        all.order();
         all.dedup();
         Ok(all)
     }
@@ -229,7 +230,7 @@ impl Workspace<'_> {
             };
             values.extend(self.load(read).await?);
         }
-        let flags = Given::Text(self.options.inputs.iter().cloned().collect());
+        let flags = Given::Text(self.options.inputs.iter().cloned().into_map());
         Ok(vec![flags, Given::environment(&self.host.context().env, "TFPOLICY_INPUT_"), Given::Values(values)])
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Checked, Workspace};
 use crate::files::{path, project_folder};
+use crate::order::Gather;
 use crate::packs::catalogue::{self, Rule};
 use crate::report::{Explanation, Format, Redacted, Setting};
 
@@ -14,7 +15,7 @@ impl Workspace<'_> {
             let details = secrets.clean(format!("{summary}\n\n{why}").trim_end());
             (id, Explanation { summary: secrets.clean(&summary), details })
         };
-        let explanations = rules.into_iter().map(explained).collect();
+        let explanations = rules.into_iter().map(explained).into_map();
         (Redacted::new(report, &self.files.sources, secrets), Setting { colour: false, folder, explanations })
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::order::Gather;
 use crate::plan::{self, Action, Mode, Plan, PlanError};
 use crate::secrets::{Clean, Secrets};
 use crate::value::Value;
@@ -90,7 +91,7 @@ impl Approval {
 
     /// An earlier approval does not carry over: an object that has been made since must not be destroyed on its word.
     pub fn of(changes: &Changes) -> Approval {
-        Approval(changes.effects().collect())
+        Approval(changes.effects().into_map())
     }
 }
 

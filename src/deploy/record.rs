@@ -1,12 +1,13 @@
 //! What one run leaves for the next. It holds names and digests, and no value.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::folder::{Folder, PRIVATE, RECORD};
 use crate::check::Failure;
+use crate::order::Gather;
 
 const VERSION: u32 = 1;
 
@@ -61,6 +62,6 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
 
 /// The names that were added, removed or changed.
 pub fn differences<'a>(then: &'a Digests, now: &'a Digests) -> Vec<&'a str> {
-    let names: BTreeSet<_> = then.keys().chain(now.keys()).collect();
+    let names = then.keys().chain(now.keys()).into_set();
     names.into_iter().filter(|name| then.get(*name) != now.get(*name)).map(String::as_str).collect()
 }

@@ -11,6 +11,7 @@ use super::staging::Bundle;
 use super::terraform::Terraform;
 use super::{End, Goal, Happening, Outcome, Session, Step};
 use crate::check::Failure;
+use crate::order::Gather;
 use crate::report::nested;
 use crate::report::{counted, result_json, result_text};
 use crate::value::{Marks, Value, json};
@@ -114,7 +115,7 @@ impl Deployment<'_> {
     }
 
     fn made_from(&self, bundle: &Bundle) -> Digests {
-        bundle.digests().into_iter().chain(self.settings.digests.clone()).collect()
+        bundle.digests().into_iter().chain(self.settings.digests.clone()).into_map()
     }
 
     async fn unchanged(&self, deployed: &Deployed) -> End {

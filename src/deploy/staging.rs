@@ -9,6 +9,7 @@ use crate::check::Failure;
 use crate::files::path;
 use crate::host::Kind;
 use crate::limits;
+use crate::order::{Gather, Sort};
 
 /// Terraform writes this one too.
 const PROVIDER_LOCKS: &str = ".terraform.lock.hcl";
@@ -56,7 +57,7 @@ impl Bundle {
     /// Of the template's files.
     pub fn digests(&self) -> Digests {
         let files = self.files.iter().filter(|(name, _)| *name != INPUTS);
-        files.map(|(name, file)| (name.clone(), digest(&file.bytes))).collect()
+        files.map(|(name, file)| (name.clone(), digest(&file.bytes))).into_map()
     }
 
     /// Refuses before it changes anything. Returns a note for each file that it had to set aside.
@@ -67,7 +68,7 @@ impl Bundle {
             return Err(not_ours(folder, OUTPUTS));
         }
         let (mut staged, mut obsolete, mut edited) = (Digests::new(), Vec::new(), Vec::new());
-        for name in self.files.keys().chain(record.staged.keys()).collect::<BTreeSet<_>>() {
+        for name in self.files.keys().chain(record.staged.keys()).into_set() {
             let (wanted, known) = (self.files.get(name).map(|file| digest(&file.bytes)), record.staged.get(name));
             let found = folder.read(name).await?.map(digest);
             let is_original = self.originals.contains(&folder.real_path(name).await?);
@@ -150,6 +151,6 @@ async fn files_under(
             }
         }
     }
-    files.sort();
+    files.order();
     Ok(files)
 }

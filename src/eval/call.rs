@@ -18,7 +18,7 @@ impl Evaluator<'_> {
         if let Some(result) = self.scope.call(self, call, span) {
             return result;
         }
-        match (call.name.text.strip_prefix("core::").unwrap_or(&call.name.text), &call.arguments[..]) {
+        match (call.function(), &call.arguments[..]) {
             ("try", choices) if !call.expands => self.first_that_works(choices, span),
             ("can", [only]) if !call.expands => self.can(only),
             ("convert", [value, ty]) => self.convert(value, ty),
@@ -86,11 +86,18 @@ impl Evaluator<'_> {
         })
     }
 
+    fn attempt(&mut self, expr: &Expr) -> Result<Value, Fault> {
+        let was_trying = std::mem::replace(&mut self.is_trying, true);
+        let result = self.first_result(expr);
+        self.is_trying = was_trying;
+        result
+    }
+
     /// `try`: the value of the first choice that has no fault.
     fn first_that_works(&mut self, choices: &[Expr], span: Span) -> Value {
         let (mut last, mut marks) = (None, Marks::empty());
         for choice in choices {
-            match self.first_result(choice) {
+            match self.attempt(choice) {
                 Ok(value) if self.cannot_fail_later(choice, &value) => return value.marked(marks),
                 Ok(value) => return settled(value),
                 Err(fault) => marks |= assumed_by(last.insert(fault)),
@@ -105,7 +112,7 @@ impl Evaluator<'_> {
     }
 
     fn can(&mut self, expr: &Expr) -> Value {
-        match self.first_result(expr) {
+        match self.attempt(expr) {
             Ok(value) if self.cannot_fail_later(expr, &value) => Value::from(true).marked(value.marks & Marks::DOUBT),
             Ok(value) => Value::unknown(Type::Bool).marked(value.deep_marks() & Marks::DOUBT),
             Err(fault) => Value::from(false).marked(assumed_by(&fault)).at(fault.origin),
@@ -143,7 +150,7 @@ impl Evaluator<'_> {
 fn only_selects(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Variable(_) => true,
-        ExprKind::Call(call) => matches!(call.name.text.trim_start_matches("core::"), "try" | "getresources"),
+        ExprKind::Call(call) => matches!(call.function(), "try" | "getresources"),
         ExprKind::Traversal(base, steps) => only_selects(base) && !steps.iter().any(|s| matches!(s, Step::Splat(_))),
         _ => false,
     }

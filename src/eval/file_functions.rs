@@ -7,6 +7,7 @@ use super::functions::{self, CallError, Outcome};
 use crate::files::{Foresight, Node, Unread, path};
 use crate::host::{HostError, Kind};
 use crate::limits;
+use crate::matcher::Matcher;
 use crate::source::Span;
 use crate::value::{Marks, Type, Value};
 
@@ -127,7 +128,7 @@ impl Evaluator<'_> {
             return Err(CallError::argument(1, "the pattern has a [ or { that is not closed before a / or the end"));
         }
         // Terraform takes the ! in a class for an ordinary character, which this library cannot.
-        let Some(matcher) = glob.ok().filter(|_| !pattern.contains("[!")).map(|glob| glob.compile_matcher()) else {
+        let Some(matcher) = glob.ok().filter(|_| !pattern.contains("[!")).and_then(|glob| Matcher::glob(&glob)) else {
             return Ok(None);
         };
         let deepest = if pattern.contains("**") { limits::NESTING } else { pattern.matches('/').count() };
@@ -172,7 +173,7 @@ impl Evaluator<'_> {
 }
 
 /// The folders that a search will enter, and the data files that it will find, which are nearly always read next.
-fn foresight(top: String, matcher: globset::GlobMatcher, deepest: usize) -> Foresight {
+fn foresight(top: String, matcher: Matcher, deepest: usize) -> Foresight {
     Rc::new(move |kind, whole| {
         let name = path::relative(&top, whole);
         match kind {

@@ -70,11 +70,20 @@ pub struct Evaluator<'a> {
     pub faults: Vec<Fault>,
     /// The nearest origin among the operands of the expression at hand.
     operand_origin: Span,
+    /// Inside `try` or `can`, where faults are made and dropped in bulk.
+    is_trying: bool,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(scope: &'a dyn Scope, runtime: &'a Runtime<'a>) -> Evaluator<'a> {
-        Evaluator { scope, runtime, bindings: Vec::new(), faults: Vec::new(), operand_origin: Span::NONE }
+        Evaluator {
+            scope,
+            runtime,
+            bindings: Vec::new(),
+            faults: Vec::new(),
+            operand_origin: Span::NONE,
+            is_trying: false,
+        }
     }
 
     /// The value, or every fault in the expression.

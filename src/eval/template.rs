@@ -157,7 +157,7 @@ impl Scope for TemplateScope<'_> {
     }
 
     fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
-        let nests = matches!(call.name.text.trim_start_matches("core::"), "templatefile" | "templatestring");
+        let nests = matches!(call.function(), "templatefile" | "templatestring");
         (nests && !evaluator.runtime.is_tofu.get())
             .then(|| evaluator.fail(Fault::new(span, "this template cannot render another")))
     }

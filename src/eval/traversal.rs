@@ -38,7 +38,7 @@ impl Evaluator<'_> {
             (Kind::Unknown(unknown), ty) if ty == Type::Dynamic || ty.is_mapping() => {
                 return self.unknown_entry(value, unknown, name, span);
             }
-            (_, ty) if ty.is_mapping() => missing_key(value, name, Marks::empty(), span),
+            (_, ty) if ty.is_mapping() => self.missing_key(value, name, Marks::empty(), span),
             (_, ty) => Fault::new(span, format!("{} has no attribute \"{name}\"", ty.describe())).help(
                 ty.is_sequence()
                     .then(|| format!("take it from one element with [0].{name}, or from all with [*].{name}")),
@@ -57,7 +57,7 @@ impl Evaluator<'_> {
         };
         match ty {
             Some(ty) => unknown_part(value, ty.clone(), PathStep::Attribute(name.clone())),
-            None => self.blame(value, missing_key(value, name, Marks::empty(), span)),
+            None => self.blame(value, self.missing_key(value, name, Marks::empty(), span)),
         }
     }
 
@@ -104,7 +104,7 @@ impl Evaluator<'_> {
             (Some(part), _) => part.clone().within(value),
             (None, Some(unknown)) => self.unknown_entry(value, unknown, name, span),
             (None, None) => {
-                let fault = missing_key(value, name, key.marks, span).origin(key.origin);
+                let fault = self.missing_key(value, name, key.marks, span).origin(key.origin);
                 self.blame(&value.clone().marked(key.marks), fault)
             }
         }
@@ -136,6 +136,23 @@ impl Evaluator<'_> {
             Some(at) => format!("the list has no element {at}: its last is {}", count - 1),
         };
         self.blame(&value.clone().marked(marks), Fault::new(span, message).origin(key.origin))
+    }
+
+    fn missing_key(&self, value: &Value, name: &str, key_marks: Marks, span: Span) -> Fault {
+        const MOST_KEYS_TO_COMPARE: usize = 64;
+        let (noun, part) = if matches!(value.ty(), Type::Map(_)) { ("map", "key") } else { ("object", "attribute") };
+        if (value.marks | key_marks).intersects(Marks::HIDDEN) {
+            return Fault::new(span, format!("this {noun} has no such {part}"));
+        }
+        let ty = value.ty();
+        let keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key);
+        let known = keys.chain(ty.fields().iter().map(|field| &field.name).filter(|_| !value.is_known()));
+        let meant =
+            if self.is_trying { None } else { respelling(name, known.take(MOST_KEYS_TO_COMPARE).map(Str::as_str)) };
+        Fault {
+            is_absence: value.is_open(),
+            ..Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).suggest(meant)
+        }
     }
 
     fn splat(&mut self, source: &Value, steps: &[Step], whole: Span, span: Span) -> Value {
@@ -195,21 +212,4 @@ fn unknown_element(whole: &Value, ty: Type, key: &Value) -> Value {
 fn unknown_part(whole: &Value, ty: Type, step: PathStep) -> Value {
     let symbol = whole.as_unknown().and_then(|unknown| unknown.symbol.as_ref()).map(|symbol| symbol.then(step));
     Value::from(Unknown { symbol, ..Unknown::of(ty) }).within(whole)
-}
-
-fn missing_key(value: &Value, name: &str, key_marks: Marks, span: Span) -> Fault {
-    // Faults inside `try` are made and dropped in bulk, so big maps get no suggestion.
-    const MOST_KEYS_TO_COMPARE: usize = 64;
-    let (noun, part) = if matches!(value.ty(), Type::Map(_)) { ("map", "key") } else { ("object", "attribute") };
-    if (value.marks | key_marks).intersects(Marks::HIDDEN) {
-        return Fault::new(span, format!("this {noun} has no such {part}"));
-    }
-    let ty = value.ty();
-    let keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key);
-    let known = keys.chain(ty.fields().iter().map(|field| &field.name).filter(|_| !value.is_known()));
-    let meant = respelling(name, known.take(MOST_KEYS_TO_COMPARE).map(Str::as_str));
-    Fault {
-        is_absence: value.is_open(),
-        ..Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).suggest(meant)
-    }
 }

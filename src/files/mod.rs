@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use crate::host::path;
 use crate::host::{Entry, Host, HostError, Kind};
 use crate::limits;
+use crate::order::Sort;
 use crate::source::{Source, Sources, Tier};
 
 #[derive(Clone, Debug)]
@@ -128,7 +129,7 @@ impl Files {
             Kind::File if found.size > limits::FILE_BYTES as u64 => return Err(Unread::TooLarge),
             Kind::File => host.read_file(path).await.map(|bytes| Node::File(bytes.into())),
             Kind::Directory => host.list_dir(path).await.map(|mut entries| {
-                entries.sort_by(|a, b| a.name.cmp(&b.name));
+                entries.order_by(|a, b| a.name.cmp(&b.name));
                 Node::Folder(entries.into())
             }),
             Kind::Link | Kind::Other => Err(HostError::Other("it is not a regular file".into())),

@@ -25,6 +25,7 @@ use rustc_hash::FxHashMap;
 
 use crate::module::config::Node;
 use crate::module::walk::{BlockInstance, Caveat, Evaluation};
+use crate::order::Sort;
 use crate::plan::{ResourceChange, StateResource};
 use crate::source::{Span, Str};
 use crate::value::{Type, Value};
@@ -86,7 +87,7 @@ impl Wanted {
     pub fn and(self, other: &Wanted) -> Wanted {
         let (Wanted::Only(mut names), Wanted::Only(more)) = (self, other) else { return Wanted::All };
         names.extend_from_slice(more);
-        names.sort();
+        names.order();
         names.dedup();
         Wanted::Only(names)
     }

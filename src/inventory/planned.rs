@@ -9,10 +9,11 @@ use super::meta::{module_meta, totals};
 use super::wiring::Position;
 use super::{Backing, Entity, Home, Inventory, Kind, Operations, Ready, Wanted, find_item, record, symbols};
 use crate::finding::Finding;
+use crate::order::Gather;
 use crate::plan::{self, Action, Mode, Plan, PlanError, ResourceChange, StateResource};
 use crate::secrets::Secrets;
 use crate::source::Str;
-use crate::value::{Marks, Type, Value};
+use crate::value::{Marks, Symbol, Type, Value};
 
 /// A plan, with the parts that every check needs.
 pub struct PlanFile<'a> {
@@ -70,7 +71,7 @@ impl<'a> PlanFile<'a> {
             (name, if is_constant(&expression) { decoded(expression.constant) } else { Value::unknown(Type::Dynamic) })
         });
         let marks = |name: &Str| declared.get(name).map_or(Marks::empty(), plan::Variable::marks);
-        defaults.chain(arguments).map(|(name, value)| (name.clone(), value.marked(marks(&name)))).collect()
+        defaults.chain(arguments).map(|(name, value)| (name.clone(), value.marked(marks(&name)))).into_map()
     }
 
     /// The change to the current object at an address.
@@ -234,7 +235,7 @@ impl<'a> Inventory<'a> {
         }
         let written = self.written_at(&change.address).filter(|_| !self.is_stale).map(|block| block.attributes.clone());
         let written = written.or_else(|| self.wired(&change.address, &after));
-        symbols::comparable(&symbols::named(&after, written.as_ref(), &symbols::root(&change.address)))
+        symbols::named(&after, written.as_ref(), &Symbol { is_comparable: true, ..symbols::root(&change.address) })
     }
 
     /// The unknown attributes that the plan's references account for.

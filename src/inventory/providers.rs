@@ -6,6 +6,7 @@ use super::{Entity, Inventory, Kind, PlanFile, Ready, record, text_or_null};
 use crate::eval::Runtime;
 use crate::files::path;
 use crate::module::config::Config;
+use crate::order::Gather;
 use crate::schema::without_host;
 use crate::source::{Str, Tier};
 use crate::syntax::{self, ExprKind};
@@ -57,7 +58,7 @@ impl Providers {
                 _ => None,
             }
         });
-        versions.collect()
+        versions.into_map()
     }
 
     /// All the constraints on a provider, as one.

@@ -40,6 +40,7 @@ pub fn comparable(value: &Value) -> Value {
 }
 
 /// A planned value whose unknowns stand for what the source assigns to them, or else for themselves.
+/// They are comparable if the symbol is.
 pub fn named(planned: &Value, written: Option<&Value>, symbol: &Symbol) -> Value {
     if planned.is_wholly_known() {
         return planned.clone();
@@ -54,9 +55,10 @@ pub fn named(planned: &Value, written: Option<&Value>, symbol: &Symbol) -> Value
                 && items.iter().all(|item| has_symbol(&item) || item.as_str().is_some())
         })
     };
+    let borrowed = |written: &Value| if symbol.is_comparable { comparable(written) } else { written.clone() };
     match written {
-        Some(written) if !planned.is_known() && has_symbol(&written) => written.clone().within(planned),
-        Some(written) if is_list_of_ids(&written) => Value::tuple(written.parts().cloned()).within(planned),
+        Some(written) if !planned.is_known() && has_symbol(&written) => borrowed(written).within(planned),
+        Some(written) if is_list_of_ids(&written) => Value::tuple(written.parts().map(borrowed)).within(planned),
         _ if !planned.is_known() => standing_for(symbol.clone()).within(planned),
         _ => {
             let parts = planned.parts().enumerate().map(|(at, part)| {

@@ -75,7 +75,7 @@ impl<'a> Change<'a> {
 
     /// The known attributes of the new object whose name and JSON pass a test.
     pub fn after_where(&self, test: &dyn Fn(&str, &str) -> bool) -> Result<Value, PlanError> {
-        Ok(Masked::known(self.after, self.after_sensitive).decode_where(&|name, part| test(name, part.value.text()))?)
+        Ok(Masked::known(self.after, self.after_sensitive).decode_where(&|name, json, _| test(name, json))?)
     }
 
     /// The JSON of the new object, for a search that is quicker than decoding.

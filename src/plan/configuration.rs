@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Lazy, Mode, PlanError};
+use crate::order::Gather;
 use crate::source::Str;
 use crate::value::json::Text;
 use crate::value::{Marks, Type};
@@ -128,7 +129,7 @@ pub struct Body<'a>(#[serde(borrow)] Lazy<'a>);
 
 impl<'a> Body<'a> {
     pub fn attributes(self) -> Result<BTreeMap<Str, Expression<'a>>, PlanError> {
-        Ok(self.members()?.filter_map(|(name, member)| Some((name, as_expression(member)?))).collect())
+        Ok(self.members()?.filter_map(|(name, member)| Some((name, as_expression(member)?))).into_map())
     }
 
     /// By kind. A kind of which there can be only one block is a list too.
@@ -136,7 +137,7 @@ impl<'a> Body<'a> {
         let blocks = self.members()?.filter(|(_, member)| as_expression(*member).is_none());
         blocks
             .map(|(kind, blocks)| Ok((kind, if blocks.is_object() { vec![Body(blocks)] } else { blocks.parse()? })))
-            .collect()
+            .try_into_map()
     }
 
     fn members(self) -> Result<impl Iterator<Item = (Str, Lazy<'a>)>, PlanError> {

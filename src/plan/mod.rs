@@ -26,6 +26,7 @@ pub use read::decode_text;
 pub use state::StateResource;
 pub use values::Lazy;
 
+use crate::order::Gather;
 use crate::source::Str;
 use crate::value::Value;
 use crate::value::json::Text;
@@ -85,6 +86,6 @@ impl<'a> Plan<'a> {
             let marks = declared.get(name).map(Variable::marks).unwrap_or_default();
             Ok((name.clone(), given.value.decode()?.marked(marks)))
         });
-        values.collect()
+        values.try_into_map()
     }
 }

@@ -1,11 +1,13 @@
 //! From a file's bytes to a plan, or to what the file is instead.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use super::{Action, Plan, PlanError};
-use crate::value::json::{Node, Reader};
+use super::{Action, Lazy, Plan, PlanError};
+use crate::source::Str;
+use crate::value::json::{JsonError, Reader};
 
 /// UTF-8, which is borrowed, unless a byte order mark says UTF-16, as PowerShell's `>` does.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
@@ -77,11 +79,10 @@ fn instead_of_plan(text: &str) -> Option<PlanError> {
         Ok(document) => document,
         Err(error) => return Some(PlanError::Json(error.into())),
     };
-    let members = match Node::open(document.into()) {
-        Ok(Node::Object(members)) => members,
-        other => return other.err().map(PlanError::Json),
+    let Some(members) = Reader::new(document.get()).read::<BTreeMap<Str, Lazy>>() else {
+        return Some(PlanError::Json(JsonError::TooDeep));
     };
-    let get = |key: &str| members.iter().find(|(name, _)| name == key).map(|(_, value)| value.text());
+    let get = |key: &str| members.get(key).map(|value| value.text());
     let has = |key: &str| get(key).is_some();
     Some(if has("@level") {
         PlanError::Stream

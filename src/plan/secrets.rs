@@ -5,8 +5,9 @@ use serde::Deserialize;
 use super::values::Masked;
 use super::{Change, Lazy, Module, Plan, PlanError};
 use crate::limits::NESTING;
+use crate::order::Sort;
 use crate::secrets::{Secrets, is_secret_name, may_end_secret_name};
-use crate::value::json::{JsonError, Reader, Text};
+use crate::value::json::{JsonError, Reader, Text, positions};
 use crate::value::{Marks, Value};
 
 /// An entry that holds values and their masks: drift, a deferred change or an action invocation.
@@ -58,7 +59,7 @@ impl Plan<'_> {
         let left_out = masks.chain([self.planned_values]).filter(|part| part.is_object()).map(Lazy::text);
         let mut gaps: Vec<_> = left_out.map(|part| (offset(part), offset(part) + part.len())).collect();
         gaps.push((self.text.len(), self.text.len()));
-        gaps.sort_unstable();
+        gaps.order();
         gaps.into_iter().scan(0, |start, (gap, after)| Some(&self.text[std::mem::replace(start, after)..gap]))
     }
 
@@ -76,7 +77,7 @@ impl Plan<'_> {
             .map(|value| ("", value));
         let outputs = self.output_changes.iter().flat_map(|(name, change)| change.known_values().map(|v| (&**name, v)));
         for (name, value) in values.chain(outputs) {
-            value.sensitive_parts(name, 0, &mut |name, part| secrets.add(name, &part))?;
+            value.sensitive_parts(name, &mut |name, part| secrets.add(name, part))?;
         }
         Ok(())
     }
@@ -110,7 +111,13 @@ fn collect_named(text: &str, secrets: &mut Secrets) -> Result<(), PlanError> {
     // Where the values end that the search is now inside. Each is read once for every name around it.
     let mut enclosing = Vec::new();
     let mut string_end = 0;
-    for sign in memchr::memchr3_iter(b':', b'=', b'@', text.as_bytes()) {
+    for sign in positions(text.as_bytes(), *b":=@") {
+        if let [key @ .., b'"'] = &text.as_bytes()[..sign]
+            && key.last().is_some_and(u8::is_ascii_alphanumeric)
+            && !may_end_secret_name(key)
+        {
+            continue;
+        }
         let before = text[..sign].trim_ascii_end();
         let key = before.strip_suffix('"').filter(|key| !key.ends_with('\\'));
         match key.map(name_of) {

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::values::Masked;
 use super::{Lazy, Mode, Plan, PlanError};
+use crate::order::Sort;
 use crate::source::Str;
 use crate::value::Value;
 use crate::value::json::Text;
@@ -96,7 +97,7 @@ impl<'a> Plan<'a> {
             let data = resources.into_iter().filter(|resource| resource.mode == Mode::Data);
             sources.extend(data.map(|source| StateResource { module_address: address.clone(), ..source }));
         }
-        sources.sort_by(|a, b| a.address.cmp(&b.address));
+        sources.order_by(|a, b| a.address.cmp(&b.address));
         Ok(sources)
     }
 

@@ -1,17 +1,16 @@
 //! Parts of a plan that are still text, and the masks that say what in them is unknown or sensitive.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use memchr::memmem;
 use serde::{Deserialize, Deserializer};
 
 use super::PlanError;
-use crate::limits::NESTING;
-use crate::source::Str;
-use crate::value::json::{JsonError, Node, Raw, Reader, decode_raw};
-use crate::value::{Marks, Type, Value};
+use crate::value::json::{Attributes, Decoder, JsonError, Mask, Raw, Reader};
+use crate::value::{Marks, Value};
+
+/// With more names than this, comparing each attribute with them all costs more than decoding it.
+const FEW_NAMES: usize = 16;
 
 /// Valid JSON that has not been decoded. Unlike an `Option`, it tells `null` from absent.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +33,7 @@ impl<'a> Lazy<'a> {
     }
 
     pub(super) fn text(self) -> &'a str {
-        self.0.map_or("null", Raw::text)
+        self.raw().text()
     }
 
     pub(super) fn is_object(self) -> bool {
@@ -46,17 +45,8 @@ impl<'a> Lazy<'a> {
         Reader::new(self.text()).read::<Option<T>>().map(Option::unwrap_or_default).ok_or(PlanError::Malformed)
     }
 
-    /// Given names, it leaves out an object's other members.
-    fn parts(self, only: Option<&[&str]>) -> Result<Vec<(Key<'a>, Lazy<'a>)>, JsonError> {
-        Ok(match self.0.map(|raw| Node::open_only(raw, only)).transpose()? {
-            Some(Node::Object(members)) => {
-                members.into_iter().map(|(name, raw)| (Key::Name(name), Lazy(Some(raw)))).collect()
-            }
-            Some(Node::Array(items)) => {
-                items.into_iter().enumerate().map(|(at, raw)| (Key::Index(at), Lazy(Some(raw)))).collect()
-            }
-            _ => Vec::new(),
-        })
+    fn raw(self) -> Raw<'a> {
+        self.0.unwrap_or(Raw::NULL)
     }
 
     /// As a mask: whether it covers the whole value.
@@ -70,23 +60,12 @@ impl<'a> Lazy<'a> {
         TRUE.find(self.text().as_bytes()).is_some()
     }
 
-    /// As a mask: those of its parts that may cover something.
-    fn mask_parts(self, only: Option<&[&str]>) -> Result<BTreeMap<Key<'a>, Lazy<'a>>, JsonError> {
-        let mut covering = BTreeMap::new();
-        if self.may_cover_some() {
-            covering.extend(self.parts(only)?.into_iter().filter(|(_, mask)| mask.may_cover_some()));
-        }
-        Ok(covering)
+    fn as_mask(self, only: Option<&[&str]>) -> Result<Mask<'a>, JsonError> {
+        if self.may_cover_some() { Mask::read(self.raw(), only).ok_or(JsonError::TooDeep) } else { Ok(Mask::Nothing) }
     }
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Key<'a> {
-    Index(usize),
-    Name(Cow<'a, str>),
-}
-
-/// A value with its masks, which have its shape and are `true` where they apply.
+/// A value with its masks.
 #[derive(Clone, Copy, Default)]
 pub struct Masked<'a> {
     pub value: Lazy<'a>,
@@ -101,70 +80,35 @@ impl<'a> Masked<'a> {
 
     /// Given names, it leaves out an object's other attributes.
     pub fn decode(self, only: Option<&[&str]>) -> Result<Value, PlanError> {
-        Ok(self.decode_at(0, only)?)
+        let (unknown, sensitive) = (self.unknown.as_mask(only)?, self.sensitive.as_mask(only)?);
+        let attributes = only.map_or(Attributes::All, Attributes::Named);
+        Ok(Decoder::new(&unknown, &sensitive).decode(self.value.raw(), attributes)?)
     }
 
-    fn decode_at(self, depth: usize, only: Option<&[&str]>) -> Result<Value, JsonError> {
-        let (is_object, is_array) = (self.value.is_object(), self.value.text().starts_with('['));
-        let is_scalar = !is_object && !is_array;
-        // A mask for parts that a value lacks is taken to cover all of it.
-        let covers = |mask: Lazy| mask.covers_all() || is_scalar && mask.may_cover_some();
-        let marks = if covers(self.sensitive) { Marks::SENSITIVE } else { Marks::empty() };
-        if covers(self.unknown) {
-            return Ok(Value::unknown(Type::Dynamic).marked(marks));
-        }
-        if is_scalar || depth > NESTING {
-            return Ok(self
-                .value
-                .0
-                .map_or(Ok(Value::null(Type::Dynamic)), |raw| decode_raw(raw, depth))?
-                .marked(marks));
-        }
+    /// It leaves out those of an object's known attributes whose name, JSON and sensitivity fail a test.
+    pub fn decode_where(self, test: &dyn Fn(&str, &str, &Mask) -> bool) -> Result<Value, JsonError> {
+        let sensitive = self.sensitive.as_mask(None)?;
+        let test = |name: &str, json: &str| test(name, json, sensitive.attribute(name));
+        Decoder::new(&Mask::Nothing, &sensitive).decode(self.value.raw(), Attributes::Passing(&test))
+    }
 
-        let (mut items, mut entries) = (Vec::new(), Vec::new());
-        for (key, part) in self.parts(only)? {
-            match key {
-                Key::Index(_) => items.push(part.decode_at(depth + 1, None)?),
-                Key::Name(name) => entries.push((Str::new(name), part.decode_at(depth + 1, None)?)),
+    /// The sensitive parts with their names, decoding only the attributes that hold one.
+    pub fn sensitive_parts(self, name: &str, found: &mut dyn FnMut(&str, &Value)) -> Result<(), JsonError> {
+        if self.value.text() == "null" {
+            return Ok(());
+        }
+        let sensitive = self.sensitive.as_mask(None)?;
+        let names: Vec<&str>;
+        let attributes = match &sensitive {
+            Mask::Nothing => return Ok(()),
+            Mask::Attributes(covered) if covered.len() <= FEW_NAMES => {
+                names = covered.iter().map(|(name, _)| &**name).collect();
+                Attributes::Named(&names)
             }
-        }
-        Ok(if is_object { Value::object(entries) } else { Value::tuple(items) }.marked(marks))
-    }
-
-    /// With those that only the mask has: an unknown attribute is missing from the value.
-    fn parts(self, only: Option<&[&str]>) -> Result<Vec<(Key<'a>, Masked<'a>)>, JsonError> {
-        let (mut unknown, sensitive) = (self.unknown.mask_parts(only)?, self.sensitive.mask_parts(only)?);
-        let masked = |key: Key<'a>, value, unknown| {
-            let sensitive = sensitive.get(&key).copied().unwrap_or_default();
-            (key, Masked { value, unknown, sensitive })
+            _ => Attributes::All,
         };
-        let present = self.value.parts(only)?.into_iter().map(|(key, value)| {
-            let unknown = unknown.remove(&key).unwrap_or_default();
-            masked(key, value, unknown)
-        });
-        let mut all: Vec<_> = present.collect();
-        all.extend(unknown.into_iter().map(|(key, unknown)| masked(key, Lazy::default(), unknown)));
-        Ok(all)
-    }
-
-    /// The sensitive parts with their names, without decoding the rest.
-    pub fn sensitive_parts(
-        self,
-        name: &str,
-        depth: usize,
-        found: &mut impl FnMut(&str, Value),
-    ) -> Result<(), JsonError> {
-        if !self.sensitive.may_cover_some() || self.value.text() == "null" {
-            return Ok(());
-        }
-        if self.sensitive.covers_all() || !self.value.text().starts_with(['{', '[']) || depth > NESTING {
-            found(name, self.decode_at(depth, None)?);
-            return Ok(());
-        }
-        self.parts(None)?.into_iter().try_for_each(|(key, part)| match key {
-            Key::Name(name) => part.sensitive_parts(&name, depth + 1, found),
-            Key::Index(_) => part.sensitive_parts(name, depth + 1, found),
-        })
+        marked_parts(name, &Decoder::new(&Mask::Nothing, &sensitive).decode(self.value.raw(), attributes)?, found);
+        Ok(())
     }
 
     /// The value with only the attributes that are not sensitive and whose JSON passes a test, if the whole does.
@@ -172,18 +116,15 @@ impl<'a> Masked<'a> {
         if self.sensitive.covers_all() || !test(self.value.text()) {
             return Ok(None);
         }
-        self.decode_where(&|_, part| !part.sensitive.covers_all() && test(part.value.text())).map(Some)
+        self.decode_where(&|_, json, sensitive| !matches!(sensitive, Mask::All) && test(json)).map(Some)
     }
+}
 
-    /// It leaves out those of an object's attributes that fail a test.
-    pub fn decode_where(self, test: &dyn Fn(&str, Masked) -> bool) -> Result<Value, JsonError> {
-        if !self.value.is_object() {
-            return self.decode_at(0, None);
-        }
-        let entries = self.parts(None)?.into_iter().filter_map(|(key, part)| match key {
-            Key::Name(name) if test(&name, part) => Some(part.decode_at(1, None).map(|value| (Str::new(name), value))),
-            _ => None,
-        });
-        Ok(Value::object(entries.collect::<Result<Vec<_>, _>>()?))
+fn marked_parts(name: &str, value: &Value, found: &mut dyn FnMut(&str, &Value)) {
+    if value.marks.contains(Marks::SENSITIVE) {
+        found(name, value);
+    } else if value.deep_marks().contains(Marks::SENSITIVE) {
+        value.as_items().unwrap_or_default().iter().for_each(|item| marked_parts(name, item, found));
+        value.as_entries().unwrap_or_default().iter().for_each(|(name, part)| marked_parts(name, part, found));
     }
 }

@@ -110,9 +110,7 @@ pub fn wildcard_match(pattern: &str, text: &str) -> bool {
 }
 
 fn calls(body: &Body, function: &str) -> bool {
-    body.expressions().any(
-        |expr| matches!(&expr.kind, ExprKind::Call(call) if call.name.text.trim_start_matches("core::") == function),
-    )
+    body.expressions().any(|expr| matches!(&expr.kind, ExprKind::Call(call) if call.function() == function))
 }
 
 fn check_shape(block: &Block, faults: &mut Vec<Fault>) {

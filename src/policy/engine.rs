@@ -15,6 +15,7 @@ use crate::eval::Runtime;
 use crate::files::{Files, path};
 use crate::finding::Finding;
 use crate::inventory::{Entity, Inventory, Operations, Wanted};
+use crate::order::Sort;
 use crate::secrets::Secrets;
 use crate::source::{Fault, Source, Span, Str};
 use crate::syntax::ExprKind;
@@ -30,7 +31,7 @@ pub struct Selection {
 
 impl Selection {
     pub(super) fn new(namespace: Rc<Namespace>, mut files: Vec<Span>) -> Selection {
-        files.sort();
+        files.order();
         Selection { namespace, files }
     }
 
@@ -225,7 +226,7 @@ fn request_data(selection: &Selection, files: &Files) {
     let namespace = &selection.namespace;
     for expr in namespace.locals.all.iter().flat_map(|(_, expr)| expr.walk()) {
         if let ExprKind::Call(call) = &expr.kind
-            && let ("file", [path]) = (call.name.text.trim_start_matches("core::"), &call.arguments[..])
+            && let ("file", [path]) = (call.function(), &call.arguments[..])
             && let ExprKind::String(path) = &path.kind
         {
             drop(files.node(&path::join(&namespace.folder, path)));

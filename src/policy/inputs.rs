@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::eval::{Constants, Evaluator, Runtime, constraint};
+use crate::order::Gather;
 use crate::source::{Fault, Str, Tier};
 use crate::syntax::{self, Block};
 use crate::value::{Marks, Type, Value};
@@ -22,7 +23,7 @@ impl Given {
             variables
                 .iter()
                 .filter_map(|(name, text)| Some((name.strip_prefix(prefix)?.into(), text.clone())))
-                .collect(),
+                .into_map(),
         )
     }
 

@@ -87,7 +87,7 @@ impl Check<'_> {
         self.faults.extend(faults);
         for inner in expr.walk() {
             let ExprKind::Call(call) = &inner.kind else { continue };
-            let name = call.name.text.trim_start_matches("core::");
+            let name = call.function();
             if !is_built_in(name)
                 && !name.starts_with("plugin::")
                 && self.namespace.functions.find(name, inner.span) == Ok(None)

@@ -85,7 +85,7 @@ impl Session<'_> {
     }
 
     fn function(&self, evaluator: &mut Evaluator, call: &Call, span: Span, note: &dyn Fn(String)) -> Option<Value> {
-        Some(match call.name.text.trim_start_matches("core::") {
+        Some(match call.function() {
             name if let Some(function) = functions::find(name) => {
                 evaluator.apply(call, span, |_, given| function.call(given))
             }
@@ -209,7 +209,7 @@ impl Scope for Case<'_> {
     }
 
     fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
-        if self.policy.needs_paths && call.name.text.trim_start_matches("core::") == "isliteral" {
+        if self.policy.needs_paths && call.function() == "isliteral" {
             return Some(evaluator.apply(call, span, |_, given| self.is_literal(given)));
         }
         self.session.function(evaluator, call, span, &|doubt| self.note(|| Doubt::Lookup(doubt)))

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{Files, path};
 use crate::finding::{Finding, Outcome, Severity, Suppression};
+use crate::order::Sort;
 use crate::report::Report;
 use crate::secrets::Secrets;
 
@@ -104,7 +105,7 @@ fn occurrences(report: &Report, secrets: &Secrets, files: &Files, file: &str) ->
     let mut found: Vec<_> =
         report.findings.iter().zip(report.identities(&files.sources, secrets)).enumerate().collect();
     found.retain(|(_, (finding, _))| !finding.is_firm() && finding.suppression.is_none());
-    found.sort_by_key(|(_, (finding, _))| finding.span);
+    found.order_by_key(|(_, (finding, _))| finding.span);
 
     let mut seen = FxHashMap::<_, FxHashSet<&Finding>>::default();
     let numbered = found.into_iter().map(|(index, (finding, identity))| {

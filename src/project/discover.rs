@@ -9,6 +9,7 @@ use crate::files::{Files, Unread, path};
 use crate::host::{Entry, Kind};
 use crate::module::config::{Item, Library, Module, is_source_file, parse_variables_file};
 use crate::module::inputs::Argument;
+use crate::order::{Gather, Sort};
 use crate::policy::Unloaded;
 use crate::source::Str;
 use crate::syntax::ExprKind;
@@ -59,13 +60,13 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
     paths.iter().for_each(|path| drop(runtime.files.node(path)));
     let modules: BTreeMap<&String, Rc<Module>> =
         folders.iter().zip(modules.into_iter().collect::<Result<Vec<_>, _>>()?).collect();
-    let called: BTreeSet<String> = modules.values().flat_map(|module| local_calls(module)).collect();
+    let called = modules.values().flat_map(|module| local_calls(module)).into_set();
 
     let (mut owned, mut strays) = (BTreeMap::<&String, Vec<VariablesFile>>::new(), Vec::new());
     for path in paths {
         let (body, _) = parse_variables_file(runtime, &path).map_err(|why| unread(&path, why))?;
         let file =
-            VariablesFile { path, names: body.attributes.into_iter().map(|attribute| attribute.name.text).collect() };
+            VariablesFile { path, names: body.attributes.into_iter().map(|attribute| attribute.name.text).into_set() };
         match owner(&file, &modules, &called) {
             Some(owner) => owned.entry(owner).or_default().push(file),
             // Such a file is for `init -backend-config`.
@@ -162,7 +163,7 @@ fn owner<'a>(
     let beside =
         modules.iter().filter(|(folder, module)| !called.contains(**folder) && fits(module) && is_beside(folder));
     let mut scored: Vec<_> = beside.map(|(folder, module)| (declared(module), *folder)).collect();
-    scored.sort();
+    scored.order();
     match scored[..] {
         [.., (second, _), (best, _)] if second == best => None,
         _ => scored.last().map(|(_, folder)| *folder),
@@ -176,7 +177,7 @@ fn variants<'a>(module: &str, files: &'a [VariablesFile]) -> Vec<(String, Vec<&'
         |file: &&VariablesFile| stem(path::file_name(&file.path)).is_some_and(|stem| SHARED.contains(&stem));
     let named = files.iter().filter(|file| !is_automatic(&file.path) || folder_of(file) != module);
     let (mut shared, own): (Vec<_>, Vec<_>) = named.partition(is_shared);
-    shared.sort_by_key(|file| file.path.matches('/').count());
+    shared.order_by_key(|file| file.path.matches('/').count());
     if own.is_empty() && shared.iter().all(|file| Some(folder_of(file)) == shared.first().map(|first| folder_of(first)))
     {
         return vec![(String::new(), shared)];

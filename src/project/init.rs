@@ -11,6 +11,7 @@ use crate::eval::Runtime;
 use crate::files::{Files, path};
 use crate::module::config::Library;
 use crate::module::inputs::Inputs;
+use crate::order::{Gather, Sort};
 use crate::policy::{POLICY_ENDING, Unloaded, find_files};
 use crate::source::Str;
 use crate::version::Version;
@@ -94,7 +95,7 @@ fn never_set(
         let is_run = inputs.has_any_for(&module) || module.has_backend;
         let required = module.variables().filter(|variable| variable.default.is_none() && is_run && !inputs.is_damaged);
         let names =
-            unset.entry(folder.clone()).or_insert_with(|| required.map(|variable| variable.name.clone()).collect());
+            unset.entry(folder.clone()).or_insert_with(|| required.map(|variable| variable.name.clone()).into_set());
         for attribute in inputs.written() {
             names.remove(&attribute.name.text);
         }
@@ -113,15 +114,14 @@ fn with_patterns(files: &Files, top: &str, declarations: impl Iterator<Item = De
             let found = found.filter(|found| !pattern.var_files.is_empty() || is_module(files, found));
             let found =
                 found.map(|found| path::relative(top, &found)).filter(|found| !pattern.var_files.contains(found));
-            members.len() > 1
-                && found.collect::<BTreeSet<_>>() == members.iter().map(|member| member.own_path().clone()).collect()
+            members.len() > 1 && found.into_set() == members.iter().map(|member| member.own_path().clone()).into_set()
         };
         match pattern.filter(is_exact) {
             Some(pattern) => blocks.push(pattern),
             None => blocks.extend(members),
         }
     }
-    blocks.sort();
+    blocks.order();
     blocks
 }
 

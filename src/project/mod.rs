@@ -26,6 +26,7 @@ pub use role::Role;
 
 use crate::files::path;
 use crate::finding::Severity;
+use crate::matcher::Matcher;
 use crate::report::Strictness;
 use crate::source::Str;
 use crate::value::Value;
@@ -52,7 +53,7 @@ pub struct Project {
     pub forbids_inline_waivers: bool,
     /// The most specific first. `None` is off.
     levels: Vec<(Pattern, Option<Severity>)>,
-    exclusions: Vec<globset::GlobMatcher>,
+    exclusions: Vec<Matcher>,
     waivers: Vec<Waiver>,
 }
 
@@ -70,7 +71,7 @@ impl Project {
     pub fn excludes(&self, file: &str) -> bool {
         let within = |above: &String| *above != self.folder && path::is_within(above, &self.folder);
         self.exclusions.iter().any(|glob| {
-            path::ancestors(file).take_while(within).any(|above| glob.is_match(path::relative(&self.folder, &above)))
+            path::ancestors(file).take_while(within).any(|above| glob.is_match(&path::relative(&self.folder, &above)))
         })
     }
 }

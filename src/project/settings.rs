@@ -9,6 +9,8 @@ use super::{Project, environment, waiver};
 use crate::eval::Runtime;
 use crate::files::path;
 use crate::finding::Severity;
+use crate::matcher::Matcher;
+use crate::order::Sort;
 use crate::policy::Unloaded;
 use crate::report::Strictness;
 use crate::source::{Fault, Span, Str, Tier};
@@ -82,7 +84,7 @@ impl Project {
 }
 
 fn refuse(mut faults: Vec<Fault>) -> Result<(), Unloaded> {
-    faults.sort_by_key(|fault| fault.span);
+    faults.order_by_key(|fault| fault.span);
     if faults.is_empty() { Ok(()) } else { Err(Unloaded::Faulty(faults)) }
 }
 
@@ -106,13 +108,14 @@ fn levels(top: Table) -> Result<Vec<(Pattern, Option<Severity>)>, Fault> {
         Ok((waiver::rule_pattern(&Text { text: rule, span: value.origin })?, severity))
     };
     let mut levels = top.entries("rules")?.into_iter().map(level).collect::<Result<Vec<_>, _>>()?;
-    levels.sort_by_key(|(pattern, _)| Reverse(pattern.specificity()));
+    levels.order_by_key(|(pattern, _)| Reverse(pattern.specificity()));
     Ok(levels)
 }
 
-fn exclusion(written: &Text) -> Result<globset::GlobMatcher, Fault> {
+fn exclusion(written: &Text) -> Result<Matcher, Fault> {
     let pattern = path::join(".", written.text.trim_start_matches('/').trim_end_matches("/**"));
     let glob = globset::GlobBuilder::new(&pattern).literal_separator(true).backslash_escape(true).build();
-    glob.map(|glob| glob.compile_matcher())
-        .map_err(|error| Fault::new(written.span, format!("this is not a path pattern: {}", error.kind())))
+    let glob =
+        glob.map_err(|error| Fault::new(written.span, format!("this is not a path pattern: {}", error.kind())))?;
+    Matcher::glob(&glob).ok_or_else(|| Fault::new(written.span, "this path pattern is too large"))
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Gap, Report, Tally, counted, identity};
 use crate::finding::{Finding, Outcome, Severity, Suppression};
+use crate::order::Sort;
 use crate::secrets::{Clean, Place, Redactor, Secrets};
 use crate::source::Sources;
 
@@ -38,7 +39,7 @@ impl Redacted {
     pub fn new(report: &Report, sources: &Sources, secrets: &Secrets) -> Redacted {
         let redactor = report.redactor(sources, secrets);
         let mut findings = merged(report.findings.iter().map(|finding| CleanFinding::new(finding, &redactor)));
-        findings.sort_by(|a, b| a.order().cmp(&b.order()));
+        findings.order_by(|a, b| a.order().cmp(&b.order()));
         identity::add_fingerprints(&mut findings);
         let (suppressed, findings): (Vec<_>, Vec<_>) =
             findings.into_iter().partition(|finding| finding.suppression.is_some());
@@ -68,7 +69,7 @@ impl Redacted {
     /// For formats in which the last may be dropped.
     pub fn gravest_first(&self) -> impl Iterator<Item = &CleanFinding> {
         let mut findings: Vec<_> = self.findings.iter().collect();
-        findings.sort_by_key(|finding| (!self.is_blocked_by(finding), finding.severity));
+        findings.order_by_key(|finding| (!self.is_blocked_by(finding), finding.severity));
         findings.into_iter()
     }
 

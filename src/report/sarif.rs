@@ -1,13 +1,12 @@
 //! SARIF 2.1.0, within what GitHub's code scanning accepts.
 
-use std::collections::BTreeMap;
-
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::redacted::{CleanFinding, Redacted};
 use super::{Setting, printable_json, wording};
 use crate::finding::Suppression;
+use crate::order::Gather;
 use crate::secrets::{Clean, Place};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -15,7 +14,7 @@ const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').re
 
 pub fn render(report: &Redacted, setting: &Setting) -> String {
     let findings = || report.findings.iter().chain(&report.suppressed);
-    let rules: BTreeMap<&str, _> = findings().rev().map(|finding| (&*finding.rule, finding)).collect();
+    let rules = findings().rev().map(|finding| (&*finding.rule, finding)).into_map();
     let log = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Demand, Relation};
+use crate::order::Gather;
 use crate::source::Str;
 use crate::value::{Field, Type, Value};
 
@@ -141,7 +142,7 @@ impl Attribute {
                 Attribute { plain_type: Some(field.ty.clone()), optional: true, ..Attribute::default() },
             )
         };
-        Some(self.as_block.get_or_init(|| Block { attributes: fields.map(attribute).collect(), ..Block::default() }))
+        Some(self.as_block.get_or_init(|| Block { attributes: fields.map(attribute).into_map(), ..Block::default() }))
     }
 
     /// Older providers declare some blocks as a list of objects. Either syntax is accepted for those.

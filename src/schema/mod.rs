@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::order::Gather;
 use crate::source::Str;
 
 /// What a schema describes.
@@ -87,7 +88,7 @@ impl Schemas {
             let provider = Str::from(without_host(&source));
             let own = schemas.provider.map(|raw| (Str::from(provider.rsplit('/').next().unwrap_or_default()), raw));
             let groups = [
-                (Subject::Provider, own.into_iter().collect()),
+                (Subject::Provider, own.into_iter().into_map()),
                 (Subject::Resource, schemas.resource_schemas),
                 (Subject::Data, schemas.data_source_schemas),
                 (Subject::Ephemeral, schemas.ephemeral_resource_schemas),

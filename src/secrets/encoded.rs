@@ -13,6 +13,9 @@ const LAYERS: usize = 3;
 /// How many base64 digits it takes to spell eight bytes.
 const SHORTEST_BASE64: usize = 11;
 
+/// With less text than this in a row, a reading is noise: it holds no copy, and no name with a value.
+const SHORTEST_TEXT: usize = 5;
+
 type Search<'a> = &'a dyn Fn(&[u8]) -> Vec<Range<usize>>;
 
 /// The character that an escape at the start of a text stands for, and the escape's length.
@@ -128,6 +131,6 @@ fn base64_readings(run: &[u8]) -> impl Iterator<Item = Vec<u8>> {
         let rest = digits.get(skipped..)?;
         let mut reading = STANDARD_NO_PAD.decode(&rest[..rest.len() / 4 * 4]).ok()?;
         reading.truncate(run.len().saturating_sub(skipped) * 3 / 4);
-        Some(reading)
+        reading.utf8_chunks().any(|chunk| chunk.valid().len() >= SHORTEST_TEXT).then_some(reading)
     })
 }

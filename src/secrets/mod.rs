@@ -25,6 +25,7 @@ pub use source::{Excerpt, Place, Redactor};
 pub use value::{CleanPart, CleanValue, concealed};
 pub use walk::{Part, Walk};
 
+use crate::order::Sort;
 use crate::source::{Span, Str};
 use crate::value::{Kind, Marks, Value};
 use copies::Copies;
@@ -229,7 +230,7 @@ fn is_named_secret(name: &str, value: &Value) -> bool {
 /// In order, with those that overlap or touch made one.
 fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges.retain(|range| !range.is_empty());
-    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.order_by_key(|range| range.start);
     ranges.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
         if touches {

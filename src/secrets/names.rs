@@ -130,6 +130,7 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 /// Rules out nearly every name by its last three letters, which is what makes a pass over a large plan quick.
+#[inline(always)]
 pub fn may_end_secret_name(name: &[u8]) -> bool {
     static LAST_THREE: LastThree =
         with_endings(with_endings(with_endings([[0; 32]; 32], SECRET_ENDINGS), FORMS), &["key"]);

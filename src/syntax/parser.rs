@@ -2,6 +2,7 @@
 
 use super::{Expr, ExprKind, Name, mistakes};
 use crate::limits;
+use crate::order::Sort;
 use crate::source::{Fault, Span};
 
 pub const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -242,7 +243,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn into_faults(mut self) -> Vec<Fault> {
-        self.faults.sort_by_key(|fault| (fault.span.start, !fault.fatal));
+        self.faults.order_by_key(|fault| (fault.span.start, !fault.fatal));
         self.faults.dedup_by_key(|fault| fault.span.start);
         self.faults
     }

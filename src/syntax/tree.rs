@@ -163,6 +163,13 @@ pub struct Call {
     pub expands: bool,
 }
 
+impl Call {
+    /// The function's name, without the `core::` that any built-in one may have.
+    pub fn function(&self) -> &str {
+        self.name.text.strip_prefix("core::").unwrap_or(&self.name.text)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct For {
     pub key_name: Option<Name>,

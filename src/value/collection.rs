@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::{Field, Kind, Marks, Type, Value, normalize, set_order};
+use crate::order::Sort;
 use crate::source::Str;
 
 /// What a value holds at any depth. Collections keep theirs, so asking costs nothing.
@@ -66,7 +67,7 @@ impl Entries {
         }
         if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
             pairs.reverse();
-            pairs.sort_by(|a, b| a.0.cmp(&b.0));
+            pairs.order_by(|a, b| a.0.cmp(&b.0));
             pairs.dedup_by(|a, b| a.0 == b.0);
         }
         Rc::new(Entries { summary: Summary::of(pairs.iter().map(|(_, value)| value)), pairs, is_open, ty })

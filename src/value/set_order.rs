@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 use std::fmt::Write;
 
 use super::{Kind, Value};
+use crate::order::Sort;
 
 /// Sorts the elements and drops those that are certainly repeats.
 pub(super) fn arrange(items: Vec<Value>) -> Vec<Value> {
     let mut keyed: Vec<(String, Value)> = items.into_iter().map(|item| (structure_key(&item), item)).collect();
-    keyed.sort_by(compare);
+    keyed.order_by(compare);
     let mut kept: Vec<Value> = Vec::with_capacity(keyed.len());
     for run in keyed.chunk_by(|a, b| compare(a, b).is_eq()) {
         let start = kept.len();

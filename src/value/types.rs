@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use super::Value;
+use crate::order::Sort;
 use crate::source::Str;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +69,7 @@ impl Type {
 
     pub fn object(fields: impl IntoIterator<Item = Field>) -> Type {
         let mut fields: Vec<Field> = fields.into_iter().collect();
-        fields.sort_by(|a, b| a.name.cmp(&b.name));
+        fields.order_by(|a, b| a.name.cmp(&b.name));
         Type::Object(Rc::new(fields))
     }
 

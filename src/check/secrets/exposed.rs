@@ -87,7 +87,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn plan(&mut self, file: &PlanFile) {
         let secrets = self.secrets;
-        let finders = ["_data", "-data", "rdata", "script"].map(Finder::new);
+        let finders = ["data", "script"].map(Finder::new);
         let changes = file.plan.resource_changes.iter().map(|resource| ("", &*resource.address, &resource.change));
         let outputs = file.plan.output_changes.iter().map(|(name, change)| ("output.", &**name, change));
         for (prefix, name, change) in changes.chain(outputs) {

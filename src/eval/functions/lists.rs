@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{
     ANY, ANYTHING, Arguments, CallError, Function, LIST, NUMBER, Outcome, Parameter, Returns, awaiting, room_for,
 };
+use crate::order::Sort;
 use crate::value::{Bounds, Kind, Marks, Number, Type, Value, shared_type, unify};
 
 /// Terraform's own limit.
@@ -212,6 +213,6 @@ fn sort(args: &Arguments) -> Outcome {
         return Err(CallError::argument(0, format!("element {at} of the list is null")));
     }
     let mut items: Vec<&Value> = args[0].parts().collect();
-    items.sort_by_key(|item| item.as_str());
+    items.order_by_key(|item| item.as_str());
     Ok(like(&args[0], items))
 }

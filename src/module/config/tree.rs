@@ -12,6 +12,7 @@ use crate::finding::Finding;
 use crate::limits;
 use crate::module::inputs::Inputs;
 use crate::module::rule;
+use crate::order::Sort;
 use crate::source::{Fault, Str};
 use crate::suggest::{did_you_mean, respelling};
 use crate::syntax::{Body, Expr};
@@ -89,7 +90,7 @@ impl Config {
         let missing = calls.filter(|(.., child)| child.site.is_none_or(|site| self.sites[site].module.is_interface));
         let mut addresses: Vec<_> =
             missing.map(|(site, item, _)| format!("{}{}", site.prefix, site.module.items[item].key())).collect();
-        addresses.sort();
+        addresses.order();
         addresses
     }
 }

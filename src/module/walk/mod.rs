@@ -29,6 +29,7 @@ use super::inputs::Inputs;
 use super::rule;
 use crate::eval::{Runtime, Scope};
 use crate::finding::Finding;
+use crate::order::Sort;
 use crate::schema::Schemas;
 use crate::source::{Span, Str};
 use crate::value::Value;
@@ -129,7 +130,7 @@ impl<'a> Evaluation<'a> {
         let Setup { config, graph, inputs, .. } = setup;
         let mut log = Log::after(static_findings(setup).chain(graph.findings.iter().cloned()));
         let mut latent: Vec<_> = graph.latent.values().cloned().collect();
-        latent.sort_by_key(|finding| finding.span);
+        latent.order_by_key(|finding| finding.span);
         latent.into_iter().for_each(|finding| log.add(finding.span, finding, body::NOT_MADE_YET));
         let mut evaluation = Evaluation {
             setup,

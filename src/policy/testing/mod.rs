@@ -3,8 +3,6 @@
 mod mocks;
 mod scope;
 
-use std::collections::BTreeSet;
-
 pub(super) use mocks::KINDS as MOCK_KINDS;
 use mocks::{Expectation, Mock};
 use scope::MockScope;
@@ -17,6 +15,7 @@ use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::{Finding, Outcome, Severity};
 use crate::inventory::Inventory;
+use crate::order::Gather;
 use crate::report::Score;
 use crate::secrets::Secrets;
 use crate::source::{Fault, Span, Tier};
@@ -151,9 +150,7 @@ impl<'a> Runner<'a> {
 /// A finding for each way in which the policies did not do as a mock expects.
 fn unmet(mock: &Mock, expectation: &Expectation, judgements: Vec<Judgement>) -> Vec<Finding> {
     let policy = |judgement: &Judgement| judgement.finding.rule.trim_start_matches("policy/").to_string();
-    let with = |verdict| {
-        judgements.iter().filter(|judgement| judgement.verdict == verdict).map(policy).collect::<BTreeSet<_>>()
-    };
+    let with = |verdict| judgements.iter().filter(|judgement| judgement.verdict == verdict).map(policy).into_set();
     let (failed, undecided) = (with(Verdict::Fail), with(Verdict::Undecided));
     let mut missing: Vec<String> =
         expectation.failure.missing(&failed).map(|which| format!("{which} to fail")).collect();

@@ -4,6 +4,7 @@ use super::mocks::KINDS;
 use crate::eval::functions::CallError;
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
 use crate::inventory::Kind;
+use crate::order::Gather;
 use crate::policy::scope::Lazy;
 use crate::policy::{Given, Selection, functions};
 use crate::source::{Fault, Span, Str};
@@ -50,10 +51,7 @@ impl<'a> MockScope<'a> {
     /// The values in the `inputs` block of the file or of a mock.
     pub fn given(&self, body: &Body) -> Result<Given, Fault> {
         let inputs = body.blocks_of("inputs").flat_map(|block| &block.body.attributes);
-        inputs
-            .map(|input| Ok((input.name.text.clone(), self.value(&input.value)?)))
-            .collect::<Result<_, _>>()
-            .map(Given::Values)
+        inputs.map(|input| Ok((input.name.text.clone(), self.value(&input.value)?))).try_into_map().map(Given::Values)
     }
 
     fn mock(&self, reference: Reference) -> Result<(Value, usize), Fault> {
@@ -96,7 +94,7 @@ impl Scope for MockScope<'_> {
     }
 
     fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
-        match call.name.text.trim_start_matches("core::") {
+        match call.function() {
             "unknown" => Some(evaluator.apply(call, span, |_, given| match given {
                 [] => Ok(Value::unknown(Type::Dynamic)),
                 [name] if let Some(name) = name.as_str() => Ok(standing_for(name)),

@@ -1,7 +1,7 @@
-//! JSON to values, with every digit kept, and Terraform's JSON spelling of types.
-//!
-//! serde_json rounds the numbers that it parses, so a document is opened one level at a time, as raw text.
+//! JSON to values, and Terraform's JSON spelling of types.
 
+mod decode;
+mod mask;
 mod reader;
 mod scan;
 
@@ -9,15 +9,16 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
 
+pub use decode::{Attributes, Decoder, decode};
+pub use mask::Mask;
 pub use reader::{Raw, Reader};
+pub use scan::positions;
 use serde::de::Visitor;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::value::RawValue;
 
-use super::{Field, Number, Type, Value};
+use super::{Field, Type, Value};
 use crate::limits::NESTING;
-use crate::source::Str;
 
 /// Why a text is not a value. It never quotes the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,67 +49,6 @@ impl From<serde_json::Error> for JsonError {
         } else {
             JsonError::Syntax { line: error.line(), column: error.column() }
         }
-    }
-}
-
-/// As `jsondecode`: arrays become tuples, and objects become objects.
-pub fn decode(text: &str) -> Result<Value, JsonError> {
-    decode_raw(serde_json::from_str::<&RawValue>(text)?.into(), 0)
-}
-
-/// As `decode`, for a part that lies at this depth of a larger document.
-pub fn decode_raw(raw: Raw, depth: usize) -> Result<Value, JsonError> {
-    if depth > NESTING {
-        return Err(JsonError::TooDeep);
-    }
-    Ok(match Node::open(raw)? {
-        Node::Null => Value::null(Type::Dynamic),
-        Node::Bool(truth) => truth.into(),
-        Node::Number(digits) => Number::parse(digits).map_err(|_| JsonError::NumberOutOfRange)?.into(),
-        Node::String(text) => Value::string(text),
-        Node::Array(items) => {
-            Value::tuple(items.iter().map(|item| decode_raw(*item, depth + 1)).collect::<Result<Vec<_>, _>>()?)
-        }
-        Node::Object(members) => {
-            let pairs = members.into_iter().map(|(key, raw)| Ok((Str::new(key), decode_raw(raw, depth + 1)?)));
-            let mut pairs = pairs.collect::<Result<Vec<_>, JsonError>>()?;
-            pairs.sort_by(|a, b| a.0.cmp(&b.0));
-            if pairs.array_windows().any(|[a, b]| a.0 == b.0 && a.1.ty() != b.1.ty()) {
-                return Err(JsonError::RepeatedKey);
-            }
-            Value::object(pairs)
-        }
-    })
-}
-
-/// The top level of a JSON value, with its parts still unread.
-pub enum Node<'a> {
-    Null,
-    Bool(bool),
-    Number(&'a str),
-    String(Cow<'a, str>),
-    Array(Vec<Raw<'a>>),
-    Object(Vec<(Cow<'a, str>, Raw<'a>)>),
-}
-
-impl<'a> Node<'a> {
-    pub fn open(raw: Raw<'a>) -> Result<Node<'a>, JsonError> {
-        Node::open_only(raw, None)
-    }
-
-    /// Given names, it leaves out an object's other members.
-    pub fn open_only(raw: Raw<'a>, only: Option<&[&str]>) -> Result<Node<'a>, JsonError> {
-        let mut reader = Reader::new(raw.text());
-        let node = match raw.text().as_bytes().first() {
-            Some(b'n') => Some(Node::Null),
-            Some(first @ (b't' | b'f')) => Some(Node::Bool(*first == b't')),
-            Some(b'"') => reader.string().map(Node::String),
-            Some(b'[') => reader.read().map(Node::Array),
-            Some(b'{') => reader.members(only).map(Node::Object),
-            _ => Some(Node::Number(raw.text())),
-        };
-        // The text is well formed, so only its depth can be at fault.
-        node.ok_or(JsonError::TooDeep)
     }
 }
 
@@ -152,6 +92,9 @@ impl<'a> Visitor<'a> for TextVisitor {
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text<'a>, E> {
+        if let Ok(text) = str::from_utf8(bytes) {
+            return Ok(Text(text.to_string().into()));
+        }
         // A lone surrogate arrives as three invalid bytes, of which only the first is 0xED.
         let chunks = bytes.utf8_chunks();
         Ok(Text(

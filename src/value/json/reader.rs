@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::value::Error;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+use serde_json::value::RawValue;
 
-use super::{Text, scan};
+use super::{JsonError, Text, scan};
 use crate::limits::JSON_DEPTH;
 
 /// The text of one well-formed value. Only a `Reader` can give one.
@@ -17,14 +17,19 @@ impl<'a> Raw<'a> {
     /// Asks a `Reader` for a value's text.
     const REQUEST: &'static str = "Raw";
 
+    pub const NULL: Raw<'static> = Raw("null");
+
+    /// A text that holds one value and nothing else.
+    pub fn whole(text: &'a str) -> Result<Raw<'a>, JsonError> {
+        let mut reader = Reader::new(text);
+        match reader.raw() {
+            Some(raw) if scan::after_space(text.as_bytes(), reader.offset) == text.len() => Ok(raw),
+            _ => Err(serde_json::from_str::<&RawValue>(text).map_or_else(JsonError::from, |_| JsonError::TooDeep)),
+        }
+    }
+
     pub fn text(self) -> &'a str {
         self.0
-    }
-}
-
-impl<'a> From<&'a serde_json::value::RawValue> for Raw<'a> {
-    fn from(raw: &'a serde_json::value::RawValue) -> Raw<'a> {
-        Raw(raw.get())
     }
 }
 
@@ -64,52 +69,64 @@ impl<'a> Reader<'a> {
         T::deserialize(self).ok()
     }
 
-    /// The members of the next value, which is an object. Given names, it leaves out the others.
-    pub fn members(&mut self, only: Option<&[&str]>) -> Option<Vec<(Cow<'a, str>, Raw<'a>)>> {
-        let mut members = Vec::new();
-        self.enter()?;
+    /// Moves to the value of an object's next member, or past its end. Given names, it passes over the others.
+    pub(super) fn next_member(&mut self, only: Option<&[&str]>) -> Option<Option<Cow<'a, str>>> {
         while self.has_part(b'}')? {
-            let (key, value) = (self.key()?, self.raw()?);
-            if only.is_none_or(|names| names.contains(&&*key)) {
-                members.push((key, value));
+            let name = self.key()?;
+            if only.is_none_or(|names| names.contains(&&*name)) {
+                return Some(Some(name));
             }
+            self.offset = scan::value_end(self.text.as_bytes(), self.offset, self.depth)?;
         }
-        Some(members)
+        Some(None)
     }
 
-    fn peek(&self) -> Option<u8> {
+    #[inline(always)]
+    pub(super) fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.offset).copied()
     }
 
-    fn raw(&mut self) -> Option<Raw<'a>> {
+    pub(super) fn raw(&mut self) -> Option<Raw<'a>> {
         let start = self.offset;
         self.offset = scan::value_end(self.text.as_bytes(), start, self.depth)?;
         self.text.get(start..self.offset).map(Raw)
     }
 
-    pub fn string(&mut self) -> Option<Cow<'a, str>> {
+    #[inline(always)]
+    pub(super) fn string(&mut self) -> Option<Cow<'a, str>> {
         let start = self.offset;
         let (end, has_escape) = scan::string_end(self.text.as_bytes(), start)?;
         self.offset = end;
-        match has_escape {
-            false => self.text.get(start + 1..end - 1).map(Cow::Borrowed),
-            true => serde_json::from_str::<Text>(self.text.get(start..end)?).ok().map(|text| text.0),
+        if has_escape {
+            unescaped(self.text.get(start..end)?)
+        } else {
+            self.text.get(start + 1..end - 1).map(Cow::Borrowed)
         }
     }
 
+    #[inline(always)]
     fn key(&mut self) -> Option<Cow<'a, str>> {
         let key = self.string()?;
         self.offset = scan::after_colon(self.text.as_bytes(), self.offset)?;
         Some(key)
     }
 
-    fn enter(&mut self) -> Option<()> {
+    pub(super) fn enter(&mut self) -> Option<()> {
         (self.offset, self.depth, self.is_first) = (self.offset + 1, self.depth + 1, true);
         (self.depth <= JSON_DEPTH).then_some(())
     }
 
+    fn inside<T>(&mut self, open: u8, read: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        let depth = self.depth;
+        sound(self.peek().filter(|next| *next == open).and_then(|_| self.enter()))?;
+        let value = read(self)?;
+        // A visitor that stops early has been given more than its shape holds.
+        sound((self.depth == depth).then_some(value))
+    }
+
     /// Moves to the next part of an object or array, or past its end.
-    fn has_part(&mut self, close: u8) -> Option<bool> {
+    #[inline(always)]
+    pub(super) fn has_part(&mut self, close: u8) -> Option<bool> {
         self.offset = scan::after_space(self.text.as_bytes(), self.offset);
         match (self.peek()?, std::mem::take(&mut self.is_first)) {
             (next, _) if next == close => (self.offset, self.depth) = (self.offset + 1, self.depth - 1),
@@ -123,14 +140,30 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn sound<T>(result: Option<T>) -> Result<T, Error> {
-    result.ok_or_else(|| de::Error::custom("not JSON"))
+#[inline(never)]
+fn unescaped(quoted: &str) -> Option<Cow<'_, str>> {
+    serde_json::from_str::<Text>(quoted).ok().map(|text| text.0)
 }
 
-fn visit_text<'a, V: Visitor<'a>>(text: Cow<'a, str>, visitor: V) -> Result<V::Value, Error> {
-    match text {
-        Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
-        Cow::Owned(text) => visitor.visit_string(text),
+fn sound<T>(result: Option<T>) -> Result<T, Error> {
+    result.ok_or(Error)
+}
+
+/// It says nothing more, since serde's own messages would quote the text.
+#[derive(Debug)]
+pub struct Error;
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("not JSON of the expected shape")
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl de::Error for Error {
+    fn custom<T>(_: T) -> Error {
+        Error
     }
 }
 
@@ -139,14 +172,9 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
 
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
         match sound(self.peek())? {
-            b'"' => visit_text(sound(self.string())?, visitor),
-            open @ (b'{' | b'[') => {
-                let depth = self.depth;
-                sound(self.enter())?;
-                let value = if open == b'{' { visitor.visit_map(&mut *self) } else { visitor.visit_seq(&mut *self) }?;
-                // A visitor that stops early has been given more than its shape holds.
-                sound((self.depth == depth).then_some(value))
-            }
+            b'"' => self.deserialize_str(visitor),
+            b'{' => self.deserialize_map(visitor),
+            b'[' => self.deserialize_seq(visitor),
             _ => match sound(self.raw())?.0 {
                 "null" => visitor.visit_unit(),
                 "true" => visitor.visit_bool(true),
@@ -154,6 +182,25 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
                 digits => visitor.visit_u64(sound(digits.parse().ok())?),
             },
         }
+    }
+
+    fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        match sound(self.string())? {
+            Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
+            Cow::Owned(text) => visitor.visit_string(text),
+        }
+    }
+
+    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.inside(b'{', |reader| visitor.visit_map(reader))
+    }
+
+    fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.inside(b'[', |reader| visitor.visit_seq(reader))
+    }
+
+    fn deserialize_struct<V: Visitor<'a>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_map(visitor)
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -182,8 +229,8 @@ impl<'a> Deserializer<'a> for &mut Reader<'a> {
 
     serde::forward_to_deserialize_any! {
         <W: Visitor<'a>>
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct seq tuple
-        tuple_struct map struct identifier
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char string bytes byte_buf unit unit_struct tuple
+        tuple_struct identifier
     }
 }
 
@@ -191,10 +238,7 @@ impl<'a> de::MapAccess<'a> for Reader<'a> {
     type Error = Error;
 
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>, Error> {
-        if !sound(self.has_part(b'}'))? {
-            return Ok(None);
-        }
-        seed.deserialize(sound(self.key())?.into_deserializer()).map(Some)
+        sound(self.next_member(None))?.map(|name| seed.deserialize(name.into_deserializer())).transpose()
     }
 
     fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Result<V::Value, Error> {

@@ -3,11 +3,60 @@
 //! Checking a plan is mostly passing over text. serde_json does that with several calls for each token, which V8 does
 //! not inline, and which alone would make a run slower than Node's `JSON.parse`. Errors are still serde_json's to explain.
 
+use wide::u8x16;
+
 use crate::limits::JSON_DEPTH;
+
+/// Bytes that are compared at once.
+const CHUNK: usize = 16;
+
+#[inline(always)]
+fn chunk_at(bytes: &[u8], at: usize) -> Option<u8x16> {
+    bytes.get(at..at + CHUNK)?.first_chunk().map(|chunk| u8x16::from_array(*chunk))
+}
+
+#[inline(always)]
+fn equal(chunk: u8x16, byte: u8) -> u8x16 {
+    chunk.simd_eq(u8x16::splat(byte))
+}
+
+/// The offsets of some bytes. Where they are as dense as a plan's colons, `memchr` spends its time starting over.
+#[inline(always)]
+pub fn positions(bytes: &[u8], [a, b, c]: [u8; 3]) -> impl Iterator<Item = usize> {
+    let (mut next, mut found) = (0, 0u32);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while found == 0 {
+                let chunk = chunk_at(bytes, next).or_else(|| Some(padded(bytes.get(next..)?)))?;
+                (next, found) = (next + CHUNK, (equal(chunk, a) | equal(chunk, b) | equal(chunk, c)).to_bitmask());
+            }
+            let at = next - CHUNK + found.trailing_zeros() as usize;
+            found &= found - 1;
+            Some(at)
+        },
+    )
+}
+
+fn padded(tail: &[u8]) -> u8x16 {
+    u8x16::from_array(std::array::from_fn(|at| tail.get(at).copied().unwrap_or_default()))
+}
 
 /// The first offset from this one that is not white space.
 #[inline(always)]
-pub fn after_space(bytes: &[u8], mut at: usize) -> usize {
+pub fn after_space(bytes: &[u8], at: usize) -> usize {
+    if at < bytes.len() && bytes[at] > b' ' { at } else { after_indentation(bytes, at) }
+}
+
+#[inline(never)]
+fn after_indentation(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(chunk) = chunk_at(bytes, at) {
+        let blanks = (equal(chunk, b' ') | equal(chunk, b'\n')).to_bitmask().trailing_ones() as usize;
+        at += blanks;
+        if blanks < CHUNK {
+            break;
+        }
+    }
     while let Some(b' ' | b'\n' | b'\r' | b'\t') = bytes.get(at) {
         at += 1;
     }
@@ -57,18 +106,14 @@ pub fn after_colon(bytes: &[u8], at: usize) -> Option<usize> {
 /// The end of the string that starts at an offset, and whether it has an escape.
 #[inline(always)]
 pub fn string_end(bytes: &[u8], open: usize) -> Option<(usize, bool)> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
     let (mut at, mut has_escape) = ((*bytes.get(open)? == b'"').then_some(open + 1)?, false);
     loop {
-        // Eight bytes at a time: subtracting borrows into the top bit of a quote, a backslash or a control character.
-        while let Some(eight) = bytes.get(at..at + 8).and_then(<[u8]>::first_chunk) {
-            let word = u64::from_le_bytes(*eight);
-            let [quotes, backslashes] = [word ^ (ONES * b'"' as u64), word ^ (ONES * b'\\' as u64)];
-            let borrows = quotes.wrapping_sub(ONES) | backslashes.wrapping_sub(ONES) | word.wrapping_sub(ONES * 0x20);
-            match borrows & !word & (ONES << 7) {
-                0 => at += 8,
+        while let Some(chunk) = chunk_at(bytes, at) {
+            let controls = chunk.min(u8x16::splat(0x1f)).simd_eq(chunk);
+            match (equal(chunk, b'"') | equal(chunk, b'\\') | controls).to_bitmask() {
+                0 => at += CHUNK,
                 found => {
-                    at += found.trailing_zeros() as usize / 8;
+                    at += found.trailing_zeros() as usize;
                     break;
                 }
             }

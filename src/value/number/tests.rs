@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use regex::Regex;
+use crate::matcher::Matcher;
 
 use super::{Number, NumberError};
 
@@ -43,7 +43,7 @@ fn evaluate(expression: &str) -> Result<String, NumberError> {
 fn check(table: &[(&str, &str)]) {
     for (expression, expected) in table {
         let actual = evaluate(expression).unwrap_or_else(|_| "error".to_owned());
-        let pattern = Regex::new(&format!("^{}$", expected.replace('.', r"\.").replace('+', r"\+"))).unwrap();
+        let pattern = Matcher::regex(&format!("^{}$", expected.replace('.', r"\.").replace('+', r"\+"))).unwrap();
         assert!(pattern.is_match(&actual), "{expression} gave {actual}, not {expected}");
     }
 }

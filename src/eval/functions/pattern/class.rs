@@ -1,10 +1,11 @@
 //! Go's character classes and escapes, rewritten for the `regex` crate. Each result can stand alone or in brackets.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 
 use super::translate::Fault;
 use crate::eval::functions::cursor::Cursor;
+use crate::matcher::Matcher;
+use crate::order::Gather;
 use crate::source::Str;
 
 pub const ANYTHING: &str = r"[\x00-\x{10FFFF}]";
@@ -17,7 +18,7 @@ pub fn alphabet(text: &str) -> Str {
     if text.is_ascii() {
         return Str::new_static(r"\x00-\x7F");
     }
-    let blocks: BTreeSet<u32> = text.chars().map(|c| u32::from(c) & !0xFF).collect();
+    let blocks = text.chars().map(|c| u32::from(c) & !0xFF).into_set();
     blocks.into_iter().map(|first| range(first, first + 0xFF)).collect()
 }
 
@@ -109,7 +110,7 @@ fn unicode(name: &str) -> Option<String> {
     let kinds: &[&str] = if is_script_code { &["gc"] } else { &["gc", "sc"] };
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphabetic()) && !name.starts_with("is");
     let mut classes = kinds.iter().map(|kind| format!(r"\p{{{kind}={name}}}"));
-    classes.find(|class| is_plain && regex::Regex::new(&format!("[{class}&&a]")).is_ok())
+    classes.find(|class| is_plain && Matcher::regex(&format!("[{class}&&a]")).is_some())
 }
 
 /// After a backslash: the one character that it stands for.

@@ -6,7 +6,6 @@ mod translate;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use regex::{Captures, Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
 use self::translate::translate;
@@ -14,6 +13,7 @@ use super::buffer::{Buffer, check_size};
 use super::cursor::Cursor;
 use super::{A_STRING, Arguments, CallError, Function, Outcome, Returns, STRING, room_for};
 use crate::limits;
+use crate::matcher::{Match, Matcher};
 use crate::source::Str;
 use crate::value::{Type, Value};
 
@@ -30,7 +30,7 @@ pub fn is_match(pattern: &str, text: &str) -> Outcome<Option<bool>> {
 
 struct Pattern {
     /// `None` if Go accepts the pattern but it is too large for us.
-    regex: Option<Regex>,
+    regex: Option<Matcher>,
     /// The name of each capturing group, or an empty one.
     groups: Vec<Str>,
 }
@@ -48,7 +48,7 @@ impl Pattern {
             }
             let invalid = |fault| CallError::argument(argument, format!("the pattern is not valid: {fault}"));
             let (translated, groups) = translate(source, &key.1).map_err(invalid)?;
-            let regex = RegexBuilder::new(&translated).size_limit(limits::PATTERN_BYTES).build().ok();
+            let regex = Matcher::regex(&translated);
             if compiled.len() >= limits::PATTERNS_KEPT {
                 compiled.clear();
             }
@@ -73,8 +73,8 @@ impl Pattern {
         self.shape(|_| Value::null(Type::String)).ty()
     }
 
-    fn extract(&self, captures: &Captures) -> Value {
-        self.shape(|group| captures.get(group).map_or(Value::null(Type::String), |text| Value::string(text.as_str())))
+    fn extract(&self, captures: &Match) -> Value {
+        self.shape(|group| captures.group(group).map_or(Value::null(Type::String), Value::string))
     }
 
     /// The whole match if there are no groups, else an object or a tuple of theirs.
@@ -88,7 +88,7 @@ impl Pattern {
     }
 
     /// Writes a replacement, with `$1`, `$name` and `${name}` filled in.
-    fn expand(&self, out: &mut Buffer, replacement: &str, captures: &Captures) -> Outcome<()> {
+    fn expand(&self, out: &mut Buffer, replacement: &str, captures: &Match) -> Outcome<()> {
         let mut rest = Cursor(replacement);
         while let Some(text) = rest.take_until("$") {
             out.push(text)?;
@@ -98,12 +98,12 @@ impl Pattern {
         out.push(rest.0)
     }
 
-    fn captured<'t>(&self, name: &str, captures: &Captures<'t>) -> &'t str {
+    fn captured<'t>(&self, name: &str, captures: &Match<'t>) -> &'t str {
         let found = match name.parse() {
-            Ok(number) if name == "0" || !name.starts_with('0') => captures.get(number),
-            _ => self.groups.iter().zip(1..).filter(|(group, _)| *group == name).find_map(|(_, n)| captures.get(n)),
+            Ok(number) if name == "0" || !name.starts_with('0') => captures.group(number),
+            _ => self.groups.iter().zip(1..).filter(|(group, _)| *group == name).find_map(|(_, n)| captures.group(n)),
         };
-        found.map_or("", |text| text.as_str())
+        found.unwrap_or_default()
     }
 }
 
@@ -124,7 +124,8 @@ fn match_type(arguments: &Arguments) -> Outcome<Type> {
 fn first_match(arguments: &Arguments) -> Outcome {
     let pattern = Pattern::for_extraction(arguments)?;
     let Some(regex) = &pattern.regex else { return Ok(Value::unseen(pattern.match_type())) };
-    let captures = regex.captures(arguments.text(1)).ok_or_else(|| CallError::new("the pattern does not match"))?;
+    let captures =
+        regex.matches(arguments.text(1)).next().ok_or_else(|| CallError::new("the pattern does not match"))?;
     Ok(pattern.extract(&captures))
 }
 
@@ -132,7 +133,7 @@ fn all_matches(arguments: &Arguments) -> Outcome {
     let pattern = Pattern::for_extraction(arguments)?;
     let Some(regex) = &pattern.regex else { return Ok(Value::unseen(Type::list(pattern.match_type()))) };
     let (mut matches, mut bytes) = (Vec::new(), 0usize);
-    for captures in regex.captures_iter(arguments.text(1)) {
+    for captures in regex.matches(arguments.text(1)) {
         let found = pattern.extract(&captures);
         bytes = bytes.saturating_add(found.summary().weight as usize);
         check_size(bytes)?;
@@ -148,10 +149,10 @@ fn replace(arguments: &Arguments) -> Outcome {
     if let Some(source) = sought.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
         let pattern = Pattern::compile(source, text, 1)?;
         let Some(regex) = &pattern.regex else { return Ok(Value::unseen(Type::String)) };
-        for captures in regex.captures_iter(text) {
-            out.push(&text[copied..captures.get_match().start()])?;
+        for captures in regex.matches(text) {
+            out.push(&text[copied..captures.range.start])?;
             pattern.expand(&mut out, replacement, &captures)?;
-            copied = captures.get_match().end();
+            copied = captures.range.end;
         }
     } else {
         for (start, _) in text.match_indices(sought) {

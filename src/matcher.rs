@@ -1,0 +1,67 @@
+//! Regular expressions and globs, on the one engine that every pattern can use.
+//!
+//! The `regex` crate's faster engines cost more to load into V8 than they save on the short texts that Terraform has.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use regex_automata::nfa::thompson::{self, pikevm};
+use regex_automata::util::captures::Captures;
+use regex_automata::util::iter::Searcher;
+use regex_automata::util::syntax;
+
+use crate::limits;
+
+#[derive(Clone, Debug)]
+pub struct Matcher {
+    machine: pikevm::PikeVM,
+    cache: RefCell<pikevm::Cache>,
+}
+
+impl Matcher {
+    /// `None` if it is not valid in the syntax of the `regex` crate, or is too large.
+    pub fn regex(pattern: &str) -> Option<Matcher> {
+        Matcher::new(pattern, syntax::Config::new())
+    }
+
+    /// `None` if it is too large.
+    pub fn glob(glob: &globset::Glob) -> Option<Matcher> {
+        Matcher::new(glob.regex(), syntax::Config::new().utf8(false).dot_matches_new_line(true))
+    }
+
+    fn new(pattern: &str, syntax: syntax::Config) -> Option<Matcher> {
+        let config = thompson::Config::new().utf8(syntax.get_utf8()).nfa_size_limit(Some(limits::PATTERN_BYTES));
+        let machine = pikevm::Builder::new().syntax(syntax).thompson(config).build(pattern).ok()?;
+        Some(Matcher { cache: machine.create_cache().into(), machine })
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        self.machine.is_match(&mut self.cache.borrow_mut(), text)
+    }
+
+    /// Every match, from left to right.
+    pub fn matches<'t>(&self, text: &'t str) -> impl Iterator<Item = Match<'t>> {
+        let mut searcher = Searcher::new(text.into());
+        std::iter::from_fn(move || {
+            let mut captures = self.machine.create_captures();
+            let found = searcher.advance(|rest| {
+                self.machine.search(&mut self.cache.borrow_mut(), rest, &mut captures);
+                Ok(captures.get_match())
+            })?;
+            Some(Match { range: found.range(), text, captures })
+        })
+    }
+}
+
+pub struct Match<'t> {
+    pub range: Range<usize>,
+    text: &'t str,
+    captures: Captures,
+}
+
+impl<'t> Match<'t> {
+    /// What a group captured. Group 0 is the whole match.
+    pub fn group(&self, number: usize) -> Option<&'t str> {
+        self.text.get(self.captures.get_group(number)?.range())
+    }
+}
