@@ -1,7 +1,7 @@
 //! Resources whose `id` is their name, so that a join works whichever of the two each side uses.
 
 use super::{Inventory, Wanted, address, symbols};
-use crate::value::{Symbol, Value};
+use crate::value::{PathStep, Symbol, Value};
 
 /// Each type, and the attribute that its `id` repeats.
 const NAMED: [(&str, &str); 4] =
@@ -27,7 +27,7 @@ impl Inventory<'_> {
         let is_given = |name: &&Value| {
             name.as_str().is_some() || name.comparable_symbol().is_some_and(|symbol| symbol.instance != *instance)
         };
-        let id = || symbols::standing_for(symbols::root(instance).then(".id"));
+        let id = || symbols::standing_for(symbols::root(instance).then(PathStep::Attribute("id".into())));
         Some(attrs.get(attribute).filter(is_given).cloned().unwrap_or_else(id))
     }
 }

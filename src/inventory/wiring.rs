@@ -5,7 +5,7 @@
 use super::planned::PlanFile;
 use super::{address, symbols};
 use crate::plan::{Expression, Module, ModuleCall, Resource};
-use crate::value::Symbol;
+use crate::value::{PathStep, Symbol};
 
 /// A module instance, and the calls that lead to it.
 #[derive(Clone)]
@@ -66,7 +66,7 @@ impl<'p, 'a> Position<'p, 'a> {
                     call.module.outputs.get(last)?.expression.clone()
                 }
                 _ => {
-                    let symbol = symbols::root(&self.inside(owner)).then(format_args!(".{last}"));
+                    let symbol = symbols::root(&self.inside(owner)).then(PathStep::Attribute(last.into()));
                     return (symbol.is_identity() && plan.change(&symbol.instance).is_some()).then_some(symbol);
                 }
             };

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Kind, Marks, Number, Type, Value};
+use super::{Kind, Marks, Number, PathStep, Type, Value};
 use crate::source::Str;
 
 #[derive(Clone, Debug)]
@@ -39,8 +39,13 @@ pub struct Symbol {
 }
 
 impl Symbol {
-    pub fn then(&self, step: impl fmt::Display) -> Symbol {
-        Symbol { path: smol_str::format_smolstr!("{}{step}", self.path), ..self.clone() }
+    pub fn then(&self, step: PathStep) -> Symbol {
+        let path = match step {
+            // A plan has many unknown attributes, and formatting is slow.
+            PathStep::Attribute(name) => Str::from_iter([self.path.as_str(), ".", name.as_str()]),
+            other => smol_str::format_smolstr!("{}{other}", self.path),
+        };
+        Symbol { instance: self.instance.clone(), path, is_comparable: self.is_comparable }
     }
 
     /// Whether it tells one managed instance from all others. A data source may describe any of them.

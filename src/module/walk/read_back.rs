@@ -77,7 +77,7 @@ fn open(ty: Type, symbol: Symbol, attributes: Value) -> Value {
 
 /// A written value after a provider has had it: a number may be a string, a list a set, and a block has more fields.
 fn converted(value: &Value, whole: &Symbol, step: PathStep) -> Value {
-    let symbol = || whole.then(&step);
+    let symbol = || whole.then(step.clone());
     let parts = match &value.kind {
         Kind::Unknown(unknown) if !unknown.ty.is_primitive() => {
             return Value::from(Unknown { symbol: unknown.symbol.clone(), ..Unknown::of(Type::Dynamic) }).within(value);

@@ -62,8 +62,12 @@ impl<'a> Mask<'a> {
         items.binary_search_by_key(&index, |(at, _)| *at).map_or(&Mask::Nothing, |at| &items[at].1)
     }
 
+    #[inline(always)]
     pub fn attribute(&self, name: &str) -> &Mask<'a> {
-        let Mask::Attributes(attributes) = self else { return &Mask::Nothing };
-        attributes.binary_search_by(|(own, _)| (**own).cmp(name)).map_or(&Mask::Nothing, |at| &attributes[at].1)
+        if let Mask::Attributes(attributes) = self { named(attributes, name) } else { &Mask::Nothing }
     }
+}
+
+fn named<'m, 'a>(attributes: &'m [(Cow<'a, str>, Mask<'a>)], name: &str) -> &'m Mask<'a> {
+    attributes.binary_search_by(|(own, _)| (**own).cmp(name)).map_or(&Mask::Nothing, |at| &attributes[at].1)
 }
