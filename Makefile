@@ -21,7 +21,8 @@ export PATH := $(if $(findstring $(TOOLS),$(PATH)),,$(TOOLS):)$(PATH)
 export CHECKPOINT_DISABLE := 1
 
 WASM_FLAGS_release := --profile wasm
-WASM_FEATURES_release := -C target-feature=+simd128
+# V8 compiles a whole function on its first call, so large ones are kept apart. It copies memory by a slow call.
+WASM_RUSTFLAGS_release := -C target-feature=+simd128 -C llvm-args=--inline-max-stacksize=64 -C llvm-args=--max-store-memcpy=8
 WASM_FLAGS_quick := --profile quick --no-opt
 
 NODE_MODULES := node_modules/.package-lock.json
@@ -96,7 +97,7 @@ dist: build $(PLAYGROUND)
 $(WASM): Cargo.toml Cargo.lock build.rs $(shell find src rules pkg/core)
 	@scripts/install-tools rust wasm-pack wasm-opt wasm-bindgen
 	@rm -rf pkg/wasm && mkdir pkg/wasm && touch $@.new
-	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="$(WASM_FEATURES_$(PROFILE))" wasm-pack --quiet build pkg/core \
+	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="$(WASM_RUSTFLAGS_$(PROFILE))" wasm-pack --quiet build pkg/core \
 	  $(WASM_FLAGS_$(PROFILE)) --target web --mode no-install --out-dir ../wasm --out-name tfgate --no-pack
 	@rm pkg/wasm/.gitignore && mv $@.new $@
 

@@ -7,7 +7,7 @@ const COULD_NOT_CHECK = 2;
 
 // Node cannot exit while V8 is optimising a function, and by default V8 starts on that within milliseconds.
 // With this budget a short run never does, and a long one still soon gets fast code.
-const OPTIMISE_LATER = "--wasm-tiering-budget=100000000";
+const OPTIMISE_LATER = "--wasm-tiering-budget=30000000";
 
 // A run uses a small part of the code, and each function is validated anyway when it is compiled.
 const VALIDATE_LATER = "--wasm-lazy-validation";

@@ -171,5 +171,5 @@ fn string_around(text: &str, at: usize) -> (Option<Text<'_>>, usize) {
     let start = memchr::memrchr_iter(b'"', &text.as_bytes()[..at]).find(is_bare).unwrap_or(at);
     let mut later = memchr::memchr_iter(b'"', &text.as_bytes()[at..]).map(|quote| at + quote);
     let end = later.find(is_bare).map_or(text.len(), |quote| quote + 1);
-    (serde_json::from_str(&text[start..end]).ok(), end)
+    (Reader::new(&text[start..end]).read(), end)
 }

@@ -52,7 +52,7 @@ impl From<serde_json::Error> for JsonError {
     }
 }
 
-/// A string, borrowed unless it has escapes. Half a surrogate pair becomes U+FFFD, as in Terraform.
+/// A string, borrowed unless it has escapes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Text<'a>(Cow<'a, str>);
 
@@ -66,7 +66,7 @@ impl Deref for Text<'_> {
 
 impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Text<'a>, D::Error> {
-        deserializer.deserialize_bytes(TextVisitor)
+        deserializer.deserialize_str(TextVisitor)
     }
 }
 
@@ -87,19 +87,8 @@ impl<'a> Visitor<'a> for TextVisitor {
         Ok(Text(text.to_string().into()))
     }
 
-    fn visit_borrowed_bytes<E: serde::de::Error>(self, bytes: &'a [u8]) -> Result<Text<'a>, E> {
-        str::from_utf8(bytes).map(|text| Text(text.into())).map_err(E::custom)
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text<'a>, E> {
-        if let Ok(text) = str::from_utf8(bytes) {
-            return Ok(Text(text.to_string().into()));
-        }
-        // A lone surrogate arrives as three invalid bytes, of which only the first is 0xED.
-        let chunks = bytes.utf8_chunks();
-        Ok(Text(
-            chunks.flat_map(|chunk| [chunk.valid(), if chunk.invalid() == [0xED] { "\u{fffd}" } else { "" }]).collect(),
-        ))
+    fn visit_string<E>(self, text: String) -> Result<Text<'a>, E> {
+        Ok(Text(text.into()))
     }
 }
 
@@ -178,6 +167,12 @@ mod tests {
         let value = decode(r#" {"n": 123456789012345678901234567890.5, "s": "a\ud800\u00e9"} "#).unwrap();
         assert_eq!(value.get("n").unwrap().as_number().unwrap().to_string(), "123456789012345678901234567890.5");
         assert_eq!(value.get("s").unwrap().as_str().unwrap(), "a\u{fffd}é");
+    }
+
+    #[test]
+    fn undoes_escapes_as_serde_json_does() {
+        let text = r#""é\"\\\/\b\f\n\r\t\u0041\ud83d\ude00\u005c\\u0041 end""#;
+        assert_eq!(decode(text).unwrap().as_str().unwrap(), &serde_json::from_str::<String>(text).unwrap());
     }
 
     #[test]

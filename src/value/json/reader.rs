@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use serde_json::value::RawValue;
 
-use super::{JsonError, Text, scan};
+use super::{JsonError, scan};
 use crate::limits::JSON_DEPTH;
 
 /// The text of one well-formed value. Only a `Reader` can give one.
@@ -97,11 +97,8 @@ impl<'a> Reader<'a> {
         let start = self.offset;
         let (end, has_escape) = scan::string_end(self.text.as_bytes(), start)?;
         self.offset = end;
-        if has_escape {
-            unescaped(self.text.get(start..end)?)
-        } else {
-            self.text.get(start + 1..end - 1).map(Cow::Borrowed)
-        }
+        let inside = self.text.get(start + 1..end - 1)?;
+        if has_escape { unescaped(inside).map(Cow::Owned) } else { Some(Cow::Borrowed(inside)) }
     }
 
     #[inline(always)]
@@ -140,9 +137,34 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The inside of a well-formed string. Half a surrogate pair becomes U+FFFD, as in Terraform.
 #[inline(never)]
-fn unescaped(quoted: &str) -> Option<Cow<'_, str>> {
-    serde_json::from_str::<Text>(quoted).ok().map(|text| text.0)
+fn unescaped(mut rest: &str) -> Option<String> {
+    let mut text = String::with_capacity(rest.len());
+    while let Some(backslash) = rest.bytes().position(|byte| byte == b'\\') {
+        text += rest.get(..backslash)?;
+        rest = rest.get(backslash..)?;
+        let character = match rest.as_bytes().get(1)? {
+            b'u' => {
+                let units = std::iter::from_fn(|| {
+                    let (digits, after) = rest.strip_prefix("\\u")?.split_at_checked(4)?;
+                    rest = after;
+                    u16::from_str_radix(digits, 16).ok()
+                });
+                text.extend(char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)));
+                continue;
+            }
+            b'b' => '\u{8}',
+            b'f' => '\u{c}',
+            b'n' => '\n',
+            b'r' => '\r',
+            b't' => '\t',
+            same => char::from(*same),
+        };
+        text.push(character);
+        rest = rest.get(2..)?;
+    }
+    Some(text + rest)
 }
 
 fn sound<T>(result: Option<T>) -> Result<T, Error> {
