@@ -23,7 +23,7 @@ impl Identity {
 
     fn fingerprint(&self, occurrence: usize) -> String {
         let digest = Sha256::digest(serde_json::json!([self.rule, self.file, self.address, occurrence]).to_string());
-        digest.iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+        format!("{:032x}", u128::from_be_bytes(std::array::from_fn(|at| digest[at])))
     }
 }
 

@@ -13,6 +13,9 @@ fn is_unsafe(c: char) -> bool {
 
 /// With each such character spelt as an escape, which means the same inside a JSON or HCL string.
 pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+        return without_commands(text);
+    }
     let mut safe = String::with_capacity(text.len());
     let mut characters = text.chars().peekable();
     while let Some(c) = characters.next() {
@@ -31,6 +34,9 @@ pub fn one_line(text: &str) -> String {
 
 /// GitHub Actions obeys `::name` after a line's indent and `##[name]` anywhere, as Azure Pipelines does `##vso[name]`.
 pub fn without_commands(text: &str) -> String {
+    if !text.as_bytes().array_windows().any(|pair| matches!(pair, b"::" | b"##")) {
+        return text.into();
+    }
     let is_command =
         |line: &str| line.trim_start().strip_prefix("::").is_some_and(|name| name.starts_with(char::is_alphabetic));
     // The first line goes on from whatever is printed before it.

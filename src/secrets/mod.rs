@@ -11,6 +11,7 @@ mod value;
 mod walk;
 mod whole;
 
+use std::cell::RefCell;
 use std::ops::{Deref, Range};
 
 use rustc_hash::FxHashSet;
@@ -36,6 +37,9 @@ pub const HIDDEN: &str = "(sensitive)";
 /// This many bytes of a random text are as good as a copy of it.
 const TELLING_START: usize = 12;
 
+const LONGEST_HARMLESS: usize = 256;
+const MOST_HARMLESS: usize = 4096;
+
 /// Text with its secrets hidden. Only this module can make one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -58,6 +62,8 @@ pub struct Secrets {
     variables: FxHashSet<Str>,
     walk: Walk,
     trusts_text: bool,
+    /// Short texts that were found to hold no secret. Keys, rules and messages come again and again.
+    harmless: RefCell<FxHashSet<Str>>,
 }
 
 impl Secrets {
@@ -141,6 +147,7 @@ impl Secrets {
 
     /// Hides copies of this text and of its lines, unless too short or common to tell a copy from a coincidence.
     pub fn add_text(&mut self, text: &str) {
+        self.harmless.take();
         self.copies.add(text);
         if !text.is_ascii() {
             [text.to_uppercase(), text.to_lowercase()].iter().for_each(|cased| self.copies.add(cased));
@@ -185,6 +192,7 @@ impl Secrets {
     }
 
     pub fn absorb(&mut self, other: Secrets) {
+        self.harmless.take();
         self.copies.absorb(other.copies);
         self.credentials.absorb(other.credentials);
         self.spans.extend(other.spans);
@@ -217,9 +225,22 @@ impl Secrets {
     }
 
     fn copies_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut harmless = self.harmless.borrow_mut();
+        let is_short = text.len() <= LONGEST_HARMLESS;
+        if is_short && harmless.contains(text) {
+            return Vec::new();
+        }
         let search = |reading: &[u8]| self.copies.find(reading).chain(self.embedded_in(reading)).collect();
-        let found = encoded::find(text.as_bytes(), &search).into_iter();
-        merged(found.map(|at| text.floor_char_boundary(at.start)..text.ceil_char_boundary(at.end)).collect())
+        let found = encoded::find(text.as_bytes(), &search);
+        if is_short && found.is_empty() {
+            if harmless.len() == MOST_HARMLESS {
+                harmless.clear();
+            }
+            harmless.insert(text.into());
+        }
+        merged(
+            found.into_iter().map(|at| text.floor_char_boundary(at.start)..text.ceil_char_boundary(at.end)).collect(),
+        )
     }
 }
 

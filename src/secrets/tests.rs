@@ -21,6 +21,15 @@ fn shown(text: &str, secrets: &Secrets) -> String {
 }
 
 #[test]
+fn a_text_that_was_harmless_is_hidden_once_it_is_known_for_a_secret() {
+    let (mut told, mut absorbing) = (Secrets::default(), Secrets::default());
+    assert!(!told.has_copy_in("Xk29-vv81q") && !absorbing.has_copy_in("Xk29-vv81q"));
+    told.add_text("Xk29-vv81q");
+    absorbing.absorb(knowing(&["Xk29-vv81q"]));
+    assert!(told.has_copy_in("Xk29-vv81q") && absorbing.has_copy_in("Xk29-vv81q"));
+}
+
+#[test]
 fn names_match_on_their_last_word() {
     for name in ["password", "db_password", "PGPASSWORD", "clientSecret", "x-auth-token", "apiKey", "password_wo"] {
         assert!(is_secret_name(name), "{name}");
