@@ -1,7 +1,7 @@
 // Joins and lines, on source alone, on a plan alone and on both.
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { judge, outcomes, planFolder, policy } from "./policy-support.js";
@@ -185,5 +185,59 @@ describe("a source that has changed since the plan", () => {
     const { status, findings } = await check(["plan.json"], { cwd });
     const rules = findings.map(({ rule }) => rule).sort();
     assert.deepEqual([status, rules], [1, ["lint/stale-source", "terraform/condition", "terraform/errored-plan"]]);
+  });
+});
+
+describe("what a plan does not keep of its source", () => {
+  const made = planned({
+    "main.tf": `variable "size" { default = 1 }
+      locals {
+        copies = 2
+        ports  = [22, 80]
+        tags   = { team = "web" }
+      }
+      resource "terraform_data" "a" {
+        count = local.copies
+        input = { ports = local.ports, tags = local.tags, size = var.size }
+      }`,
+  });
+  const messages = async (cwd, args = ["plan.json"], stdin = undefined) =>
+    (await check(args, { cwd, stdin })).findings.map(({ rule, message }) => `${rule}: ${message}`).join("\n");
+  async function copy(files) {
+    const cwd = folderWith(files);
+    cpSync(await made, cwd, { recursive: true });
+    return cwd;
+  }
+
+  for (const [from, to, difference] of [
+    ["copies = 2", "copies = 1", /stale-source: .*terraform_data.a\[1\] is not in the source/],
+    ['"web"', '"data"', /stale-source: .*"input" of terraform_data.a\[0\] has another value/],
+    ["team =", 'owner = "me", team =', /has another value/],
+    ["[22, 80]", "[22]", /has another value/],
+    ["[22, 80]", "[22, 8080]", /has another value/],
+    ["[22, 80]", '["80", "22"]', /^$/],
+  ]) {
+    test(`a local that becomes ${to}`, async () => {
+      const cwd = await copy();
+      edit(cwd, "main.tf", from, to);
+      assert.match(await messages(cwd), difference);
+    });
+  }
+
+  test("a dynamic block", async () => {
+    const cwd = planFolder("harvester-literal-password");
+    const text = readFileSync(join(cwd, "main.tf"), "utf8");
+    writeFileSync(join(cwd, "main.tf"), text.replace(/(dynamic.*ssh_user\s*= )"\w+"/s, '$1"someone"'));
+    assert.match(await messages(cwd), /"harvester_config" of \S*in_dynamic_block has another value/);
+  });
+
+  test("values that are given beside a plan are compared with its own, or said to be ignored", async () => {
+    const cwd = await copy({ "same.tfvars": "size = 1", "other.tfvars": "size = 2", "terraform.tfvars": "size = 3" });
+    const [plan, differs] = [readFileSync(join(cwd, "plan.json")), /^lint.ignored-value: .*another value for var.size/];
+    assert.equal(await messages(cwd), "");
+    assert.equal(await messages(cwd, ["plan.json", "--var-file", "same.tfvars"]), "");
+    assert.match(await messages(cwd, ["plan.json", "--var-file", "other.tfvars"]), differs);
+    assert.match(await messages(cwd, ["plan.json", "--var", "size=2"]), differs);
+    assert.match(await messages(cwd, ["-", "--var-file", "same.tfvars"], plan), /^lint.ignored-value: .*are ignored/);
   });
 });

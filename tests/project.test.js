@@ -302,6 +302,63 @@ describe("layouts", () => {
   });
 });
 
+describe("nothing goes unchecked in silence", () => {
+  const files = { "main.tf": MODULE, "dev.tfvars": "size = 1\n", "envs/prod.tfvars": "size = 200\n" };
+  const places = ({ findings }) => findings.map(({ rule, file }) => `${rule} ${file}`).sort();
+  const [INVALID, UNCHECKED] = ["terraform/validation", "lint/unchecked-file"];
+
+  test("with no path, a module is checked with each of its variables files", async () => {
+    const cwd = repository({ ...files, "examples/a/main.tf": "{", "examples/a/a.tfvars": "" });
+    const found = await check([], { cwd });
+    assert.deepEqual([places(found), found.summary.environments], [[`${INVALID} envs/prod.tfvars`], 2]);
+    for (const args of [["--var", "size=1"], ["--var-file", "dev.tfvars"], ["."]]) {
+      assert.equal((await check(args, { cwd })).status, 0);
+    }
+    assert.equal((await tfgate(["preview"], { cwd })).status, 0);
+  });
+
+  test("a module that is named is checked alone, and the files left out are noted", async () => {
+    const cwd = repository({ ...files, "terraform.tfvars": "size = 2", "backend.tfvars": "" });
+    assert.deepEqual(places(await check(["."], { cwd })), [`${UNCHECKED} dev.tfvars`, `${UNCHECKED} envs/prod.tfvars`]);
+  });
+
+  test("so is a file that tfgate.hcl does not list", async () => {
+    const more = { "envs/prod.tfvars": "size = 2", "new/qa.tfvars": "size = 200", "a.auto.tfvars": "" };
+    assert.deepEqual(places(await run("", more)), [`${UNCHECKED} new/qa.tfvars`]);
+    assert.deepEqual(places(await run('exclude = ["new"]', more)), []);
+    assert.deepEqual(places(await run("", more, ["--env", "dev"])), []);
+  });
+
+  test("a folder of variables files stands for their environments", async () => {
+    const cwd = repository({ ...files, "envs/other.tfvars": "colour = 1" });
+    const expected = [`${UNCHECKED} envs/other.tfvars`, `${INVALID} envs/prod.tfvars`];
+    assert.deepEqual(places(await check(["envs"], { cwd })), expected);
+    assert.deepEqual(places(await check(["envs", "--module", "."], { cwd })), expected);
+    assert.equal((await run("", {}, ["envs"])).summary.environments, 2);
+  });
+
+  test("--module counts whatever the path is", async () => {
+    const cwd = repository({
+      "main.tf": "",
+      "a/b/c/main.tf": MODULE,
+      "values/x.tfvars": "size = 200",
+      "z/main.tf": "{",
+    });
+    assert.deepEqual(places(await check(["values", "--module", "a/b/c"], { cwd })), [`${INVALID} values/x.tfvars`]);
+    assert.equal((await check(["--module", "z"], { cwd })).status, 1);
+    for (const path of ["z", "z/main.tf"]) {
+      await refused(["check", path, "--module", "a/b/c"], cwd, /would not be checked/);
+    }
+    await refused(["check", "z", "--module", "rke2"], cwd, /would not be checked/);
+    await refused(["check", "--module", "nowhere"], cwd, /cannot read nowhere/);
+  });
+
+  test("a path that is one of tfgate's own files is told its option", async () => {
+    await refused(["check", "policies/small.policy.hcl"], project(), /--policy policies/);
+    await refused(["check", "tfgate.hcl"], project(), /--config tfgate.hcl/);
+  });
+});
+
 describe("waivers", () => {
   test("go by rule, address and environment, and keep their reason", async () => {
     const { status, suppressed, summary } = await run(waiver("policy/*", 'address = "terraform_data.disk"'));

@@ -14,6 +14,8 @@ mod rendering;
 mod rules;
 mod secrets;
 mod selection;
+mod subject;
+mod unchecked;
 mod views;
 mod workspace;
 
@@ -23,16 +25,13 @@ pub use preview::{Preview, PreviewDocument};
 pub use workspace::{Options, Workspace};
 
 use crate::files::path;
-use crate::host::Kind;
 use crate::inventory::PlanFile;
-use crate::limits;
-use crate::module::config::is_source_file;
-use crate::module::inputs::Argument;
 use crate::plan::{self, Plan};
 pub use crate::project::Environment;
 use crate::report::Report;
 use crate::secrets::Secrets;
 use policies::Policies;
+use subject::Subject;
 
 /// What the checks have found, and the secrets to keep out of it.
 #[derive(Default)]
@@ -46,13 +45,6 @@ impl Checked {
         self.report.absorb(other.report);
         self.secrets.absorb(other.secrets);
     }
-}
-
-/// What a path on the command line turns out to be.
-pub enum Subject {
-    Source(Environment),
-    /// The path of a plan, or `None` for standard input.
-    Plan(Option<String>),
 }
 
 impl Workspace<'_> {
@@ -69,7 +61,7 @@ impl Workspace<'_> {
             };
             all.absorb(self.showing(progress::of_many(index, subjects.len()), work).await?);
         }
-        all.report.findings.extend(self.stray_notes());
+        all.report.findings.extend(self.unchecked_files(paths, &subjects).await?);
         let is_whole = self.covers_project(paths, all.report.checked.environments);
         self.note_unread_settings(paths, &mut all.report.checked).await;
         self.conclude(all, is_whole, &policies).await
@@ -84,39 +76,6 @@ impl Workspace<'_> {
         self.conclude(all, false, &policies).await
     }
 
-    async fn subject(&self, written: &str) -> Result<Subject, Failure> {
-        if written == "-" {
-            return Ok(Subject::Plan(None));
-        }
-        let interface = self.named_interface().await;
-        if let Some(interface) = interface.filter(|interface| written == "." || written == interface.name) {
-            return Ok(Subject::Source(self.environment(self.locate(&interface.name), None).await));
-        }
-        let path = self.locate(written);
-        let found = self.host.inspect(&path).await.map_err(|why| Failure::unreadable(written, why))?;
-        let own_folder = path::join(&path, "..");
-        let (folder, file) = match found.kind {
-            Kind::Directory => (path, None),
-            _ if is_source_file(&path) => (own_folder, None),
-            _ if crate::project::is_variables_file(&path) => {
-                self.files.allow(self.host, &path).await;
-                (self.named_module().unwrap_or(own_folder), Some(Argument::File(path)))
-            }
-            _ if found.size > limits::PLAN_BYTES => {
-                return Err(Failure::unreadable(
-                    written,
-                    format!("it is past the limit of {} MiB for a plan", limits::PLAN_BYTES >> 20),
-                ));
-            }
-            _ => return Ok(Subject::Plan(Some(path))),
-        };
-        Ok(Subject::Source(self.environment(folder, file).await))
-    }
-
-    fn named_module(&self) -> Option<String> {
-        self.options.module.as_ref().map(|module| self.locate(module))
-    }
-
     async fn check_plan_file(&self, path: Option<&str>, policies: &mut Policies<'_>) -> Result<Checked, Failure> {
         let (name, bytes) = match path {
             Some(path) => (self.files.display(path), self.host.read_file(path).await),
@@ -125,8 +84,7 @@ impl Workspace<'_> {
         let bytes = bytes.map_err(|why| Failure::unreadable(&name, why))?;
         let mut folder = if self.named_interface().await.is_some() { None } else { self.named_module() };
         if let (None, Some(beside)) = (&self.options.module, path.and_then(path::parent)) {
-            let entries = self.host.list_dir(&beside).await.unwrap_or_default();
-            folder = entries.iter().any(|entry| is_source_file(&entry.name)).then_some(beside);
+            folder = self.is_module(&beside).await.then_some(beside);
         }
         let environment = self.environment_of_plan(folder).await?;
         self.showing(progress::of_plan(bytes.len()), self.check_plan(name, &bytes, environment.as_ref(), policies))
@@ -169,19 +127,18 @@ impl Workspace<'_> {
         let mut plan = PlanFile::new(name.clone(), &plan).map_err(|error| Failure::of_plan(&name, error))?;
         plan.conformed = self.conform(&plan).await;
         let plan = &plan;
-        match source {
-            Some(environment) => {
-                self.evaluate(environment, Some(plan), |source| {
-                    self.reviewed(Change { source: Some(source), plan: Some(plan) }, Some(environment), policies)
-                })
-                .await
-            }
-            None => {
-                self.settle(&self.files.cwd, |_| {
-                    self.reviewed(Change { source: None, plan: Some(plan) }, None, policies).map(Some)
-                })
-                .await
-            }
-        }
+        let Some(environment) = source else {
+            let alone = Change { source: None, plan: Some(plan) };
+            let mut checked = self.settle(&self.files.cwd, |_| self.reviewed(alone, None, policies).map(Some)).await?;
+            checked.report.findings.extend(self.ignored_values(&name));
+            return Ok(checked);
+        };
+        self.evaluate(environment, Some(plan), |source| {
+            let both = Change { source: Some(source), plan: Some(plan) };
+            let mut checked = self.reviewed(both, Some(environment), policies)?;
+            checked.report.findings.extend(self.overruled_values(source.setup.inputs, &name));
+            Ok(checked)
+        })
+        .await
     }
 }

@@ -4,35 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Environment, Failure, Subject, Workspace};
 use crate::files::{path, project_folder};
-use crate::finding::Finding;
 use crate::host::Kind;
 use crate::module::config::is_source_file;
 use crate::module::inputs::Argument;
-use crate::project::{self, FILE_NAME, Layout, Pattern};
-use crate::source::Span;
+use crate::project::{self, FILE_NAME, Layout, Pattern, Survey};
 use crate::suggest::suggestion;
 
-const UNCHECKED_FILE: &str = "lint/unchecked-file";
-
 impl Workspace<'_> {
-    /// With no path, the environments of `tfgate.hcl`, or else the working folder.
     pub(super) async fn subjects(&self, paths: &[String]) -> Result<Vec<Subject>, Failure> {
-        let means_this_module = self.options.environments.is_empty()
-            && self.named_var_file().is_some()
-            && self.is_module(&self.files.cwd).await;
-        let is_built_in = self.named_interface().await.is_some();
-        if paths.is_empty() && !self.project.environments.is_empty() && !means_this_module && !is_built_in {
-            let chosen = self.chosen(self.project.environments.clone(), &self.project.folder)?;
-            if chosen.is_empty() {
-                let failure = Failure::new(format!("no environment of {FILE_NAME} has the module that --module names"));
-                return Err(failure.help("to check that module alone, name its folder as the path"));
-            }
-            return Ok(self.completed(chosen).await.into_iter().map(Subject::Source).collect());
-        }
         let (here, mut subjects) = ([".".to_string()], Vec::new());
-        for written in if paths.is_empty() { &here } else { paths } {
+        let is_built_in = self.named_interface().await.is_some();
+        if paths.is_empty() && !is_built_in {
+            subjects.extend(self.completed(self.unnamed().await?).await.into_iter().map(Subject::Source));
+        }
+        for written in if paths.is_empty() && subjects.is_empty() { &here } else { paths } {
             match if is_built_in { Vec::new() } else { self.environments_at(&self.locate(written)).await? } {
-                none if none.is_empty() => subjects.push(self.subject(written).await?),
+                none if none.is_empty() => subjects.extend(self.itself(written).await?),
                 some => subjects.extend(self.completed(some).await.into_iter().map(Subject::Source)),
             }
         }
@@ -46,10 +33,36 @@ impl Workspace<'_> {
         Ok(subjects)
     }
 
+    /// What a run with no path is about: the environments of `tfgate.hcl`, or else those of the module in the working
+    /// folder. With none, it is about that folder.
+    async fn unnamed(&self) -> Result<Vec<Environment>, Failure> {
+        let (options, here) = (&self.options, &self.files.cwd);
+        let is_alone = options.environments.is_empty() && self.is_module(here).await;
+        if self.project.environments.is_empty() {
+            let is_plain = options.variables.is_empty() && options.module.is_none() && !options.first_plan;
+            if !is_alone || !is_plain || self.variables_files(here, Some(here)).await?.is_empty() {
+                return Ok(Vec::new());
+            }
+            let mut found = self.discovered(here).await?.environments;
+            found.retain(|environment| environment.folder == *here && !environment.arguments.is_empty());
+            return Ok(found);
+        }
+        if is_alone && self.named_var_file().is_some() {
+            return Ok(Vec::new());
+        }
+        match self.chosen(self.project.environments.clone(), &self.project.folder)? {
+            none if none.is_empty() => {
+                Err(Failure::new(format!("no environment of {FILE_NAME} has the module that --module names"))
+                    .help("to check that module alone, name its folder as the path"))
+            }
+            chosen => Ok(chosen),
+        }
+    }
+
     /// For the commands that show a single environment.
     pub async fn one_environment(&self, written: Option<&str>) -> Result<Environment, Failure> {
-        let mut sources = Vec::new();
-        for subject in self.subjects(&Vec::from_iter(written.map(String::from))).await? {
+        let (mut sources, here) = (Vec::new(), self.project.environments.is_empty().then_some("."));
+        for subject in self.subjects(&Vec::from_iter(written.or(here).map(String::from))).await? {
             let Subject::Source(environment) = subject else {
                 return Err(
                     Failure::new("this takes a module's folder or a .tfvars file").help("for a plan, run tfgate check")
@@ -62,13 +75,16 @@ impl Workspace<'_> {
             (_, Some(folder)) if self.options.environments.is_empty() && self.is_module(&folder).await => {
                 Ok(self.environment(folder, None).await)
             }
+            ([Environment { name: None, .. }, ..], _) => {
+                Err(Failure::new("there are several variables files").help("name one of them as the path"))
+            }
             _ => Err(Failure::new("there are several environments")
                 .help(format!("pick one with --env: {}", listed(&sources)))),
         }
     }
 
-    /// The environments that a variables file or a module's file takes part in: those of `tfgate.hcl`, or if it
-    /// declares none, those that the layout around the file shows. The path is absolute.
+    /// The environments that a module's file, a variables file or a folder of those takes part in: those of
+    /// `tfgate.hcl`, or if it declares none, those that the layout around it shows. The path is absolute.
     pub async fn environments_of(&self, file: &str) -> Result<Vec<Environment>, Failure> {
         if !self.project.environments.is_empty() {
             return self.reading(file, self.project.environments.clone()).await;
@@ -121,7 +137,9 @@ impl Workspace<'_> {
 
     async fn environments_in(&self, folder: &str) -> Result<Vec<Environment>, Failure> {
         self.files.allow_project(self.host, folder).await;
-        let is_alone = self.is_module(folder).await && self.options.environments.is_empty();
+        let is_alone = self.is_module(folder).await
+            && self.options.environments.is_empty()
+            && self.named_module().is_none_or(|module| module == folder);
         let mut within = self.project.environments.clone();
         within.retain(|environment| path::is_within(&environment.folder, folder));
         let mut own = within.iter().filter(|environment| environment.folder == folder);
@@ -135,11 +153,10 @@ impl Workspace<'_> {
             }
             _ if is_alone && own.next().is_none() => Vec::new(),
             Some(_) if within.is_empty() && self.options.environments.is_empty() => Vec::new(),
-            _ if within.is_empty() => {
-                let Layout { environments, strays } = self.discovered(folder).await?;
-                self.strays.borrow_mut().extend(strays.into_iter().filter(|_| self.options.environments.is_empty()));
-                environments
-            }
+            _ if within.is_empty() => match self.discovered(folder).await?.environments {
+                none if none.is_empty() => self.environments_of(folder).await?,
+                found => found,
+            },
             _ => within,
         })
     }
@@ -190,20 +207,20 @@ impl Workspace<'_> {
         self.load(|runtime| project::discover(runtime, &self.library, &self.project, folder)).await
     }
 
-    /// A note for each variables file that the search for environments could not place.
-    pub(super) fn stray_notes(&self) -> impl Iterator<Item = Finding> {
-        self.strays.take().into_iter().map(|file| {
-            let note = Finding::note(UNCHECKED_FILE, Span::NONE, "this file fits no one module, so it was not checked");
-            let help = format!("give it an environment in {FILE_NAME}, or exclude it there");
-            Finding { file: Some(self.files.display(&file)), ..note.help(help) }
-        })
+    /// Those below a folder; given a module, only those that may be for it and that it does not load by itself.
+    pub(super) async fn variables_files(&self, top: &str, module: Option<&str>) -> Result<Vec<String>, Failure> {
+        self.load(|_| Ok(Survey::of(&self.files, &self.project, top)?.files_for(module, top))).await
     }
 
-    async fn is_module(&self, folder: &str) -> bool {
+    pub(super) async fn is_module(&self, folder: &str) -> bool {
         project::has_source(&self.host.list_dir(folder).await.unwrap_or_default())
     }
 
-    fn named_var_file(&self) -> Option<String> {
+    pub(super) fn named_module(&self) -> Option<String> {
+        self.options.module.as_ref().map(|module| self.locate(module))
+    }
+
+    pub(super) fn named_var_file(&self) -> Option<String> {
         self.options.variables.iter().rev().find_map(|argument| match argument {
             Argument::File(written) => Some(self.locate(written)),
             Argument::Assignment(..) => None,

@@ -1,7 +1,6 @@
 //! One run's files and settings, and the driver that evaluates a module on them.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 
 use super::Failure;
 use crate::eval::Runtime;
@@ -47,8 +46,6 @@ pub struct Workspace<'h> {
     pub options: Options,
     pub project: Project,
     pub(super) review: RefCell<Review>,
-    /// The variables files that were found, and belong to no environment.
-    pub(super) strays: RefCell<BTreeSet<String>>,
     pub(super) library: Library,
     graphs: Graphs,
     schemas: Schemas,
@@ -73,8 +70,8 @@ impl<'h> Workspace<'h> {
     pub async fn without_settings(host: &'h dyn Host, options: Options) -> Workspace<'h> {
         let (files, library) =
             (Files::new(&host.context().cwd), Library::new(options.first_plan, crate::packs::interfaces()));
-        let (project, review, strays, graphs, schemas) = Default::default();
-        let workspace = Workspace { host, files, options, project, review, strays, library, graphs, schemas };
+        let (project, review, graphs, schemas) = Default::default();
+        let workspace = Workspace { host, files, options, project, review, library, graphs, schemas };
         workspace.files.allow_project(host, &workspace.files.cwd).await;
         for allowed in &workspace.options.allowed {
             workspace.files.allow(host, &workspace.locate(allowed)).await;

@@ -36,6 +36,8 @@ pub struct Inputs {
     /// A file did not parse, so a value that seems to be missing may not be.
     pub is_damaged: bool,
     pub findings: Vec<Finding>,
+    /// The variables whose given value is not the plan's, and where in a file that was written.
+    pub overruled: Vec<(Str, Span)>,
     /// In JSON these are errors, but only in a value that is used.
     repeated_keys: Vec<Finding>,
 }
@@ -146,7 +148,9 @@ impl Inputs {
     /// Takes a plan's values for the variables. A file that says the same is kept, since it has the lines.
     pub fn take_from_plan(&mut self, module: &Module, planned: &BTreeMap<Str, Value>, runtime: &Runtime) {
         for variable in module.variables() {
-            let given = self.value(variable, runtime).map(|given| given.value);
+            let given =
+                self.value(variable, runtime).map(|it| (it.value, it.expr.map_or(Span::NONE, |expr| expr.span)));
+            let (given, place) = given.unzip();
             let converted = |value: &Value| value.convert(&variable.ty).ok();
             let agrees = |own: &Value, planned: &Value| {
                 own == planned || converted(own).is_some_and(|own| Some(own) == converted(planned))
@@ -163,7 +167,10 @@ impl Inputs {
                 }
                 planned => planned.cloned(),
             };
-            value.into_iter().for_each(|value| self.set(variable.name.clone(), Setting::Planned(value)));
+            if let Some(value) = value {
+                self.overruled.extend(place.map(|span| (variable.name.clone(), span)));
+                self.set(variable.name.clone(), Setting::Planned(value));
+            }
         }
     }
 

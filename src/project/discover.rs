@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::role::{is_automatic, stem};
+use super::survey::{Survey, is_for_backend};
 use super::{Environment, Project};
 use crate::eval::Runtime;
-use crate::files::{Files, Unread, path};
-use crate::host::{Entry, Kind};
-use crate::module::config::{Item, Library, Module, is_source_file, parse_variables_file};
+use crate::files::path;
+use crate::module::config::{Item, Library, Module, parse_variables_file};
 use crate::module::inputs::Argument;
 use crate::order::{Gather, Sort};
 use crate::policy::Unloaded;
@@ -29,31 +30,9 @@ pub struct Layout {
     pub strays: Vec<String>,
 }
 
-pub fn is_module(files: &Files, folder: &str) -> bool {
-    has_source(&files.entries(folder).unwrap_or_default())
-}
-
-pub fn has_source(entries: &[Entry]) -> bool {
-    entries
-        .iter()
-        .any(|entry| entry.kind != Kind::Directory && !entry.name.starts_with('.') && is_source_file(&entry.name))
-}
-
-pub fn is_variables_file(file: &str) -> bool {
-    stem(file).is_some()
-}
-
-/// Whether Terraform loads it by itself, when it lies beside the module.
-pub fn is_automatic(file: &str) -> bool {
-    stem(path::file_name(file)).is_some_and(|stem| stem == "terraform" || stem.ends_with(".auto"))
-}
-
-fn stem(file: &str) -> Option<&str> {
-    file.strip_suffix(".tfvars").or(file.strip_suffix(".tfvars.json"))
-}
-
 pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &str) -> Result<Layout, Unloaded> {
-    let (folders, paths) = survey(runtime.files, project, top)?;
+    let Survey { modules: folders, variables: paths, unreadable } = Survey::of(runtime.files, project, top)?;
+    unreadable.map_or(Ok(()), Err)?;
     let unread = |path: &String, why| Unloaded::Unread(path.clone(), why);
     let modules = folders.iter().map(|folder| library.module(runtime, folder).map_err(|why| unread(folder, why)));
     let modules: Vec<_> = modules.collect();
@@ -69,8 +48,7 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
             VariablesFile { path, names: body.attributes.into_iter().map(|attribute| attribute.name.text).into_set() };
         match owner(&file, &modules, &called) {
             Some(owner) => owned.entry(owner).or_default().push(file),
-            // Such a file is for `init -backend-config`.
-            None if path::relative(top, &file.path).contains("backend") => {}
+            None if is_for_backend(top, &file.path) => {}
             None => strays.push(file.path),
         }
     }
@@ -100,27 +78,6 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
         }
     }
     Ok(Layout { environments: with_unique_names(environments), strays })
-}
-
-/// The modules and the variables files below a folder. Links to folders are not followed.
-fn survey(files: &Files, project: &Project, top: &str) -> Result<(BTreeSet<String>, BTreeSet<String>), Unloaded> {
-    let (mut modules, mut variables, mut queue) = (BTreeSet::new(), BTreeSet::new(), vec![top.to_string()]);
-    while let Some(folder) = queue.pop() {
-        let entries = match files.entries(&folder) {
-            Err(Unread::Pending) => continue,
-            entries => entries.map_err(|why| Unloaded::Unread(folder.clone(), why))?,
-        };
-        for entry in entries.iter().filter(|entry| !entry.name.starts_with('.') && entry.name != "node_modules") {
-            match path::join(&folder, &entry.name) {
-                found if project.excludes(&found) => {}
-                found if entry.kind == Kind::Directory => queue.push(found),
-                found if is_variables_file(&found) => drop(variables.insert(found)),
-                _ => {}
-            }
-        }
-        modules.extend(is_module(files, &folder).then_some(folder));
-    }
-    if files.is_waiting() { Err(Unloaded::Unread(top.into(), Unread::Pending)) } else { Ok((modules, variables)) }
 }
 
 /// A module's folder, and those of all the modules that it reaches by a plain path.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::discover::is_automatic;
+use super::role::is_automatic;
 use super::table::{Table, Text};
 use super::{Project, is_module};
 use crate::files::{Files, path};
@@ -35,10 +35,11 @@ impl Environment {
         self.arguments.iter().filter_map(|argument| if let Argument::File(file) = argument { Some(file) } else { None })
     }
 
-    /// Whether a file is one of its variables files, or one that Terraform reads from its folder.
+    /// Whether a file is one of its variables files, or one that Terraform reads from its folder. Or whether a
+    /// folder holds one of its variables files.
     pub fn reads(&self, file: &str) -> bool {
         let is_found = is_source_file(file) || is_automatic(file);
-        is_found && path::join(file, "..") == self.folder || self.var_files().any(|own| own == file)
+        is_found && path::join(file, "..") == self.folder || self.var_files().any(|own| path::is_within(own, file))
     }
 }
 

@@ -11,18 +11,20 @@ mod pattern;
 mod review;
 mod role;
 mod settings;
+mod survey;
 mod table;
 mod waiver;
 
 use std::collections::BTreeMap;
 
 pub use baseline::Baseline;
-pub use discover::{Layout, discover, has_source, is_variables_file, local_modules};
+pub use discover::{Layout, discover, local_modules};
 pub use environment::Environment;
 pub use init::starter_file;
 pub use pattern::Pattern;
 pub use review::Review;
-pub use role::Role;
+pub use role::{Role, is_automatic, is_variables_file};
+pub use survey::{Survey, has_source};
 
 use crate::files::path;
 use crate::finding::Severity;
@@ -31,7 +33,7 @@ use crate::report::Strictness;
 use crate::source::Str;
 use crate::value::Value;
 use crate::version::Version;
-use discover::is_module;
+use survey::is_module;
 use waiver::Waiver;
 
 pub const FILE_NAME: &str = "tfgate.hcl";

@@ -1,6 +1,6 @@
 //! What a file is to tfgate, by its name.
 
-use super::{FILE_NAME, is_variables_file};
+use super::FILE_NAME;
 use crate::files::path;
 use crate::module::config::is_source_file;
 use crate::policy::POLICY_ENDING;
@@ -26,4 +26,18 @@ impl Role {
             _ => return None,
         })
     }
+}
+
+pub fn is_variables_file(file: &str) -> bool {
+    stem(file).is_some()
+}
+
+/// Whether Terraform loads it by itself, when it lies beside the module.
+pub fn is_automatic(file: &str) -> bool {
+    stem(path::file_name(file)).is_some_and(|stem| stem == "terraform" || stem.ends_with(".auto"))
+}
+
+/// A variables file's path without its ending.
+pub fn stem(file: &str) -> Option<&str> {
+    file.strip_suffix(".tfvars").or(file.strip_suffix(".tfvars.json"))
 }

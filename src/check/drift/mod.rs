@@ -1,15 +1,14 @@
 //! Whether the source still is what a plan was made from.
 
-use rustc_hash::FxHashSet;
+mod instances;
 
 use crate::eval::{Constants, Evaluator, Reference, functions, references};
 use crate::finding::Finding;
 use crate::inventory::{PlanFile, find_item, is_constant};
-use crate::module::config::{Item, Module, is_meta_argument};
+use crate::module::config::{Module, is_meta_argument};
 use crate::module::walk::Evaluation;
 use crate::order::Gather;
 use crate::plan::{self, Mode};
-use crate::schema::Subject;
 use crate::source::{Span, Str};
 use crate::syntax::{Block, Expr};
 use crate::value::Value;
@@ -25,7 +24,7 @@ pub fn between(source: &Evaluation, file: &PlanFile, error: Option<&Finding>) ->
     let (span, difference) = in_variables(source.setup.config.root(), root, "")
         .or_else(|| in_blocks(source, root, ""))
         .or_else(|| error.map(|error| (error.span, error.message.clone())))
-        .or_else(|| in_instances(source, file))?;
+        .or_else(|| instances::difference(source, file))?;
     let finding = Finding::warning(STALE_SOURCE, span, format!("the source does not match the plan: {difference}"));
     let help = "the plan's values are used, and lines may be off; plan again, or name the right module with --module";
     Some(Finding { file: span.is_none().then(|| file.name.clone()), ..finding.help(help.to_string()) })
@@ -101,21 +100,4 @@ fn has_changed(source: &Evaluation, now: &Expr, then: &plan::Expression) -> bool
         now.zip(json(then.constant.decode().ok())).is_some_and(|(now, then)| now != then)
     };
     subjects != planned.into_set() || is_constant(then) && is_another_constant()
-}
-
-/// Only a whole plan has to list every instance, and a plan to destroy lists only those that exist.
-fn in_instances(source: &Evaluation, file: &PlanFile) -> Option<Difference> {
-    let changes = &file.plan.resource_changes;
-    if file.plan.complete != Some(true) || changes.iter().all(|change| change.change.action == plan::Action::Delete) {
-        return None;
-    }
-    let (config, planned) =
-        (source.setup.config, changes.iter().map(|change| &*change.address).collect::<FxHashSet<_>>());
-    let is_managed = |item: &Item| matches!(item, Item::Resource(resource) if resource.subject == Subject::Resource);
-    let mut certain = source
-        .blocks
-        .iter()
-        .filter(|block| is_managed(config.item(block.node)) && block.caveat.is_none() && !block.is_unexpanded);
-    let missing = certain.find(|block| !planned.contains(block.address.as_str()))?;
-    Some((config.item(missing.node).header(), format!("{} is not in the plan", missing.address)))
 }

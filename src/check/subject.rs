@@ -1,0 +1,74 @@
+//! What a path is taken for when it stands for no environment.
+
+use super::{Environment, Failure, Workspace};
+use crate::files::path;
+use crate::host::Kind;
+use crate::limits;
+use crate::module::inputs::Argument;
+use crate::project::Role;
+
+/// One thing to check.
+pub enum Subject {
+    Source(Environment),
+    /// The path of a plan, or `None` for standard input.
+    Plan(Option<String>),
+}
+
+impl Workspace<'_> {
+    pub(super) async fn itself(&self, written: &str) -> Result<Vec<Subject>, Failure> {
+        if written == "-" {
+            return Ok(vec![Subject::Plan(None)]);
+        }
+        let interface = self.named_interface().await;
+        if let Some(interface) = interface.filter(|interface| written == "." || written == interface.name) {
+            return Ok(vec![Subject::Source(self.environment(self.locate(&interface.name), None).await)]);
+        }
+        let path = self.locate(written);
+        let found = self.host.inspect(&path).await.map_err(|why| Failure::unreadable(written, why))?;
+        match Role::of(&path) {
+            _ if found.kind == Kind::Directory => self.folder(path, written).await,
+            Some(Role::Module) => self.folder(path::join(&path, ".."), written).await,
+            Some(Role::Variables) => Ok(vec![self.variables_file(path).await]),
+            Some(Role::Policy) => {
+                Err(Failure::new(format!("{written} holds policies, and nothing to check with them"))
+                    .help(format!("to apply them, pass --policy {written}")))
+            }
+            Some(Role::Test) => Err(Failure::new(format!("{written} holds the tests of policies"))
+                .help(format!("run tfgate test {written}"))),
+            Some(Role::Settings) => Err(Failure::new(format!("{written} holds tfgate's settings"))
+                .help(format!("to check its environments, pass --config {written} and no path"))),
+            None if found.size > limits::PLAN_BYTES => {
+                let why = format!("it is past the limit of {} MiB for a plan", limits::PLAN_BYTES >> 20);
+                Err(Failure::unreadable(written, why))
+            }
+            None => Ok(vec![Subject::Plan(Some(path))]),
+        }
+    }
+
+    /// A module. Or with `--module`, a folder of variables files for that one.
+    async fn folder(&self, folder: String, written: &str) -> Result<Vec<Subject>, Failure> {
+        let module = self.named_module().unwrap_or(folder.clone());
+        if module != folder && written != "." {
+            let files = if self.is_module(&folder).await {
+                Vec::new()
+            } else {
+                self.files.allow(self.host, &folder).await;
+                self.variables_files(&folder, Some(&module)).await?
+            };
+            let mut subjects = Vec::new();
+            for file in files {
+                subjects.push(self.variables_file(file).await);
+            }
+            let failure = Failure::new(format!("--module names the module, so {written} would not be checked"))
+                .help("leave out --module, or name variables files or a plan as the path");
+            return if subjects.is_empty() { Err(failure) } else { Ok(subjects) };
+        }
+        Ok(vec![Subject::Source(self.environment(module, None).await)])
+    }
+
+    async fn variables_file(&self, file: String) -> Subject {
+        self.files.allow(self.host, &file).await;
+        let module = self.named_module().unwrap_or(path::join(&file, ".."));
+        Subject::Source(self.environment(module, Some(Argument::File(file))).await)
+    }
+}

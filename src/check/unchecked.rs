@@ -1,0 +1,79 @@
+//! Saying so when values that seem to be part of a run are not.
+
+use rustc_hash::FxHashSet;
+
+use super::{Environment, Failure, Subject, Workspace};
+use crate::files::path;
+use crate::finding::Finding;
+use crate::module::inputs::{Argument, Inputs};
+use crate::project::{FILE_NAME, is_automatic};
+use crate::source::{Span, Str};
+
+const UNCHECKED_FILE: &str = "lint/unchecked-file";
+const IGNORED_VALUE: &str = "lint/ignored-value";
+
+impl Workspace<'_> {
+    /// A note for each variables file in the checked folders that nothing reads, unless the user has picked the values.
+    pub(super) async fn unchecked_files(
+        &self,
+        paths: &[String],
+        subjects: &[Subject],
+    ) -> Result<Vec<Finding>, Failure> {
+        if !self.options.environments.is_empty() || self.named_var_file().is_some() || self.options.first_plan {
+            return Ok(Vec::new());
+        }
+        let checked =
+            subjects.iter().filter_map(|it| if let Subject::Source(source) = it { Some(source) } else { None });
+        let readers = || checked.clone().chain(&self.project.environments);
+        let modules: FxHashSet<Str> = readers().map(|environment| Str::new(&environment.folder)).collect();
+        let mut seen: FxHashSet<Str> = readers().flat_map(Environment::var_files).map(Str::new).collect();
+        seen.extend(self.options.input_files.iter().map(|written| Str::new(self.locate(written))));
+
+        let is_declared = !self.project.environments.is_empty();
+        let whole = paths.is_empty().then_some(if is_declared { &self.project.folder } else { &self.files.cwd });
+        let mut notes = Vec::new();
+        for top in paths.iter().chain(whole).filter(|written| *written != "-").map(|written| self.locate(written)) {
+            let is_own = !(is_declared && top == self.project.folder) && self.is_module(&top).await;
+            let module = self.named_module().or(is_own.then(|| top.clone()));
+            for file in self.variables_files(&top, module.as_deref()).await? {
+                let is_loaded = is_automatic(&file) && modules.contains(&*path::join(&file, ".."));
+                if !is_loaded && seen.insert(Str::new(&file)) {
+                    let note = Finding::note(
+                        UNCHECKED_FILE,
+                        Span::NONE,
+                        "no environment has this file, so it was not checked",
+                    );
+                    let help = format!("name it as a path; or in {FILE_NAME}, give it an environment or exclude it");
+                    notes.push(Finding { file: Some(self.files.display(&file)), ..note.help(help) });
+                }
+            }
+        }
+        Ok(notes)
+    }
+
+    /// For a plan with no source.
+    pub(super) fn ignored_values(&self, plan: &str) -> Option<Finding> {
+        let message = "a plan has its own values, so --var and --var-file are ignored";
+        let help = "leave them out; or pass --module, to compare them with the plan's and to get their lines";
+        let warning = Finding::warning(IGNORED_VALUE, Span::NONE, message).help(help.to_string());
+        (!self.options.variables.is_empty()).then(|| Finding { file: Some(plan.into()), ..warning })
+    }
+
+    /// Those of `--var` and `--var-file` that a plan was not made with. A pipeline may well override any other.
+    pub(super) fn overruled_values(&self, inputs: &Inputs, plan: &str) -> Vec<Finding> {
+        let is_named = |(name, span): &&(Str, Span)| {
+            let file = self.files.sources.find(*span).map(|source| self.locate(&source.name));
+            self.options.variables.iter().any(|argument| match argument {
+                Argument::File(written) => file == Some(self.locate(written)),
+                Argument::Assignment(given, _) => given == name,
+            })
+        };
+        let warning = |(name, span): &(Str, Span)| {
+            let message = format!("the plan was made with another value for var.{name}, so this one is ignored");
+            let warning = Finding::warning(IGNORED_VALUE, *span, message).address(format!("var.{name}"));
+            let help = "pass the values that the plan was made with, or plan again";
+            Finding { file: span.is_none().then(|| plan.into()), ..warning.help(help.to_string()) }
+        };
+        inputs.overruled.iter().filter(is_named).map(warning).collect()
+    }
+}

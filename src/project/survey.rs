@@ -1,0 +1,71 @@
+//! The modules and the variables files below a folder, by their names alone.
+
+use std::collections::BTreeSet;
+
+use super::Project;
+use super::role::{is_automatic, is_variables_file};
+use crate::files::{Files, Unread, path};
+use crate::host::{Entry, Kind};
+use crate::module::config::is_source_file;
+use crate::policy::Unloaded;
+
+#[derive(Default)]
+pub struct Survey {
+    pub modules: BTreeSet<String>,
+    pub variables: BTreeSet<String>,
+    /// A folder that could not be listed.
+    pub unreadable: Option<Unloaded>,
+}
+
+impl Survey {
+    /// Links to folders are not followed.
+    pub fn of(files: &Files, project: &Project, top: &str) -> Result<Survey, Unloaded> {
+        let (mut survey, mut queue) = (Survey::default(), vec![top.to_string()]);
+        while let Some(folder) = queue.pop() {
+            let entries = match files.entries(&folder) {
+                Ok(entries) => entries,
+                Err(why) => {
+                    survey.unreadable = Some(Unloaded::Unread(folder, why));
+                    continue;
+                }
+            };
+            for entry in entries.iter().filter(|entry| !entry.name.starts_with('.') && entry.name != "node_modules") {
+                match path::join(&folder, &entry.name) {
+                    found if project.excludes(&found) => {}
+                    found if entry.kind == Kind::Directory => queue.push(found),
+                    found if is_variables_file(&found) => drop(survey.variables.insert(found)),
+                    _ => {}
+                }
+            }
+            survey.modules.extend(has_source(&entries).then_some(folder));
+        }
+        if files.is_waiting() { Err(Unloaded::Unread(top.into(), Unread::Pending)) } else { Ok(survey) }
+    }
+
+    /// The variables files that checking a module by itself leaves unread. With no module, all of them.
+    pub fn files_for(&self, module: Option<&str>, top: &str) -> Vec<String> {
+        let is_wanted = |file: &&String| {
+            let around = || path::ancestors(file).find(|folder| self.modules.contains(folder));
+            module.is_none_or(|module| {
+                around().is_none_or(|around| around == module)
+                    && !(is_automatic(file) && path::join(file, "..") == module)
+            })
+        };
+        self.variables.iter().filter(is_wanted).filter(|file| !is_for_backend(top, file)).cloned().collect()
+    }
+}
+
+/// Such a file is for `init -backend-config`.
+pub fn is_for_backend(top: &str, file: &str) -> bool {
+    path::relative(top, file).contains("backend")
+}
+
+pub fn is_module(files: &Files, folder: &str) -> bool {
+    has_source(&files.entries(folder).unwrap_or_default())
+}
+
+pub fn has_source(entries: &[Entry]) -> bool {
+    entries
+        .iter()
+        .any(|entry| entry.kind != Kind::Directory && !entry.name.starts_with('.') && is_source_file(&entry.name))
+}
