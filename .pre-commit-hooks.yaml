@@ -4,7 +4,7 @@
   description: Checks Terraform modules and variables files. The first run builds tfgate, which takes minutes.
   language: node
   entry: tfgate check
-  files: &terraform \.(tf|tfvars|tf\.json|tfvars\.json|hcl|tftpl)$
+  files: &terraform \.((tf|tofu|tfvars)(\.json)?|hcl|tftpl)$
   pass_filenames: false
 
 - id: tfgate-system

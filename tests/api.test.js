@@ -61,12 +61,27 @@ describe("check", () => {
 
   for (const [mistake, request, message] of [
     ["a missing file", { paths: ["none.tfvars"] }, /none.tfvars: no such file/],
+    ["a path with nothing to check", { files: { "notes.txt": "" } }, /no Terraform files/],
+    ["a folder with no policy", { files: { "main.tf": "", "p/a.txt": "" }, policies: ["p"] }, /no \*.policy.hcl files/],
+    ["a broken policy", { files: { "main.tf": "", "a.policy.hcl": "{" }, policies: ["."] }, /a.policy.hcl:1:1/],
+    ["half a plan", { files: { "plan.json": '{"format_version":' }, paths: ["plan.json"] }, /cannot check plan.json/],
     ["an unknown option", { policy: ["policies"] }, /unknown field `policy`/],
     ["an option of the wrong type", { vars: "password=CANARY-api-password" }, /^(?!.*CANARY).*expected a map/],
     ["both files and a host", { host: memoryHost({}) }, /not both/],
   ]) {
     test(`throws on ${mistake}`, () =>
       assert.rejects(check({ files, ...request }), { kind: "could-not-check", message }));
+  }
+});
+
+test("no call passes when it has nothing to work on", async () => {
+  const files = { "notes.txt": "" };
+  for (const call of [
+    () => preview({ files }),
+    () => testPolicies({ files }),
+    () => evaluate({ files, module: ".", expressions: ["1"] }),
+  ]) {
+    await assert.rejects(call, { kind: "could-not-check" });
   }
 });
 

@@ -69,6 +69,10 @@ describe("exit status 2 comes with its cause on standard error, and no report", 
   for (const [args, cause] of [
     [[], /Usage: tfgate/],
     [["chek"], /'check'/],
+    [["validate"], /run tfgate check/],
+    [["-chdir=a", "check"], /name the folder as the path/],
+    [["check", "good.tfvar"], /did you mean "good.tfvars"/],
+    [["check", "good"], /--env good/],
     [["check", "--frmat", "json"], /'--format'/],
     [["check", "--var", "size"], /NAME=VALUE/],
     [["check", "missing"], /cannot read missing: no such file/],
@@ -141,6 +145,10 @@ describe("eval", () => {
     const answer = await here("eval", 'cidrsubnet("10.0.0.0/16", 8, 2)', "-1", "timestamp()", 'sensitive("a")');
     const stdout = '"10.0.2.0/24"\n-1\n(known after apply)\n(sensitive)\n';
     assert.deepEqual(answer, { status: 0, stdout, stderr: "" });
+  });
+
+  test("takes the working folder's module when it is given values", async () => {
+    assert.equal((await here("eval", "var.size", "--var", "size=2")).stdout, "2\n");
   });
 
   test("goes on after an error, which goes to standard error", async () => {

@@ -353,6 +353,14 @@ describe("nothing goes unchecked in silence", () => {
     await refused(["check", "--module", "nowhere"], cwd, /cannot read nowhere/);
   });
 
+  test("a file that git-crypt has locked gives one error", async () => {
+    const cwd = repository({ "main.tf": MODULE, "terraform.tfvars": '\0GITCRYPT\0\x08\r{\f\n"\n@' });
+    assert.deepEqual(
+      (await check([], { cwd })).findings.map(({ message }) => message),
+      ["this file is encrypted"],
+    );
+  });
+
   test("a path that is one of tfgate's own files is told its option", async () => {
     await refused(["check", "policies/small.policy.hcl"], project(), /--policy policies/);
     await refused(["check", "tfgate.hcl"], project(), /--config tfgate.hcl/);

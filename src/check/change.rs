@@ -1,5 +1,7 @@
 //! Checking one change: a module's source, a plan, or both.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 
 use super::policies::Policies;
@@ -45,6 +47,7 @@ impl Change<'_> {
         let holds_secret = &|text: &str| secrets.has_copy_in(text);
         let is_refusal = |finding: &&Finding| [rule::VALIDATION, rule::CONDITION].contains(&finding.rule.as_str());
         let refused: FxHashSet<Span> = report.findings.iter().filter(is_refusal).map(|finding| finding.span).collect();
+        let is_matched = Cell::new(engine.policies().next().is_none());
         let judge = |change: Change| {
             let built_in = policies.packs.judge(change.plan, change.source, is_stale, holds_secret);
             let mut judgements = built_in.map_err(|faults| policies.failure(&faults))?;
@@ -54,12 +57,19 @@ impl Change<'_> {
                 let inventory = Inventory::new(change.plan, change.source, is_stale, &|kind| {
                     engine.policies().any(|policy| policy.kind == kind)
                 });
+                is_matched.set(inventory.entities.iter().any(|it| engine.policies().any(|policy| policy.matches(it))));
                 let own = engine.judge(&inventory, &inventory.entities, holds_secret);
                 judgements.extend(own.map_err(|fault| policies.failure(&[fault]))?);
             }
             Ok(judgements)
         };
         let mut judgements = judge(self)?;
+        let unmatched = usize::from(!is_matched.get());
+        report.checked.add_gap(
+            unmatched,
+            "change with nothing that a policy names",
+            "changes with nothing that a policy names",
+        );
         if let (Some(source), None) = (self.source, self.plan) {
             defaults::harden(&mut judgements, source, |other| judge(Change { source: Some(other), plan: None }))?;
         }

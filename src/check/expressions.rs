@@ -1,6 +1,6 @@
 //! Evaluating expressions, alone or in a module's scope.
 
-use super::{Checked, Environment, Failure, Workspace};
+use super::{Checked, Environment, Failure, Options, Workspace};
 use crate::eval::{Evaluator, Reference, Runtime, Scope, references};
 use crate::report::{error_json, printable, result_json, result_text};
 use crate::secrets::Secrets;
@@ -38,12 +38,15 @@ impl Evaluated {
 }
 
 impl Workspace<'_> {
-    /// With Terraform's own findings on the module, if the options name one.
+    /// With Terraform's own findings on the module, if the options name one or give it values.
     pub async fn expressions(&self, texts: &[String]) -> Result<(Vec<Evaluated>, Checked), Failure> {
-        if self.options.module.is_none() && self.options.environments.is_empty() {
+        let Options { module, environments, variables, .. } = &self.options;
+        let is_here = environments.is_empty() && !variables.is_empty() && self.is_module(&self.files.cwd).await;
+        let path = module.as_deref().or(is_here.then_some("."));
+        if path.is_none() && environments.is_empty() {
             return self.expressions_in(None, texts).await;
         }
-        self.expressions_in(Some(&self.one_environment(self.options.module.as_deref()).await?), texts).await
+        self.expressions_in(Some(&self.one_environment(path).await?), texts).await
     }
 
     pub async fn expressions_in(

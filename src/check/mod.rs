@@ -52,6 +52,12 @@ impl Workspace<'_> {
         let mut policies = self.policies().await?;
         let mut all = Checked::default();
         let subjects = self.subjects(paths).await?;
+        if let [Subject::Source(Environment { interface: Some(name), arguments, .. })] = &subjects[..]
+            && arguments.is_empty()
+        {
+            let failure = Failure::new(format!("there are no values to check against the built-in module {name}"));
+            return Err(failure.help("name a variables file as the path"));
+        }
         for (index, subject) in subjects.iter().enumerate() {
             let work = async {
                 match subject {
@@ -61,7 +67,7 @@ impl Workspace<'_> {
             };
             all.absorb(self.showing(progress::of_many(index, subjects.len()), work).await?);
         }
-        all.report.findings.extend(self.unchecked_files(paths, &subjects).await?);
+        self.note_unchecked(paths, &subjects, &policies, &mut all.report).await?;
         let is_whole = self.covers_project(paths, all.report.checked.environments);
         self.note_unread_settings(paths, &mut all.report.checked).await;
         self.conclude(all, is_whole, &policies).await

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::subject::refuse_empty;
 use super::{Checked, Failure, Workspace};
 use crate::eval::{Constants, Evaluator, Runtime};
 use crate::files::{Files, Unread};
@@ -11,7 +12,7 @@ use crate::module::config::parse_variables_file;
 use crate::order::{Gather, Sort};
 use crate::packs::Packs;
 use crate::policy::testing::{Runner, TEST_ENDING};
-use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Policy, Selection, Surroundings, Unloaded};
+use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Policy, Selection, Surroundings, Unloaded, sound};
 use crate::project::{Environment, FILE_NAME, Pattern, Project};
 use crate::report::{Report, Tally};
 use crate::source::{Fault, Span, Str};
@@ -63,12 +64,12 @@ impl Policies<'_> {
 
     /// The policies themselves, whether or not their inputs have values.
     pub fn declared(&self) -> Result<impl Iterator<Item = &Policy>, Failure> {
-        let faults: Vec<Fault> = self.selections.iter().flat_map(Selection::faults).cloned().collect();
-        if faults.is_empty() {
-            Ok(self.selections.iter().flat_map(Selection::policies))
-        } else {
-            Err(self.failure(&faults))
-        }
+        sound(&self.selections).map_err(|faults| self.failure(&faults))?;
+        Ok(self.selections.iter().flat_map(Selection::policies))
+    }
+
+    pub fn are_none(&self) -> bool {
+        self.selections.is_empty()
     }
 
     pub fn failure(&self, faults: &[Fault]) -> Failure {
@@ -134,10 +135,7 @@ impl Workspace<'_> {
     pub async fn lint_policies(&self, paths: &[String]) -> Result<Checked, Failure> {
         let (library, paths) = (Library::default(), self.policy_files(paths, true).await?);
         let selections = self.load(|_| library.select(&self.files, &paths)).await?;
-        let faults: Vec<Fault> = selections.iter().flat_map(Selection::faults).cloned().collect();
-        if !faults.is_empty() {
-            return Err(Failure::at(&faults, &self.files.sources));
-        }
+        sound(&selections).map_err(|faults| Failure::at(&faults, &self.files.sources))?;
         let findings = selections.iter().flat_map(Selection::warnings).cloned().collect();
         Ok(Checked { report: Report { findings, ..Report::default() }, ..Checked::default() })
     }
@@ -162,6 +160,10 @@ impl Workspace<'_> {
             let mut runner = Runner::new(&library, around);
             let outcomes: Vec<_> = tests.iter().map(|test| runner.run(test, &policies, has_named_policies)).collect();
             outcomes.into_iter().collect::<Result<(), _>>()?;
+            // A policy in a folder that is tested must load, even if no test runs it.
+            if !has_named_policies && !paths.iter().any(|path| path.ends_with(".hcl")) {
+                sound(&library.select(&self.files, &policies)?).map_err(Unloaded::Faulty)?;
+            }
             if runner.score.passed + runner.score.failed == 0 {
                 return Err(Fault::new(Span::NONE, "the test files hold no mock to run").into());
             }
@@ -178,6 +180,7 @@ impl Workspace<'_> {
     /// The files at or below paths that the user has named, whose folders may be read.
     async fn find_files(&self, paths: &[String], ending: &str, must_have_some: bool) -> Result<Vec<String>, Failure> {
         let mut all = Vec::new();
+        refuse_empty(paths)?;
         for written in paths {
             let path = self.locate(written);
             self.files.allow(self.host, &path).await;
@@ -195,7 +198,8 @@ impl Workspace<'_> {
     async fn files_at(&self, path: &str, ending: &str, must_have_some: bool) -> Result<Vec<String>, Failure> {
         match self.load(|_| policy::find_files(&self.files, path, ending)).await? {
             none if none.is_empty() && must_have_some => {
-                Err(Failure::new(format!("there are no *{ending} files in {}", self.files.display(path))))
+                Err(Failure::new(format!("there are no *{ending} files in {}", self.files.display(path)))
+                    .help(format!("a file is found only if its name ends so, as in tags{ending}")))
             }
             found => Ok(found),
         }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::subject::refuse_empty;
 use super::{Environment, Failure, Subject, Workspace};
 use crate::files::{path, project_folder};
 use crate::host::Kind;
@@ -12,6 +13,7 @@ use crate::suggest::suggestion;
 
 impl Workspace<'_> {
     pub(super) async fn subjects(&self, paths: &[String]) -> Result<Vec<Subject>, Failure> {
+        refuse_empty(paths)?;
         let (here, mut subjects) = ([".".to_string()], Vec::new());
         let is_built_in = self.named_interface().await.is_some();
         if paths.is_empty() && !is_built_in {
@@ -40,7 +42,7 @@ impl Workspace<'_> {
         let is_alone = options.environments.is_empty() && self.is_module(here).await;
         if self.project.environments.is_empty() {
             let is_plain = options.variables.is_empty() && options.module.is_none() && !options.first_plan;
-            if !is_alone || !is_plain || self.variables_files(here, Some(here)).await?.is_empty() {
+            if !is_alone || !is_plain || self.survey(here).await?.files_for(Some(here)).is_empty() {
                 return Ok(Vec::new());
             }
             let mut found = self.discovered(here).await?.environments;
@@ -203,13 +205,12 @@ impl Workspace<'_> {
         environments
     }
 
-    async fn discovered(&self, folder: &str) -> Result<Layout, Failure> {
+    pub(super) async fn discovered(&self, folder: &str) -> Result<Layout, Failure> {
         self.load(|runtime| project::discover(runtime, &self.library, &self.project, folder)).await
     }
 
-    /// Those below a folder; given a module, only those that may be for it and that it does not load by itself.
-    pub(super) async fn variables_files(&self, top: &str, module: Option<&str>) -> Result<Vec<String>, Failure> {
-        self.load(|_| Ok(Survey::of(&self.files, &self.project, top)?.files_for(module, top))).await
+    pub(super) async fn survey(&self, top: &str) -> Result<Survey, Failure> {
+        self.load(|_| Survey::of(&self.files, &self.project, top)).await
     }
 
     pub(super) async fn is_module(&self, folder: &str) -> bool {

@@ -6,12 +6,21 @@ use crate::host::Kind;
 use crate::limits;
 use crate::module::inputs::Argument;
 use crate::project::Role;
+use crate::suggest::suggestion;
 
 /// One thing to check.
 pub enum Subject {
     Source(Environment),
     /// The path of a plan, or `None` for standard input.
     Plan(Option<String>),
+}
+
+/// An empty path would mean the working folder, but it comes from a script's variable that was never set.
+pub fn refuse_empty(paths: &[String]) -> Result<(), Failure> {
+    match paths.iter().any(String::is_empty) {
+        true => Err(Failure::new("a path is empty").help("for the working folder, write a dot")),
+        false => Ok(()),
+    }
 }
 
 impl Workspace<'_> {
@@ -24,7 +33,12 @@ impl Workspace<'_> {
             return Ok(vec![Subject::Source(self.environment(self.locate(&interface.name), None).await)]);
         }
         let path = self.locate(written);
-        let found = self.host.inspect(&path).await.map_err(|why| Failure::unreadable(written, why))?;
+        let found = match self.host.inspect(&path).await {
+            Ok(found) => found,
+            Err(why) => {
+                return Err(Failure { help: self.meant_by(written).await, ..Failure::unreadable(written, why) });
+            }
+        };
         match Role::of(&path) {
             _ if found.kind == Kind::Directory => self.folder(path, written).await,
             Some(Role::Module) => self.folder(path::join(&path, ".."), written).await,
@@ -45,6 +59,21 @@ impl Workspace<'_> {
         }
     }
 
+    /// For a path that is not there: an environment of that name, or a file with a name like it.
+    async fn meant_by(&self, written: &str) -> Option<String> {
+        let is_word = !written.contains(['/', '.']);
+        let known = match is_word && self.project.environments.is_empty() {
+            true => self.discovered(&self.files.cwd).await.map(|layout| layout.environments).unwrap_or_default(),
+            false => self.project.environments.clone(),
+        };
+        if known.iter().any(|environment| environment.name.as_deref() == Some(written)) {
+            return Some(format!("for the environment of that name, pass --env {written}"));
+        }
+        let missing = self.locate(written);
+        let beside = self.host.list_dir(&path::parent(&missing)?).await.ok()?;
+        suggestion(path::file_name(&missing), beside.iter().map(|entry| entry.name.as_str()))
+    }
+
     /// A module. Or with `--module`, a folder of variables files for that one.
     async fn folder(&self, folder: String, written: &str) -> Result<Vec<Subject>, Failure> {
         let module = self.named_module().unwrap_or(folder.clone());
@@ -53,7 +82,7 @@ impl Workspace<'_> {
                 Vec::new()
             } else {
                 self.files.allow(self.host, &folder).await;
-                self.variables_files(&folder, Some(&module)).await?
+                self.survey(&folder).await?.files_for(Some(&module))
             };
             let mut subjects = Vec::new();
             for file in files {

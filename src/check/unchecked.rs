@@ -1,26 +1,33 @@
-//! Saying so when values that seem to be part of a run are not.
+//! Saying so when values or policies that seem to be part of a run are not.
 
 use rustc_hash::FxHashSet;
 
+use super::policies::Policies;
 use super::{Environment, Failure, Subject, Workspace};
 use crate::files::path;
 use crate::finding::Finding;
 use crate::module::inputs::{Argument, Inputs};
 use crate::project::{FILE_NAME, is_automatic};
+use crate::report::Report;
 use crate::source::{Span, Str};
 
 const UNCHECKED_FILE: &str = "lint/unchecked-file";
 const IGNORED_VALUE: &str = "lint/ignored-value";
 
 impl Workspace<'_> {
-    /// A note for each variables file in the checked folders that nothing reads, unless the user has picked the values.
-    pub(super) async fn unchecked_files(
+    /// Notes each variables file in the checked folders that nothing reads, unless the user has picked the values, and
+    /// counts the policy files there if the run has none.
+    pub(super) async fn note_unchecked(
         &self,
         paths: &[String],
         subjects: &[Subject],
-    ) -> Result<Vec<Finding>, Failure> {
-        if !self.options.environments.is_empty() || self.named_var_file().is_some() || self.options.first_plan {
-            return Ok(Vec::new());
+        policies: &Policies<'_>,
+        report: &mut Report,
+    ) -> Result<(), Failure> {
+        let is_picked =
+            !self.options.environments.is_empty() || self.named_var_file().is_some() || self.options.first_plan;
+        if is_picked && !policies.are_none() {
+            return Ok(());
         }
         let checked =
             subjects.iter().filter_map(|it| if let Subject::Source(source) = it { Some(source) } else { None });
@@ -31,11 +38,17 @@ impl Workspace<'_> {
 
         let is_declared = !self.project.environments.is_empty();
         let whole = paths.is_empty().then_some(if is_declared { &self.project.folder } else { &self.files.cwd });
-        let mut notes = Vec::new();
         for top in paths.iter().chain(whole).filter(|written| *written != "-").map(|written| self.locate(written)) {
             let is_own = !(is_declared && top == self.project.folder) && self.is_module(&top).await;
             let module = self.named_module().or(is_own.then(|| top.clone()));
-            for file in self.variables_files(&top, module.as_deref()).await? {
+            let survey = self.survey(&top).await?;
+            let idle = if policies.are_none() { survey.policies } else { 0 };
+            report.checked.add_gap(
+                idle,
+                "policy file not applied without --policy",
+                "policy files not applied without --policy",
+            );
+            for file in if is_picked { Vec::new() } else { survey.files_for(module.as_deref()) } {
                 let is_loaded = is_automatic(&file) && modules.contains(&*path::join(&file, ".."));
                 if !is_loaded && seen.insert(Str::new(&file)) {
                     let note = Finding::note(
@@ -44,11 +57,11 @@ impl Workspace<'_> {
                         "no environment has this file, so it was not checked",
                     );
                     let help = format!("name it as a path; or in {FILE_NAME}, give it an environment or exclude it");
-                    notes.push(Finding { file: Some(self.files.display(&file)), ..note.help(help) });
+                    report.findings.push(Finding { file: Some(self.files.display(&file)), ..note.help(help) });
                 }
             }
         }
-        Ok(notes)
+        Ok(())
     }
 
     /// For a plan with no source.

@@ -1,5 +1,6 @@
 //! The commands and their options.
 
+use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::deploy::DeployOptions;
@@ -27,10 +28,10 @@ pub struct CommandLine {
 pub enum Command {
     /// Check a module, a variables file or a plan
     #[command(
-        after_help = "Examples:\n  tfgate check envs/prod.tfvars --module .\n  terraform show -json tfplan | tfgate check -"
+        after_help = "Examples:\n  tfgate check\n  tfgate check envs/prod.tfvars --policy policies\n  terraform show -json tfplan | tfgate check -"
     )]
     Check {
-        /// A module's folder, a .tfvars file or a plan in JSON; - is standard input [default: the environments of tfgate.hcl, or .]
+        /// A module's folder, a .tfvars file or a plan in JSON; - is standard input [default: every environment, or else .]
         #[arg(value_name = "PATH")]
         paths: Vec<String>,
         #[command(flatten)]
@@ -192,6 +193,9 @@ fn assignment(option: &str, text: &str) -> Result<(Str, String), Failure> {
 }
 
 pub fn parse(arguments: Vec<String>) -> Result<CommandLine, clap::Error> {
+    if let Some(advice) = terraform_habit(&arguments) {
+        return Err(clap::Error::raw(ErrorKind::UnknownArgument, advice));
+    }
     let matches = CommandLine::command().bin_name("tfgate").try_get_matches_from(with_two_dashes(arguments))?;
     let mut line = CommandLine::from_arg_matches(&matches)?;
     if let Command::Check { common, .. } | Command::Preview { common, .. } | Command::Eval { common, .. } =
@@ -210,10 +214,27 @@ pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
     script
 }
 
+/// What to say of a command or an option that is Terraform's alone.
+fn terraform_habit(arguments: &[String]) -> Option<String> {
+    let (word, cure) = match arguments.first()?.as_str() {
+        "validate" => ("validate", "run tfgate check"),
+        "plan" => ("plan", "run tfgate preview to see what would be made, or tfgate check on a plan in JSON"),
+        "apply" => ("apply", "run tfgate deploy"),
+        "console" => ("console", "run tfgate eval"),
+        "version" => ("version command", "run tfgate --version"),
+        _ if arguments.iter().any(|it| it.starts_with("-chdir=")) => ("-chdir", "name the folder as the path"),
+        _ => return None,
+    };
+    Some(format!("tfgate has no {word}\n  help: {cure}\n"))
+}
+
 /// Terraform spells its options with one dash.
 fn with_two_dashes(mut arguments: Vec<String>) -> Vec<String> {
     for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
-        if matches!(argument.split('=').next(), Some("-var" | "-var-file" | "-no-color")) {
+        if matches!(
+            argument.split('=').next(),
+            Some("-var" | "-var-file" | "-no-color" | "-auto-approve" | "-help" | "-version")
+        ) {
             argument.insert(0, '-');
         }
     }

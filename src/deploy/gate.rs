@@ -97,8 +97,13 @@ impl Session<'_> {
         let read = workspace.evaluate(&environment, None, |source| {
             // Only the module, which is not staged yet, could tell which of its values are secret.
             let names = source.setup.inputs.written().map(|attribute| &attribute.name.text);
-            let strays = names.filter(|name| source.setup.config.root().variable(name).is_none());
-            strays.map(|name| name.as_str()).chain(FOR_MODULE).for_each(|name| checked.secrets.hide_variable(name));
+            let (own, strays): (Vec<_>, Vec<_>) = names.partition(|name| source.setup.config.root().variable(name).is_some());
+            if own.is_empty() && !strays.is_empty() {
+                return Err(Failure::new(format!("{file} holds no deploy settings")).help(
+                    "name a file that sets template_path, deploy_path and deploy_trigger; a module's own values go in its inputs",
+                ));
+            }
+            strays.into_iter().map(|name| name.as_str()).chain(FOR_MODULE).for_each(|name| checked.secrets.hide_variable(name));
             Ok(Settings::read(&workspace.locate(file), source))
         });
         let settings = read.await?;

@@ -10,7 +10,7 @@ use super::settings::Settings;
 use super::staging::Bundle;
 use super::terraform::Terraform;
 use super::{End, Goal, Happening, Outcome, Session, Step};
-use crate::check::Failure;
+use crate::check::{Failure, Workspace};
 use crate::order::Gather;
 use crate::report::nested;
 use crate::report::{counted, result_json, result_text};
@@ -36,6 +36,8 @@ enum Try {
 impl Session<'_> {
     pub(super) async fn run(&self) -> Result<End, End> {
         let settings = &self.check_settings().await?;
+        // A broken policy must not wait for a plan to show, nor hide behind a run that has nothing to do.
+        Workspace::open(self.host, self.request.checks.clone()).await?.policy_rules().await?;
         if self.request.goal == Goal::Destroy && settings.skip_destroy {
             return Ok(End::new(Outcome::Skipped, "skip_destroy is set, so everything is left in place"));
         }

@@ -29,6 +29,12 @@ pub struct Selection {
     files: Vec<Span>,
 }
 
+/// Whether the selected files load, whatever their inputs.
+pub fn sound(selections: &[Selection]) -> Result<(), Vec<Fault>> {
+    let faults: Vec<Fault> = selections.iter().flat_map(Selection::faults).cloned().collect();
+    if faults.is_empty() { Ok(()) } else { Err(faults) }
+}
+
 impl Selection {
     pub(super) fn new(namespace: Rc<Namespace>, mut files: Vec<Span>) -> Selection {
         files.order();

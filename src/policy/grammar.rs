@@ -67,7 +67,9 @@ impl Contents {
         for (name, known, noun) in named.chain(body.blocks.iter().map(|block| (&block.kind, &self.blocks, "block"))) {
             if !known.contains(&name.text.as_str()) {
                 let fault = Fault::new(name.span, format!("the {noun} \"{}\" is not expected here", name.text));
-                faults.push(fault.suggest(respelling(&name.text, known.iter().copied())));
+                let listed = (!known.is_empty()).then(|| format!("the {noun}s here are {}", known.join(", ")));
+                let fault = fault.suggest(respelling(&name.text, known.iter().copied()));
+                faults.push(Fault { help: fault.help.clone().or(listed), ..fault });
             }
         }
     }

@@ -18,7 +18,7 @@ pub mod testing;
 mod view;
 
 pub use definition::{Policy, wildcard_match, words};
-pub use engine::{Engine, Selection, Surroundings};
+pub use engine::{Engine, Selection, Surroundings, sound};
 pub use inputs::Given;
 pub use judge::{Judgement, Verdict, level_named};
 pub use library::{Library, POLICY_ENDING, Unloaded, find_files};

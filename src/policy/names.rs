@@ -120,6 +120,7 @@ impl Check<'_> {
             },
             "input" => Meaning::Input(declared(&self.namespace.inputs, reference, std::iter::empty())?),
             "var" => return refuse("a policy has no var".into(), Some("its own settings are input.NAME".to_string())),
+            "self" => return refuse("a policy has no self".into(), Some("what it judges is attrs".to_string())),
             root => {
                 let fault = Fault::new(reference.span, format!("\"{root}\" means nothing in a policy"));
                 return Err(fault.suggest(respelling(root, super::grammar::ROOTS)));

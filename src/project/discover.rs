@@ -31,7 +31,7 @@ pub struct Layout {
 }
 
 pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &str) -> Result<Layout, Unloaded> {
-    let Survey { modules: folders, variables: paths, unreadable } = Survey::of(runtime.files, project, top)?;
+    let Survey { modules: folders, variables: paths, unreadable, .. } = Survey::of(runtime.files, project, top)?;
     unreadable.map_or(Ok(()), Err)?;
     let unread = |path: &String, why| Unloaded::Unread(path.clone(), why);
     let modules = folders.iter().map(|folder| library.module(runtime, folder).map_err(|why| unread(folder, why)));

@@ -1,4 +1,4 @@
-//! The modules and the variables files below a folder, by their names alone.
+//! The modules, variables files and policy files below a folder, by their names alone.
 
 use std::collections::BTreeSet;
 
@@ -7,12 +7,14 @@ use super::role::{is_automatic, is_variables_file};
 use crate::files::{Files, Unread, path};
 use crate::host::{Entry, Kind};
 use crate::module::config::is_source_file;
-use crate::policy::Unloaded;
+use crate::policy::{POLICY_ENDING, Unloaded};
 
 #[derive(Default)]
 pub struct Survey {
+    top: String,
     pub modules: BTreeSet<String>,
     pub variables: BTreeSet<String>,
+    pub policies: usize,
     /// A folder that could not be listed.
     pub unreadable: Option<Unloaded>,
 }
@@ -20,7 +22,7 @@ pub struct Survey {
 impl Survey {
     /// Links to folders are not followed.
     pub fn of(files: &Files, project: &Project, top: &str) -> Result<Survey, Unloaded> {
-        let (mut survey, mut queue) = (Survey::default(), vec![top.to_string()]);
+        let (mut survey, mut queue) = (Survey { top: top.into(), ..Survey::default() }, vec![top.to_string()]);
         while let Some(folder) = queue.pop() {
             let entries = match files.entries(&folder) {
                 Ok(entries) => entries,
@@ -34,7 +36,7 @@ impl Survey {
                     found if project.excludes(&found) => {}
                     found if entry.kind == Kind::Directory => queue.push(found),
                     found if is_variables_file(&found) => drop(survey.variables.insert(found)),
-                    _ => {}
+                    found => survey.policies += usize::from(found.ends_with(POLICY_ENDING)),
                 }
             }
             survey.modules.extend(has_source(&entries).then_some(folder));
@@ -43,7 +45,7 @@ impl Survey {
     }
 
     /// The variables files that checking a module by itself leaves unread. With no module, all of them.
-    pub fn files_for(&self, module: Option<&str>, top: &str) -> Vec<String> {
+    pub fn files_for(&self, module: Option<&str>) -> Vec<String> {
         let is_wanted = |file: &&String| {
             let around = || path::ancestors(file).find(|folder| self.modules.contains(folder));
             module.is_none_or(|module| {
@@ -51,7 +53,7 @@ impl Survey {
                     && !(is_automatic(file) && path::join(file, "..") == module)
             })
         };
-        self.variables.iter().filter(is_wanted).filter(|file| !is_for_backend(top, file)).cloned().collect()
+        self.variables.iter().filter(is_wanted).filter(|file| !is_for_backend(&self.top, file)).cloned().collect()
     }
 }
 

@@ -122,12 +122,14 @@ pub fn parse_variables_file(runtime: &Runtime, path: &str) -> Result<(Body, Vec<
 fn parse_file(runtime: &Runtime, path: &str, tier: Tier, shape: &Shape) -> Result<(Body, Vec<Finding>), Unread> {
     const CURE: &str = "save it as UTF-8";
     let bytes = runtime.files.bytes(path)?;
-    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        let finding = Finding::error(rule::SYNTAX, Span::NONE, "this file is UTF-16, which Terraform does not read");
-        return Ok((
-            Body::default(),
-            vec![Finding { file: Some(runtime.files.display(path)), ..finding.help(CURE.to_string()) }],
-        ));
+    let refusal = match &*bytes {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some(("this file is UTF-16, which Terraform does not read", CURE)),
+        all if all.starts_with(b"\0GITCRYPT") => Some(("this file is encrypted", "run git-crypt unlock first")),
+        _ => None,
+    };
+    if let Some((cause, cure)) = refusal {
+        let finding = Finding::error(rule::SYNTAX, Span::NONE, cause).help(cure.to_string());
+        return Ok((Body::default(), vec![Finding { file: Some(runtime.files.display(path)), ..finding }]));
     }
     let source = runtime.files.source(path, tier)?;
     let (body, mut faults) = match path.ends_with(".json") {

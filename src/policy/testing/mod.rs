@@ -53,9 +53,10 @@ impl<'a> Runner<'a> {
                 .collect();
             chosen = if beside.is_empty() { policies.to_vec() } else { beside };
         }
+        let start = Span { end: source.base, ..source.span() };
         if chosen.is_empty() {
             faults.push(
-                Fault::new(Span { end: source.base, ..source.span() }, "there are no policies for this test")
+                Fault::new(start, "there are no policies for this test")
                     .help("name them in targets, or with --policy".to_string()),
             );
         }
@@ -63,6 +64,10 @@ impl<'a> Runner<'a> {
             return Err(Unloaded::Faulty(faults));
         }
         let (selections, runtime) = (self.library.select(files, &chosen)?, Runtime::new(files, &folder));
+        super::sound(&selections).map_err(Unloaded::Faulty)?;
+        if selections.iter().all(|selection| selection.policies().next().is_none()) {
+            return Err(Fault::new(start, "the policy files for this test hold no policy").into());
+        }
         let scope = MockScope::new(&body, &selections, self.around.given, &runtime);
         let outcome = self.run_mocks(&scope, &selections);
         runtime.limit_reached().map_or(outcome, |fault| Err(fault.clone().into()))
