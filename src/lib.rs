@@ -15,6 +15,7 @@ mod inventory;
 mod limits;
 pub mod lsp;
 mod matcher;
+mod meter;
 mod module;
 mod order;
 mod packs;

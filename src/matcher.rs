@@ -10,7 +10,7 @@ use regex_automata::util::captures::Captures;
 use regex_automata::util::iter::Searcher;
 use regex_automata::util::syntax;
 
-use crate::limits;
+use crate::{limits, meter};
 
 #[derive(Clone, Debug)]
 pub struct Matcher {
@@ -30,9 +30,22 @@ impl Matcher {
     }
 
     fn new(pattern: &str, syntax: syntax::Config) -> Option<Matcher> {
+        // Its tree takes many times the memory of its text.
+        if pattern.len() > limits::PATTERN_BYTES / 4 {
+            return None;
+        }
         let config = thompson::Config::new().utf8(syntax.get_utf8()).nfa_size_limit(Some(limits::PATTERN_BYTES));
-        let machine = pikevm::Builder::new().syntax(syntax).thompson(config).build(pattern).ok()?;
+        let machine = pikevm::Builder::new().syntax(syntax).thompson(config).build(pattern).ok();
+        meter::spend(machine.as_ref().map_or(limits::PATTERN_BYTES, |machine| machine.get_nfa().memory_usage()));
+        // A search keeps the place of each group at each state.
+        let places = |nfa: &thompson::NFA| nfa.states().len().saturating_mul(nfa.group_info().slot_len());
+        let machine = machine.filter(|machine| places(machine.get_nfa()) <= limits::PATTERN_BYTES)?;
         Some(Matcher { cache: machine.create_cache().into(), machine })
+    }
+
+    /// For one search. At worst every state is live at every byte, though few usually are.
+    pub fn steps_for(&self, text: &str) -> usize {
+        text.len().saturating_mul(2 + self.machine.get_nfa().states().len() / 4)
     }
 
     pub fn is_match(&self, text: &str) -> bool {

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
+use crate::limits::Limit;
 use crate::suggest::Respelling;
 
 /// A string that is cheap to clone.
@@ -115,6 +116,12 @@ impl Fault {
 
     pub fn origin(self, origin: Span) -> Fault {
         Fault { origin, ..self }
+    }
+}
+
+impl Limit {
+    pub fn at(self, span: Span) -> Fault {
+        Fault::limit(span, format!("this is {self}"))
     }
 }
 

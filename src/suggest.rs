@@ -2,6 +2,8 @@
 
 use smol_str::SmolStr;
 
+use crate::meter;
+
 /// A word within a finding's span, and what an editor may offer to put in its place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Respelling {
@@ -23,10 +25,18 @@ impl Respelling {
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST: usize = 100;
     let fold = |text: &str| text.to_lowercase().replace(['-', '_'], "");
+    if name.len() > 2 * LONGEST {
+        return None;
+    }
     let wanted = fold(name);
     let allowed = wanted.len().div_ceil(4).min(3);
-    let near = candidates.into_iter().filter(|c| c.len() <= LONGEST && c.len().abs_diff(name.len()) <= allowed + 2);
-    let scored = near.map(|candidate| (strsim::osa_distance(&wanted, &fold(candidate)), candidate));
+    let near = candidates
+        .into_iter()
+        .inspect(|_| meter::spend(1))
+        .filter(|c| c.len() <= LONGEST && c.len().abs_diff(name.len()) <= allowed + 2);
+    let scored = near
+        .inspect(|c| meter::spend(5 * meter::EXPRESSION + c.len() * name.len() / 2))
+        .map(|candidate| (strsim::osa_distance(&wanted, &fold(candidate)), candidate));
     scored.filter(|&(distance, _)| distance <= allowed && distance < wanted.len()).min().map(|(_, candidate)| candidate)
 }
 

@@ -19,7 +19,11 @@ pub fn harden(
         return Ok(());
     }
     let inputs = &Inputs::all_supplied_later(source.setup.config.root());
-    let certain = judge(&Evaluation::run(Setup { inputs, ..source.setup }))?.into_iter().filter(is_failure);
+    let unset = Evaluation::run(Setup { inputs, ..source.setup });
+    if source.setup.runtime.limit_reached().is_some() {
+        return Ok(());
+    }
+    let certain = judge(&unset)?.into_iter().filter(is_failure);
     let identity = |finding: &Finding| (finding.rule.clone(), finding.address.clone(), finding.span);
     let certain: FxHashMap<_, _> = certain.map(|Judgement { finding, .. }| (identity(&finding), finding)).collect();
     for Judgement { finding, .. } in judgements.iter_mut().filter(|judgement| is_failure(judgement)) {

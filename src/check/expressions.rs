@@ -86,6 +86,7 @@ fn evaluate(text: &str, scope: &dyn Scope, runtime: &Runtime, mut secrets: Secre
         Some(Step::Attribute(name)) => name.text.clone(),
         _ => Str::default(),
     };
+    runtime.passes(result.as_ref().map_or(Ok(()), |value| value.size().laid_out().check()), expr.span);
     let result = runtime.limit_reached().cloned().map_or(result, Err);
     let is_past_limit = result.as_ref().is_err_and(|fault| fault.fatal);
     let result = result.inspect(|value| secrets.add(&name, value)).map_err(|fault| fault.explained());

@@ -26,6 +26,7 @@ pub use workspace::{Options, Workspace};
 
 use crate::files::path;
 use crate::inventory::PlanFile;
+use crate::meter::RoomForPlan;
 use crate::plan::{self, Plan};
 pub use crate::project::Environment;
 use crate::report::Report;
@@ -88,6 +89,7 @@ impl Workspace<'_> {
             None => ("standard input".into(), self.host.read_stdin().await),
         };
         let bytes = bytes.map_err(|why| Failure::unreadable(&name, why))?;
+        let _room = RoomForPlan::new(&bytes);
         let mut folder = if self.named_interface().await.is_some() { None } else { self.named_module() };
         if let (None, Some(beside)) = (&self.options.module, path.and_then(path::parent)) {
             folder = self.is_module(&beside).await.then_some(beside);
@@ -103,6 +105,7 @@ impl Workspace<'_> {
         environment: &Environment,
         plan: Option<(&str, &[u8])>,
     ) -> Result<Checked, Failure> {
+        let _room = plan.map(|(_, json)| RoomForPlan::new(json));
         let mut policies = self.policies().await?;
         let checked = match plan {
             Some((name, json)) => self.check_plan(name.into(), json, Some(environment), &mut policies).await?,

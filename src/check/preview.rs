@@ -15,7 +15,7 @@ use crate::policy::View;
 use crate::report::{Results, counted, printable, result_text};
 use crate::secrets::{Clean, Secrets};
 use crate::source::Str;
-use crate::value::Value;
+use crate::value::{Size, Value};
 
 pub struct Preview<'a> {
     pub evaluation: &'a Evaluation<'a>,
@@ -42,13 +42,23 @@ impl Workspace<'_> {
         let named = path.filter(|path| *path != ".").or(self.options.module.as_deref()).or(path);
         self.evaluate(&self.one_environment(named).await?, None, |evaluation| {
             let checked = Checked::of_source(evaluation);
-            Ok((show(&Preview { evaluation, secrets: &checked.secrets }), checked))
+            Ok((show(&Preview::new(evaluation, &checked.secrets)?), checked))
         })
         .await
     }
 }
 
-impl Preview<'_> {
+impl<'a> Preview<'a> {
+    /// Instances share their values, so what fits in memory may still be too large to show.
+    pub fn new(evaluation: &'a Evaluation<'a>, secrets: &'a Secrets) -> Result<Preview<'a>, Failure> {
+        let preview = Preview { evaluation, secrets };
+        let own = preview.values(Space::Variable).chain(preview.values(Space::Output)).map(|(_, value)| value);
+        let values = own.chain(evaluation.blocks.iter().map(|block| &block.attributes));
+        let size: Size = values.map(|value| value.size().laid_out()).sum();
+        size.check().map_err(|limit| Failure::new(format!("the preview as a whole is {limit}")))?;
+        Ok(preview)
+    }
+
     /// The root module's variables or outputs.
     fn values(&self, space: Space) -> impl Iterator<Item = (Str, &Value)> {
         let items = self.evaluation.setup.config.root().items.iter().map(Item::key);

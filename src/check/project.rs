@@ -6,10 +6,12 @@ use super::change::Change;
 use super::policies::Policies;
 use super::{Checked, Environment, Failure, Workspace};
 use crate::files::{path, project_folder};
+use crate::finding::Finding;
 use crate::host::{DeployHost, HostError};
 use crate::policy::Unloaded;
 use crate::project::{self, Baseline, FILE_NAME, Project};
 use crate::report::Tally;
+use crate::value::Size;
 
 const READABLE_BY_ALL: u32 = 0o644;
 const OPEN_TO_ALL: u32 = 0o755;
@@ -74,6 +76,10 @@ impl Workspace<'_> {
         policies: &Policies,
     ) -> Result<Checked, Failure> {
         let mut checked = change.check(policies)?;
+        let text =
+            |finding: &Finding| Size::of_text(finding.message.len() + finding.address.as_ref().map_or(0, String::len));
+        let size: Size = checked.report.findings.iter().map(text).sum();
+        size.check().map_err(|limit| Failure::new(format!("the report as a whole is {limit}")))?;
         let (name, mut review) =
             (environment.and_then(|environment| environment.name.as_ref()), self.review.borrow_mut());
         checked.report.checked.environments = usize::from(name.is_some());

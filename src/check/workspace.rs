@@ -13,7 +13,7 @@ use crate::module::walk::{Evaluation, Setup};
 use crate::packs;
 use crate::project::{Environment, Project, Review};
 use crate::schema::Schemas;
-use crate::source::Str;
+use crate::source::{Span, Str};
 use crate::value::{Marks, Value};
 
 /// Paths here are as the user wrote them.
@@ -182,7 +182,7 @@ impl<'h> Workspace<'h> {
             let named = environment.workspace.clone().map(Value::string);
             let workspace = &named.unwrap_or_else(|| self.terraform_workspace(&data_folder));
             Providers::locks(runtime);
-            if self.files.is_waiting() {
+            if self.files.is_waiting() || !runtime.affords(0, Span::NONE) {
                 return Ok(None);
             }
             let first_plan = self.options.first_plan;

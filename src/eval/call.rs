@@ -2,6 +2,7 @@
 
 use super::functions::{self, CallError, Outcome};
 use super::{Evaluator, constraint, file_functions};
+use crate::meter;
 use crate::source::{Fault, Span};
 use crate::suggest::respelling;
 use crate::syntax::{Call, Expr, ExprKind, Step};
@@ -26,7 +27,7 @@ impl Evaluator<'_> {
                 self.apply(call, span, |_, given| Ok(function.call(given)?.marked(assumption(given))))
             }
             ("templatefile", _) => self.apply(call, span, |this, given| this.templatefile(given, span)),
-            ("templatestring", _) => self.apply(call, span, |this, given| this.templatestring(call, given, span)),
+            ("templatestring", _) => self.apply(call, span, |this, given| this.templatestring(call, given)),
             (name, _) if file_functions::NAMES.contains(&name) => {
                 self.apply(call, span, |this, given| this.file_function(name, given, span))
             }
@@ -63,7 +64,7 @@ impl Evaluator<'_> {
                 }
             }
         }
-        if self.faults.len() > before {
+        if self.faults.len() > before || !self.runtime.affords(2 * meter::EXPRESSION + 8 * given.len(), span) {
             return Value::unknown(Type::Dynamic);
         }
         function(self, &given).unwrap_or_else(|error| {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Constants, Evaluator, Runtime};
+use crate::meter;
 use crate::source::{Fault, Span};
 use crate::suggest::{Respelling, did_you_mean};
 use crate::syntax::{Expr, ExprKind};
@@ -11,6 +12,7 @@ use crate::value::{Field, Path, PathStep, Type, Value};
 const WORDS: [&str; 9] = ["any", "bool", "number", "string", "list", "map", "object", "set", "tuple"];
 
 pub fn parse(expr: &Expr, runtime: &Runtime) -> Result<Type, Fault> {
+    meter::spend(4 * meter::EXPRESSION);
     let fault = |message: String| Err(Fault::new(expr.span, message));
     let (word, arguments) = match &expr.kind {
         ExprKind::Variable(word) => (word.as_str(), None),
@@ -78,6 +80,10 @@ fn attribute(expr: &Expr, runtime: &Runtime) -> Result<(Type, Option<Value>), Fa
     let Some(default) = default else { return Ok((ty.clone(), Some(Value::null(ty.concrete())))) };
     let value = Evaluator::new(&Constants, runtime).first_result(default)?;
     let converted = value.convert(&ty).map_err(|m| Fault::new(m.origin, m.about("the default")).help(m.help))?;
+    // Defaults inside defaults multiply.
+    if !runtime.passes(converted.size().check(), default.span) {
+        return Ok((ty, None));
+    }
     Ok((ty, Some(converted)))
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::traversal::inexact_like;
 use super::{Evaluator, Reference};
+use crate::meter;
 use crate::source::{Fault, Str};
 use crate::syntax::{Expr, For};
 use crate::value::{Marks, Type, Value};
@@ -77,7 +78,9 @@ impl Evaluator<'_> {
         let certain = collection.as_unknown().and_then(|list| list.attributes.as_ref()).filter(|_| is_policy);
         let (mut items, mut leading) = (Vec::new(), usize::MAX);
         let mut groups = BTreeMap::<Str, Vec<Value>>::new();
-        for (key, element) in certain.unwrap_or(&collection).pairs() {
+        for (key, element) in
+            certain.unwrap_or(&collection).pairs().take_while(|_| self.runtime.limit_reached().is_none())
+        {
             self.with_element(each, inexact_like(&key, &collection), inexact_like(element, &collection), |this| {
                 match &each.key {
                     _ if !this.keeps(each, &mut progress) => {}
@@ -127,6 +130,7 @@ impl Evaluator<'_> {
     ) {
         let key = self.key(key_expr, progress);
         let Some(name) = key.as_str() else { return };
+        meter::spend(2 * meter::EXPRESSION + name.len() / 4);
         let group = groups.entry(name.clone()).or_default();
         group.push(self.eval(&each.value));
         if group.len() > 1 && !each.groups {

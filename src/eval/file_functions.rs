@@ -6,10 +6,10 @@ use super::Evaluator;
 use super::functions::{self, CallError, Outcome};
 use crate::files::{Foresight, Node, Unread, path};
 use crate::host::{HostError, Kind};
-use crate::limits;
 use crate::matcher::Matcher;
 use crate::source::Span;
 use crate::value::{Marks, Type, Value};
+use crate::{limits, meter};
 
 pub const NAMES: [&str; 12] = [
     "abspath",
@@ -25,6 +25,9 @@ pub const NAMES: [&str; 12] = [
     "filesha512",
     "pathexpand",
 ];
+
+/// No system has longer paths, and none says so in the same way.
+const LONGEST_PATH: usize = 1 << 15;
 
 impl Evaluator<'_> {
     pub(super) fn file_function(&mut self, name: &str, given: &[Value], span: Span) -> Outcome {
@@ -46,6 +49,10 @@ impl Evaluator<'_> {
         let Some(texts) = converted.iter().map(|value| value.as_str()).collect::<Option<Vec<_>>>() else {
             return Ok(Value::unknown(ty).not_null().marked(marks));
         };
+        if texts.iter().any(|text| text.len() > LONGEST_PATH) {
+            return Ok(Value::unseen(ty).marked(marks));
+        }
+        meter::afford(texts.iter().map(|text| 4 * text.len()).sum())?;
         let result = match name {
             "abspath" => Some(Value::string(path::join(&self.runtime.folder, texts[0]))),
             // The home folder here need not be the one where Terraform runs.
@@ -70,10 +77,15 @@ impl Evaluator<'_> {
 
     /// What is at a path, or `None` where we cannot or may not look.
     fn look(&self, path: Option<&str>, span: Span) -> Option<Result<Node, HostError>> {
+        meter::spend(10 * meter::EXPRESSION);
         match path.map_or(Err(Unread::Outside), |path| self.runtime.files.node(path)) {
             Ok(node) => Some(Ok(node)),
             Err(Unread::Failed(error)) => Some(Err(error)),
-            Err(Unread::Pending | Unread::TooLarge) => None,
+            Err(Unread::Pending) => None,
+            Err(Unread::Past(limit)) => {
+                self.runtime.halt(limit.at(span));
+                None
+            }
             Err(Unread::Outside) => {
                 self.runtime.refused_reads.borrow_mut().insert(span);
                 None
@@ -85,7 +97,10 @@ impl Evaluator<'_> {
         let path = self.locate(written);
         match self.look(path.as_deref(), span) {
             None => Ok(None),
-            Some(Ok(Node::File(bytes))) => Ok(path.map(|path| (path, bytes))),
+            Some(Ok(Node::File(bytes))) => {
+                meter::afford(bytes.len() / 4)?;
+                Ok(path.map(|path| (path, bytes)))
+            }
             Some(Ok(Node::Folder(_))) => Err(CallError::argument(0, HostError::IsADirectory.to_string())),
             Some(Err(error)) => Err(CallError::argument(0, format!("the file cannot be read: {error}"))),
         }
@@ -117,6 +132,7 @@ impl Evaluator<'_> {
             .rfind('/')
             .map_or(0, |at| at + 1);
         let (start, pattern) = pattern.split_at(fixed);
+        meter::afford(10_000 + 500 * pattern.len())?;
         let glob = globset::GlobBuilder::new(pattern)
             .literal_separator(true)
             .backslash_escape(true)
@@ -145,6 +161,7 @@ impl Evaluator<'_> {
             };
             for entry in entries.iter() {
                 let name = format!("{within}{}", entry.name);
+                meter::afford(matcher.steps_for(&name).saturating_add(10 * meter::EXPRESSION))?;
                 let whole = path::join(&top, &name);
                 let is_file = match entry.kind {
                     Kind::Link => match self.look(Some(&whole), span) {

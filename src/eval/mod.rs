@@ -18,7 +18,7 @@ pub use call::function_names;
 pub use references::{Reference, references};
 pub use runtime::Runtime;
 
-use crate::limits;
+use crate::meter;
 use crate::secrets::{concealed, is_secret_name};
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Call, Expr, ExprKind, Name, Step};
@@ -98,11 +98,8 @@ impl<'a> Evaluator<'a> {
 
     /// A computed value takes the origin of an operand, so a finding about it leads back to what the user wrote.
     pub fn eval(&mut self, expr: &Expr) -> Value {
-        if !self.runtime.step(expr.span) {
-            return Value::unseen(Type::Dynamic);
-        }
         let outer = std::mem::take(&mut self.operand_origin);
-        let mut value = self.compute(expr);
+        let mut value = self.runtime.deeper(expr.span, || self.compute(expr));
         if value.origin.is_none() {
             value.origin =
                 if expr.span.contains(self.operand_origin) { expr.span } else { self.operand_origin.or(expr.span) };
@@ -113,41 +110,26 @@ impl<'a> Evaluator<'a> {
 
     fn compute(&mut self, expr: &Expr) -> Value {
         let span = expr.span;
-        let built = match &expr.kind {
-            ExprKind::Null => return Value::null(Type::Dynamic),
-            ExprKind::Bool(truth) => return Value::from(*truth),
-            ExprKind::String(text) => return Value::string(text.clone()),
-            ExprKind::Number(digits) => return self.number(Number::parse(digits), span),
-            ExprKind::Invalid => return Value::excused(Type::Dynamic),
-            ExprKind::Group(inner) => return self.eval(inner),
-            ExprKind::Variable(name) => return self.reference(Reference { name, steps: &[], span }),
-            ExprKind::Traversal(base, steps) => return self.traversal(base, steps, span),
-            ExprKind::Not(operand) => return self.not(operand),
-            ExprKind::Negate(operand) => return self.negate(operand),
-            ExprKind::Binary(first, rest) => return self.chain(first, rest),
-            ExprKind::Conditional(parts) => return self.conditional(parts),
+        match &expr.kind {
+            ExprKind::Null => Value::null(Type::Dynamic),
+            ExprKind::Bool(truth) => Value::from(*truth),
+            ExprKind::String(text) => Value::string(text.clone()),
+            ExprKind::Number(digits) => self.number(Number::parse(digits), span),
+            ExprKind::Invalid => Value::excused(Type::Dynamic),
+            ExprKind::Group(inner) => self.eval(inner),
+            ExprKind::Variable(name) => self.reference(Reference { name, steps: &[], span }),
+            ExprKind::Traversal(base, steps) => self.traversal(base, steps, span),
+            ExprKind::Not(operand) => self.not(operand),
+            ExprKind::Negate(operand) => self.negate(operand),
+            ExprKind::Binary(first, rest) => self.chain(first, rest),
+            ExprKind::Conditional(parts) => self.conditional(parts),
             ExprKind::Template(parts) => self.template(parts, span),
             ExprKind::TemplateFor(each) => self.template_for(each, span),
             ExprKind::Tuple(items) => Value::tuple(items.iter().map(|item| self.eval(item))).at(span),
             ExprKind::Object(entries) => self.object(entries).at(span),
             ExprKind::For(each) => self.for_expression(each),
             ExprKind::Call(call) => self.call(call, span),
-        };
-        self.within_limits(built, span)
-    }
-
-    fn within_limits(&mut self, value: Value, span: Span) -> Value {
-        match value.summary() {
-            summary if usize::from(summary.depth) > limits::NESTING => {
-                self.fail(Fault::limit(span, format!("this value is past the limit of {} levels", limits::NESTING)))
-            }
-            summary if summary.weight as usize > limits::VALUE_BYTES => self.too_large(span),
-            _ => value,
         }
-    }
-
-    fn too_large(&mut self, span: Span) -> Value {
-        self.fail(Fault::limit(span, format!("this value is past the limit of {} MiB", limits::VALUE_BYTES >> 20)))
     }
 
     fn reference(&mut self, reference: Reference) -> Value {
@@ -176,6 +158,7 @@ impl<'a> Evaluator<'a> {
             self.runtime.halt(fault);
             return Value::unseen(Type::Dynamic);
         }
+        meter::spend(8 * meter::EXPRESSION + fault.message.len() / 4);
         self.faults.push(fault);
         Value::unknown(Type::Dynamic)
     }
@@ -203,6 +186,7 @@ impl<'a> Evaluator<'a> {
     pub fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Fault>) {
         let before = self.faults.len();
         let result = work(self);
+        meter::spend(4 * (self.faults.len() - before));
         (result, self.faults.split_off(before))
     }
 }

@@ -1,6 +1,7 @@
 //! Operators, the conditional among them.
 
 use super::Evaluator;
+use crate::limits::Limit;
 use crate::source::{Fault, Span};
 use crate::syntax::{Expr, Operator};
 use crate::value::{Bounds, Kind, Marks, Number, NumberError, Type, Value, shared_type, unify};
@@ -21,7 +22,7 @@ impl Evaluator<'_> {
     pub(super) fn number(&mut self, result: Result<Number, NumberError>, span: Span) -> Value {
         let fault = match result {
             Ok(number) => return number.into(),
-            Err(NumberError::TooLarge) => Fault::limit(span, "this number is past the limit on exponents"),
+            Err(NumberError::TooLarge) => Limit::Number.at(span),
             Err(_) => Fault::new(span, "the result is not a number"),
         };
         Value::unknown(Type::Number).within(&self.fail(fault))
@@ -43,7 +44,7 @@ impl Evaluator<'_> {
 
     pub(super) fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Value {
         let mut left = self.operand(first);
-        for (operator, next) in rest {
+        for (operator, next) in rest.iter().take_while(|_| self.runtime.limit_reached().is_none()) {
             let right = self.operand(next);
             let span = first.span.to(next.span);
             let (value, faults) = self.aside(|this| match operator {

@@ -7,9 +7,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::files::Files;
-use crate::limits;
+use crate::limits::{self, Limit};
+use crate::meter;
 use crate::source::{Fault, Span};
 use crate::syntax::Expr;
+use crate::value::{Type, Value};
 
 /// A parsed template, and its syntax errors.
 pub type Template = (Expr, Vec<Fault>);
@@ -25,13 +27,14 @@ pub struct Runtime<'a> {
     /// The calls that asked for a file outside the project.
     pub refused_reads: RefCell<BTreeSet<Span>>,
     pub(super) templates: RefCell<FxHashMap<String, Rc<Template>>>,
-    steps_left: Cell<u64>,
     depth: Cell<usize>,
     limit_reached: OnceCell<Fault>,
 }
 
 impl<'a> Runtime<'a> {
+    /// It starts with all the steps that the meter allows.
     pub fn new(files: &'a Files, folder: &str) -> Runtime<'a> {
+        meter::restart();
         Runtime {
             files,
             folder: folder.into(),
@@ -39,7 +42,6 @@ impl<'a> Runtime<'a> {
             is_tofu: Cell::new(false),
             refused_reads: RefCell::default(),
             templates: RefCell::default(),
-            steps_left: Cell::new(limits::STEPS),
             depth: Cell::new(0),
             limit_reached: OnceCell::new(),
         }
@@ -61,27 +63,32 @@ impl<'a> Runtime<'a> {
 
     pub fn halt(&self, fault: Fault) {
         self.limit_reached.get_or_init(|| fault);
-        self.steps_left.set(0);
     }
 
-    /// Counts one step, and says whether to go on.
-    pub(super) fn step(&self, span: Span) -> bool {
-        let Some(left) = self.steps_left.get().checked_sub(1) else {
-            self.limit_reached
-                .get_or_init(|| Fault::limit(span, format!("evaluation is past the limit of {} steps", limits::STEPS)));
-            return false;
-        };
-        self.steps_left.set(left);
-        true
-    }
-
-    /// Runs a template or a named function, which could call itself without end.
-    pub fn deeper<T>(&self, span: Span, work: impl FnOnce() -> T) -> T {
-        if self.depth.replace(self.depth.get() + 1) >= limits::CALL_DEPTH {
-            self.halt(Fault::limit(span, format!("these calls are past the limit of {} levels", limits::CALL_DEPTH)));
+    /// Halts if a check has failed, and says whether to go on.
+    pub fn passes(&self, check: Result<(), Limit>, span: Span) -> bool {
+        if let Err(limit) = check {
+            self.limit_reached.get_or_init(|| limit.at(span));
         }
-        let result = work();
-        self.depth.set(self.depth.get() - 1);
-        result
+        self.limit_reached().is_none()
+    }
+
+    /// Counts some work, and says whether to go on.
+    pub fn affords(&self, steps: usize, span: Span) -> bool {
+        self.passes(meter::afford(steps), span)
+    }
+
+    /// Does some work one level further in, unless a limit has been reached. All recursion in evaluation comes here.
+    pub(super) fn deeper(&self, span: Span, work: impl FnOnce() -> Value) -> Value {
+        let depth = self.depth.get();
+        if self.passes(if depth < limits::DEPTH { Ok(()) } else { Err(Limit::Depth) }, span) {
+            self.depth.set(depth + 1);
+            let value = work();
+            self.depth.set(depth);
+            if self.passes(value.size().check().and(meter::afford(meter::EXPRESSION)), span) {
+                return value;
+            }
+        }
+        Value::unseen(Type::Dynamic)
     }
 }

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use super::functions::{CallError, Outcome};
 use super::traversal::inexact_like;
 use super::{Evaluator, Reference, Scope, references};
-use crate::limits;
+use crate::meter;
 use crate::secrets::HIDDEN;
 use crate::source::{Fault, Span, Tier};
 use crate::suggest::suggestion;
 use crate::syntax::{self, Call, Expr, ExprKind, For};
-use crate::value::{Marks, Type, Value};
+use crate::value::{Marks, Size, Type, Value};
 
 /// Terraform remembers no more than this of how an unknown string starts.
 const LONGEST_PREFIX: usize = 128;
@@ -28,8 +28,8 @@ impl Evaluator<'_> {
             marks |= value.marks;
             is_known &= value.is_known();
             text += value.as_str().filter(|_| is_known).map_or("", |piece| piece);
-            if text.len() > limits::VALUE_BYTES {
-                return self.too_large(span);
+            if !self.runtime.passes(Size::of_text(text.len()).check(), span) {
+                break;
             }
         }
         let prefix = &text[..text.floor_char_boundary(LONGEST_PREFIX)];
@@ -52,13 +52,14 @@ impl Evaluator<'_> {
             } else {
                 shown.as_str().map_or("(unknown)", |text| text)
             };
+            self.runtime.passes(Size::of_text(text.len()).check(), expr.span).then_some(())?;
         }
+        meter::spend(4 * text.len());
         Some(text.trim().to_string()).filter(|text| !text.is_empty() && self.faults.len() == before)
     }
 
     pub(super) fn template_for(&mut self, each: &For, span: Span) -> Value {
-        let pieces = self.for_expression(each);
-        let pieces = self.within_limits(pieces, span);
+        let pieces = self.runtime.deeper(span, || self.for_expression(each));
         let text: Option<String> = pieces.parts().map(|piece| piece.as_str().map(|text| text.as_str())).collect();
         let doubt = pieces.deep_marks() & Marks::DOUBT;
         match text.filter(|_| pieces.is_known()) {
@@ -78,14 +79,14 @@ impl Evaluator<'_> {
         };
         let parse = || Rc::new(syntax::parse_template(&source.text, source.base));
         let parsed = self.runtime.templates.borrow_mut().entry(path).or_insert_with(parse).clone();
-        let rendered = self.render(&parsed, variables, span).map_err(|fault| {
+        let rendered = self.render(&parsed, variables).map_err(|fault| {
             let place = format!("{}:{}", source.name, source.position(fault.span).0);
             CallError { fatal: fault.fatal, ..CallError::argument(1, format!("{place}: {}", fault.explained())) }
         })?;
         Ok(rendered.marked(arguments[0].marks | variables.deep_marks() & Marks::HIDDEN))
     }
 
-    pub(super) fn templatestring(&mut self, call: &Call, arguments: &[Value], span: Span) -> Outcome {
+    pub(super) fn templatestring(&mut self, call: &Call, arguments: &[Value]) -> Outcome {
         let mut written = call.arguments.first().map(|argument| &argument.kind);
         while let Some(ExprKind::Group(inner)) = written {
             written = Some(&inner.kind);
@@ -96,8 +97,9 @@ impl Evaluator<'_> {
         let Some((text, variables)) = template_arguments(arguments)? else {
             return Ok(pending(arguments, Type::String));
         };
+        meter::afford(text.len().saturating_mul(4))?;
         let rendered =
-            self.render(&syntax::parse_template(text, Tier::Scratch.start()), variables, span).map_err(|fault| {
+            self.render(&syntax::parse_template(text, Tier::Scratch.start()), variables).map_err(|fault| {
                 let is_secret = arguments[0].marks.intersects(Marks::HIDDEN);
                 CallError {
                     fatal: fault.fatal,
@@ -108,13 +110,13 @@ impl Evaluator<'_> {
         Ok(text.ok_or_else(|| CallError::new("the template must give a string"))?.marked(arguments[0].marks))
     }
 
-    fn render(&self, (template, faults): &(Expr, Vec<Fault>), variables: &Value, span: Span) -> Result<Value, Fault> {
+    fn render(&self, (template, faults): &(Expr, Vec<Fault>), variables: &Value) -> Result<Value, Fault> {
         let scope = TemplateScope { variables };
         let undefined = || references(template).into_iter().find_map(|reference| scope.resolve(reference).err());
         if let Some(fault) = faults.first().cloned().or_else(undefined) {
             return Err(fault);
         }
-        let result = self.runtime.deeper(span, || Evaluator::new(&scope, self.runtime).first_result(template));
+        let result = Evaluator::new(&scope, self.runtime).first_result(template);
         result.map(|value| value.marked(variables.marks).at(Span::NONE))
     }
 }
@@ -130,6 +132,7 @@ fn template_arguments(arguments: &[Value]) -> Outcome<Option<(&str, &Value)>> {
     let text = first
         .as_str()
         .ok_or_else(|| CallError::argument(0, format!("argument 1 must be a string, not {}", first.describe())))?;
+    meter::spend(meter::EXPRESSION * variables.length_bounds().0);
     match variables.as_entries() {
         None => Err(CallError::argument(1, format!("the variables must be a map, not {}", variables.describe()))),
         Some(entries) if entries.iter().all(|(name, _)| syntax::is_identifier(name)) => Ok(Some((text, variables))),

@@ -1,6 +1,7 @@
 //! Attributes, indexes and splats.
 
 use super::Evaluator;
+use crate::meter;
 use crate::source::{Fault, Span, Str};
 use crate::suggest::respelling;
 use crate::syntax::Step;
@@ -9,7 +10,7 @@ use crate::value::{Bounds, Kind, Marks, PathStep, Type, Unknown, Value};
 impl Evaluator<'_> {
     /// Applies the steps of the traversal at `whole`.
     pub(super) fn follow(&mut self, mut value: Value, mut steps: &[Step], whole: Span) -> Value {
-        while let Some(step) = steps.split_off_first() {
+        while let Some(step) = steps.split_off_first().filter(|_| self.runtime.affords(meter::EXPRESSION / 2, whole)) {
             value = match step {
                 Step::Attribute(name) => self.attribute(&value, &name.text, whole.to(name.span)),
                 Step::Index(key_expr) => {
@@ -21,7 +22,7 @@ impl Evaluator<'_> {
                     let inner;
                     (inner, steps) =
                         steps.split_at(next.filter(|at| steps[*at] == Step::Gather).unwrap_or(steps.len()));
-                    self.splat(&value, inner, whole, *span)
+                    self.runtime.deeper(*span, || self.splat(&value, inner, whole, *span))
                 }
                 Step::Gather => value,
             };
@@ -100,6 +101,7 @@ impl Evaluator<'_> {
     }
 
     fn entry(&mut self, value: &Value, name: &Str, key: &Value, span: Span) -> Value {
+        meter::spend_on_bytes(name.len());
         match (value.get(name), value.as_unknown()) {
             (Some(part), _) => part.clone().within(value),
             (None, Some(unknown)) => self.unknown_entry(value, unknown, name, span),

@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use crate::host::path;
 use crate::host::{Entry, Host, HostError, Kind};
-use crate::limits;
+use crate::limits::{self, Limit};
+use crate::meter;
 use crate::order::Sort;
 use crate::source::{Source, Sources, Tier};
 
@@ -27,7 +28,7 @@ pub enum Unread {
     Pending,
     /// The files of a pull request are untrusted, so they reach nothing outside the project.
     Outside,
-    TooLarge,
+    Past(Limit),
     Failed(HostError),
 }
 
@@ -36,7 +37,7 @@ impl std::fmt::Display for Unread {
         match self {
             Unread::Pending => f.write_str("it is not loaded yet"),
             Unread::Outside => f.write_str("it is outside the project; allow it with --allow-read"),
-            Unread::TooLarge => write!(f, "it is past the limit of {} MiB for one file", limits::FILE_BYTES >> 20),
+            Unread::Past(limit) => write!(f, "it is {limit}"),
             Unread::Failed(error) => error.fmt(f),
         }
     }
@@ -85,7 +86,9 @@ impl Files {
 
     /// Runs the work until it has had every file that it asks for.
     pub async fn settle<T>(&self, host: &dyn Host, mut work: impl FnMut() -> T) -> T {
+        let mut round = 0;
         loop {
+            round += 1;
             let result = work();
             let mut wanted = self.wanted.take();
             if wanted.is_empty() {
@@ -93,7 +96,11 @@ impl Files {
             }
             while let Some((path, foresight)) = wanted.pop_first() {
                 let known = self.nodes.borrow().get(&path).cloned();
-                let node = if let Some(node) = known { node } else { self.fetch(host, &path).await };
+                let node = match known {
+                    Some(node) => node,
+                    None if round > limits::FILE_CHAIN => Err(Unread::Past(Limit::FileChain)),
+                    None => self.fetch(host, &path).await,
+                };
                 if let (Ok(Node::Folder(entries)), Some(is_needed)) = (&node, &foresight) {
                     let inside = entries.iter().map(|entry| (entry.kind, path::join(&path, &entry.name)));
                     let needed = inside.filter(|(kind, path)| is_needed(*kind, path));
@@ -126,7 +133,8 @@ impl Files {
                 host.read_file(path).await.map(|bytes| Node::File(bytes.into()))
             }
             _ if !self.allows(&found.real_path) => return Err(Unread::Outside),
-            Kind::File if found.size > limits::FILE_BYTES as u64 => return Err(Unread::TooLarge),
+            Kind::File if found.size > limits::FILE_BYTES as u64 => return Err(Unread::Past(Limit::File)),
+            _ if meter::is_memory_full() => return Err(Unread::Past(Limit::Memory)),
             Kind::File => host.read_file(path).await.map(|bytes| Node::File(bytes.into())),
             Kind::Directory => host.list_dir(path).await.map(|mut entries| {
                 entries.order_by(|a, b| a.name.cmp(&b.name));

@@ -14,6 +14,7 @@ use crate::eval::Reference;
 use crate::files::path;
 use crate::finding::Finding;
 use crate::host::Host;
+use crate::meter;
 use crate::module::config::{Item, Key, Module, Node, Space, Target, parse_variables_file};
 use crate::module::walk::Evaluation;
 use crate::project::Role;
@@ -98,7 +99,11 @@ impl Analysis<'_> {
 
     /// In HCL, with its secrets hidden. The name tells whether a string is one.
     pub fn show(&self, name: &str, value: &Value) -> String {
-        result_text(name, value, self.redactor.secrets())
+        let size = value.size().laid_out();
+        match size.check().and(meter::afford((size.bytes as usize).saturating_mul(16))) {
+            Ok(()) => result_text(name, value, self.redactor.secrets()),
+            Err(_) => format!("({}, too large to show)", value.describe()),
+        }
     }
 
     /// A built-in interface has no file to open.

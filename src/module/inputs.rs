@@ -187,7 +187,10 @@ impl Inputs {
         let from_text = |text: &str| match syntax::parse_expression(text, Tier::Scratch.start()) {
             _ if variable.takes_plain_text() => Ok(Value::string(text)),
             (expr, faults) if faults.is_empty() => evaluate(&expr).map(|value| value.without_origins()),
-            (_, faults) => Err(faults),
+            (_, faults) => {
+                faults.iter().filter(|fault| fault.fatal).for_each(|fault| runtime.halt(fault.clone()));
+                Err(faults)
+            }
         };
         let (result, expr, channel) = match &self.settings[*self.last.get(name)?].1 {
             Setting::Written(Attribute { value, .. }) => {

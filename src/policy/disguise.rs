@@ -1,5 +1,6 @@
 //! Preparing a value for a policy's messages: its secrets marked, and each part told apart by its origin.
 
+use crate::meter;
 use crate::secrets::{is_secret_name, named_parts};
 use crate::source::Span;
 use crate::value::{Kind, Marks, Path, Value};
@@ -12,6 +13,7 @@ const GZIP: &str = "H4sI";
 
 /// Marks each secret, so that whatever a message computes from one is hidden too.
 pub fn conceal(name: &str, value: &Value, holds_secret: &dyn Fn(&str) -> bool) -> Value {
+    meter::spend(meter::EXPRESSION + value.as_str().map_or(0, |text| text.len() / 4));
     let mut names = named_parts(name, value).map(|(name, _)| name);
     let concealed = value.map_parts(|part| conceal(names.next().unwrap_or(name), part, holds_secret));
     let is_secret = value.marks.contains(Marks::SENSITIVE)

@@ -20,6 +20,7 @@ use crate::secrets::Secrets;
 use crate::source::{Fault, Source, Span, Str};
 use crate::syntax::ExprKind;
 use crate::value::{Type, Value};
+use crate::{limits, meter};
 
 /// The files of a namespace that are to run.
 #[derive(Clone)]
@@ -157,6 +158,7 @@ impl<'a> Engine<'a> {
         entities: &[Entity],
         holds_secret: &dyn Fn(&str) -> bool,
     ) -> Result<Vec<Judgement>, Fault> {
+        meter::restart();
         let lookup = &Lookup::new(inventory, holds_secret);
         let sessions: Vec<Session> = self.parts.iter().map(|part| part.session(lookup, self.now)).collect();
         let (mut dispatches, mut judgements) = (FxHashMap::default(), Vec::new());
@@ -207,6 +209,10 @@ impl<'a> Dispatch<'a> {
         let (mut current, mut prior) = (None, None);
         let nothing = || Value::null(Type::Dynamic);
         for &(session, policy) in self.policies.iter().filter(|(_, policy)| policy.operations.contains(operation)) {
+            if !session.runtime.affords(0, policy.block.header()) {
+                return;
+            }
+            meter::refund(limits::POLICY_STEPS);
             let is_delete = operation == Operations::DELETE;
             let prior_attrs = match is_delete || policy.reads_prior {
                 true => prior.get_or_insert_with(|| inventory.prior_attrs(entity, &self.wanted)).clone(),

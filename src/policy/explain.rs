@@ -143,7 +143,7 @@ const ASSUMPTION: &str =
 fn brief(value: &Value) -> String {
     match value.summary() {
         summary if summary.marks.intersects(Marks::HIDDEN) => HIDDEN.into(),
-        summary if summary.weight as usize > LONGEST_VALUE => value.describe(),
+        summary if summary.size.bytes as usize > LONGEST_VALUE => value.describe(),
         _ => json_of(value, None),
     }
 }

@@ -10,9 +10,10 @@ use crate::eval::functions::{
     parse_address, parse_prefix,
 };
 use crate::eval::references;
+use crate::meter;
 use crate::source::Tier;
 use crate::syntax::{self, Expr, ExprKind};
-use crate::value::{Kind, Marks, Number, Type, Value};
+use crate::value::{Kind, Marks, Number, Size, Type, Value};
 use crate::version::{Constraint, Version};
 
 const WHATEVER: Parameter = ANY.or_null().or_unknown().or_untyped();
@@ -40,7 +41,7 @@ const FUNCTIONS: &[Function] = &[
     Function::new("type", &[ANY.or_null().or_untyped().with_marks()], A_STRING, |a| {
         Ok(Value::string(type_name(&a[0].ty())))
     }),
-    Function::new("valuetostring", &[WHATEVER], A_STRING, |a| Ok(Value::string(text_of(&a[0])))),
+    Function::new("valuetostring", &[WHATEVER], A_STRING, |a| text_of(&a[0]).map(Value::string)),
 ];
 
 /// Those that need more than their arguments, and so are in `scope`.
@@ -61,6 +62,7 @@ fn decide(arguments: &Arguments, decisive: bool) -> Outcome {
     let (list, mut pending) = (&arguments[0], None);
     let mut truths = Vec::new();
     for item in arguments.sequence(0)? {
+        meter::spend(4);
         truths.push(
             item.convert(&Type::Bool).map_err(|mismatch| CallError::argument(0, mismatch.about("each element")))?,
         );
@@ -91,6 +93,7 @@ fn contains(arguments: &Arguments) -> Outcome {
 /// The elements of all the arguments, without nulls. What is not a collection, or is not known, is one element, so
 /// that a rule need not ask which it has, and can judge what is known beside what is not.
 fn elements(arguments: &Arguments) -> Outcome {
+    arguments.iter().map(Value::size).sum::<Size>().check()?;
     let mut all = Vec::new();
     for value in arguments.iter() {
         match value.kind {
@@ -105,7 +108,11 @@ fn elements(arguments: &Arguments) -> Outcome {
 /// Why Terraform would refuse a text as a variables file, or null. It never quotes the text, which may hold secrets.
 fn tfvars_error(arguments: &Arguments) -> Outcome {
     let text = format!("{}\n", arguments.text(0));
+    meter::afford(text.len().saturating_mul(4))?;
     let (body, faults) = syntax::parse_body(&text, Tier::Scratch.start());
+    if let Some(fault) = faults.iter().find(|fault| fault.fatal) {
+        return Err(CallError { fatal: true, ..CallError::new(&fault.message) });
+    }
     let is_computed =
         |expr: &&Expr| !references(expr).is_empty() || expr.walk().any(|part| matches!(part.kind, ExprKind::Call(_)));
     let problem = (faults.first().map(|fault| (fault.span, "has a syntax error, or sets a name twice")))
@@ -151,8 +158,12 @@ fn type_name(ty: &Type) -> String {
 }
 
 /// Primitives as they are, and collections as indented JSON.
-fn text_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| json_of(value, Some("")), ToString::to_string)
+fn text_of(value: &Value) -> Outcome<String> {
+    let size = value.size();
+    size.laid_out().check()?;
+    // Each level copies the text of those inside it.
+    meter::afford((size.laid_out().bytes as usize).saturating_mul(1 + usize::from(size.depth) / 8))?;
+    Ok(value.as_str().map_or_else(|| json_of(value, Some("")), ToString::to_string))
 }
 
 /// With no margin, on one line.

@@ -147,7 +147,7 @@ impl Case<'_> {
             Ok(value) => value,
             Err(fault) => return take(&mut evaluator, Answer::from_fault(fault)),
         };
-        for (key, element) in collection.pairs() {
+        for (key, element) in collection.pairs().take_while(|_| self.session.runtime.limit_reached().is_none()) {
             let each = Value::object([("key".into(), key.at(element.origin)), ("value".into(), element.clone())]);
             evaluator.bindings = vec![("each".into(), each.marked(collection.marks).at(element.origin))];
             let answer = Answer::of(&mut evaluator, condition, "the condition");

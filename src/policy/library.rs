@@ -8,7 +8,7 @@ use super::Selection;
 use super::namespace::Namespace;
 use crate::files::{Files, Node, Unread, path};
 use crate::host::Kind;
-use crate::limits;
+use crate::limits::{self, Limit};
 use crate::order::Sort;
 use crate::source::{Fault, Span, Tier};
 
@@ -79,11 +79,7 @@ pub fn find_files(files: &Files, top: &str, ending: &str) -> Result<Vec<String>,
         match files.node(&folder) {
             Ok(Node::File(_)) => found.extend((depth == 0).then_some(folder)),
             Ok(Node::Folder(_)) if depth > limits::FOLDER_DEPTH => {
-                return Err(Fault::limit(
-                    Span::NONE,
-                    format!("folders are past the limit of {} levels", limits::FOLDER_DEPTH),
-                )
-                .into());
+                return Err(Unloaded::Unread(top.into(), Unread::Past(Limit::FolderDepth)));
             }
             Ok(Node::Folder(entries)) => {
                 for entry in entries.iter().filter(|entry| is_visible(&entry.name)) {

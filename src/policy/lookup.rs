@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::disguise::conceal;
 use crate::inventory::{Inventory, Kind, Operations, Wanted};
+use crate::meter;
 use crate::source::Str;
 use crate::value::{Marks, Symbol, Value};
 
@@ -81,7 +82,7 @@ impl<'a> Lookup<'a> {
         let rows = likely.iter().map(|row| (*row, true)).chain(possible.into_iter().flatten().map(|row| (*row, false)));
         for (row, is_likely) in rows {
             // One doubt is enough to leave the result open, and looking on would make a join quadratic.
-            if !is_likely && doubt.is_some() {
+            if !is_likely && doubt.is_some() || meter::afford(meter::EXPRESSION).is_err() {
                 break;
             }
             let (index, attrs) = &candidates.entities[row];
@@ -117,6 +118,7 @@ impl<'a> Lookup<'a> {
     pub fn instances(&self, ty: &str) -> Value {
         let candidates = self.by_type().get(&(Kind::Resource, ty.into())).into_iter().flat_map(|all| &all.entities);
         let entities = candidates.map(|(index, _)| &self.inventory.entities[*index]);
+        let entities = entities.take_while(|_| meter::check().is_ok());
         Value::tuple(entities.filter(|entity| !entity.is_unexpanded && entity.caveat.is_none()).map(|entity| {
             Value::object([
                 ("address".into(), Value::string(&*entity.address)),

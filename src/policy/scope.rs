@@ -29,7 +29,7 @@ impl Lazy {
         if self.has_started.replace(true) {
             return Err(Fault::limit(expr.span, "this value depends on itself"));
         }
-        let result = runtime.deeper(expr.span, || Evaluator::new(scope, runtime).first_result(expr));
+        let result = Evaluator::new(scope, runtime).first_result(expr);
         self.result.get_or_init(|| result).clone()
     }
 }
@@ -126,7 +126,7 @@ impl Session<'_> {
             }
             let mut body = Evaluator::new(self, self.runtime);
             body.bindings.extend(function.parameters.iter().cloned().zip(given.iter().cloned()));
-            let value = self.runtime.deeper(span, || body.eval(&function.result));
+            let value = body.eval(&function.result);
             caller.faults.append(&mut body.faults);
             Ok(value)
         })

@@ -8,6 +8,7 @@ use super::survey::{Survey, is_for_backend};
 use super::{Environment, Project};
 use crate::eval::Runtime;
 use crate::files::path;
+use crate::limits;
 use crate::module::config::{Item, Library, Module, parse_variables_file};
 use crate::module::inputs::Argument;
 use crate::order::{Gather, Sort};
@@ -84,7 +85,7 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
 pub fn local_modules(runtime: &Runtime, library: &Library, root: &str) -> BTreeSet<String> {
     let (mut found, mut queue) = (BTreeSet::new(), vec![root.to_string()]);
     while let Some(folder) = queue.pop() {
-        if found.insert(folder.clone()) {
+        if found.len() < limits::MODULE_CALLS && found.insert(folder.clone()) {
             queue.extend(library.module(runtime, &folder).iter().flat_map(|module| local_calls(module)));
         }
     }

@@ -75,7 +75,7 @@ impl Walk {
 
 fn large_address(value: &Value) -> Option<usize> {
     match &value.kind {
-        _ if value.summary().weight < LARGE => None,
+        _ if value.size().bytes < LARGE => None,
         Kind::String(text) => Some(text.as_ptr().addr()),
         Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => Some(Rc::as_ptr(items).addr()),
         Kind::Map(entries) | Kind::Object(entries) => Some(Rc::as_ptr(entries).addr()),

@@ -1,7 +1,8 @@
 //! The parser's state: its place in the text, what lies between tokens, and the faults so far.
 
 use super::{Expr, ExprKind, Name, mistakes};
-use crate::limits;
+use crate::limits::{self, Limit};
+use crate::meter;
 use crate::order::Sort;
 use crate::source::{Fault, Span};
 
@@ -106,6 +107,10 @@ impl<'a> Parser<'a> {
 
     /// Moves to the next token, and gives its first byte. A line break of any kind shows as `\n`.
     pub fn peek(&mut self) -> Option<u8> {
+        // A tree takes many times the memory of its text.
+        if meter::is_memory_full() && !self.halted {
+            self.halt(Limit::Memory.at(self.here()));
+        }
         loop {
             match self.byte()? {
                 b' ' | b'\t' => self.at += 1,
@@ -208,7 +213,7 @@ impl<'a> Parser<'a> {
         if depth <= limits::NESTING {
             return Ok(());
         }
-        self.halt(Fault::limit(self.here(), format!("this is nested more than {} levels deep", limits::NESTING)));
+        self.halt(Limit::Nesting.at(self.here()));
         Err(Stop::Reported)
     }
 

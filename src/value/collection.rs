@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::{Field, Kind, Marks, Type, Value, normalize, set_order};
+use super::{Field, Kind, Marks, Size, Type, Value, normalize, set_order};
+use crate::meter;
 use crate::order::Sort;
 use crate::source::Str;
 
@@ -14,19 +15,20 @@ pub struct Summary {
     pub has_unknown: bool,
     /// Some part is an unknown whose type is unknown too.
     pub has_unknown_type: bool,
-    pub depth: u16,
-    /// About how many bytes it takes when written out.
-    pub weight: u32,
+    pub size: Size,
 }
 
 impl Summary {
-    fn of<'a>(parts: impl Iterator<Item = &'a Value>) -> Summary {
-        parts.map(Value::summary).fold(Summary { weight: 2, ..Summary::default() }, |all, part| Summary {
+    /// The type counts for an empty collection alone. Any other has an element that is as large.
+    fn of<'a>(parts: impl ExactSizeIterator<Item = &'a Value>, ty: &OnceCell<Type>) -> Summary {
+        meter::spend(meter::EXPRESSION + parts.len());
+        let element = ty.get().and_then(Type::element).filter(|_| parts.len() == 0);
+        let size = Size::of_text(0).beside(element.map(Type::size).unwrap_or_default());
+        parts.map(Value::summary).fold(Summary { size, ..Summary::default() }, |all, part| Summary {
             marks: all.marks | part.marks,
             has_unknown: all.has_unknown || part.has_unknown,
             has_unknown_type: all.has_unknown_type || part.has_unknown_type,
-            depth: all.depth.max(part.depth.saturating_add(1)),
-            weight: all.weight.saturating_add(part.weight),
+            size: all.size.beside(part.size.as_element()),
         })
     }
 }
@@ -41,7 +43,7 @@ pub struct Items {
 
 impl Items {
     fn new(values: Vec<Value>, ty: OnceCell<Type>) -> Rc<Items> {
-        Rc::new(Items { summary: Summary::of(values.iter()), values, ty })
+        Rc::new(Items { summary: Summary::of(values.iter(), &ty), values, ty })
     }
 
     pub(super) fn ty(&self) -> Type {
@@ -66,11 +68,17 @@ impl Entries {
             *key = normalize(key.clone());
         }
         if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
+            meter::spend(16 * pairs.len());
             pairs.reverse();
             pairs.order_by(|a, b| a.0.cmp(&b.0));
             pairs.dedup_by(|a, b| a.0 == b.0);
         }
-        Rc::new(Entries { summary: Summary::of(pairs.iter().map(|(_, value)| value)), pairs, is_open, ty })
+        let mut summary = Summary::of(pairs.iter().map(|(_, value)| value), &ty);
+        let keys: Size = pairs.iter().map(|(key, _)| Size::of_text(key.len())).sum();
+        summary.size = summary.size.beside(keys);
+        meter::spend(3 * pairs.len());
+        meter::spend_on_bytes(keys.bytes as usize);
+        Rc::new(Entries { summary, pairs, is_open, ty })
     }
 
     pub(super) fn ty(&self) -> Type {
@@ -200,17 +208,20 @@ impl Value {
     }
 
     pub fn summary(&self) -> Summary {
-        let leaf = Summary { weight: 4, ..Summary::default() };
+        let leaf = |size| Summary { size, ..Summary::default() };
+        let word = Size::of_text(2);
         let inner = match &self.kind {
             Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => items.summary,
             Kind::Map(entries) | Kind::Object(entries) => entries.summary,
-            Kind::String(text) => Summary { weight: u32::try_from(text.len() + 2).unwrap_or(u32::MAX), ..leaf },
+            Kind::String(text) => leaf(Size::of_text(text.len())),
             Kind::Unknown(unknown) => {
-                let seen = unknown.attributes.as_ref().map_or(leaf, Value::summary);
+                let seen = unknown.attributes.as_ref().map_or(word, Value::size);
                 let has_unknown_type = unknown.ty.has_dynamic();
-                Summary { has_unknown: true, has_unknown_type, marks: Marks::empty(), ..seen }
+                Summary { has_unknown: true, has_unknown_type, ..leaf(seen.beside(unknown.ty.size())) }
             }
-            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => leaf,
+            Kind::Null(ty) => leaf(word.beside(ty.size())),
+            Kind::Number(number) => leaf(Size::of_text(number.rough_length())),
+            Kind::Bool(_) => leaf(word),
         };
         Summary { marks: inner.marks | self.marks, ..inner }
     }

@@ -1,6 +1,7 @@
 //! Converting a value to meet a type constraint, filling in optional attributes on the way.
 
 use super::{Field, Kind, Marks, Number, Path, PathStep, Type, Value, shared_type, unify};
+use crate::meter;
 use crate::source::Span;
 use crate::suggest::{Respelling, did_you_mean};
 
@@ -40,6 +41,7 @@ impl Value {
 /// Whether some value of one type converts to the other.
 pub fn convertible(from: &Type, to: &Type) -> bool {
     match (from, to) {
+        _ if meter::afford(2).is_err() => false,
         (Type::Dynamic, _) | (_, Type::Dynamic) => true,
         _ if from == to => true,
         (Type::String, other) | (other, Type::String) => other.is_primitive(),
@@ -101,6 +103,7 @@ struct Conversion {
 
 impl Conversion {
     fn reject(&mut self, value: &Value, problem: String, help: Option<String>) -> Value {
+        meter::spend(10 * meter::EXPRESSION + self.path.0.len());
         self.mismatches.push(Mismatch {
             path: self.path.clone(),
             origin: value.origin,
@@ -109,6 +112,11 @@ impl Conversion {
             respelling: None,
         });
         Value::unknown(Type::Dynamic)
+    }
+
+    /// Past a limit. One mismatch is enough to keep the result from being used.
+    fn give_up(&mut self, value: &Value) -> Value {
+        if self.mismatches.is_empty() { self.reject(value, "is past a limit".into(), None) } else { value.clone() }
     }
 
     fn wrong_type(&mut self, value: &Value, to: &Type) -> Value {
@@ -143,6 +151,7 @@ impl Conversion {
             | (Kind::String(_), Type::String)
             | (Kind::Number(_), Type::Number)
             | (Kind::Bool(_), Type::Bool) => return value.clone(),
+            _ if meter::afford(meter::EXPRESSION).is_err() => return self.give_up(value),
             (Kind::Number(number), Type::String) => Value::string(smol_str::format_smolstr!("{number}")),
             (Kind::Bool(truth), Type::String) => Value::string(if *truth { "true" } else { "false" }),
             (Kind::String(text), Type::Number) if let Ok(number) = Number::parse(text) => number.into(),
@@ -180,6 +189,7 @@ impl Conversion {
                 }
                 (Some(given), _) => self.part(PathStep::Attribute(name.clone()), given, ty),
                 (None, Some(default)) => default.clone(),
+                (None, None) if meter::check().is_err() => return self.give_up(value),
                 (None, None) => {
                     let keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key.as_str());
                     let misspelt = did_you_mean(name, keys.filter(|key| to.field(key).is_none()));
@@ -201,7 +211,7 @@ impl Conversion {
         let Some(target) = element_target(&from, to) else { return self.mixed(value) };
         let faults = self.mismatches.len();
         let mut parts = self.elements(value, value.parts(), &target);
-        if self.mismatches.len() > faults {
+        if self.mismatches.len() > faults || meter::check().is_err() && !self.mismatches.is_empty() {
             return Value::unknown(Type::Dynamic);
         }
         if from.element().is_some() && !convertible(&from, to) {

@@ -5,13 +5,18 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashSet;
 
 use super::{Kind, Type, Value};
+use crate::meter;
 use crate::source::Str;
 
 impl Value {
     /// `None` when the answer depends on an unknown. Marks and origins play no part.
     pub fn equals(&self, other: &Value) -> Option<bool> {
+        meter::spend(1);
         match (&self.kind, &other.kind) {
-            (Kind::String(a), Kind::String(b)) => Some(a == b),
+            (Kind::String(a), Kind::String(b)) => {
+                meter::spend_on_bytes(a.len().min(b.len()) / 4);
+                Some(a == b)
+            }
             (Kind::Number(a), Kind::Number(b)) => Some(a == b),
             (Kind::Bool(a), Kind::Bool(b)) => Some(a == b),
             (Kind::Unknown(_), Kind::Unknown(_)) => {
@@ -35,6 +40,7 @@ impl Value {
         if !are_both(Type::is_sequence) && !are_both(Type::is_mapping) || !self.is_known() && !other.is_known() {
             return self.equals(other);
         }
+        meter::spend(meter::EXPRESSION);
         let ((least, most), (other_least, other_most)) = (self.length_bounds(), other.length_bounds());
         if most < other_least || other_most < least {
             return Some(false);
@@ -52,7 +58,7 @@ impl Value {
     }
 
     fn keys(&self) -> impl Iterator<Item = &Str> {
-        self.as_entries().unwrap_or_default().iter().map(|(key, _)| key)
+        self.as_entries().unwrap_or_default().iter().map(|(key, _)| key).inspect(|key| meter::spend_on_bytes(key.len()))
     }
 
     fn structure_equals(&self, other: &Value) -> Option<bool> {
@@ -84,6 +90,7 @@ impl Eq for Value {}
 
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
+        meter::spend(4);
         match &self.kind {
             Kind::String(text) => text.hash(state),
             Kind::Number(number) => number.hash(state),

@@ -7,6 +7,7 @@ pub mod json;
 mod number;
 mod path;
 mod set_order;
+mod size;
 mod types;
 mod unify;
 mod unknown;
@@ -19,10 +20,12 @@ pub use collection::{Entries, Items, Summary};
 pub use convert::{Mismatch, convertible};
 pub use number::{Number, NumberError};
 pub use path::{Path, PathStep};
+pub use size::Size;
 pub use types::{Field, Type};
 pub use unify::{shared_type, unify};
 pub use unknown::{Bounds, Symbol, Unknown};
 
+use crate::meter;
 use crate::source::{Span, Str};
 
 bitflags::bitflags! {
@@ -76,7 +79,12 @@ pub enum Kind {
 
 /// Terraform keeps every string and key in Unicode normal form C, with a joiner after each 30 combining marks.
 pub fn normalize(text: Str) -> Str {
-    if text.is_ascii() || is_nfc_stream_safe(&text) { text } else { text.stream_safe().nfc().collect() }
+    meter::spend_on_bytes(text.len());
+    if text.is_ascii() {
+        return text;
+    }
+    meter::spend(text.len());
+    if is_nfc_stream_safe(&text) { text } else { text.stream_safe().nfc().collect() }
 }
 
 impl Value {
@@ -136,6 +144,10 @@ impl Value {
 
     pub fn is_wholly_known(&self) -> bool {
         !self.summary().has_unknown
+    }
+
+    pub fn size(&self) -> Size {
+        self.summary().size
     }
 
     /// The marks on this value and on all its parts.

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt::Write;
 
 use super::{Kind, Value};
+use crate::meter;
 use crate::order::Sort;
 
 /// Sorts the elements and drops those that are certainly repeats.
@@ -13,7 +14,7 @@ pub(super) fn arrange(items: Vec<Value>) -> Vec<Value> {
     let mut kept: Vec<Value> = Vec::with_capacity(keyed.len());
     for run in keyed.chunk_by(|a, b| compare(a, b).is_eq()) {
         let start = kept.len();
-        for (_, item) in run {
+        for (_, item) in run.iter().take_while(|_| meter::check().is_ok()) {
             if !item.is_wholly_known() || !kept[start..].iter().any(|seen| seen.equals(item) == Some(true)) {
                 kept.push(item.clone());
             }
@@ -25,6 +26,7 @@ pub(super) fn arrange(items: Vec<Value>) -> Vec<Value> {
 /// Known values come first, then unknowns, then null.
 fn compare((a_key, a): &(String, Value), (b_key, b): &(String, Value)) -> Ordering {
     let rank = |value: &Value| (value.is_null(), !value.is_known());
+    meter::spend(2 + a.size().bytes.min(b.size().bytes) as usize / 64);
     match (&a.kind, &b.kind) {
         (Kind::String(a), Kind::String(b)) => a.cmp(b),
         (Kind::Number(a), Kind::Number(b)) => a.compare(b),
@@ -38,6 +40,7 @@ fn structure_key(value: &Value) -> String {
     let mut key = String::new();
     if value.as_items().is_some() || value.as_entries().is_some() {
         render(value, &mut key);
+        meter::spend(4 * key.len());
     }
     key
 }

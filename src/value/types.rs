@@ -1,9 +1,11 @@
 //! Types, and type constraints: a constraint is a type that may hold `any` and optional attributes.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Deref;
 use std::rc::Rc;
 
-use super::Value;
+use super::{Size, Value};
+use crate::meter;
 use crate::order::Sort;
 use crate::source::Str;
 
@@ -17,9 +19,57 @@ pub enum Type {
     List(Rc<Type>),
     Set(Rc<Type>),
     Map(Rc<Type>),
-    Tuple(Rc<Vec<Type>>),
+    Tuple(Rc<Members<Type>>),
     /// Sorted by name.
-    Object(Rc<Vec<Field>>),
+    Object(Rc<Members<Field>>),
+}
+
+/// The parts of a tuple or an object, with what would otherwise take a walk through them all.
+#[derive(Debug)]
+pub struct Members<T> {
+    all: Vec<T>,
+    size: Size,
+    has_dynamic: bool,
+    has_optional: bool,
+}
+
+impl<T> Members<T> {
+    fn new(all: Vec<T>, describe: fn(&T) -> (&str, &Type, bool)) -> Rc<Members<T>> {
+        meter::spend(meter::EXPRESSION + 4 * all.len());
+        let (mut size, mut has_dynamic, mut has_optional) = (Size::default(), false, false);
+        for (name, ty, is_optional) in all.iter().map(describe) {
+            size = size.beside(Size::of_text(name.len())).beside(ty.size().as_element());
+            has_dynamic |= ty.has_dynamic();
+            has_optional |= is_optional || ty.has_optional();
+        }
+        Rc::new(Members { all, size, has_dynamic, has_optional })
+    }
+}
+
+impl<T> Deref for Members<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.all
+    }
+}
+
+impl<T: Eq> PartialEq for Members<T> {
+    fn eq(&self, other: &Members<T>) -> bool {
+        self.size == other.size && {
+            meter::spend(self.len());
+            self.all == other.all
+        }
+    }
+}
+
+impl<T: Eq> Eq for Members<T> {}
+
+impl<T: Hash> Hash for Members<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        meter::spend(self.len());
+        self.all.hash(state);
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -64,13 +114,13 @@ impl Type {
     }
 
     pub fn tuple(elements: impl IntoIterator<Item = Type>) -> Type {
-        Type::Tuple(Rc::new(elements.into_iter().collect()))
+        Type::Tuple(Members::new(elements.into_iter().collect(), |ty| ("", ty, false)))
     }
 
     pub fn object(fields: impl IntoIterator<Item = Field>) -> Type {
         let mut fields: Vec<Field> = fields.into_iter().collect();
         fields.order_by(|a, b| a.name.cmp(&b.name));
-        Type::Object(Rc::new(fields))
+        Type::Object(Members::new(fields, |field| (&field.name, &field.ty, field.default.is_some())))
     }
 
     pub fn is_primitive(&self) -> bool {
@@ -108,7 +158,7 @@ impl Type {
 
     /// The types directly inside this one.
     pub fn parts(&self) -> impl Iterator<Item = &Type> {
-        let positions = if let Type::Tuple(types) = self { types.as_slice() } else { &[] };
+        let positions = if let Type::Tuple(types) = self { &types[..] } else { &[] };
         self.element().into_iter().chain(positions).chain(self.fields().iter().map(|field| &field.ty))
     }
 
@@ -121,12 +171,30 @@ impl Type {
         }
     }
 
+    /// Nothing for a primitive.
+    pub fn size(&self) -> Size {
+        match self {
+            Type::Tuple(types) => types.size,
+            Type::Object(fields) => fields.size,
+            _ => self.element().map_or(Size::default(), |element| element.size().as_element()),
+        }
+    }
+
     pub fn has_dynamic(&self) -> bool {
-        *self == Type::Dynamic || self.parts().any(Type::has_dynamic)
+        match self {
+            Type::Dynamic => true,
+            Type::Tuple(types) => types.has_dynamic,
+            Type::Object(fields) => fields.has_dynamic,
+            _ => self.element().is_some_and(Type::has_dynamic),
+        }
     }
 
     fn has_optional(&self) -> bool {
-        self.fields().iter().any(|field| field.default.is_some()) || self.parts().any(Type::has_optional)
+        match self {
+            Type::Tuple(types) => types.has_optional,
+            Type::Object(fields) => fields.has_optional,
+            _ => self.element().is_some_and(Type::has_optional),
+        }
     }
 
     /// The type of the values that meet this constraint: no attribute is optional.
@@ -143,6 +211,7 @@ impl Type {
 
     /// Whether this is that type, apart from where that one says `any`.
     pub fn conforms_to(&self, constraint: &Type) -> bool {
+        meter::spend(2);
         *constraint == Type::Dynamic
             || self.has_shape_of(constraint) && self.parts().zip(constraint.parts()).all(|(a, b)| a.conforms_to(b))
     }

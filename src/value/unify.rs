@@ -5,9 +5,11 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashSet;
 
 use super::{Field, Type, Value, convertible};
+use crate::meter;
 
 /// The type that Terraform gives to values that must share one, such as the results of a conditional.
 pub fn unify<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
+    meter::afford(meter::EXPRESSION).ok()?;
     let types = distinct(types);
     if let [only] = types[..] {
         return Some(only.clone());
@@ -44,6 +46,7 @@ pub fn shared_type<'a>(target: Type, elements: impl IntoIterator<Item = &'a Valu
 fn distinct<'a>(types: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {
     let (mut seen, mut kept) = (FxHashSet::default(), Vec::<&Type>::new());
     for ty in types {
+        meter::spend(1);
         // Hashing reads a whole type. The usual one or two need only a comparison, often of pointers.
         let is_new = if kept.len() < 4 { !kept.contains(&ty) } else { !kept[..4].contains(&ty) && seen.insert(ty) };
         if is_new {
@@ -97,7 +100,10 @@ fn most_general(mut candidates: Vec<&Type>) -> Option<Type> {
         candidates.retain(|ty| ty.is_primitive() || **ty == Type::Dynamic);
     }
     while !candidates.is_empty() {
-        let outranked = |ty: &&Type| candidates.iter().any(|other| generality(other, ty).is_gt());
+        meter::check().ok()?;
+        let outranked = |ty: &&Type| {
+            meter::afford(2 * candidates.len()).is_ok() && candidates.iter().any(|other| generality(other, ty).is_gt())
+        };
         let candidate = candidates.remove(candidates.iter().position(|ty| !outranked(ty)).unwrap_or(0));
         if accepts_all(candidate, &types) {
             return Some(candidate.clone());

@@ -4,6 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::{Kind, Marks, Number, PathStep, Type, Value};
+use crate::meter;
 use crate::source::Str;
 
 #[derive(Clone, Debug)]
@@ -40,6 +41,7 @@ pub struct Symbol {
 
 impl Symbol {
     pub fn then(&self, step: PathStep) -> Symbol {
+        meter::spend(meter::EXPRESSION + self.path.len() / 8);
         let path = match step {
             // A plan has many unknown attributes, and formatting is slow.
             PathStep::Attribute(name) => Str::from_iter([self.path.as_str(), ".", name.as_str()]),

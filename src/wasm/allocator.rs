@@ -14,6 +14,8 @@ use talc::cell::TalcSyncCell;
 use talc::source::Source;
 use talc::wasm::WasmBinning;
 
+use crate::meter::Counted;
+
 const PAGE_BYTES: usize = 64 << 10;
 
 /// Small blocks come in multiples of this size, and with this alignment.
@@ -24,7 +26,7 @@ const SPARES_OF_A_SIZE: usize = 256;
 static HEAP: TalcSyncCell<LargeSteps, WasmBinning> = TalcSyncCell::new_wasm(LargeSteps { heap_end: None });
 
 #[global_allocator]
-static ALLOCATOR: Spares = Spares([const { Cell::new((ptr::null_mut(), 0)) }; SMALL_SIZES]);
+static ALLOCATOR: Counted<Spares> = Counted(Spares([const { Cell::new((ptr::null_mut(), 0)) }; SMALL_SIZES]));
 
 /// For each small size, the first freed block, which points to the next, and how many there are.
 struct Spares([Cell<(*mut u8, usize)>; SMALL_SIZES]);

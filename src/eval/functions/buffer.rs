@@ -1,16 +1,19 @@
 //! Text that a function builds, kept within the limit on a value's size.
 
-use super::{CallError, Outcome};
-use crate::limits;
+use super::{Outcome, room_for};
+use crate::limits::{self, Limit};
+use crate::meter;
 use crate::value::Value;
 
 /// Call it before allocating a result of this size.
 pub fn check_size(bytes: usize) -> Outcome<()> {
-    if bytes > limits::VALUE_BYTES { Err(too_large()) } else { Ok(()) }
+    if bytes > limits::VALUE_BYTES { Err(Limit::Size.into()) } else { Ok(meter::afford(1)?) }
 }
 
-pub fn too_large() -> CallError {
-    CallError::limit("the result is past the limit on a value's size")
+/// Call it before decoding JSON or YAML, whose values take many times the memory of their text.
+pub fn check_document(text: &str, steps_per_byte: usize) -> Outcome<()> {
+    meter::spend(text.len().saturating_mul(steps_per_byte));
+    room_for(text.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count())
 }
 
 #[derive(Default)]
@@ -25,6 +28,7 @@ impl Buffer {
 
     pub fn repeat(&mut self, character: char, count: usize) -> Outcome<()> {
         check_size(self.0.len().saturating_add(count.saturating_mul(character.len_utf8())))?;
+        meter::spend(count / 4);
         self.0.extend(std::iter::repeat_n(character, count));
         Ok(())
     }

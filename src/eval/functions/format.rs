@@ -1,11 +1,11 @@
 //! `format` and `formatlist`.
 
-use super::buffer::{Buffer, check_size, too_large};
+use super::buffer::{Buffer, check_size};
 use super::cursor::Cursor;
 use super::encoding::to_json;
 use super::graphemes::graphemes;
 use super::{A_STRING, ANY, Arguments, CallError, Function, Outcome, Parameter, Returns, STRING};
-use crate::limits;
+use crate::meter;
 use crate::value::{Kind, Number, Type, Value};
 
 const OPERAND: Parameter = ANY.or_null().or_unknown().or_untyped();
@@ -46,6 +46,7 @@ fn format_list(arguments: &Arguments) -> Outcome {
         else {
             return Ok(Value::unknown(Type::String).not_null());
         };
+        meter::spend(operands.len() + arguments.text(0).len() / 4);
         let line = render(arguments.text(0), &operands)?;
         bytes += line.as_str().map_or(0, |text| text.len());
         check_size(bytes).map(|()| line)
@@ -57,6 +58,7 @@ fn render(template: &str, operands: &[Value]) -> Outcome {
     let (mut rest, mut out) = (Cursor(template), Buffer::default());
     let (mut position, mut highest) = (0usize, 0);
     while let Some(text) = rest.take_until("%") {
+        meter::spend(2 * meter::EXPRESSION);
         out.push(text)?;
         if rest.skip("%") {
             out.push("%")?;
@@ -190,7 +192,9 @@ impl<'a> Verb<'a> {
     }
 
     fn check_digits(&self) -> Outcome<()> {
-        if self.width.max(self.precision.unwrap_or(0)) > limits::FORMAT_DIGITS { Err(too_large()) } else { Ok(()) }
+        let digits = self.width.max(self.precision.unwrap_or(0));
+        meter::spend(digits / 2);
+        check_size(digits)
     }
 
     fn sign(&self, negative: bool) -> &'static str {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{
     ANY, ANYTHING, Arguments, CallError, Function, LIST, NUMBER, Outcome, Parameter, Returns, awaiting, room_for,
 };
+use crate::meter;
 use crate::order::Sort;
 use crate::value::{Bounds, Kind, Marks, Number, Type, Value, shared_type, unify};
 
@@ -46,6 +47,7 @@ fn compact(args: &Arguments) -> Outcome {
 
 fn distinct(args: &Arguments) -> Outcome {
     let mut seen = FxHashSet::default();
+    meter::spend_on_bytes(args[0].size().bytes as usize);
     filtered(&args[0], |item| seen.insert(item))
 }
 
@@ -115,6 +117,7 @@ struct Flattening {
 
 impl Flattening {
     fn open(&mut self, list: &Value) -> Outcome<()> {
+        meter::spend(4);
         self.marks |= list.marks;
         let (least, most) = list.length_bounds();
         if !list.is_known() || least != most {
@@ -160,6 +163,7 @@ fn range(args: &Arguments) -> Outcome {
         if numbers.len() == LONGEST_RANGE {
             return Err(CallError::new(format!("the list would have more than {LONGEST_RANGE} numbers")));
         }
+        meter::spend(4);
         numbers.push(next.clone().into());
         next = next.add(&step)?;
     }
@@ -213,6 +217,7 @@ fn sort(args: &Arguments) -> Outcome {
         return Err(CallError::argument(0, format!("element {at} of the list is null")));
     }
     let mut items: Vec<&Value> = args[0].parts().collect();
+    meter::afford(items.len().saturating_mul(2 * meter::EXPRESSION).saturating_add(args[0].size().bytes as usize / 4))?;
     items.order_by_key(|item| item.as_str());
     Ok(like(&args[0], items))
 }

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, Sign};
 
 use super::{A_NUMBER, ANY, Arguments, CallError, Function, NUMBER, Outcome, Returns, awaiting};
-use crate::limits;
 use crate::value::{Number, NumberError, Type, Value};
+use crate::{limits, meter};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::new("abs", &[NUMBER.with_marks()], A_NUMBER, |args| {
@@ -35,6 +35,7 @@ fn sum(args: &Arguments) -> Outcome {
         return Ok(unknown);
     }
     let mut numbers = items.iter().enumerate().map(|(at, item)| {
+        meter::afford(meter::EXPRESSION / 2)?;
         let number = item.convert(&Type::Number).ok().and_then(|item| item.as_number().cloned());
         number.ok_or_else(|| CallError::argument(0, format!("element {at} of the list is not a number")))
     });
@@ -62,6 +63,7 @@ fn parseint(args: &Arguments) -> Outcome {
     if digits.is_empty() || digits.iter().any(|digit| *digit >= base) {
         return Err(CallError::argument(0, "the text is not a whole number in that base"));
     }
+    meter::spend(digits.len());
     let is_short = digits.len() <= limits::NUMBER_BITS as usize;
     let integer = is_short.then(|| BigInt::from_radix_be(sign, &digits, base.into())).flatten();
     let integer = integer.filter(|integer| integer.bits() <= limits::NUMBER_BITS.into());

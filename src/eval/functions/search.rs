@@ -7,6 +7,7 @@ use super::{
     A_BOOL, A_NUMBER, ANY, ANYTHING, Arguments, CallError, Function, LIST, NUMBER, Outcome, Parameter, Returns,
     awaiting,
 };
+use crate::meter;
 use crate::value::{Bounds, Marks, Number, Type, Value, unify};
 
 const BOOLS: Parameter = Parameter::of(|| Type::list(Type::Bool));
@@ -139,6 +140,7 @@ fn matchkeys(args: &Arguments) -> Outcome {
     let known: FxHashSet<&Value> = known.iter().collect();
     let mut matches = Vec::new();
     for (value, key) in args.items(0).iter().zip(keys.parts()) {
+        meter::check()?;
         match if known.contains(key) { Some(true) } else { first_match(rest, key).map(|(_, certain)| certain) } {
             Some(true) => matches.push(value.clone()),
             Some(false) if args[2].deep_marks().contains(Marks::UNSEEN) => return Ok(Value::unknown(args[0].ty())),

@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::buffer::check_size;
 use super::{ANY, ANYTHING, Arguments, CallError, Function, Outcome, Parameter, Returns, awaiting, room_for};
-use crate::value::{Bounds, Type, Value, shared_type, unify};
+use crate::meter;
+use crate::value::{Bounds, Size, Type, Value, shared_type, unify};
 
 const SET: Parameter = Parameter::of(|| Type::set(Type::Dynamic));
 const FACTOR: Parameter = ANY.or_unknown().with_marks();
@@ -26,6 +28,7 @@ fn common_type(args: &Arguments) -> Outcome<Type> {
 
 /// The arguments as sets of one type, with that type.
 fn alike(args: &Arguments) -> Outcome<(Vec<Value>, Type)> {
+    args.iter().map(Value::size).sum::<Size>().check()?;
     let sets = args.all_converted(&common_type(args)?)?;
     let ty = sets[0].ty();
     if sets.iter().all(|set| set.ty() == ty) { Ok((sets, ty)) } else { Err(CallError::mixed_elements()) }
@@ -84,7 +87,16 @@ fn product(args: &Arguments) -> Outcome {
             column[number / stride % column.len()].clone()
         }))
     };
-    let rows: Vec<Value> = (0..count).map(row).collect();
+    // Each element of a column is in the same share of the rows.
+    let bytes = |column: &Vec<Value>| {
+        column
+            .iter()
+            .map(|item| item.size().bytes as usize)
+            .fold(0, usize::saturating_add)
+            .saturating_mul(count / column.len().max(1))
+    };
+    check_size(columns.iter().map(bytes).fold(0, usize::saturating_add))?;
+    let rows = (0..count).map(|number| meter::check().map(|()| row(number))).collect::<Result<Vec<_>, _>>()?;
     let row_type = shared_type(row_type, &rows).ok_or_else(CallError::mixed_elements)?;
     Ok(if is_set { Value::set(row_type, rows) } else { Value::list(row_type, rows) }.marked(args.marks()))
 }

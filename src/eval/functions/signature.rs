@@ -1,6 +1,7 @@
 //! How a function is declared, and the one place that handles null, unknown and marked arguments for all of them.
 
-use crate::limits;
+use crate::limits::{self, Limit};
+use crate::meter;
 use crate::value::{Marks, Number, NumberError, Type, Value};
 
 pub type Outcome<T = Value> = Result<T, CallError>;
@@ -24,10 +25,6 @@ impl CallError {
         CallError { argument: Some(index), ..CallError::new(message) }
     }
 
-    pub fn limit(message: impl Into<String>) -> CallError {
-        CallError { fatal: true, ..CallError::new(message) }
-    }
-
     pub fn mixed_elements() -> CallError {
         CallError::new("the elements must be of one type")
     }
@@ -35,8 +32,7 @@ impl CallError {
 
 /// To be asked before building a collection of this many elements.
 pub fn room_for(count: usize) -> Outcome<()> {
-    let too_many = || CallError::limit(format!("the result is past the limit of {} elements", limits::ELEMENTS));
-    (count <= limits::ELEMENTS).then_some(()).ok_or_else(too_many)
+    if count > limits::ELEMENTS { Err(Limit::Elements.into()) } else { Ok(meter::check()?) }
 }
 
 /// If any of the value is unknown, an unknown result that points at that part.
@@ -45,10 +41,16 @@ pub fn awaiting(value: &Value, result: Type) -> Option<Value> {
     (!value.is_wholly_known()).then(|| Value::unknown(result).at(culprit().origin))
 }
 
+impl From<Limit> for CallError {
+    fn from(limit: Limit) -> CallError {
+        CallError { fatal: true, ..CallError::new(format!("this is {limit}")) }
+    }
+}
+
 impl From<NumberError> for CallError {
     fn from(error: NumberError) -> CallError {
         match error {
-            NumberError::TooLarge => CallError::limit("the number is past the limit on exponents"),
+            NumberError::TooLarge => Limit::Number.into(),
             NumberError::Undefined => CallError::new("the result is not a number"),
             NumberError::Syntax => CallError::new("this text is not a number"),
         }
@@ -155,12 +157,15 @@ impl Function {
             }
             untyped |= value.is_dynamic() && !parameter.takes_untyped;
             waits |= !value.is_known() && !parameter.takes_unknown;
+            meter::spend(value.as_str().map_or(0, |text| text.len() / 4));
             if !parameter.keeps_marks {
+                meter::spend(value.as_items().map_or(0, |items| items.len() / 4));
                 marks |= value.deep_marks();
                 *value = value.without(Marks::SECRET);
             }
         }
 
+        meter::check()?;
         let result = match self.returns {
             _ if untyped => Value::unknown(Type::Dynamic),
             Returns::Always(ty) if waits => Value::unknown(ty()),

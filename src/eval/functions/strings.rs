@@ -6,6 +6,7 @@ use super::{
     A_BOOL, A_STRING, Arguments, CallError, Function, NUMBER, Outcome, Parameter, Returns, STRING, awaiting, room_for,
 };
 use crate::files::path;
+use crate::meter;
 use crate::value::{Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -22,7 +23,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("strrev", &[STRING], A_STRING, reverse),
     Function::new("substr", &[STRING, NUMBER, NUMBER], A_STRING, substring),
     Function::new("title", &[STRING], A_STRING, title),
-    Function::new("trim", &[STRING, STRING], A_STRING, |a| string(a.text(0).trim_matches(|c| a.text(1).contains(c)))),
+    Function::new("trim", &[STRING, STRING], A_STRING, trim),
     Function::new("trimprefix", &[STRING, STRING], A_STRING, |a| {
         string(a.text(0).strip_prefix(a.text(1)).unwrap_or(a.text(0)))
     }),
@@ -38,7 +39,12 @@ fn string(text: &str) -> Outcome {
 }
 
 fn collect(characters: impl Iterator<Item = char>) -> Outcome {
-    string(&characters.collect::<String>())
+    string(&characters.inspect(|_| meter::spend(1)).collect::<String>())
+}
+
+fn trim(arguments: &Arguments) -> Outcome {
+    let unwanted = arguments.text(1);
+    string(arguments.text(0).trim_matches(|c| meter::afford(1 + unwanted.len() / 16).is_ok() && unwanted.contains(c)))
 }
 
 fn base_name(path: &str) -> &str {
@@ -83,7 +89,7 @@ fn split(arguments: &Arguments) -> Outcome {
     // An empty separator parts code points, and does not match at the two ends.
     let pieces = text.split(separator).filter(|piece| !separator.is_empty() || !piece.is_empty());
     room_for(pieces.clone().count())?;
-    Ok(Value::list(Type::String, pieces.map(Value::string)))
+    Ok(Value::list(Type::String, pieces.inspect(|_| meter::spend(6)).map(Value::string)))
 }
 
 fn starts_with(arguments: &Arguments) -> Outcome {
@@ -96,6 +102,7 @@ fn starts_with(arguments: &Arguments) -> Outcome {
 }
 
 fn reverse(arguments: &Arguments) -> Outcome {
+    room_for(arguments.text(0).len())?;
     collect(graphemes(arguments.text(0)).collect::<Vec<_>>().into_iter().rev().flat_map(str::chars))
 }
 

@@ -74,7 +74,7 @@ async fn preview(editor: &Editor, host: &dyn Host, file: &str) -> Result<Json, F
         let Checked { report, secrets } = &Checked::of_source(evaluation);
         let errors =
             report.blocks().then(|| report.render(Format::Text, &workspace.files.sources, secrets, false) + "\n");
-        Ok(errors.unwrap_or_default() + &Preview { evaluation, secrets }.text())
+        Ok(errors.unwrap_or_default() + &Preview::new(evaluation, secrets)?.text())
     });
     Ok(json!({ "text": text.await? }))
 }

@@ -27,6 +27,8 @@ pub struct Module {
     pub required_providers: BTreeMap<Str, Requirement>,
     /// The `moved`, `removed` and `import` blocks.
     pub statements: Vec<Block>,
+    /// How many blocks and expressions it has.
+    pub weight: usize,
     pub has_backend: bool,
     pub has_files: bool,
     /// Some declaration may have been lost to a syntax error, so nothing can be called undeclared.

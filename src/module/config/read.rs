@@ -11,9 +11,10 @@ use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::Finding;
 use crate::host::{Entry, Kind};
+use crate::meter;
 use crate::module::{lints, rule};
 use crate::source::{Fault, Span, Tier};
-use crate::syntax::{self, Body, ExprKind, Shape};
+use crate::syntax::{self, Block, Body, ExprKind, Shape};
 
 /// The modules read so far. Each folder is parsed once, however many calls lead to it.
 #[derive(Default)]
@@ -44,7 +45,9 @@ impl Library {
             return Ok(module.clone());
         }
         let module = Rc::new(self.read(runtime, folder)?);
-        self.modules.borrow_mut().insert(folder.into(), module.clone());
+        if runtime.passes(meter::check(), Span::NONE) {
+            self.modules.borrow_mut().insert(folder.into(), module.clone());
+        }
         Ok(module)
     }
 
@@ -81,6 +84,7 @@ impl Library {
         }
         let module = Module {
             folder: folder.into(),
+            weight: blocks.iter().chain(&overriding).map(|block: &Block| 10 + block.body.expressions().count()).sum(),
             has_files: !names.is_empty(),
             is_damaged,
             is_tofu,

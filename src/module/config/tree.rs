@@ -9,7 +9,8 @@ use super::{Call, Item, Library, Module, Space, Target, is_meta_argument};
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
 use crate::files::{Unread, path};
 use crate::finding::Finding;
-use crate::limits;
+use crate::limits::{self, Limit};
+use crate::meter;
 use crate::module::inputs::Inputs;
 use crate::module::rule;
 use crate::order::Sort;
@@ -61,6 +62,7 @@ impl Config {
         let manifest = manifest.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
         let mut loader = Loader { runtime, library, inputs, manifest, config: Config::of(root) };
         loader.children_of(0, 0);
+        runtime.is_tofu.set(loader.config.sites.iter().any(|site| site.module.is_tofu));
         loader.config
     }
 
@@ -108,15 +110,12 @@ impl Loader<'_> {
         let module = self.config.sites[site].module.clone();
         for (item, call) in module.items.iter().enumerate() {
             let Item::Call(call) = call else { continue };
-            if depth >= limits::MODULE_DEPTH || self.config.sites.len() >= limits::MODULE_CALLS {
-                let message = format!(
-                    "modules are past the limit of {} levels or {} calls",
-                    limits::MODULE_DEPTH,
-                    limits::MODULE_CALLS
-                );
-                self.runtime.halt(Fault::limit(call.block.header(), message));
-            }
-            if self.runtime.limit_reached().is_some() {
+            let room = match self.config.sites.len() {
+                _ if depth >= limits::MODULE_DEPTH => Err(Limit::ModuleDepth),
+                limits::MODULE_CALLS.. => Err(Limit::ModuleCalls),
+                _ => meter::check(),
+            };
+            if !self.runtime.passes(room, call.block.header()) {
                 return;
             }
             let (source, version_constraint) =
@@ -126,6 +125,8 @@ impl Loader<'_> {
             if let Some((module, is_installed)) =
                 self.find(site, call, &prefix, &mut child).or_else(|| self.interface(&child))
             {
+                // Each site gets a graph of its own, and a first walk.
+                meter::spend(module.weight.saturating_mul(4 * meter::EXPRESSION));
                 self.check_constants(site, call, &module);
                 self.check_providers(site, call, &module);
                 check_arguments(
@@ -172,10 +173,11 @@ impl Loader<'_> {
             let key = prefix.split('.').skip(1).step_by(2).collect::<Vec<_>>().join(".");
             let installed = self.manifest.find(&key, &source, child.version_constraint.as_deref())?;
             child.installed_version = installed.version.as_deref().map(Str::from);
-            return Some((
-                self.library.module(self.runtime, &path::join(&self.runtime.folder, &installed.dir)).ok()?,
-                true,
-            ));
+            let module = self.library.module(self.runtime, &path::join(&self.runtime.folder, &installed.dir));
+            if let Err(Unread::Past(limit)) = module {
+                self.runtime.halt(limit.at(written.span));
+            }
+            return Some((module.ok()?, true));
         }
         if let Some(version) = call.block.body.expr("version").filter(|_| child.version_constraint.is_some()) {
             report(Finding::error(rule::MODULE, version.span, "a local module has no version"));
@@ -184,9 +186,7 @@ impl Loader<'_> {
             Ok(module) => return Some((module, caller.is_installed)),
             Err(Unread::Pending) => {}
             Err(Unread::Outside) => self.runtime.refused_reads.borrow_mut().extend([written.span]),
-            Err(Unread::TooLarge) => {
-                self.runtime.halt(Fault::limit(written.span, format!("cannot read a file: {}", Unread::TooLarge)))
-            }
+            Err(Unread::Past(limit)) => self.runtime.halt(limit.at(written.span)),
             Err(Unread::Failed(error)) => {
                 report(Finding::error(rule::MODULE, written.span, format!("this module cannot be read: {error}")))
             }
@@ -276,8 +276,7 @@ struct EarlyScope<'a> {
 
 impl EarlyScope<'_> {
     fn value(&self, expr: &Expr) -> Result<Value, Fault> {
-        let runtime = self.loader.runtime;
-        runtime.deeper(expr.span, || Evaluator::new(self, runtime).first_result(expr))
+        Evaluator::new(self, self.loader.runtime).first_result(expr)
     }
 }
 

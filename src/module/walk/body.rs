@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Caveat;
 use super::visit::Visit;
 use crate::finding::Finding;
+use crate::meter;
 use crate::module::config::{is_meta_argument, is_meta_block, iterator_name};
 use crate::module::rule;
 use crate::schema::{self, Nested, Nesting};
@@ -36,6 +37,9 @@ impl Visit<'_> {
     }
 
     fn nested(&self, header: Span, body: &Body, schema: Option<&schema::Block>) -> Value {
+        if !self.walk.setup.runtime.affords(4 * meter::EXPRESSION, header) {
+            return Value::unseen(Type::Dynamic);
+        }
         self.contents(header, body.attributes.iter(), body.blocks.iter(), schema)
     }
 

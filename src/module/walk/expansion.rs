@@ -4,7 +4,8 @@ use std::fmt;
 
 use super::visit::Visit;
 use super::{Caveat, ModuleInstance};
-use crate::limits;
+use crate::limits::{self, Limit};
+use crate::meter;
 use crate::module::config::Call;
 use crate::module::rule;
 use crate::source::{Fault, Span, Str};
@@ -189,11 +190,8 @@ impl<'a> Visit<'a> {
     /// Counts instances towards the limit, and gives how many to make.
     pub fn allot(&self, count: usize, span: Span) -> usize {
         let total = self.walk.instance_count.get().saturating_add(count);
-        if total > limits::INSTANCES {
-            self.walk
-                .setup
-                .runtime
-                .halt(Fault::limit(span, format!("instances are past the limit of {}", limits::INSTANCES)));
+        let room = if total > limits::INSTANCES { Err(Limit::Instances) } else { meter::afford(count) };
+        if !self.walk.setup.runtime.passes(room, span) {
             return 0;
         }
         self.walk.instance_count.set(total);
@@ -208,7 +206,9 @@ impl<'a> Visit<'a> {
 
     /// The visit to each instance.
     pub fn instances<'e>(&'e self, expansion: &'e Expansion) -> impl Iterator<Item = Visit<'a>> + 'e {
+        let (runtime, header) = (self.walk.setup.runtime, self.walk.setup.config.item(self.node()).header());
         let repetitions = expansion.repetitions.iter().cloned();
+        let repetitions = repetitions.take_while(move |_| runtime.affords(10 * meter::EXPRESSION, header));
         repetitions.map(|repetition| Visit { repetition, ..self.clone() }.with_caveat(expansion.caveat))
     }
 

@@ -29,6 +29,7 @@ use super::inputs::Inputs;
 use super::rule;
 use crate::eval::{Runtime, Scope};
 use crate::finding::Finding;
+use crate::meter;
 use crate::order::Sort;
 use crate::schema::Schemas;
 use crate::source::{Span, Str};
@@ -150,7 +151,7 @@ impl<'a> Evaluation<'a> {
             graph.order.iter().for_each(|node| evaluation.visit(*node));
             evaluation.missing_calls = graph.order.iter().flat_map(|node| evaluation.missing_call(*node)).collect();
         }
-        if setup.runtime.limit_reached().is_none() {
+        if setup.runtime.affords(0, Span::NONE) {
             evaluation.check_statements();
         }
         let mut blocks = std::mem::take(&mut evaluation.blocks);
@@ -211,7 +212,7 @@ impl<'a> Evaluation<'a> {
 
     fn visit(&mut self, node: Node) {
         for instance in 0..self.modules[node.site].len() {
-            if self.setup.runtime.limit_reached().is_some() {
+            if !self.setup.runtime.affords(meter::EXPRESSION, self.setup.config.item(node).header()) {
                 return;
             }
             let visit = Visit::new(self, node.site, instance, Some(node.item));

@@ -87,11 +87,13 @@ impl<'a> Visit<'a> {
         schema: Option<&schema::Block>,
         expansion: &Expansion,
     ) -> BlockInstance {
+        let attributes = self.body(block, schema);
+        let fits = self.walk.setup.runtime.passes(attributes.size().check(), block.header());
         BlockInstance {
             address: self.address(),
             node: self.node(),
             module: self.instance,
-            attributes: self.body(block, schema),
+            attributes: if fits { attributes } else { Value::block([]) },
             caveat: self.caveat,
             is_unexpanded: expansion.is_open() || self.module_instance().is_unexpanded,
             is_gap: self.leaves_gap(expansion),

@@ -40,6 +40,8 @@ impl Visit<'_> {
             (None, Some(default)) => Some(default.clone()),
             (None, None) => return without_value(self.site == 0 && self.may_be_unset(variable)),
         };
+        // Filling in defaults can make a value far larger than what was given.
+        let value = value.filter(|value| self.walk.setup.runtime.passes(value.size().check(), variable.block.header()));
         let Some(value) = value.map(|value| value.marked(variable.marks)) else { return without_value(false) };
         // What a call passes on is concealed already.
         let value = if self.site == 0 { concealed(&variable.name, &value) } else { value };

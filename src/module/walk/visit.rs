@@ -6,6 +6,7 @@ use super::{Caveat, Evaluation, ModuleInstance, Phase, Repetition};
 use crate::eval::{Evaluator, Reference, Scope};
 use crate::files::path;
 use crate::finding::Finding;
+use crate::meter;
 use crate::module::config::{Item, Module, Node, Target, undeclared};
 use crate::module::rule;
 use crate::source::{Fault, Span, Str, Tier};
@@ -99,6 +100,7 @@ impl<'a> Visit<'a> {
         if self.walk.log.borrow().is_faulty(code) {
             return;
         }
+        meter::spend(10 * meter::EXPRESSION);
         let address = self.item.map(|_| self.address().into());
         let finding = Finding { address, ..Finding::from_fault(rule, fault) };
         if self.is_planning() {

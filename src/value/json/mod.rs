@@ -18,7 +18,7 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Field, Type, Value};
-use crate::limits::NESTING;
+use crate::limits::Limit;
 
 /// Why a text is not a value. It never quotes the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +35,8 @@ impl fmt::Display for JsonError {
         match self {
             JsonError::Syntax { line, column } => write!(f, "it is not valid JSON at line {line}, column {column}"),
             JsonError::EndsEarly => f.write_str("it ends before the JSON is complete"),
-            JsonError::TooDeep => write!(f, "it is nested more than {NESTING} levels deep"),
-            JsonError::NumberOutOfRange => f.write_str("it holds a number too large to work with"),
+            JsonError::TooDeep => write!(f, "it is {}", Limit::Nesting),
+            JsonError::NumberOutOfRange => write!(f, "it is {}", Limit::Number),
             JsonError::RepeatedKey => f.write_str("it holds one key twice, with values of different types"),
         }
     }
@@ -102,7 +102,7 @@ impl Serialize for Type {
             Type::List(element) => ("list", &**element).serialize(out),
             Type::Set(element) => ("set", &**element).serialize(out),
             Type::Map(element) => ("map", &**element).serialize(out),
-            Type::Tuple(types) => ("tuple", &**types).serialize(out),
+            Type::Tuple(types) => ("tuple", &types[..]).serialize(out),
             Type::Object(fields) => {
                 let optional: Vec<_> = fields.iter().filter(|f| f.default.is_some()).map(|f| &f.name).collect();
                 if optional.is_empty() {

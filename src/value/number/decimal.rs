@@ -8,6 +8,7 @@ use num_integer::Integer;
 use num_traits::{Pow, Zero};
 
 use super::float::{Float, shift};
+use crate::meter;
 
 /// `0.digits × 10^point`, without a sign. The digits neither start nor end with a zero, so zero has none.
 #[derive(Default, PartialEq, Hash)]
@@ -43,6 +44,7 @@ impl Decimal {
     /// The quick way for everyday decimals: a range this narrow holds at most one number of so few places.
     fn short_between(low: &BigUint, high: &BigUint, exponent: i64) -> Option<Decimal> {
         const PLACES: u32 = 19;
+        meter::spend(super::cost(high.bits()));
         if exponent > -128 {
             return None;
         }
@@ -67,6 +69,7 @@ impl Decimal {
 
     /// `mantissa × 2^exponent` to so many decimal places. One more digit, a 1, stands for whatever follows.
     fn expand(mantissa: &BigUint, exponent: i64, places: i64) -> Decimal {
+        meter::spend(super::cost(mantissa.bits() + exponent.unsigned_abs()).saturating_mul(4));
         let fives: BigUint = Pow::pow(BigUint::from(5u32), places.unsigned_abs());
         let (numerator, denominator) =
             if places < 0 { (mantissa.clone(), fives) } else { (mantissa * fives, BigUint::from(1u32)) };

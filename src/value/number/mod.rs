@@ -21,7 +21,7 @@ use num_traits::float::FloatCore;
 
 use self::decimal::Decimal;
 use self::float::Float;
-use crate::limits;
+use crate::{limits, meter};
 
 const TEXT_PRECISION: u32 = 512;
 const COUNT_PRECISION: u32 = 64;
@@ -133,6 +133,11 @@ impl Number {
         }
     }
 
+    /// About how many characters it prints as, leaving out a fraction's.
+    pub(super) fn rough_length(&self) -> usize {
+        if let Repr::Big(float) = &self.0 { 2 + float.magnitude().unsigned_abs() as usize / 3 } else { 2 }
+    }
+
     fn small(value: i64, precision: u32) -> Option<Number> {
         (bit_length(value) <= precision).then_some(Number(Repr::Small { value, precision }))
     }
@@ -143,6 +148,7 @@ impl Number {
     }
 
     fn from_float(float: Float) -> Number {
+        meter::spend(cost(float.precision.into()));
         let value = float.to_i64().filter(|value| (*value < 0) == float.negative);
         value.and_then(|value| Number::small(value, float.precision)).unwrap_or_else(|| Number(Repr::Big(float.into())))
     }
@@ -193,6 +199,12 @@ impl Number {
             Repr::Infinite { negative, .. } => *negative,
         }
     }
+}
+
+/// The steps of a long multiplication or division.
+fn cost(bits: u64) -> usize {
+    let words = usize::try_from(bits / 64).unwrap_or(usize::MAX);
+    words.saturating_mul(words).saturating_add(5 * meter::EXPRESSION)
 }
 
 fn bit_length(value: i64) -> u32 {

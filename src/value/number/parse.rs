@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::float::Float;
 use super::{Number, NumberError, Repr, TEXT_PRECISION};
-use crate::limits;
+use crate::{limits, meter};
 
 impl Number {
     /// Reads a number as Terraform reads a string: `-1`, `+.5`, `1.`, `1e3`, `1p4` (times a power of two) or `Inf`.
@@ -23,6 +23,7 @@ impl Number {
 }
 
 fn parse_finite(negative: bool, text: &str) -> Result<Number, NumberError> {
+    meter::spend(text.len());
     let (significand, exponent) = text.split_once(['e', 'E', 'p', 'P']).unwrap_or((text, "0"));
     let exponent: i64 = exponent.parse().map_err(|_| NumberError::Syntax)?;
     let (whole, fraction) = significand.split_once('.').unwrap_or((significand, ""));
@@ -34,6 +35,7 @@ fn parse_finite(negative: bool, text: &str) -> Result<Number, NumberError> {
     if digits.len() > limits::NUMBER_BITS as usize {
         return Err(NumberError::TooLarge);
     }
+    meter::spend(super::cost(4 * digits.len() as u64));
     let Ok(mantissa) = digits.parse::<BigUint>() else { return Ok(Number::zero(negative, TEXT_PRECISION)) };
 
     // The value is mantissa × 2^twos × 5^fives.
@@ -58,6 +60,7 @@ fn power_of_five(power: u64) -> Float {
     let mut square = Float::new(false, 5u32.into(), 0, TEXT_PRECISION + 128);
     let mut rest = power - start;
     while rest > 0 {
+        meter::spend(super::cost(square.precision.into()));
         if rest % 2 == 1 {
             result = result.multiply(&square, result.precision);
         }

@@ -2,13 +2,14 @@
 
 use serde_json::value::RawValue;
 
-use crate::eval::functions::buffer::Buffer;
+use crate::eval::functions::buffer::{Buffer, check_document};
 use crate::eval::functions::{Arguments, CallError, Outcome, awaiting};
 use crate::value::json::{self, JsonError};
 use crate::value::{Kind, Type, Value};
 
 pub fn decode(arguments: &Arguments) -> Outcome {
     let text = arguments.text(0);
+    check_document(text, 1)?;
     json::decode(text).or_else(|error| before_stray_bracket(text).map_or(Err(error), json::decode)).map_err(|error| {
         CallError {
             fatal: matches!(error, JsonError::TooDeep | JsonError::NumberOutOfRange),

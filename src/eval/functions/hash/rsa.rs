@@ -8,6 +8,7 @@ use num_bigint::BigUint;
 use crate::eval::functions::cursor::Cursor;
 use crate::eval::functions::encoding::{base64_argument, from_base64};
 use crate::eval::functions::{Arguments, CallError, Outcome};
+use crate::meter;
 use crate::value::{Type, Value};
 
 /// From the least that Terraform accepts to the most that is quick to work with.
@@ -33,6 +34,7 @@ pub fn decrypt(arguments: &Arguments) -> Outcome {
     if modulus.bits().max(exponent.bits()) > *KEY_BITS.end() {
         return Ok(Value::unseen(Type::String));
     }
+    meter::afford((modulus.bits().pow(2) * exponent.bits() / 4096) as usize)?;
     let padded = (ciphertext < modulus).then(|| ciphertext.modpow(&exponent, &modulus).to_bytes_be());
     let message = padded.as_deref().and_then(|padded| unpadded(padded, modulus.to_bytes_be().len()));
     let message = message.ok_or_else(|| CallError::new("this key does not decrypt the text"))?;

@@ -12,10 +12,10 @@ use self::translate::translate;
 use super::buffer::{Buffer, check_size};
 use super::cursor::Cursor;
 use super::{A_STRING, Arguments, CallError, Function, Outcome, Returns, STRING, room_for};
-use crate::limits;
 use crate::matcher::{Match, Matcher};
 use crate::source::Str;
 use crate::value::{Type, Value};
+use crate::{limits, meter};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::new("regex", &[STRING, STRING], Returns::Depending(match_type), first_match),
@@ -33,6 +33,8 @@ struct Pattern {
     regex: Option<Matcher>,
     /// The name of each capturing group, or an empty one.
     groups: Vec<Str>,
+    /// A search may read far past the match that it settles on, so finding every match may take quadratic time.
+    may_overshoot: bool,
 }
 
 impl Pattern {
@@ -42,17 +44,40 @@ impl Pattern {
             static COMPILED: RefCell<FxHashMap<(Str, Str), Rc<Pattern>>> = RefCell::default();
         }
         let key = (Str::from(source), class::alphabet(text));
-        COMPILED.with_borrow_mut(|compiled| {
+        let pattern = COMPILED.with_borrow_mut(|compiled| {
             if let Some(pattern) = compiled.get(&key) {
-                return Ok(pattern.clone());
+                return Outcome::Ok(pattern.clone());
             }
-            let invalid = |fault| CallError::argument(argument, format!("the pattern is not valid: {fault}"));
-            let (translated, groups) = translate(source, &key.1).map_err(invalid)?;
-            let regex = Matcher::regex(&translated);
+            let pattern = Rc::new(Pattern::new(source, &key.1, argument)?);
             if compiled.len() >= limits::PATTERNS_KEPT {
                 compiled.clear();
             }
-            Ok(compiled.entry(key).or_insert(Rc::new(Pattern { regex, groups })).clone())
+            Ok(compiled.entry(key).or_insert(pattern).clone())
+        })?;
+        meter::afford(pattern.regex.as_ref().map_or(0, |regex| regex.steps_for(text)))?;
+        Ok(pattern)
+    }
+
+    fn new(source: &str, alphabet: &str, argument: usize) -> Outcome<Pattern> {
+        meter::afford(source.len().saturating_mul(100 + alphabet.len()))?;
+        let invalid = |fault| CallError::argument(argument, format!("the pattern is not valid: {fault}"));
+        let (translated, groups) = translate(source, alphabet).map_err(invalid)?;
+        let has_choice = ["|", ")?", ")*", ")+", "){"].iter().any(|choice| source.contains(choice));
+        let may_overshoot = has_choice && (source.contains(['*', '+']) || source.contains(",}"));
+        Ok(Pattern { regex: Matcher::regex(&translated), groups, may_overshoot })
+    }
+
+    /// Each match in turn, as long as there are steps left to search with.
+    fn each_match<'t>(
+        &self,
+        regex: &Matcher,
+        text: &'t str,
+        mut take: impl FnMut(Match<'t>) -> Outcome<()>,
+    ) -> Outcome<()> {
+        regex.matches(text).try_for_each(|captures| {
+            let ahead = if self.may_overshoot { text.len() - captures.range.end } else { 0 };
+            meter::afford(2 * meter::EXPRESSION + self.groups.len() + ahead / 4)?;
+            take(captures)
         })
     }
 
@@ -133,13 +158,14 @@ fn all_matches(arguments: &Arguments) -> Outcome {
     let pattern = Pattern::for_extraction(arguments)?;
     let Some(regex) = &pattern.regex else { return Ok(Value::unseen(Type::list(pattern.match_type()))) };
     let (mut matches, mut bytes) = (Vec::new(), 0usize);
-    for captures in regex.matches(arguments.text(1)) {
+    pattern.each_match(regex, arguments.text(1), |captures| {
         let found = pattern.extract(&captures);
-        bytes = bytes.saturating_add(found.summary().weight as usize);
+        bytes = bytes.saturating_add(found.size().bytes as usize);
         check_size(bytes)?;
         room_for(matches.len().saturating_mul(pattern.groups.len() + 1))?;
         matches.push(found);
-    }
+        Ok(())
+    })?;
     Ok(Value::list(pattern.match_type(), matches))
 }
 
@@ -149,11 +175,12 @@ fn replace(arguments: &Arguments) -> Outcome {
     if let Some(source) = sought.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
         let pattern = Pattern::compile(source, text, 1)?;
         let Some(regex) = &pattern.regex else { return Ok(Value::unseen(Type::String)) };
-        for captures in regex.matches(text) {
+        pattern.each_match(regex, text, |captures| {
             out.push(&text[copied..captures.range.start])?;
             pattern.expand(&mut out, replacement, &captures)?;
             copied = captures.range.end;
-        }
+            Ok(())
+        })?;
     } else {
         for (start, _) in text.match_indices(sought) {
             out.push(&text[copied..start])?;

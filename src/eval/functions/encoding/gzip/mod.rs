@@ -8,6 +8,7 @@ mod matches;
 use self::block::Bits;
 use super::base64_value;
 use crate::eval::functions::{Arguments, Outcome};
+use crate::meter;
 use crate::value::{Type, Value};
 
 /// Past this, the bytes would also depend on how Terraform refills its buffer.
@@ -23,6 +24,7 @@ pub fn encode(arguments: &Arguments) -> Outcome {
     if input.len() > LONGEST_INPUT {
         return Ok(Value::unseen(Type::String));
     }
+    meter::afford(2000 + 8 * input.len())?;
     let mut bits = Bits::default();
     for tokens in matches::tokens(input).chunks(TOKENS_IN_BLOCK) {
         bits.block(tokens);

@@ -3,7 +3,8 @@
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::invalid;
-use crate::eval::functions::{CallError, Outcome};
+use crate::eval::functions::Outcome;
+use crate::limits::Limit;
 
 pub struct Events<'a> {
     parser: Parser<'a, StrInput<'a>>,
@@ -42,7 +43,7 @@ impl<'a> Events<'a> {
         let (mut event, span) = parsed.map_err(|error| {
             self.line = error.marker().line();
             self.is_doubtful |= self.may_tolerate(error.info());
-            CallError { fatal: error.info().starts_with("recursion limit"), ..invalid(error.info()) }
+            if error.info().starts_with("recursion limit") { Limit::Nesting.into() } else { invalid(error.info()) }
         })?;
         self.line = span.start.line();
         match &mut event {

@@ -6,15 +6,18 @@ use saphyr_parser::{Event, ScalarStyle, Tag};
 use super::events::Events;
 use super::invalid;
 use super::scalar::{resolve, unsupported_tag};
-use crate::eval::functions::buffer::check_size;
+use crate::eval::functions::buffer::check_document;
 use crate::eval::functions::{Arguments, CallError, Outcome, room_for};
-use crate::limits;
+use crate::limits::{self, Limit};
+use crate::meter;
 use crate::source::Str;
 use crate::value::{Kind, Type, Value};
 
 pub fn decode(arguments: &Arguments) -> Outcome {
+    check_document(arguments.text(0), 4)?;
     let mut reader = Reader { events: Events::new(arguments.text(0))?, anchors: FxHashMap::default(), elements: 0 };
     match reader.document() {
+        Err(error) if error.fatal => Err(error),
         _ if reader.events.is_doubtful => Ok(Value::unseen(Type::Dynamic)),
         Ok(value) => Ok(value),
         Err(error) => Err(CallError {
@@ -62,8 +65,8 @@ impl Reader<'_> {
             _ => return Err(unsupported_tag()),
         };
         // Aliases share their value, so a small text can stand for a huge one.
-        check_depth(depth + usize::from(value.summary().depth))?;
-        check_size(value.summary().weight as usize)?;
+        check_depth(depth + usize::from(value.size().depth))?;
+        value.size().check()?;
         if anchor != 0 {
             self.anchors.insert(anchor, value.clone());
         }
@@ -71,6 +74,7 @@ impl Reader<'_> {
     }
 
     fn count(&mut self, elements: usize) -> Outcome<()> {
+        meter::spend(4 * meter::EXPRESSION + elements);
         self.elements += elements;
         room_for(self.elements)
     }
@@ -107,7 +111,7 @@ impl Reader<'_> {
 }
 
 fn check_depth(depth: usize) -> Outcome<()> {
-    if depth > limits::NESTING { Err(CallError::limit("the nesting is past the limit")) } else { Ok(()) }
+    if depth > limits::NESTING { Err(Limit::Nesting.into()) } else { Ok(()) }
 }
 
 /// `int` for `!!int`. A tag that is not one of YAML's own has an empty name.
