@@ -8,14 +8,13 @@ import { describe, test } from "node:test";
 import Ajv from "ajv";
 import markdownIt from "markdown-it";
 import { SaxesParser } from "saxes";
-import { folderWith, root, tfgate } from "./support.js";
+import { FORMATS, folderWith, root, tfgate } from "./support.js";
 
 const require = createRequire(import.meta.url);
 const validateSarif = new Ajv({ schemaId: "auto", format: "full" })
   .addMetaSchema(require("ajv/lib/refs/json-schema-draft-04.json"))
   .compile(require("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"));
 
-const FORMATS = ["text", "json", "sarif", "junit", "github", "gitlab", "markdown"];
 const SECRET = "CANARY-7f3a9c-password";
 const MARKUP = "100%0A <b>@octocat</b> | #1 [x](http://a.test) {0} ]]> &amp; ##[error]x";
 const MESSAGE = `${MARKUP}\u0001\uffff\u001b[2J\n\`\`\`\`\n  ::stop-commands::x\n/close`;

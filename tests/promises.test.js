@@ -5,9 +5,8 @@ import { chmodSync, readdirSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, test } from "node:test";
 import { policy } from "./policy-support.js";
-import { folderWith, tfgate } from "./support.js";
+import { FORMATS, folderWith, tfgate } from "./support.js";
 
-const FORMATS = ["text", "json", "sarif", "junit", "github", "gitlab", "markdown"];
 const MOCK = 'resource "terraform_data" "a" {\n  attrs = { input = 1 }\n}\n';
 const SMALL = policy('resource_policy "terraform_data" "small"', "attrs.input < 10");
 const call = (folder) => `variable "size" {}\nmodule "next" {\n  source = "./${folder}"\n  size = var.size\n}\n`;

@@ -15,6 +15,8 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
 export const npmBin = join(root, "pkg/bin/tfgate.js");
 export const nativeBin = join(root, "target/debug/tfgate");
 
+export const FORMATS = ["text", "json", "sarif", "junit", "github", "gitlab", "markdown"];
+
 export const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(TF_|TFGATE_|NODE_TEST_|NO_COLOR$|FORCE_COLOR$)/.test(name)),
 );
