@@ -128,7 +128,9 @@ impl Case<'_> {
             Some(part) if part.is_null() => format!(
                 "attrs{path} is null, as unset attributes are in a plan, and try() does not replace a null; test for it in the policy"
             ),
-            _ => fault.help.unwrap_or("mend the policy, or give it a filter that leaves this out".into()),
+            _ => fault.help.unwrap_or(
+                "in the policy, put try() around what may be absent, or add a filter that leaves this out".into(),
+            ),
         };
         let finding =
             self.finding(Severity::Error, &path, format!("the policy cannot be evaluated: {}", fault.message));

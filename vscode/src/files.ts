@@ -50,7 +50,7 @@ function uriOf(path: string): Uri {
 }
 
 /** Not an old version from source control, say, which has the same path as the real file. */
-export const isProjectFile = ({ scheme }: Uri) => schemes().includes(scheme);
+const isProjectFile = ({ scheme }: Uri) => schemes().includes(scheme);
 
 export const schemes = () => [
   ...new Set(["file", "vscode-remote", ...(workspace.workspaceFolders ?? []).map(({ uri }) => uri.scheme)]),

@@ -8,6 +8,11 @@ import { drawFinding } from "./finding.js";
 import { nothingToCheck, type Page, type Panel, type Scope } from "./panel.js";
 
 const SEVERITIES: Severity[] = ["error", "warning", "note"];
+const VERDICTS = {
+  pass: ["pass", "Nothing blocks this change"],
+  undecided: ["note", "Nothing blocks this change, but not all is decided"],
+  fail: ["error", "This change is blocked"],
+} as const;
 
 export class FindingsPanel implements Panel {
   readonly title = "Findings";
@@ -46,14 +51,11 @@ export class FindingsPanel implements Panel {
     }
     const { findings = [], verdict, summary } = this.#report ?? {};
     this.#verdict.hidden = this.#tools.hidden = !summary;
-    this.#verdict.dataset.verdict = verdict;
     if (summary) {
-      const title = h("h2", {}, verdict === "pass" ? "Nothing blocks this change" : "This change is blocked");
-      fill(
-        this.#verdict,
-        icon(verdict === "pass" ? "pass" : "error"),
-        h("div", {}, title, h("p", {}, coverage(summary))),
-      );
+      const outcome = verdict === "fail" ? "fail" : summary.undecided ? "undecided" : "pass";
+      const [picture, title] = VERDICTS[outcome];
+      this.#verdict.dataset.verdict = outcome;
+      fill(this.#verdict, icon(picture), h("div", {}, h("h2", {}, title), h("p", {}, coverage(summary))));
     }
     this.badge.classList.toggle("error", verdict === "fail");
     fill(this.badge, findings.length > 0 && findings.length);
@@ -68,7 +70,7 @@ export class FindingsPanel implements Panel {
   async #check(formats: Format[]) {
     if (!this.#scope?.subject) return undefined;
     const { files, subject, policies } = this.#scope;
-    return this.page.core.call("check", { files, paths: [subject], policies, formats });
+    return this.page.core.call("check", { files, paths: subject === "." ? [] : [subject], policies, formats });
   }
 
   #drawList(): void {
@@ -84,7 +86,7 @@ export class FindingsPanel implements Panel {
         pagedList(shown, (finding) => drawFinding(finding, this.page), { class: "findings" }),
       );
     else if (this.#report?.findings.length) fill(this.#list, empty("note", "No finding matches the filter"));
-    else fill(this.#list, empty("pass", "No findings"));
+    else fill(this.#list, empty(this.#report?.summary.undecided ? "note" : "pass", "No findings"));
   }
 
   #toggle(): HTMLElement {
@@ -108,10 +110,11 @@ export class FindingsPanel implements Panel {
 }
 
 /** What was checked, and what could not be. */
-function coverage({ variables, resources, policies, undecided, waived, changes, gaps }: Summary): string {
+function coverage({ environments, variables, resources, policies, undecided, waived, changes, gaps }: Summary): string {
+  const within = environments ? ` in ${counted(environments, "environment")}` : "";
   const against = policies > 0 ? ` against ${counted(policies, "policy", "policies")}` : "";
   const parts = [
-    `${counted(variables, "variable")} and ${counted(resources, "resource")} checked${against}`,
+    `${counted(variables, "variable")} and ${counted(resources, "resource")} checked${within}${against}`,
     undecided && `${undecided} undecided until ${changes ? "apply" : "plan"}`,
     waived && `${waived} waived`,
     ...gaps,
