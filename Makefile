@@ -5,6 +5,7 @@
 # make test    every test
 # make test-install   installs the last commit from git, with npm, pre-commit and cargo (slow)
 # make record  asks the real Terraform about new cases in tests/cases (ONLY=ID_PREFIX asks again)
+# make fuzz    runs each fuzzer for SECONDS (ONLY=NAME for one)
 # make bench   times tfgate beside other programs (ONLY=NAME for one comparison)
 # make lint    formatting, lints and types
 # make types   writes pkg/src/types.ts from the Rust types
@@ -14,6 +15,7 @@
 
 SHELL := bash
 PROFILE := release
+SECONDS := 60
 
 # A PATH that already names the installed tools keeps its order.
 TOOLS := $(or $(realpath .tools),$(CURDIR)/.tools)/env/bin
@@ -32,7 +34,7 @@ PLAYGROUND_MODULES := www/node_modules/.package-lock.json
 PLAYGROUND := www/dist/index.html
 TFGATE := node pkg/bin/tfgate.js
 
-.PHONY: build dev demo playground test test-install record bench lint types dist
+.PHONY: build dev demo playground test test-install record fuzz bench lint types dist
 .NOTPARALLEL:
 
 build: $(WASM) $(LIBRARY)
@@ -64,6 +66,10 @@ record:
 	@scripts/install-tools node terraform
 	node tests/record.js $(ONLY)
 
+fuzz:
+	@scripts/install-tools node rust cargo-fuzz
+	fuzz/run $(SECONDS) $(ONLY)
+
 bench: $(PLAYGROUND)
 	@scripts/install-tools rust
 	cargo build --locked --release --bin tfgate
@@ -72,8 +78,8 @@ bench: $(PLAYGROUND)
 lint: build $(NODE_MODULES) $(PLAYGROUND_MODULES)
 	@scripts/install-tools rust
 	cargo fmt --all --check
-	cargo clippy --locked --all-targets -- -D warnings
-	cargo clippy --locked --workspace --lib --target wasm32-unknown-unknown -- -D warnings
+	cargo clippy --locked --package tfgate --package tfgate-fuzz --all-targets -- -D warnings
+	cargo clippy --locked --workspace --exclude tfgate-fuzz --lib --target wasm32-unknown-unknown -- -D warnings
 	node_modules/.bin/biome ci --error-on-warnings
 	node_modules/.bin/tsc --project pkg --strict --noEmit
 	node_modules/.bin/tsc --project vscode
