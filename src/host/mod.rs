@@ -128,13 +128,30 @@ impl fmt::Display for HostError {
 
 impl std::error::Error for HostError {}
 
+/// The rarer causes: Node's code, Rust's name for the kind (not all are stable), and our words.
+const CAUSES: [(&str, &str, &str); 9] = [
+    ("ELOOP", "FilesystemLoop", "symbolic links lead round in a circle"),
+    ("ENAMETOOLONG", "InvalidFilename", "the name is too long"),
+    ("ERR_INVALID_ARG_VALUE", "InvalidInput", "the system cannot use that name"),
+    ("EEXIST", "AlreadyExists", "it exists already"),
+    ("ENOTEMPTY", "DirectoryNotEmpty", "the folder is not empty"),
+    ("ENOSPC", "StorageFull", "the disk is full"),
+    ("EROFS", "ReadOnlyFilesystem", "the disk is read-only"),
+    ("EXDEV", "CrossesDevices", "it is on another disk"),
+    ("EBUSY", "ResourceBusy", "it is in use"),
+];
+
 impl From<io::Error> for HostError {
     fn from(error: io::Error) -> Self {
+        let kind = format!("{:?}", error.kind());
         match error.kind() {
             ErrorKind::NotFound => Self::NotFound,
             ErrorKind::PermissionDenied => Self::PermissionDenied,
             ErrorKind::IsADirectory => Self::IsADirectory,
             ErrorKind::NotADirectory => Self::NotADirectory,
+            _ if let Some((.., words)) = CAUSES.iter().find(|(_, name, _)| *name == kind) => {
+                Self::Other((*words).into())
+            }
             _ => Self::Other(error.to_string()),
         }
     }

@@ -165,6 +165,7 @@ fn to_io_error(thrown: JsValue) -> io::Error {
         "EACCES" | "EPERM" => ErrorKind::PermissionDenied.into(),
         "EISDIR" => ErrorKind::IsADirectory.into(),
         "ENOTDIR" => ErrorKind::NotADirectory.into(),
+        _ if let Some((.., words)) = super::CAUSES.iter().find(|(name, ..)| *name == code) => io::Error::other(*words),
         _ => io::Error::other(thrown.message().unwrap_or(code)),
     }
 }
