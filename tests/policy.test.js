@@ -62,7 +62,7 @@ describe("conditions", () => {
       'semverconstraint("7.1", ">=7.0, < 8") && semvercmp("1.0.0-rc1", "1.0.0") == -1',
       'semveroverlaps("~> 5.0", ">= 5.4") && !semveroverlaps("< 5", ">= 5.4")',
       'cidrcontains("10.0.0.0/8", "10.1.2.3") && !cidroverlaps("10.0.0.0/8", "::/0")',
-      'valuetostring(null) == "(null)" && valuetostring(attrs.later) == "(unknown)"',
+      'valuetostring(null) == "(null)" && type(attrs.mixed) == "tuple"',
       'type(tolist(["a"])) == "list(string)" && timecmp(timestamp(), "2020-01-01T00:00:00Z") == 1',
       "alltrue([]) && !anytrue([null]) && anytrue([attrs.later, true])",
       "!isknown(attrs.disks) && isknown(attrs.names)",
@@ -85,6 +85,8 @@ describe("conditions", () => {
       'length(getresources("link", { to = attrs.id })) <= 1',
       "try(attrs.later.enabled, true)",
       "can(attrs.later.enabled)",
+      'type(attrs.later) != "string"',
+      '!contains_substring(valuetostring(attrs.mixed), "z")',
       '!can(regex("x", attrs.later))',
       'attrs.id != "i-1"',
       '!contains(attrs.mixed, "z")',
@@ -253,6 +255,24 @@ describe("what policies see", () => {
       policy('plan_policy "p"', `try(getdatasource("local_file", { filename = "${filename}" }).filename, "") != ""`);
     assert.deepEqual(await onPlan("lifecycle-mixed", asks("created.txt")), []);
     assert.equal((await onPlan("lifecycle-mixed", asks("other.txt")))[0].outcome, "undecided");
+  });
+
+  test("what the source leaves out of a data source is unknown, not absent", async () => {
+    const source = `${ONE_THING}data "image" "a" {\n  name = "base"\n}\n`;
+    const asks = (name) => policy(THING, `try(getdatasource("image", { name = "base" }).${name}, "") == "base"`);
+    assert.deepEqual(await onSource(source, asks("name")), []);
+    assert.deepEqual(outcomes(await onSource(source, asks("owner"))), ["thing.a note undecided"]);
+  });
+
+  test("a set that holds an unknown has no certain length or order, unless it holds only ids", async () => {
+    const source = `resource "other" "b" { count = 2 }\nresource "thing" "a" {
+      names = toset(["a", uuid()])
+      ids   = toset(other.b[*].id)
+    }`;
+    assert.deepEqual(await onSource(source, policy(THING, 'contains(attrs.names, "a") && length(attrs.ids) == 2')), []);
+    for (const condition of ["length(attrs.names) == 2", 'attrs.names[0] == "a"']) {
+      assert.deepEqual(outcomes(await onSource(source, policy(THING, condition))), ["thing.a note undecided"]);
+    }
   });
 
   test("isliteral", async () => {

@@ -50,7 +50,8 @@ impl Evaluator<'_> {
             text += if value.deep_marks().intersects(Marks::HIDDEN) {
                 HIDDEN
             } else {
-                shown.as_str().map_or("(unknown)", |text| text)
+                let sketch = value.as_unknown().and_then(|unknown| unknown.attributes.as_ref());
+                sketch.unwrap_or(&shown).as_str().map_or("(unknown)", |text| text)
             };
             self.runtime.passes(Size::of_text(text.len()).check(), expr.span).then_some(())?;
         }

@@ -1,7 +1,7 @@
 //! Giving unknowns their names, so that two resources can be joined before either has an id.
 
 use crate::source::Str;
-use crate::value::{Marks, Symbol, Type, Unknown, Value};
+use crate::value::{Kind, Marks, Symbol, Type, Unknown, Value};
 
 /// The most blocks of one kind that are paired with those of the source, which takes comparing each with each.
 const MOST_TO_PAIR: usize = 200;
@@ -32,7 +32,11 @@ pub fn comparable(value: &Value) -> Value {
     if value.is_wholly_known() {
         return value.without(Marks::INEXACT);
     }
-    let Some(unknown) = value.as_unknown() else { return value.map_parts(comparable).without(Marks::INEXACT) };
+    let Some(unknown) = value.as_unknown() else {
+        // A plan will have a tuple in place of a set, so it is no error to take one for a tuple.
+        let doubt = if matches!(value.kind, Kind::Set(_)) { Marks::INEXACT } else { Marks::empty() };
+        return Value { marks: (value.marks - Marks::INEXACT) | doubt, ..value.map_parts(comparable) };
+    };
     let symbol = unknown.symbol.clone().map(|symbol| Symbol { is_comparable: true, ..symbol });
     let not_null = unknown.not_null || symbol.as_ref().is_some_and(Symbol::is_identity);
     let attributes = unknown.attributes.as_ref().map(comparable);

@@ -166,6 +166,7 @@ fn completed(block: &Value, schema: Option<&schema::Block>, symbol: &Symbol, wan
 }
 
 /// In the shape that a plan would give it, so that one rule suits both: tuples and objects, and in a block no nulls.
+/// A set of unknown length stays as it is.
 fn as_planned(value: &Value) -> Value {
     match value.as_entries() {
         Some(entries) if value.is_open() => {
@@ -173,9 +174,17 @@ fn as_planned(value: &Value) -> Value {
             Value::block(set.map(|(name, part)| (name.clone(), as_planned(part)))).within(value)
         }
         _ if value.is_null() => Value::null(Type::Dynamic).within(value),
+        _ if may_shrink(value) => value.clone(),
         _ if value.parts().next().is_none() && (!value.is_known() || value.ty().is_primitive()) => value.clone(),
         _ => value.rebuilt(value.parts().map(as_planned)),
     }
+}
+
+/// Whether it is a set whose unknown elements may turn out to equal others. The ids of different instances cannot.
+fn may_shrink(value: &Value) -> bool {
+    let (least, most) = value.length_bounds();
+    let ids = value.parts().filter_map(|part| part.as_unknown()?.symbol.as_ref().filter(|it| it.is_identity()));
+    least != most && ids.map(|id| id.instance.clone()).collect::<FxHashSet<_>>().len() != most
 }
 
 /// Every module call, with its address.

@@ -13,7 +13,7 @@ use crate::eval::references;
 use crate::meter;
 use crate::source::Tier;
 use crate::syntax::{self, Expr, ExprKind};
-use crate::value::{Kind, Marks, Number, Size, Type, Value};
+use crate::value::{Kind, Marks, Number, Size, Type, Unknown, Value};
 use crate::version::{Constraint, Version};
 
 const WHATEVER: Parameter = ANY.or_null().or_unknown().or_untyped();
@@ -38,10 +38,8 @@ const FUNCTIONS: &[Function] = &[
         Ok(constraint(a, 0)?.overlaps(&constraint(a, 1)?).into())
     }),
     Function::new("tfvarserror", &[STRING], A_STRING, tfvars_error).may_return_null(),
-    Function::new("type", &[ANY.or_null().or_untyped().with_marks()], A_STRING, |a| {
-        Ok(Value::string(type_name(&a[0].ty())))
-    }),
-    Function::new("valuetostring", &[WHATEVER], A_STRING, |a| text_of(&a[0]).map(Value::string)),
+    Function::new("type", &[ANY.or_null().or_untyped().with_marks()], A_STRING, |a| Ok(type_of(&a[0]))),
+    Function::new("valuetostring", &[WHATEVER], A_STRING, |a| text_of(&a[0])),
 ];
 
 /// Those that need more than their arguments, and so are in `scope`.
@@ -147,6 +145,17 @@ fn constraint(arguments: &Arguments, index: usize) -> Outcome<Constraint> {
         .ok_or_else(|| CallError::argument(index, "this is not a version constraint, such as >= 1.2"))
 }
 
+/// Which kind of collection an unknown is, or holds, is for the plan to say.
+fn type_of(value: &Value) -> Value {
+    let ty = value.ty();
+    let is_settled = value.is_wholly_known() || ty != Type::Dynamic && ty.element().is_none();
+    if is_settled {
+        Value::string(type_name(&ty))
+    } else {
+        Value::unknown(Type::String).marked(value.marks & Marks::DOUBT)
+    }
+}
+
 fn type_name(ty: &Type) -> String {
     match serde_json::to_value(ty).unwrap_or_default() {
         serde_json::Value::Array(parts) => match (parts.first().and_then(|word| word.as_str()), ty.element()) {
@@ -157,13 +166,17 @@ fn type_name(ty: &Type) -> String {
     }
 }
 
-/// Primitives as they are, and collections as indented JSON.
-fn text_of(value: &Value) -> Outcome<String> {
+/// Primitives as they are, and collections as indented JSON. With an unknown in it, only a message can show it.
+fn text_of(value: &Value) -> Outcome {
     let size = value.size();
     size.laid_out().check()?;
     // Each level copies the text of those inside it.
     meter::afford((size.laid_out().bytes as usize).saturating_mul(1 + usize::from(size.depth) / 8))?;
-    Ok(value.as_str().map_or_else(|| json_of(value, Some("")), ToString::to_string))
+    let text = Value::string(value.as_str().map_or_else(|| json_of(value, Some("")), ToString::to_string));
+    if value.is_wholly_known() {
+        return Ok(text);
+    }
+    Ok(Unknown { attributes: Some(text), ..Unknown::of(Type::String) }.into())
 }
 
 /// With no margin, on one line.

@@ -12,7 +12,7 @@ use crate::eval::{Evaluator, Reference, Runtime, Scope};
 use crate::inventory::{Entity, Kind, Operations};
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Call, Expr};
-use crate::value::{Type, Value};
+use crate::value::{Type, Unknown, Value};
 
 /// A value that is computed when first asked for.
 #[derive(Default)]
@@ -149,7 +149,7 @@ impl Session<'_> {
         match (kind, &found.certain[..], self.lookup.inventory.is_mocked) {
             (Kind::Resource, ..) => Ok(found.list),
             (_, [_, _, ..], true) => Err(CallError::new("several data mocks match")),
-            (_, [first, others @ ..], _) if others.iter().all(|other| other == first) => Ok(first.clone()),
+            (_, [first, others @ ..], _) if others.iter().all(|other| other == first) => Ok(once_read(first)),
             (_, [_, ..], _) => {
                 note(format!("which of several data sources {ty} is meant"));
                 Ok(Value::unknown(Type::Dynamic))
@@ -161,6 +161,14 @@ impl Session<'_> {
             }
         }
     }
+}
+
+/// What the source leaves out of a data source is not absent: it is what reading it will tell.
+fn once_read(data: &Value) -> Value {
+    if !data.is_open() {
+        return data.clone();
+    }
+    Value::from(Unknown { not_null: true, attributes: Some(data.clone()), ..Unknown::of(Type::Dynamic) }).within(data)
 }
 
 const LOCAL_DATA: &str = "save the data beside the policy, and read it with jsondecode(file(\"data.json\"))";

@@ -15,6 +15,7 @@ pub struct Unknown {
     pub bounds: Bounds,
     pub symbol: Option<Symbol>,
     /// For a block with no schema: the attributes that the source sets. It may have any others.
+    /// For a list: its first elements. For a string: what a message shows in its place.
     pub attributes: Option<Value>,
 }
 
