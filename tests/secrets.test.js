@@ -260,6 +260,23 @@ test("eval hides secrets without a module", async () => {
   assertNoLeak(await tfgate(["eval", ...expressions], { cwd }), "eval");
 });
 
+test("a secret stays hidden in lists that are rebuilt, in keys, and after nonsensitive()", async () => {
+  const cwd = folderWith({ "main.tf": variable("url", 'default = "ftp://a:CANARY-1@example.invalid"') });
+  const [named, marked] = ['{ password = "CANARY-2" }.password', 'sensitive("CANARY3x7kq9z")'];
+  const expressions = [
+    "strrev(var.url)",
+    `strrev(formatlist("%s", [${named}])[0])`,
+    `strrev(keys(transpose({ a = [${named}] }))[0])`,
+    `strrev(nonsensitive(${marked}))`,
+    `{ (strrev(${named})) = 1 }`,
+    `convert({ (strrev(${marked})) = [] }, map(string))`,
+    `true ? { (${marked}) = [] } : { (${marked}) = 1 }`,
+  ];
+  const result = await tfgate(["eval", "--format", "json", "--module", ".", ...expressions], { cwd });
+  assert.equal(result.stdout.trim().split("\n").length, expressions.length);
+  assertNoLeak(result, "eval");
+});
+
 test("a file that does not parse keeps its secrets", async () => {
   const cwd = folderWith({
     "main.tf": sensitive + variable("url"),

@@ -130,13 +130,17 @@ impl Evaluator<'_> {
         let value = self.eval(expr);
         let convert = |ty: Type| {
             if value.is_known() {
-                value.without(Marks::SECRET).convert(&ty)
+                value.without(Marks::SECRET).convert(&ty).map_err(|mismatch| mismatch.within(&value))
             } else {
                 Ok(value.unrefined(ty.concrete()))
             }
         };
         match constraint::parse(ty, self.runtime).map(convert) {
             Ok(_) if self.faults.len() > before => Value::unknown(Type::Dynamic),
+            Ok(Ok(list)) if value.is_known() && !list.is_known() && list.ty().element() != value.ty().element() => {
+                let message = "convert(): Terraform cannot change the elements' type while a set's length is unknown";
+                self.blame(&value, Fault::new(expr.span, message))
+            }
             Ok(Ok(converted)) => converted.marked(value.deep_marks() & Marks::SECRET),
             Ok(Err(_)) if value.is_doubtful() => Value::unseen(Type::Dynamic),
             Ok(Err(mismatch)) => {

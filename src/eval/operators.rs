@@ -130,6 +130,8 @@ impl Evaluator<'_> {
             if yes.value.is_doubtful() || no.value.is_doubtful() {
                 return Value::unseen(Type::Dynamic);
             }
+            // The keys of a hidden value are part of the secret.
+            let detail = Some(detail).filter(|_| [&yes, &no].iter().all(|arm| !has_hidden_keys(&arm.value)));
             this.fail(Fault::new(if_true.span.to(if_false.span), "the two results must have one type").help(detail))
         };
         // A plan's lists are tuples and its nulls have no type, so results that a provider's types would unify may not.
@@ -244,6 +246,10 @@ fn either(a: &Value, b: &Value, ty: Type) -> Value {
     };
     let result = Value::unknown(ty).bounded(bounds);
     if a.is_never_null() && b.is_never_null() { result.not_null() } else { result }
+}
+
+fn has_hidden_keys(value: &Value) -> bool {
+    value.ty().is_mapping() && value.marks.intersects(Marks::HIDDEN) || value.parts().any(has_hidden_keys)
 }
 
 /// Where two types that do not unify part ways.

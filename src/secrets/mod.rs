@@ -130,7 +130,12 @@ impl Secrets {
             Kind::Number(number) if is_secret => self.add_text(&number.to_string()),
             _ => {}
         }
-        let keys = value.as_entries().filter(|_| is_marked).unwrap_or_default().iter().map(|(key, _)| key);
+        let keys = value
+            .as_entries()
+            .filter(|_| part.marks().intersects(Marks::HIDDEN))
+            .unwrap_or_default()
+            .iter()
+            .map(|(key, _)| key);
         keys.filter(|key| !names::is_wordlike(key)).for_each(|key| self.add_text(key));
     }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::copies::is_distinctive;
-use super::{Clean, Secrets, is_credential, is_named_secret, named_parts};
+use super::{Clean, Embedded, Secrets, is_credential, is_named_secret, named_parts};
 use crate::source::Str;
 use crate::value::{Field, Kind, Marks, Number, Type, Value};
 
@@ -43,7 +43,9 @@ fn concealed_within(name: &str, value: &Value, around: Marks) -> Value {
     let mut names = named_parts(name, value).map(|(name, _)| name);
     let is_sensitive = around.intersects(Marks::SECRET)
         && value.as_str().is_some_and(|text| is_distinctive(text) && is_credential(name, text));
-    let marks = if is_sensitive || is_named_secret(name, value) { Marks::CONCEALED } else { Marks::empty() };
+    let gives_away = || value.as_str().is_some_and(|text| Embedded::of(text).is_some());
+    let marks =
+        if is_sensitive || is_named_secret(name, value) || gives_away() { Marks::CONCEALED } else { Marks::empty() };
     value.map_parts(|part| concealed_within(names.next().unwrap_or(name), part, around)).marked(marks)
 }
 

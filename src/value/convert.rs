@@ -9,6 +9,8 @@ use crate::suggest::{Respelling, did_you_mean};
 #[derive(Clone, Debug)]
 pub struct Mismatch {
     pub path: Path,
+    /// The start of the path that may be shown: the keys of a hidden value are part of the secret.
+    pub shown: Path,
     pub origin: Span,
     /// What follows the part's name in a sentence: "must be a number, not a list". It never quotes a value.
     pub problem: String,
@@ -20,7 +22,15 @@ pub struct Mismatch {
 impl Mismatch {
     /// The whole sentence, about a value of this name.
     pub fn about(&self, subject: &str) -> String {
-        format!("{subject}{} {}", self.path, self.problem)
+        format!("{subject}{} {}", self.shown, self.problem)
+    }
+
+    /// With the path shown as far as the marks of the whole value allow.
+    pub fn within(self, whole: &Value) -> Mismatch {
+        let open = whole.along(&self.path).take_while(|part| !part.marks.intersects(Marks::HIDDEN)).count();
+        let steps = self.path.0.iter().enumerate();
+        let shown = steps.take_while(|(at, step)| *at < open || !matches!(step, PathStep::Key(_)));
+        Mismatch { shown: Path(shown.map(|(_, step)| step.clone()).collect()), ..self }
     }
 }
 
@@ -34,7 +44,8 @@ impl Value {
     pub fn convert_all(&self, to: &Type) -> Result<Value, Vec<Mismatch>> {
         let mut conversion = Conversion::default();
         let converted = conversion.value(self, to);
-        if conversion.mismatches.is_empty() { Ok(converted) } else { Err(conversion.mismatches) }
+        let mismatches: Vec<_> = conversion.mismatches.into_iter().map(|mismatch| mismatch.within(self)).collect();
+        if mismatches.is_empty() { Ok(converted) } else { Err(mismatches) }
     }
 }
 
@@ -106,6 +117,7 @@ impl Conversion {
         meter::spend(10 * meter::EXPRESSION + self.path.0.len());
         self.mismatches.push(Mismatch {
             path: self.path.clone(),
+            shown: Path::default(),
             origin: value.origin,
             problem,
             help,
@@ -209,6 +221,11 @@ impl Conversion {
     fn collection(&mut self, value: &Value, to: &Type) -> Value {
         let from = value.ty();
         let Some(target) = element_target(&from, to) else { return self.mixed(value) };
+        // Terraform does not look into a set whose length it cannot tell.
+        let (least, most) = value.length_bounds();
+        if least != most && matches!(to, Type::List(_)) && convertible(&from, to) {
+            return Value::unknown(Type::list(target.concrete()));
+        }
         let faults = self.mismatches.len();
         let mut parts = self.elements(value, value.parts(), &target);
         if self.mismatches.len() > faults || meter::check().is_err() && !self.mismatches.is_empty() {
@@ -216,10 +233,6 @@ impl Conversion {
         }
         if from.element().is_some() && !convertible(&from, to) {
             return self.wrong_type(value, to);
-        }
-        let (least, most) = value.length_bounds();
-        if least != most && matches!(to, Type::List(_)) {
-            return Value::unknown(Type::list(target.concrete()));
         }
 
         let is_tuple_to_list = matches!((&from, to), (Type::Tuple(_), Type::List(_)));

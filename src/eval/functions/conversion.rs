@@ -1,6 +1,7 @@
 //! Functions that change a value's type or marks.
 
 use super::{ANY, ANYTHING, Arguments, CallError, Function, Outcome, Parameter};
+use crate::secrets::concealed;
 use crate::value::{Marks, Type, Value};
 
 const AS_GIVEN: Parameter = ANY.or_null().or_unknown().or_untyped().with_marks();
@@ -13,7 +14,7 @@ pub const FUNCTIONS: &[Function] = &[
     of_any_value("toset", |args| convert(args, Type::set(Type::Dynamic))),
     of_any_value("tostring", |args| convert(args, Type::String)),
     of_any_value("sensitive", |args| Ok(args[0].clone().marked(Marks::SENSITIVE))),
-    of_any_value("nonsensitive", |args| Ok(Value { marks: args[0].marks - Marks::SENSITIVE, ..args[0].clone() })),
+    of_any_value("nonsensitive", |args| Ok(nonsensitive(&args[0]))),
     of_any_value("issensitive", |args| Ok(is_sensitive(&args[0]))),
     of_any_value("ephemeralasnull", |args| Ok(ephemeral_as_null(&args[0]))),
     removed("list", |_| Err(CallError::new("Terraform has removed it; write tolist([a, b]) instead"))),
@@ -31,6 +32,12 @@ const fn removed(name: &'static str, body: fn(&Arguments) -> Outcome) -> Functio
 fn convert(args: &Arguments, to: Type) -> Outcome {
     let converted = args.converted(0, &to)?;
     Ok(if args[0].is_known() { converted } else { args[0].unrefined(to) })
+}
+
+/// Terraform would show it from here on. We still hide what reads as a secret.
+fn nonsensitive(value: &Value) -> Value {
+    let value = concealed("", value);
+    Value { marks: value.marks - Marks::SENSITIVE, ..value }
 }
 
 fn is_sensitive(value: &Value) -> Value {

@@ -49,7 +49,7 @@ fn format_list(arguments: &Arguments) -> Outcome {
         meter::spend(operands.len() + arguments.text(0).len() / 4);
         let line = render(arguments.text(0), &operands)?;
         bytes += line.as_str().map_or(0, |text| text.len());
-        check_size(bytes).map(|()| line)
+        check_size(bytes).map(|()| operands.iter().fold(line, |line, operand| line.marked(operand.deep_marks())))
     });
     Ok(Value::list(Type::String, lines.collect::<Outcome<Vec<_>>>()?))
 }

@@ -149,7 +149,7 @@ fn transpose(args: &Arguments) -> Outcome {
         }
     }
     let lists = turned.into_iter().map(|(key, items)| (key.clone(), Value::list(Type::String, items)));
-    Ok(Value::map(Type::list(Type::String), lists))
+    Ok(Value::map(Type::list(Type::String), lists).marked(args[0].deep_marks()))
 }
 
 /// Each of the known keys with its own one of these things.

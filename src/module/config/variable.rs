@@ -130,7 +130,7 @@ impl Variable {
 
     /// The finding for a part of a value that does not have its type.
     pub fn mismatch(&self, address: &str, mismatch: Mismatch) -> Finding {
-        let part = format!("{address}{}", self.discreet(mismatch.path.clone()));
+        let part = format!("{address}{}", self.discreet(mismatch.shown));
         let declared =
             self.block.body.expr("type").map_or(Span::NONE, |ty| constraint::declaration(ty, &mismatch.path));
         let finding = Finding::error(rule::TYPE, mismatch.origin, format!("{part} {}", mismatch.problem));
