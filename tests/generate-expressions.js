@@ -4,6 +4,8 @@
 // <list T> and <map T> for collections. <T> is the type being made, <E> its element, and <U> one random type that
 // the form's holes share. A hole ending in * repeats 0 to 3 times. After |, the hole may use the loop variables.
 
+import { randomFrom } from "./random.js";
+
 const PRIMITIVES = ["string", "number", "bool"];
 
 const LEAVES = {
@@ -149,18 +151,15 @@ const PROBES = {
   map: ["length(@) > 0", "[for v in @ : issensitive(v)]", "true ? {} : @"],
 };
 
-const elementOf = (type) => type.replace(/^\w+ /, "");
+export const elementOf = (type) => type.replace(/^\w+ /, "");
 
-/** The same seed always gives the same expressions. */
-export function generateExpressions(seed, count) {
-  let state = Math.imul(seed, 0x9e3779b1);
-  const random = () => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return ((state ^ (state >>> 15)) >>> 0) / 2 ** 32;
-  };
-  const chance = (share) => random() < share;
-  const below = (limit) => Math.floor(random() * limit);
-  const pick = (options) => options[below(options.length)];
+/**
+ * The same seed always gives the same expressions. All are of the type `only`, if that is given.
+ * With `standIn`, there are no unknowns: it is asked for text in their place, given the type and the expression's index.
+ */
+export function generateExpressions(seed, count, { only, standIn } = {}) {
+  const { chance, below, pick } = randomFrom(seed);
+  let index;
   const anyType = () => (chance(0.45) ? `${pick(["list", "list", "map"])} ${anyType()}` : pick(PRIMITIVES));
   const formsIn = (table, type) => [...new Set(["any", type.split(" ")[0], type])].flatMap((key) => table[key] ?? []);
 
@@ -171,7 +170,8 @@ export function generateExpressions(seed, count) {
     if (chance(0.02)) return make(anyType(), depth, loop);
     if (chance(0.05)) return `sensitive(${make(type, depth, loop)})`;
     if (chance(0.04)) return fill(pick(NULLS), type, 0, loop);
-    if (chance(0.06)) return fill(pick(formsIn(UNKNOWNS, type)), type, 0, loop);
+    if (standIn && chance(0.3)) return standIn(type, index);
+    if (!standIn && chance(0.06)) return fill(pick(formsIn(UNKNOWNS, type)), type, 0, loop);
     return depth > 0 && chance(0.6) ? compound(type, depth, loop) : fill(pick(formsIn(LEAVES, type)), type, 0, loop);
   }
 
@@ -189,9 +189,10 @@ export function generateExpressions(seed, count) {
     });
   }
 
-  return Array.from({ length: count }, () => {
-    const type = anyType();
+  return Array.from({ length: count }, (_, at) => {
+    index = at;
+    const type = only ?? anyType();
     const expression = compound(type, 1 + below(3));
-    return chance(0.3) ? pick(formsIn(PROBES, type)).replace("@", () => expression) : expression;
+    return !only && chance(0.3) ? pick(formsIn(PROBES, type)).replace("@", () => expression) : expression;
   });
 }
