@@ -206,6 +206,15 @@ test("a plan's findings go on the lines of its source", async (t) => {
   await assert.rejects(editor.command("tfgate.checkPlan", "tfgate.hcl"), /cannot check tfgate.hcl/);
 });
 
+test("what a command found in unsaved text goes with that text", async (t) => {
+  const editor = await editorOn(t, { "main.tf": "locals {}\n" });
+  await editor.show("main.tf");
+  await editor.replace("main.tf", "}", "");
+  await editor.command("tfgate.checkPlan", "main.tf");
+  await editor.close("main.tf");
+  assert.deepEqual(await editor.diagnostics(), []);
+});
+
 const framed = (...messages) =>
   messages
     .map((message) => (typeof message === "string" ? message : JSON.stringify({ jsonrpc: "2.0", ...message })))

@@ -30,6 +30,7 @@ pub struct Document {
     uri: Uri,
     pub version: i32,
     pub text: String,
+    is_edited: bool,
 }
 
 impl Editor {
@@ -40,15 +41,16 @@ impl Editor {
     ) -> Option<String> {
         let path = uri::to_path(&item.uri)?;
         self.last_opened = Some(item.uri.clone());
-        self.documents.insert(path.clone(), Document { uri: item.uri, version: item.version, text: item.text });
+        self.documents
+            .insert(path.clone(), Document { uri: item.uri, version: item.version, text: item.text, is_edited: false });
         Some(path)
     }
 
     /// Gives the document's path.
     pub fn change(&mut self, params: DidChangeTextDocumentParams) -> Option<String> {
         let path = uri::to_path(&params.text_document.text_document_identifier.uri)?;
-        let Document { version, text, .. } = self.documents.get_mut(&path)?;
-        *version = params.text_document.version;
+        let Document { version, text, is_edited, .. } = self.documents.get_mut(&path)?;
+        (*version, *is_edited) = (params.text_document.version, true);
         for change in params.content_changes {
             match change {
                 Change::TextDocumentContentChangeWholeDocument(whole) => *text = whole.text,
@@ -61,13 +63,15 @@ impl Editor {
         Some(path)
     }
 
-    pub fn close(&mut self, params: &DidCloseTextDocumentParams) {
-        let Some(path) = uri::to_path(&params.text_document.uri) else { return };
-        self.documents.remove(&path);
+    /// Gives the path of a document that was edited, since the file may not have those edits.
+    pub fn close(&mut self, params: &DidCloseTextDocumentParams) -> Option<String> {
+        let path = uri::to_path(&params.text_document.uri)?;
+        let document = self.documents.remove(&path)?;
         // It may never have been saved, and then its environment goes with it.
         if is_variables_file(&path) {
             self.environments.forget_layout();
         }
+        document.is_edited.then_some(path)
     }
 
     pub fn add_root(&mut self, root: &Uri) {

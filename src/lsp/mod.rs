@@ -116,7 +116,11 @@ impl Server {
                     self.edited.insert(path);
                 }
             }
-            (_, "textDocument/didClose") => self.editor.close(&notification.params()?),
+            (_, "textDocument/didClose") => {
+                if let Some(path) = self.editor.close(&notification.params()?) {
+                    self.commanded.remove(&path);
+                }
+            }
             (_, "workspace/didChangeWorkspaceFolders") => {
                 self.editor.change_roots(&notification.params::<DidChangeWorkspaceFoldersParams>()?.event);
             }
