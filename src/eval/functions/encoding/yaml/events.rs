@@ -13,6 +13,7 @@ pub struct Events<'a> {
     length: usize,
     has_escaped_slash: bool,
     has_tight_colon: bool,
+    has_odd_anchor: bool,
     /// How many of the open collections are in brackets or braces.
     flow_depth: usize,
     pub line: usize,
@@ -32,6 +33,7 @@ impl<'a> Events<'a> {
             length: text.chars().count(),
             has_escaped_slash: text.contains("\\/"),
             has_tight_colon: [":,", ":]", ":}"].iter().any(|pair| text.contains(pair)),
+            has_odd_anchor: has_odd_anchor(text),
             flow_depth: 0,
             line: 1,
             is_doubtful: text.contains(['\u{85}', '\u{2028}', '\u{2029}', '\u{FEFF}']),
@@ -42,10 +44,13 @@ impl<'a> Events<'a> {
         let Some(parsed) = self.parser.next_event() else { return Ok(Event::StreamEnd) };
         let (mut event, span) = parsed.map_err(|error| {
             self.line = error.marker().line();
-            self.is_doubtful |= self.may_tolerate(error.info());
+            self.is_doubtful |= self.has_odd_anchor || self.may_tolerate(error.info());
             if error.info().starts_with("recursion limit") { Limit::Nesting.into() } else { invalid(error.info()) }
         })?;
         self.line = span.start.line();
+        if let Event::Scalar(_, _, 1.., _) | Event::SequenceStart(1.., _) | Event::MappingStart(1.., _) = event {
+            self.is_doubtful |= self.has_odd_anchor;
+        }
         match &mut event {
             // Only a bracket gives the start of a collection any width.
             Event::SequenceStart(..) | Event::MappingStart(..) if self.flow_depth > 0 || !span.is_empty() => {
@@ -93,6 +98,13 @@ impl<'a> Events<'a> {
     }
 }
 
+/// Terraform ends an anchor's name at the first symbol, as in `&a:b`, and the parser only at a space or a bracket.
+fn has_odd_anchor(text: &str) -> bool {
+    let names = text.split([' ', '\t', '\n', '\r', ',', '[', ']', '{', '}']).filter_map(|word| word.strip_prefix('&'));
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+    names.filter(|name| *name != "&").any(|name| !name.chars().all(is_plain))
+}
+
 #[cfg(test)]
 mod tests {
     use crate::eval::functions::find;
@@ -100,7 +112,8 @@ mod tests {
 
     #[test]
     fn what_only_terraform_can_read_is_unknown() {
-        for text in ["a: [\nb\n]", "a: \"b\nc\"", "a: [b]#c", "[a:, b]", "a:\n|\n b", "a: 1\u{2028}b: 2"] {
+        let layouts = ["a: [\nb\n]", "a: \"b\nc\"", "a: [b]#c", "[a:, b]", "a:\n|\n b", "a: 1\u{2028}b: 2"];
+        for text in layouts.into_iter().chain(["x: &a:- 1", "x: &a:b 1\ny: *a"]) {
             assert!(!find("yamldecode").unwrap().call(&[Value::string(text)]).unwrap().is_known(), "{text}");
         }
     }
