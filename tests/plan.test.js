@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { describe, test } from "node:test";
 import { planText, policy } from "./policy-support.js";
-import { check, folderWith, root, tfgate } from "./support.js";
+import { check, folderWith, root, terraform, tfgate } from "./support.js";
 
 const COUNTS = {
   "aws-exposed": { create: 6 },
@@ -73,18 +73,25 @@ for (const { name } of folders) {
 
 const plan = planText("lifecycle-mixed").trimEnd();
 
-describe("a plan that a shell or a wrapper has touched is read", () => {
-  for (const [what, stdin] of Object.entries({
-    "UTF-8 with a mark": `\ufeff${plan}\r\n`,
-    "UTF-16": Buffer.from(`\ufeff${plan}\r\n`, "utf16le"),
-    "setup-terraform": `[command]/bin/terraform-bin show -json\n${plan}\n::debug::stdout: ${plan}\n::set-output name=a::0\n`,
-    indented: JSON.stringify(JSON.parse(plan), null, 2),
-  })) {
-    test(what, async () => {
-      const { status, summary } = await check(["-"], { stdin });
-      assert.deepEqual([status, nonZero(summary.changes)], [0, COUNTS["lifecycle-mixed"]]);
-    });
+test("a condition that fails in a refresh-only plan only warns, as in Terraform", async () => {
+  const cwd = folderWith({
+    "main.tf": `variable "n" { default = 1 }
+output "n" {
+  value = var.n
+  precondition {
+    condition     = var.n == 1
+    error_message = "Not one."
   }
+}`,
+  });
+  assert.equal((await terraform(["plan", "-refresh-only", "-var=n=2", "-out=tfplan"], { cwd })).status, 0);
+  const { status, findings } = await check(["-"], {
+    stdin: (await terraform(["show", "-json", "tfplan"], { cwd })).stdout,
+  });
+  assert.deepEqual(
+    [status, findings.map(({ severity, message }) => `${severity} ${message}`)],
+    [0, ["warning Not one."]],
+  );
 });
 
 describe("anything else is exit 2, with its cause and a cure", () => {

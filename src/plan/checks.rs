@@ -80,10 +80,13 @@ impl Plan<'_> {
             let help = "mend the errors that `terraform plan` printed, and plan again";
             findings.push(Finding::error("terraform/errored-plan", Span::NONE, message).help(help.to_string()));
         }
+        // With -refresh-only, Terraform only warns of a condition that fails.
+        let is_refresh = !self.errored && self.resource_changes.is_empty();
         for check in &self.checks {
             let (severity, rule) = match check.address.kind {
                 Some(CheckKind::Var) => (Severity::Error, "terraform/validation"),
                 Some(CheckKind::Check) => (Severity::Warning, "terraform/check"),
+                Some(CheckKind::Condition) if is_refresh => (Severity::Warning, "terraform/condition"),
                 Some(CheckKind::Condition) | None => (Severity::Error, "terraform/condition"),
             };
             for result in check.results() {
