@@ -1,7 +1,7 @@
 // The formats for CI systems, each read back by a parser of its own.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { describe, test } from "node:test";
@@ -106,6 +106,7 @@ describe("SARIF", () => {
     });
     assert.equal(relatedLocations[0].physicalLocation.artifactLocation.uri, "infra/main.tf");
     assert.ok(message.text.includes("\\[x\\](http://a.test) {{0}}"));
+    assert.ok(message.text.includes(`\n[main.tf:4](${relatedLocations[0].id}): `));
     assert.deepEqual(tool.driver.rules.map(({ id }) => id).sort(), results.map(({ ruleId }) => ruleId).sort());
     for (const { id, shortDescription } of tool.driver.rules) assert.match(shortDescription.text, /\w \w/, id);
   });
@@ -113,10 +114,32 @@ describe("SARIF", () => {
   test("gives a file, a line and a fingerprint of its own to each result from a plan", async () => {
     const { results } = readSarif(await ofPlan("sarif"));
     assert.equal(new Set(results.map(({ partialFingerprints }) => partialFingerprints["tfgate/v1"])).size, 3);
+    assert.equal(
+      new Set(results.map(({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash)).size,
+      3,
+    );
     for (const { locations } of results) {
       const { artifactLocation, region } = locations[0].physicalLocation;
       assert.deepEqual([artifactLocation.uri, region.startLine], ["standard%20input", 1]);
     }
+  });
+
+  test("names the file behind a link", async () => {
+    const cwd = folderWith({
+      "shared/size.tf": module("Too large."),
+      "app/terraform.tfvars": 'size = 4\npassword = ""',
+    });
+    symlinkSync("../shared/size.tf", join(cwd, "app/main.tf"));
+    const [{ relatedLocations }] = readSarif(
+      (await tfgate(["check", "app", "--format=sarif"], { cwd })).stdout,
+    ).results;
+    assert.equal(relatedLocations[0].physicalLocation.artifactLocation.uri, "shared/size.tf");
+  });
+
+  test("keeps within the number of results that GitHub takes, and says so", async () => {
+    const [{ results, invocations }] = JSON.parse(await ofPlan("sarif", 25_001)).runs;
+    assert.equal(results.length, 25_000);
+    assert.match(invocations[0].toolExecutionNotifications[1].message.text, /left out for length: 2 findings/);
   });
 
   test("keeps a fingerprint while lines and values change", async () => {

@@ -1,5 +1,7 @@
 //! Readying a report for the formats that it is wanted in.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::{Checked, Workspace};
 use crate::files::{path, project_folder};
 use crate::order::Gather;
@@ -16,7 +18,21 @@ impl Workspace<'_> {
             (id, Explanation { summary: secrets.clean(&summary), details })
         };
         let explanations = rules.into_iter().map(explained).into_map();
-        (Redacted::new(report, &self.files.sources, secrets), Setting { colour: false, folder, explanations })
+        let report = Redacted::new(report, &self.files.sources, secrets);
+        let is_for_ci = formats.iter().any(|format| !matches!(format, Format::Text | Format::Json | Format::Markdown));
+        let mut real_paths = BTreeMap::new();
+        for file in if is_for_ci { report.files() } else { BTreeSet::new() } {
+            let target = self.real_path(&top, file).await;
+            real_paths.extend(target.map(|target| (file.to_string(), secrets.clean(&target).to_string())));
+        }
+        (report, Setting { colour: false, folder, real_paths, explanations })
+    }
+
+    /// A pull request shows the lines of a link's target, and has no place for a mark on the link.
+    async fn real_path(&self, top: &str, file: &str) -> Option<String> {
+        let top = self.host.inspect(top).await.ok()?.real_path;
+        let target = self.host.inspect(&self.locate(file)).await.ok()?.real_path;
+        path::is_within(&target, &top).then(|| path::relative(&top, &target))
     }
 
     /// A policy that cannot be described is no reason to withhold a report, which may be about that very fault.

@@ -52,6 +52,8 @@ pub struct Setting {
     pub colour: bool,
     /// The way from the top of the repository to the working folder.
     pub folder: Option<Clean>,
+    /// Where the files really are, with links resolved, from the top of the repository.
+    pub real_paths: BTreeMap<String, String>,
     /// By rule.
     pub explanations: BTreeMap<String, Explanation>,
 }
@@ -64,7 +66,7 @@ pub struct Explanation {
 impl Setting {
     /// CI systems know a file by its path from the top of the repository.
     fn in_repository(&self, file: &str) -> String {
-        path::join(self.folder.as_deref().unwrap_or("."), file)
+        self.real_paths.get(file).cloned().unwrap_or_else(|| path::join(self.folder.as_deref().unwrap_or("."), file))
     }
 }
 

@@ -1,9 +1,12 @@
 //! A report as renderers get it: cleaned, in order, and with nothing said twice.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::{Gap, Report, Tally, counted, identity};
 use crate::finding::{Finding, Outcome, Severity, Suppression};
+use crate::order::Gather;
 use crate::order::Sort;
 use crate::secrets::{Clean, Place, Redactor, Secrets};
 use crate::source::Sources;
@@ -71,6 +74,13 @@ impl Redacted {
         let mut findings: Vec<_> = self.findings.iter().collect();
         findings.order_by_key(|finding| (!self.is_blocked_by(finding), finding.severity));
         findings.into_iter()
+    }
+
+    /// Every file that a finding points at.
+    pub fn files(&self) -> BTreeSet<&str> {
+        let all = || self.findings.iter().chain(&self.suppressed);
+        let related = all().flat_map(|finding| &finding.related).map(|(place, _)| &*place.file);
+        all().filter_map(CleanFinding::path).chain(related).into_set()
     }
 
     pub fn count(&self, severity: Severity) -> usize {

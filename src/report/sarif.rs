@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::redacted::{CleanFinding, Redacted};
-use super::{Setting, printable_json, wording};
+use super::{Setting, counted, printable_json, wording};
 use crate::finding::Suppression;
 use crate::order::Gather;
 use crate::secrets::{Clean, Place};
@@ -12,8 +12,20 @@ use crate::secrets::{Clean, Place};
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+/// GitHub refuses a run with more.
+const MOST_RESULTS: usize = 25_000;
+/// GitHub allows 1,024 characters, and escaping may double a text.
+const DESCRIPTION_BYTES: usize = 500;
+
 pub fn render(report: &Redacted, setting: &Setting) -> String {
-    let findings = || report.findings.iter().chain(&report.suppressed);
+    let mut kept: Vec<_> = report.findings.iter().chain(&report.suppressed).collect();
+    let mut notifications = vec![notification("note", &wording::summary(report))];
+    if kept.len() > MOST_RESULTS {
+        let left_out = counted(kept.len() - MOST_RESULTS, "finding", "findings");
+        notifications.push(notification("warning", &format!("left out for length: {left_out}, the least grave")));
+        kept = report.gravest_first().chain(&report.suppressed).take(MOST_RESULTS).collect();
+    }
+    let findings = || kept.iter().copied();
     let rules = findings().rev().map(|finding| (&*finding.rule, finding)).into_map();
     let log = json!({
         "$schema": SCHEMA,
@@ -27,7 +39,7 @@ pub fn render(report: &Redacted, setting: &Setting) -> String {
             "columnKind": "unicodeCodePoints",
             "invocations": [{
                 "executionSuccessful": true,
-                "toolExecutionNotifications": [{ "level": "note", "message": message(&wording::summary(report)) }],
+                "toolExecutionNotifications": notifications,
             }],
             "results": findings().map(|finding| result(finding, report, setting)).collect::<Value>(),
         }],
@@ -35,10 +47,15 @@ pub fn render(report: &Redacted, setting: &Setting) -> String {
     printable_json(&log) + "\n"
 }
 
+fn notification(level: &str, text: &str) -> Value {
+    json!({ "level": level, "message": message(text) })
+}
+
 fn rule(first: &CleanFinding, setting: &Setting) -> Value {
     let id = &*first.rule;
-    let explanation = setting.explanations.get(id);
+    let explanation = setting.explanations.get(id).filter(|explanation| !explanation.summary.trim().is_empty());
     let summary = explanation.map_or(id, |explanation| &explanation.summary);
+    let summary = &summary[..summary.floor_char_boundary(DESCRIPTION_BYTES)];
     let details = explanation.map_or(id, |explanation| &explanation.details);
     json!({
         "id": id,
@@ -60,13 +77,24 @@ fn result(finding: &CleanFinding, report: &Redacted, setting: &Setting) -> Value
         (related["id"], related["message"]) = (json!(id), message(label));
         related
     });
+    // GitHub shows a related location only where the message links to it.
+    let mut text = escaped(&finding.description(report));
+    for ((place, label), id) in finding.related.iter().zip(1..) {
+        let name = link_text(&format!("{}:{}", &*place.file, place.line));
+        text += &format!("\n[{name}]({id}): {}", escaped(label));
+    }
+    let mut fingerprints = json!({ "tfgate/v1": finding.fingerprint });
+    // It knows an alert by this key alone, which its uploader makes from the line: the same for all of a plan.
+    if finding.place.is_none() {
+        fingerprints["primaryLocationLineHash"] = json!(format!("{}:1", finding.fingerprint));
+    }
     json!({
         "ruleId": finding.rule,
         "level": finding.severity,
-        "message": message(&finding.description(report)),
+        "message": { "text": text },
         "locations": [primary],
         "relatedLocations": related.collect::<Value>(),
-        "partialFingerprints": { "tfgate/v1": finding.fingerprint },
+        "partialFingerprints": fingerprints,
         "suppressions": finding.suppression.iter().map(suppression).collect::<Value>(),
         "properties": { "outcome": finding.outcome, "environments": finding.environments },
     })
@@ -91,11 +119,19 @@ fn suppression(suppression: &Suppression<Clean>) -> Value {
     json!({ "kind": kind, "status": "accepted", "justification": justification })
 }
 
-/// Even in plain text, SARIF reads `{0}` as a placeholder and `[text](target)` as a link.
 fn message(text: &str) -> Value {
-    let mut text = text.replace('{', "{{").replace('}', "}}");
-    if text.contains("](") {
-        text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
-    }
-    json!({ "text": text })
+    json!({ "text": escaped(text) })
+}
+
+/// Even in plain text, SARIF reads `{0}` as a placeholder and `[text](target)` as a link.
+fn escaped(text: &str) -> String {
+    if text.contains("](") { link_text(text) } else { without_placeholders(text) }
+}
+
+fn link_text(text: &str) -> String {
+    without_placeholders(text).replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]")
+}
+
+fn without_placeholders(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
 }
