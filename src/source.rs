@@ -1,5 +1,6 @@
 //! Source texts, and places in them.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
@@ -9,6 +10,11 @@ use crate::suggest::Respelling;
 
 /// A string that is cheap to clone.
 pub type Str = smol_str::SmolStr;
+
+/// Any file's text: UTF-8, unless a byte order mark says UTF-16. The mark is dropped, and bad bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
 
 /// A range of bytes. All files share one space of offsets, so a span also tells its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -134,6 +140,7 @@ pub struct Source {
     /// The offset of its first byte.
     pub base: u32,
     line_starts: OnceCell<Vec<usize>>,
+    editor_line_starts: OnceCell<Vec<usize>>,
 }
 
 impl Source {
@@ -163,13 +170,23 @@ impl Source {
         })
     }
 
+    /// As `line_starts`, but to an editor a carriage return alone ends a line too.
+    pub fn editor_line_starts(&self) -> &[usize] {
+        self.editor_line_starts.get_or_init(|| editor_line_starts(&self.text).collect())
+    }
+
     /// The line and column of a span's start. Both count from 1, and columns count characters.
     pub fn position(&self, span: Span) -> (usize, usize) {
         let at = self.range(span).start;
         let line = self.line_starts().partition_point(|&start| start <= at);
         let before = &self.text[self.line_starts()[line - 1]..at];
-        (line, before.trim_start_matches('\u{feff}').chars().count() + 1)
+        (line, before.chars().count() + 1)
     }
+}
+
+pub fn editor_line_starts(text: &str) -> impl Iterator<Item = usize> {
+    let breaks = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).filter(|&at| !text[at..].starts_with("\r\n"));
+    std::iter::once(0).chain(breaks.map(|at| at + 1))
 }
 
 /// Every text that one run has read.
@@ -186,7 +203,8 @@ impl Sources {
         let at = all.partition_point(|source| source.base >> Tier::BITS <= tier as u32);
         // The gap keeps the end of one file apart from the start of the next.
         let base = all[..at].last().map_or(0, |last| last.end() + 1).max(tier.start());
-        let source = Rc::new(Source { name: name.into(), text: text.into(), base, line_starts: OnceCell::new() });
+        let (line_starts, editor_line_starts) = Default::default();
+        let source = Rc::new(Source { name: name.into(), text: text.into(), base, line_starts, editor_line_starts });
         all.insert(at, source.clone());
         source
     }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { check, folderWith, markedText, tfgate } from "./support.js";
+import { check, folderWith, markedText, terraform, tfgate } from "./support.js";
 
 const brief = ({ severity, rule }) => `${severity} ${rule}`;
 
@@ -273,4 +273,15 @@ test("a map's key is no secret for being copied to an attribute called secret, b
   const addresses = async (copied) => Object.keys((await preview({ "main.tf": module(copied) })).resources);
   assert.deepEqual(await addresses("k"), ['thing.a["billing-db-2024"]']);
   assert.deepEqual(await addresses("v"), ['thing.a["(sensitive)"]']);
+});
+
+test("what only a plugin or an old release could take is an error only in a first plan", async () => {
+  for (const source of [
+    "terraform { experiments = [module_variable_optional_attrs] }",
+    "terraform { language = TF2030 }",
+    'resource "terraform_data" "a" {\n  provisioner "locl-exec" {}\n}',
+  ]) {
+    assert.equal((await terraform(["validate"], { cwd: folderWith({ "main.tf": source }) })).status, 1);
+    await assertModes(source, ["warning terraform/declaration"], ["error terraform/declaration"]);
+  }
 });

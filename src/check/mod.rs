@@ -22,15 +22,16 @@ mod workspace;
 use change::Change;
 pub use failure::Failure;
 pub use preview::{Preview, PreviewDocument};
-pub use workspace::{Options, Workspace};
+pub use workspace::{Options, Workspace, chosen_workspace};
 
 use crate::files::path;
 use crate::inventory::PlanFile;
 use crate::meter::RoomForPlan;
-use crate::plan::{self, Plan};
+use crate::plan::Plan;
 pub use crate::project::Environment;
 use crate::report::Report;
 use crate::secrets::Secrets;
+use crate::source;
 use policies::Policies;
 use subject::Subject;
 
@@ -131,7 +132,7 @@ impl Workspace<'_> {
         policies: &mut Policies<'_>,
     ) -> Result<Checked, Failure> {
         policies.enter(&self.project, source);
-        let text = plan::decode_text(bytes);
+        let text = source::decode(bytes);
         let plan = Plan::read(&text).map_err(|error| Failure::of_plan(&name, error))?;
         let mut plan = PlanFile::new(name.clone(), &plan).map_err(|error| Failure::of_plan(&name, error))?;
         plan.conformed = self.conform(&plan).await;

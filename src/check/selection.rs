@@ -10,6 +10,7 @@ use crate::module::config::is_source_file;
 use crate::module::inputs::Argument;
 use crate::project::{self, FILE_NAME, Layout, Pattern, Survey};
 use crate::suggest::suggestion;
+use crate::value::normalize;
 
 impl Workspace<'_> {
     pub(super) async fn subjects(&self, paths: &[String]) -> Result<Vec<Subject>, Failure> {
@@ -66,9 +67,8 @@ impl Workspace<'_> {
         let (mut sources, here) = (Vec::new(), self.project.environments.is_empty().then_some("."));
         for subject in self.subjects(&Vec::from_iter(written.or(here).map(String::from))).await? {
             let Subject::Source(environment) = subject else {
-                return Err(
-                    Failure::new("this takes a module's folder or a .tfvars file").help("for a plan, run tfgate check")
-                );
+                return Err(Failure::new("this takes a module's folder or a .tfvars file")
+                    .help("for a plan, run tfgate check; pass a variables file with another ending by --var-file"));
             };
             sources.push(environment);
         }
@@ -180,7 +180,10 @@ impl Workspace<'_> {
     fn chosen(&self, mut environments: Vec<Environment>, at: &str) -> Result<Vec<Environment>, Failure> {
         environments.retain(|environment| self.named_module().is_none_or(|module| module == environment.folder));
         let is_named = |environment: &Environment, wanted: &String| {
-            environment.name.as_ref().is_some_and(|name| Pattern::new(wanted).matches(name))
+            environment
+                .name
+                .as_ref()
+                .is_some_and(|name| Pattern::new(&normalize(wanted.into())).matches(&normalize(name.clone())))
         };
         let wanted = &self.options.environments;
         if let Some(stray) = wanted.iter().find(|wanted| !environments.iter().any(|found| is_named(found, wanted))) {

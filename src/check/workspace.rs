@@ -6,14 +6,15 @@ use super::Failure;
 use crate::eval::Runtime;
 use crate::files::{Files, Unread, path};
 use crate::host::Host;
-use crate::inventory::{PlanFile, Providers};
-use crate::module::config::{Config, Graphs, Library};
+use crate::inventory::PlanFile;
+use crate::module::config::{Config, Graphs, Library, parse_lock_file};
 use crate::module::inputs::{Argument, Inputs};
 use crate::module::walk::{Evaluation, Setup};
 use crate::packs;
+use crate::plan::without_wrapper;
 use crate::project::{Environment, Project, Review};
 use crate::schema::Schemas;
-use crate::source::{Span, Str};
+use crate::source::{Span, Str, decode};
 use crate::value::{Marks, Value};
 
 /// Paths here are as the user wrote them.
@@ -80,7 +81,7 @@ impl<'h> Workspace<'h> {
     }
 
     fn add_schema(&mut self, name: &str, bytes: &[u8]) -> Result<(), Failure> {
-        let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        let text = without_wrapper(&decode(bytes)).to_string();
         self.schemas.add(text).map_err(|why| Failure::unreadable(name, why))
     }
 
@@ -164,6 +165,8 @@ impl<'h> Workspace<'h> {
                 Ok(inputs) => inputs,
                 Err((path, why)) => return unread(&path, why),
             };
+            // Reading it also fetches it for the rules that look at providers' versions.
+            inputs.findings.extend(parse_lock_file(runtime).1.into_iter().filter(|_| !is_bare));
             if plan.is_none() && !self.options.first_plan {
                 inputs.supplied_later = [&self.project.supplied_later[..], &environment.supplied_later].concat();
             }
@@ -181,7 +184,6 @@ impl<'h> Workspace<'h> {
             }
             let named = environment.workspace.clone().map(Value::string);
             let workspace = &named.unwrap_or_else(|| self.terraform_workspace(&data_folder));
-            Providers::locks(runtime);
             if self.files.is_waiting() || !runtime.affords(0, Span::NONE) {
                 return Ok(None);
             }
@@ -208,11 +210,16 @@ impl<'h> Workspace<'h> {
     /// `terraform.workspace`. A pipeline may select one that we cannot see.
     fn terraform_workspace(&self, data_folder: &str) -> Value {
         let selected = self.files.bytes(&path::join(data_folder, "environment")).ok();
-        match (self.variable("TF_WORKSPACE"), selected) {
-            (Some(name), _) => Value::string(name),
-            (None, Some(name)) => Value::string(String::from_utf8_lossy(&name).trim()),
-            (None, None) if self.options.first_plan => Value::string("default"),
-            (None, None) => Value::string("default").marked(Marks::INEXACT),
+        match chosen_workspace(self.variable("TF_WORKSPACE"), selected.as_deref()) {
+            Some(name) => Value::string(name),
+            None if self.options.first_plan => Value::string("default"),
+            None => Value::string("default").marked(Marks::INEXACT),
         }
     }
+}
+
+/// By `TF_WORKSPACE`, or else by the file that `terraform workspace select` writes.
+pub fn chosen_workspace(variable: Option<&String>, selected: Option<&[u8]>) -> Option<String> {
+    let selected = selected.map(|bytes| decode(bytes).trim().to_string());
+    variable.cloned().into_iter().chain(selected).find(|name| !name.is_empty())
 }

@@ -12,7 +12,7 @@ use crate::check::{Checked, Environment, Failure, Options, Workspace};
 use crate::files::path;
 use crate::host::{Context, Entry, Host, HostError, Metadata, Stream};
 use crate::module::inputs::Argument;
-use crate::plan::{self, Plan};
+use crate::plan::Plan;
 use crate::report::{Format, Redacted, Setting, nested};
 
 /// The built-in interface that describes the settings.
@@ -133,7 +133,7 @@ impl Session<'_> {
 
     /// Learns a plan's secrets, and returns what it does.
     pub(super) fn read_plan(&self, json: &[u8]) -> Result<Changes, Failure> {
-        let text = plan::decode_text(json);
+        let text = crate::source::decode(json);
         let changes = Plan::read(&text).and_then(|plan| {
             plan.collect_secrets(&mut self.secrets.borrow_mut())?;
             Changes::of(&plan)

@@ -13,7 +13,7 @@ use crate::host::{Entry, Host, HostError, Kind};
 use crate::limits::{self, Limit};
 use crate::meter;
 use crate::order::Sort;
-use crate::source::{Source, Sources, Tier};
+use crate::source::{Source, Sources, Tier, decode};
 
 #[derive(Clone, Debug)]
 pub enum Node {
@@ -180,12 +180,12 @@ impl Files {
         }
     }
 
-    /// A file as text that findings can point into. What is not UTF-8 becomes U+FFFD.
+    /// A file as text that findings can point into.
     pub fn source(&self, path: &str, tier: Tier) -> Result<Rc<Source>, Unread> {
         if let Some(source) = self.texts.borrow().get(path) {
             return Ok(source.clone());
         }
-        let source = self.sources.add_to(tier, self.display(path), String::from_utf8_lossy(&self.bytes(path)?));
+        let source = self.sources.add_to(tier, self.display(path), decode(&self.bytes(path)?));
         self.texts.borrow_mut().insert(path.into(), source.clone());
         Ok(source)
     }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::{Entity, Inventory, Kind, PlanFile, Ready, record, text_or_null};
 use crate::eval::Runtime;
 use crate::files::path;
-use crate::module::config::Config;
+use crate::module::config::{Config, parse_lock_file};
 use crate::order::Gather;
 use crate::schema::without_host;
-use crate::source::{Str, Tier};
-use crate::syntax::{self, ExprKind};
+use crate::source::Str;
+use crate::syntax::ExprKind;
 use crate::value::{Type, Value};
 use crate::version::{Constraint, Version};
 
@@ -47,11 +47,8 @@ impl Providers {
     }
 
     /// The versions in the lock file of the runtime's folder.
-    pub fn locks(runtime: &Runtime) -> BTreeMap<Str, Str> {
-        let Ok(source) = runtime.files.source(&path::join(&runtime.folder, ".terraform.lock.hcl"), Tier::Module) else {
-            return BTreeMap::new();
-        };
-        let (body, _) = syntax::parse_body(&source.text, source.base);
+    fn locks(runtime: &Runtime) -> BTreeMap<Str, Str> {
+        let (body, _) = parse_lock_file(runtime);
         let versions = body.blocks_of("provider").filter_map(|block| {
             match (&block.labels.first()?.text, &block.body.expr("version")?.kind) {
                 (address, ExprKind::String(version)) => Some((key(address), version.clone())),

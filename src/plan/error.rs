@@ -40,12 +40,13 @@ impl PlanError {
             }
             PlanError::Json(JsonError::TooDeep | JsonError::NumberOutOfRange) => "simplify that value, and plan again",
             PlanError::Malformed | PlanError::Json(_) => "pass the output of `terraform show -json tfplan` unchanged",
-            PlanError::Empty
-            | PlanError::ForPeople
-            | PlanError::Stream
-            | PlanError::State
-            | PlanError::Validation
-            | PlanError::NotAPlan => SHOW,
+            PlanError::Empty | PlanError::ForPeople | PlanError::Stream | PlanError::State | PlanError::Validation => {
+                SHOW
+            }
+            PlanError::NotAPlan => {
+                "a variables file must end in .tfvars or .tfvars.json, or be passed with --var-file; \
+                 a plan is what `terraform show -json tfplan` prints"
+            }
         }
     }
 }

@@ -22,7 +22,7 @@ pub use checks::{Check, CheckAddress, CheckKind, CheckStatus, Problem};
 pub use configuration::{Body, Configuration, Expression, Module, ModuleCall, Output, Provider, Resource, Variable};
 pub use counts::Counts;
 pub use error::PlanError;
-pub use read::decode_text;
+pub use read::without_wrapper;
 pub use state::StateResource;
 pub use values::Lazy;
 

@@ -1,6 +1,5 @@
 //! From a file's bytes to a plan, or to what the file is instead.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
@@ -8,11 +7,6 @@ use serde_json::value::RawValue;
 use super::{Action, Lazy, Plan, PlanError};
 use crate::source::Str;
 use crate::value::json::{JsonError, Reader};
-
-/// UTF-8, which is borrowed, unless a byte order mark says UTF-16, as PowerShell's `>` does.
-pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
 
 impl<'a> Plan<'a> {
     pub fn read(text: &'a str) -> Result<Plan<'a>, PlanError> {
@@ -56,6 +50,12 @@ fn without_wrapper_heading(text: &str) -> &str {
 /// The same wrapper repeats the output afterwards.
 fn is_wrapper_echo(line: &str) -> bool {
     line.starts_with("::debug::") || line.starts_with("::set-output ")
+}
+
+/// Any other JSON that Terraform printed through that wrapper.
+pub fn without_wrapper(text: &str) -> &str {
+    let text = without_wrapper_heading(text);
+    &text[..text.find("\n::").unwrap_or(text.len())]
 }
 
 fn instead_of_json(text: &str) -> PlanError {

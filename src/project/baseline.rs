@@ -10,6 +10,7 @@ use crate::finding::{Finding, Outcome, Severity, Suppression};
 use crate::order::Sort;
 use crate::report::Report;
 use crate::secrets::Secrets;
+use crate::source::decode;
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -58,7 +59,7 @@ impl Baseline {
     pub fn parse(bytes: &[u8]) -> Result<Baseline, String> {
         let unknown = format!("it is not a baseline of format version {FORMAT_VERSION}");
         let document: Document =
-            serde_json::from_slice(bytes).map_err(|error| format!("{unknown} (line {})", error.line()))?;
+            serde_json::from_str(&decode(bytes)).map_err(|error| format!("{unknown} (line {})", error.line()))?;
         let mut baseline = Baseline::default();
         for Entry { kind, environments } in document.findings {
             baseline.0.entry(kind).or_default().push(environments);

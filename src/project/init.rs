@@ -13,7 +13,7 @@ use crate::module::config::Library;
 use crate::module::inputs::Inputs;
 use crate::order::{Gather, Sort};
 use crate::policy::{POLICY_ENDING, Unloaded, find_files};
-use crate::source::Str;
+use crate::source::{Str, decode};
 use crate::version::Version;
 
 const ENVIRONMENTS: &str = "\
@@ -54,7 +54,7 @@ pub fn starter_file(runtime: &Runtime, library: &Library) -> Result<(String, usi
     let blocks: Vec<String> = with_patterns(files, top, declarations).iter().map(Declaration::text).collect();
 
     let pinned = files.bytes(&path::join(top, ".terraform-version")).ok();
-    let version = pinned.and_then(|bytes| Version::parse(str::from_utf8(&bytes).ok()?));
+    let version = pinned.and_then(|bytes| Version::parse(&decode(&bytes)));
     let has_policies = |name: &&str| {
         find_files(files, &path::join(top, name), POLICY_ENDING)
             .is_ok_and(|found| found.iter().any(|file| file.ends_with(POLICY_ENDING)))

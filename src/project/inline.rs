@@ -59,7 +59,7 @@ fn regions_by_line(source: &Source, body: &Body) -> Vec<Span> {
         regions[line_of(range.start)..=line_of(range.end.saturating_sub(1).max(range.start))].fill(region);
     }
     for (line, &start) in starts.iter().enumerate().rev() {
-        let text = source.text[start..].trim_start_matches([' ', '\t', '\u{feff}']);
+        let text = source.text[start..].trim_start_matches([' ', '\t']);
         if text.starts_with('#') || text.starts_with("//") {
             regions[line] = regions[line].or(regions[line + 1]);
         }

@@ -7,7 +7,7 @@ use crate::order::Gather;
 use crate::source::{Fault, Span, Str};
 use crate::suggest::respelling;
 use crate::syntax::{Block, Body, Name};
-use crate::value::Value;
+use crate::value::{Value, normalize};
 
 #[derive(Clone, Copy)]
 pub struct Table<'a> {
@@ -83,7 +83,16 @@ impl<'a> Table<'a> {
 
     fn as_text(self, name: &str, value: &Value) -> Option<Text> {
         let span = value.origin.or(self.body.expr(name).map_or(Span::NONE, |expr| expr.span));
-        value.as_str().filter(|text| !text.trim().is_empty()).map(|text| Text { text: text.clone(), span })
+        let text = value.as_str().filter(|text| !text.trim().is_empty())?;
+        Some(Text { text: self.as_spelt(text, span), span })
+    }
+
+    /// Evaluation joins a letter and its accent into one character, but a file's name may have them apart.
+    fn as_spelt(self, text: &Str, span: Span) -> Str {
+        let source = self.runtime.files.sources.find(span);
+        let written = source.as_ref().map_or("", |source| source.slice(span).trim_matches('"'));
+        let written = Str::from(written.replace("${each.key}", self.key.unwrap_or_default()));
+        if normalize(written.clone()) == *text { written } else { text.clone() }
     }
 }
 

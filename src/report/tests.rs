@@ -48,7 +48,7 @@ error[terraform/validation]: no such port\u001b[2J
 #[test]
 fn json_gives_places_as_written() {
     let sources = Sources::default();
-    let source = sources.add("a.tfvars", "\u{feff}é = { token = \"x\", b = 1 }");
+    let source = sources.add("a.tfvars", "é = { token = \"x\", b = 1 }");
     let finding = Finding::warning("lint/a", span_of(&source, "b = 1"), "one\r\ntwo\u{9b}").undecided();
     let text = render(vec![finding], Format::Json, &sources, &Secrets::default());
     assert!(!text.contains('\u{9b}'));

@@ -117,9 +117,7 @@ impl BlankedFile {
             }
         }
         text.push_str(&source.text[done..]);
-        let has_bom = source.text.starts_with('\u{feff}');
-        let is_silent = |at: &usize| !source.text.is_char_boundary(*at) || has_bom && *at == 0;
-        let silent_bytes = (0..source.text.len()).filter(is_silent).collect();
+        let silent_bytes = (0..source.text.len()).filter(|at| !source.text.is_char_boundary(*at)).collect();
         BlankedFile { source, text, blanks, silent_bytes }
     }
 
@@ -160,7 +158,7 @@ fn line_before(text: &str, at: usize) -> String {
     let from = text.floor_char_boundary(at.saturating_sub(MARGIN_BYTES));
     match text[from..at].rsplit_once('\n') {
         Some((_, line)) => line.into(),
-        None if from == 0 => text[..at].trim_start_matches('\u{feff}').into(),
+        None if from == 0 => text[..at].into(),
         None => format!("…{}", &text[from..at]),
     }
 }

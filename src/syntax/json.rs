@@ -7,10 +7,6 @@ use crate::source::Fault;
 
 impl Parser<'_> {
     pub fn json_file(&mut self) -> Option<Expr> {
-        if self.at > 0 {
-            let help = "save the file as UTF-8 without one";
-            self.report(mistake(self.span_from(0), "a JSON file cannot start with a byte order mark", help));
-        }
         let root = self.json_value().and_then(|root| match self.json_peek() {
             None => Ok(root),
             Some(_) => Err(self.json_unexpected("nothing after the JSON value").into()),

@@ -72,6 +72,7 @@ fn known_slip(text: &str) -> Option<(&'static str, &'static str)> {
         '\'' => ("single quotes do not make a string", STRAIGHT_QUOTES),
         '`' => ("backticks do not make a string", STRAIGHT_QUOTES),
         quote if is_wrong_quote(quote) => ("curly quotes do not make a string", STRAIGHT_QUOTES),
+        '\0' => ("a NUL byte is not allowed here", "save the file as UTF-8"),
         ';' => ("a semicolon is not allowed here", "remove it, and give each argument a line of its own"),
         '&' if !text.starts_with("&&") => ("a single `&` is not an operator", "write `&&` for \"and\""),
         '|' if !text.starts_with("||") => ("a single `|` is not an operator", "write `||` for \"or\""),

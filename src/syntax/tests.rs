@@ -162,7 +162,6 @@ fn json_gives_the_same_tree() {
 #[test]
 fn json_mistakes() {
     for (text, fault) in [
-        ("\u{feff}{}", "1:1 a JSON file cannot start with a byte order mark"),
         ("null", "1:1 this file must hold one JSON object"),
         (r#"{"a": 1,}"#, "1:8 JSON allows no comma after the last item"),
         (r#"{"a": 01}"#, "1:7 this is not a JSON value"),

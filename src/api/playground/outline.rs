@@ -10,9 +10,10 @@ use crate::inventory::split_address;
 use crate::limits;
 use crate::module::config::Space;
 use crate::order::Gather;
-use crate::plan::{self, Action, Plan, PlanError, ResourceChange};
+use crate::plan::{Action, Plan, PlanError, ResourceChange};
 use crate::report::result_text;
 use crate::secrets::{Clean, Secrets};
+use crate::source;
 use crate::value::{Marks, Value};
 
 /// One module instance.
@@ -65,7 +66,7 @@ pub async fn of(workspace: &Workspace<'_>, written: &str) -> Result<Outline, Fai
     let bytes = workspace.host.read_file(&file).await.map_err(|why| Failure::unreadable(written, why))?;
     let beside = workspace.preview(Some(&path::join(&file, "..")), |_| ()).await;
     let secrets = beside.map(|(_, checked)| checked.secrets).unwrap_or_default();
-    of_plan(&plan::decode_text(&bytes), secrets).map_err(|error| Failure::of_plan(written, error))
+    of_plan(&source::decode(&bytes), secrets).map_err(|error| Failure::of_plan(written, error))
 }
 
 /// As if the state were empty.

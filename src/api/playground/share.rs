@@ -8,9 +8,9 @@ use super::survey::{self, FileRole};
 use crate::check::{Failure, Workspace};
 use crate::files::path;
 use crate::module::config::Variable;
-use crate::plan::{self, Plan};
+use crate::plan::Plan;
 use crate::secrets::{Clean, Secrets};
-use crate::source::Tier;
+use crate::source::{self, Tier};
 use crate::syntax::{Expr, ExprKind, Operator};
 use crate::value::{Marks, Value};
 
@@ -86,7 +86,7 @@ async fn secrets_in(workspace: &Workspace<'_>, paths: &[String], roles: &[FileRo
             FileRole::Plan => {
                 let bytes = workspace.host.read_file(&file).await.unwrap_or_default();
                 // A plan that cannot be read has no secrets to teach, and is left out like any other.
-                let _ = Plan::read(&plan::decode_text(&bytes)).and_then(|plan| plan.collect_secrets(&mut secrets));
+                let _ = Plan::read(&source::decode(&bytes)).and_then(|plan| plan.collect_secrets(&mut secrets));
             }
             _ => {}
         }

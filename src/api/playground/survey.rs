@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use crate::check::Workspace;
 use crate::files::path;
-use crate::plan;
 use crate::project::Role;
+use crate::source;
 use crate::syntax;
 
 #[derive(Serialize)]
@@ -50,7 +50,7 @@ pub async fn roles(workspace: &Workspace<'_>, paths: &[String]) -> Vec<FileRole>
     let mut roles = Vec::new();
     for written in paths {
         let bytes = workspace.host.read_file(&workspace.locate(written)).await.unwrap_or_default();
-        roles.push(role(path::file_name(written), &plan::decode_text(&bytes)));
+        roles.push(role(path::file_name(written), &source::decode(&bytes)));
     }
     roles
 }

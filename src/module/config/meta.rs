@@ -54,7 +54,7 @@ pub fn opentofu_syntax(block: &Block) -> Vec<Span> {
     }
 }
 
-fn word(expr: &Expr) -> Option<&str> {
+pub fn word(expr: &Expr) -> Option<&str> {
     if let ExprKind::Variable(word) = &expr.kind { Some(word) } else { None }
 }
 

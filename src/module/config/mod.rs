@@ -2,6 +2,7 @@
 
 mod address;
 mod declarations;
+mod file;
 mod grammar;
 mod graph;
 mod interface;
@@ -13,14 +14,16 @@ mod settings;
 mod signs;
 mod target;
 mod tree;
+mod unsupported;
 mod variable;
 
 pub use address::Address;
 pub use declarations::{Call, Item, Key, Module, Output, Provider, Resource, Space};
+pub use file::{parse_lock_file, parse_variables_file};
 pub use grammar::{is_meta_argument, is_meta_block};
 pub use graph::{Graph, Graphs, Node, undeclared};
 pub use interface::{Interface, Releases};
-pub use read::{Library, is_source_file, parse_variables_file};
+pub use read::{Library, is_source_file};
 pub use settings::Requirement;
 pub use signs::ModuleSigns;
 pub use target::{Target, iterator_name};

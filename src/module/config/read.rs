@@ -5,16 +5,17 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::file::parse_file;
 use super::grammar::{self, Checker};
-use super::{Interface, Module, Releases, meta};
+use super::{Interface, Module, Releases, meta, unsupported};
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::Finding;
 use crate::host::{Entry, Kind};
 use crate::meter;
 use crate::module::{lints, rule};
-use crate::source::{Fault, Span, Tier};
-use crate::syntax::{self, Block, Body, ExprKind, Shape};
+use crate::source::{Span, Tier};
+use crate::syntax::Block;
 
 /// The modules read so far. Each folder is parsed once, however many calls lead to it.
 #[derive(Default)]
@@ -82,6 +83,9 @@ impl Library {
                 false => is_tofu = true,
             }
         }
+        if !is_tofu {
+            findings.extend(blocks.iter().flat_map(|block| unsupported::findings(block, self.prefers_terraform)));
+        }
         let module = Module {
             folder: folder.into(),
             weight: blocks.iter().chain(&overriding).map(|block: &Block| 10 + block.body.expressions().count()).sum(),
@@ -116,40 +120,4 @@ pub fn is_source_file(name: &str) -> bool {
 
 fn stem(name: &str) -> Option<(&str, &'static str)> {
     [".tf", ".tf.json", ".tofu", ".tofu.json"].into_iter().find_map(|ending| Some((name.strip_suffix(ending)?, ending)))
-}
-
-pub fn parse_variables_file(runtime: &Runtime, path: &str) -> Result<(Body, Vec<Finding>), Unread> {
-    parse_file(runtime, path, Tier::Input, &grammar::VALUES)
-}
-
-/// A file's tree and its syntax errors. The shape is needed only for JSON.
-fn parse_file(runtime: &Runtime, path: &str, tier: Tier, shape: &Shape) -> Result<(Body, Vec<Finding>), Unread> {
-    const CURE: &str = "save it as UTF-8";
-    let bytes = runtime.files.bytes(path)?;
-    let refusal = match &*bytes {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some(("this file is UTF-16, which Terraform does not read", CURE)),
-        all if all.starts_with(b"\0GITCRYPT") => Some(("this file is encrypted", "run git-crypt unlock first")),
-        _ => None,
-    };
-    if let Some((cause, cure)) = refusal {
-        let finding = Finding::error(rule::SYNTAX, Span::NONE, cause).help(cure.to_string());
-        return Ok((Body::default(), vec![Finding { file: Some(runtime.files.display(path)), ..finding }]));
-    }
-    let source = runtime.files.source(path, tier)?;
-    let (body, mut faults) = match path.ends_with(".json") {
-        true => syntax::parse_json_body(&source.text, source.base, shape),
-        false => syntax::parse_body(&source.text, source.base),
-    };
-    // Terraform lets other encodings pass in comments and in JSON.
-    if source.text.len() != bytes.len() && !path.ends_with(".json") {
-        let garbled =
-            body.expressions().find(|expr| matches!(&expr.kind, ExprKind::String(text) if text.contains('\u{fffd}')));
-        faults.extend(garbled.map(|expr| Fault::new(expr.span, "this text is not UTF-8").help(CURE.to_string())));
-    }
-    let finding = |fault: Fault| {
-        let noticed = fault.origin;
-        Finding::from_fault(rule::SYNTAX, fault).related(noticed, "still open here")
-    };
-    faults.iter().filter(|fault| fault.fatal).for_each(|fault| runtime.halt(fault.clone()));
-    Ok((body, faults.into_iter().map(finding).collect()))
 }
