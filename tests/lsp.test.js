@@ -45,8 +45,8 @@ test("it reports what check does", async (t) => {
   const editor = await editorOn(t, EXAMPLE);
   await editor.show("faulty.tfvars");
   const { findings } = await check(["faulty.tfvars"], { cwd: EXAMPLE });
-  const expected = findings.map(({ file, line, column, rule, severity, message, help, related = [] }) => [
-    [file, line - 1, column - 1, rule, ["error", "warning", "note"].indexOf(severity) + 1],
+  const expected = findings.map(({ file, line, end_line, column, rule, severity, message, help, related = [] }) => [
+    [file, line - 1, end_line > line ? 0 : column - 1, rule, ["error", "warning", "note"].indexOf(severity) + 1],
     help ? `${message}\nhelp: ${help}` : message,
     related.map(({ file, line }) => [file, line - 1]),
   ]);
@@ -84,6 +84,39 @@ test("positions count UTF-16 units, in edits and in diagnostics", async (t) => {
   await editor.show("x.tfvars", '# 😀\r\na = { "😀é😀" = 1, b = 2 }\r\n');
   await editor.replace("x.tfvars", "2", '"𝒳"');
   assert.deepEqual(await brief(editor), ['x.tfvars terraform/type "𝒳"']);
+});
+
+test("a carriage return alone ends a line, as the protocol says", async (t) => {
+  const editor = await editorOn(t, { "main.tf": SIZED });
+  await editor.show("x.tfvars", "/* a\rb */\nsize = 1\n");
+  const [start, end] = [7, 8].map((character) => ({ line: 2, character }));
+  await editor.notify("textDocument/didChange", {
+    textDocument: { uri: editor.uri("x.tfvars"), version: 9 },
+    contentChanges: [{ range: { start, end }, text: "11" }],
+  });
+  const { range } = (await editor.diagnostics()).find(({ code }) => code === "terraform/validation");
+  assert.deepEqual(range, { start, end: { line: 2, character: 9 } });
+});
+
+test("a fault in a whole list marks only its first line", async (t) => {
+  const editor = await editorOn(t, { "main.tf": SIZED });
+  await editor.show("x.tfvars", "size = [\r\n  1,\r\n]\r\n");
+  assert.deepEqual(await brief(editor), ["x.tfvars terraform/type size = ["]);
+  await editor.show("x.tfvars", "size = [1,\n  2]\n");
+  assert.deepEqual(await brief(editor), ["x.tfvars terraform/type [1,"]);
+});
+
+test("an editor that prefers plain text gets no Markdown", async (t) => {
+  const plain = ["plaintext"];
+  const textDocument = {
+    hover: { contentFormat: plain },
+    completion: { completionItem: { documentationFormat: plain } },
+  };
+  const files = { "main.tf": 'variable "a_b" {\n  description = "*c* in C:\\\\d"\n}\n' };
+  const editor = await editorOn(t, files, { capabilities: { textDocument } });
+  const { contents } = await editor.ask("hover", "x.tfvars", "a_‸b = 1\n");
+  assert.deepEqual(contents, { kind: "plaintext", value: "# var.a_b\ntype = any\n\n*c* in C:\\d\n\nRequired." });
+  assert.deepEqual((await editor.ask("completion", "x.tfvars", "a‸"))[0].documentation, contents);
 });
 
 test("a half-typed file still has its other faults", async (t) => {
@@ -254,13 +287,27 @@ test("a bad message is refused, and the server goes on", async () => {
     { id: 1, method: "textDocument/hover", params: {} },
     { id: 2, method: "initialize", params: {} },
     "{",
+    "[]",
+    { id: 6, method: "initialize", params: {} },
+    { id: 7, method: "textDocument/hover", params: { textDocument: { uri: "untitled:1" } } },
+    { method: "$/cancelRequest", params: { id: 7 } },
     { id: 3, method: "textDocument/hover", params: { position: "here" } },
     { id: "four", method: "textDocument/rename", params: {} },
     { id: 5, method: "textDocument/hover", params: { textDocument: { uri: "untitled:1" } } },
     { method: "exit" },
   );
   const codes = replies.map(({ id, error }) => `${id} ${error?.code ?? "ok"}`);
-  assert.deepEqual(codes, ["1 -32002", "2 ok", "null -32700", "3 -32602", "four -32601", "5 ok"]);
+  assert.deepEqual(codes, [
+    "1 -32002",
+    "2 ok",
+    "null -32700",
+    "null -32600",
+    "6 -32600",
+    "7 -32800",
+    "3 -32602",
+    "four -32601",
+    "5 ok",
+  ]);
   assert.equal(status, 1, "it was not shut down first");
   assert.equal((await tfgate(["lsp"], { stdin: "hello\r\n\r\n" })).status, 2);
 });

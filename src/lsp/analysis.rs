@@ -52,7 +52,7 @@ pub struct Analysis<'a> {
     pub findings: Vec<Finding>,
     pub redactor: Redactor<'a>,
     folder: String,
-    editor: &'a Editor,
+    pub editor: &'a Editor,
 }
 
 impl Editor {

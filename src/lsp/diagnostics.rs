@@ -7,6 +7,7 @@ use gen_lsp_types::{Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSe
 use super::editor::Editor;
 use super::environments::Selection;
 use super::overlay::Overlay;
+use super::position;
 use crate::check::{Checked, Failure, Options, Workspace};
 use crate::files::path;
 use crate::finding::{Finding, Severity};
@@ -23,6 +24,8 @@ const COULD_NOT_CHECK: &str = "could-not-check";
 #[derive(Clone, PartialEq)]
 pub struct Problem {
     pub diagnostic: Diagnostic,
+    /// All that it is about. The diagnostic marks only the first line of that.
+    pub extent: Range,
     pub respelling: Option<Respelling>,
     /// Its rule, if a comment may waive it.
     pub waivable: Option<Str>,
@@ -56,7 +59,7 @@ async fn check_project(editor: &Editor, host: &Overlay<'_>, files: &[(&String, R
                     if role == Role::Test { workspace.test(paths).await } else { workspace.lint_policies(paths).await };
                 problems.add(editor, &workspace, file, &outcome);
             }
-            (_, Err(failure)) => problems.add_failure(editor, &host.context, file, failure),
+            (_, Err(failure)) => problems.add_failure(&host.context, file, failure),
             (Role::Settings, Ok(workspace)) => problems.add(editor, workspace, file, &workspace.check(&[]).await),
             (Role::Variables | Role::Module, Ok(workspace)) => {
                 let Selection { all, mut checked, .. } = editor.selection(workspace, file).await.unwrap_or_default();
@@ -105,7 +108,7 @@ impl Problems {
     pub fn add(&mut self, editor: &Editor, workspace: &Workspace, file: &str, outcome: &Result<Checked, Failure>) {
         let Checked { report, secrets } = match outcome {
             Ok(checked) => checked,
-            Err(failure) => return self.add_failure(editor, workspace.host.context(), file, failure),
+            Err(failure) => return self.add_failure(workspace.host.context(), file, failure),
         };
         let (sources, count) = (&workspace.files.sources, report.checked.environments);
         let redactor = report.redactor(sources, secrets);
@@ -127,7 +130,7 @@ impl Problems {
                 let location = editor.location(&path, &source, related.span);
                 Some(DiagnosticRelatedInformation { location, message: clean(&related.label) })
             });
-            let range = found.map(|(path, source)| editor.location(&path, &source, finding.span).range);
+            let range = found.as_ref().map(|(_, source)| position::headline(source, finding.span));
             let diagnostic = Diagnostic {
                 related_information: Some(related.collect()).filter(|all: &Vec<_>| !all.is_empty()),
                 ..diagnostic(range.unwrap_or_default(), finding.severity, clean(&finding.rule), clean(&message))
@@ -135,6 +138,7 @@ impl Problems {
             let is_waivable = range.is_some() && !finding.is_firm() && !workspace.project.forbids_inline_waivers;
             let problem = Problem {
                 diagnostic,
+                extent: found.map(|(_, source)| position::range(&source, finding.span)).unwrap_or_default(),
                 respelling: finding.respelling.as_deref().cloned().filter(|it| clean(&it.meant) == it.meant),
                 waivable: is_waivable.then(|| finding.rule.clone()),
             };
@@ -143,9 +147,10 @@ impl Problems {
     }
 
     /// Marks each fault where it is. If none is in the file, that says so itself, lest it seem to have passed.
-    fn add_failure(&mut self, editor: &Editor, context: &Context, file: &str, failure: &Failure) {
+    fn add_failure(&mut self, context: &Context, file: &str, failure: &Failure) {
         let secrets = Secrets::of_invocation(&[], context.env.iter());
-        let problem = |range, message: String, respelling| Problem {
+        let problem = |range, extent, message: String, respelling| Problem {
+            extent,
             diagnostic: diagnostic(range, Severity::Error, COULD_NOT_CHECK.into(), secrets.clean(&message).to_string()),
             respelling,
             waivable: None,
@@ -153,16 +158,21 @@ impl Problems {
         let mut is_marked = false;
         for (source, fault) in &failure.faults {
             let path = path::join(&context.cwd, &source.name);
-            let range = editor.location(&path, source, fault.span).range;
+            let (range, extent) = (position::headline(source, fault.span), position::range(source, fault.span));
             self.push(
                 &path,
-                problem(range, with_help(&fault.message, fault.help.as_ref()), fault.respelling.as_deref().cloned()),
+                problem(
+                    range,
+                    extent,
+                    with_help(&fault.message, fault.help.as_ref()),
+                    fault.respelling.as_deref().cloned(),
+                ),
             );
             is_marked |= path == file;
         }
         if !is_marked {
             let message = with_help(&format!("this file was not checked: {}", failure.message), failure.help.as_ref());
-            self.push(file, problem(Range::default(), message, None));
+            self.push(file, problem(Range::default(), Range::default(), message, None));
         }
     }
 }

@@ -10,6 +10,7 @@ use gen_lsp_types::{
 
 use super::environments::Environments;
 use super::overlay::Overlay;
+use super::requests::initialize::Client;
 use super::{position, uri};
 use crate::files::{path, project_folder};
 use crate::host::{Context, Host};
@@ -24,6 +25,7 @@ pub struct Editor {
     /// The last document opened, for the scheme of files that are under no root.
     last_opened: Option<Uri>,
     pub environments: Environments,
+    pub client: Client,
 }
 
 pub struct Document {
@@ -80,7 +82,7 @@ impl Editor {
 
     pub fn change_roots(&mut self, event: &WorkspaceFoldersChangeEvent) {
         self.environments.forget_layout();
-        self.roots.retain(|_, root| event.removed.iter().all(|removed| removed.uri != *root));
+        self.roots.retain(|root, _| event.removed.iter().all(|gone| uri::to_path(&gone.uri).as_ref() != Some(root)));
         event.added.iter().for_each(|added| self.add_root(&added.uri));
     }
 
@@ -103,14 +105,7 @@ impl Editor {
     }
 
     pub fn location(&self, path: &str, source: &Source, span: Span) -> Location {
-        let mut range = position::range(source, span);
-        // An editor drops the byte order mark when it opens a file.
-        if source.text.starts_with('\u{feff}') && !self.documents.contains_key(path) {
-            for end in [&mut range.start, &mut range.end].into_iter().filter(|end| end.line == 0) {
-                end.character = end.character.saturating_sub(1);
-            }
-        }
-        Location { uri: self.uri(path), range }
+        Location { uri: self.uri(path), range: position::range(source, span) }
     }
 
     /// The host for checking a file. It works in the folder of the nearest `tfgate.hcl`, or else in the editor's.

@@ -8,6 +8,7 @@ mod cursor;
 mod diagnostics;
 mod editor;
 mod environments;
+mod markdown;
 mod overlay;
 mod position;
 mod requests;
@@ -25,12 +26,11 @@ use crate::order::Gather;
 use diagnostics::Problems;
 use editor::Editor;
 use requests::{code_actions, code_lens, commands, completion, definition, hover, initialize, inlay_hints};
-use rpc::{Incoming, Outbox, Refusal};
+use rpc::{Incoming, Outbox, REQUEST_CANCELLED, Refusal};
 
 #[derive(Default)]
 pub struct Server {
     stage: Stage,
-    client: initialize::Client,
     editor: Editor,
     /// What the editor is showing.
     shown: Problems,
@@ -56,12 +56,19 @@ pub enum Stage {
 impl Server {
     /// Takes the JSON-RPC messages that are waiting, and gives those to send back.
     ///
-    /// Files are checked after the last, so a change that another supersedes costs nothing.
+    /// Files are checked after the last, so a change that another supersedes costs nothing, like a cancelled request.
     pub async fn receive(&mut self, host: &dyn Host, messages: &[String]) -> Vec<String> {
-        for text in messages {
-            match Incoming::parse(text) {
+        let messages: Vec<_> = messages.iter().map(|text| Incoming::parse(text)).collect();
+        let cancelled: Vec<_> = messages.iter().flatten().filter_map(Incoming::cancels).collect();
+        for message in messages {
+            match message {
                 Err(refusal) => self.outbox.reply(&Json::Null, Err(refusal)),
                 Ok(reply) if reply.method.is_empty() => {}
+                Ok(Incoming { id: Some(id), method, .. })
+                    if method.starts_with("textDocument/") && cancelled.contains(&id) =>
+                {
+                    self.outbox.reply(&id, Err(Refusal::new(REQUEST_CANCELLED, "the request was cancelled")));
+                }
                 Ok(ref request @ Incoming { id: Some(ref id), .. }) => {
                     let answer = self.answer(host, request).await;
                     self.outbox.reply(id, answer);
@@ -84,6 +91,9 @@ impl Server {
             (Stage::New, _) => return Err(Refusal::new(ErrorCodes::ServerNotInitialized, "send initialize first")),
             (Stage::ShutDown | Stage::Exited { .. }, _) => {
                 return Err(Refusal::new(ErrorCodes::InvalidRequest, "the server has shut down"));
+            }
+            (_, "initialize") => {
+                return Err(Refusal::new(ErrorCodes::InvalidRequest, "initialize may be sent only once"));
             }
             (_, "shutdown") => {
                 self.stage = Stage::ShutDown;
@@ -150,7 +160,7 @@ impl Server {
             }
         }
         self.shown = problems;
-        if self.client.refreshes_hints {
+        if self.editor.client.refreshes_hints {
             self.outbox.request("workspace/inlayHint/refresh", None);
         }
     }

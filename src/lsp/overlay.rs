@@ -7,6 +7,8 @@ use async_trait::async_trait;
 use super::editor::Document;
 use crate::files::path;
 use crate::host::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
+use crate::project::Role;
+use crate::source::decode;
 
 pub struct Overlay<'a> {
     pub host: &'a dyn Host,
@@ -21,10 +23,15 @@ impl Host for Overlay<'_> {
     }
 
     async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError> {
-        match self.documents.get(path) {
-            Some(document) => Ok(document.text.clone().into_bytes()),
-            None => self.host.read_file(path).await,
-        }
+        let saved = self.host.read_file(path).await;
+        let Some(Document { text, .. }) = self.documents.get(path) else { return saved };
+        Ok(match (saved, text.strip_prefix('\u{feff}')) {
+            // The editor hides the encoding, which Terraform may refuse.
+            (Ok(saved), _) if decode(&saved) == *text => saved,
+            // An editor that keeps a byte order mark counts it as a column, and so does a space.
+            (_, Some(rest)) if Role::of(path).is_some() && !path.ends_with(".json") => format!(" {rest}").into(),
+            _ => text.clone().into(),
+        })
     }
 
     async fn list_dir(&self, folder: &str) -> Result<Vec<Entry>, HostError> {

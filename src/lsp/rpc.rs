@@ -6,6 +6,9 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
 
+pub const REQUEST_CANCELLED: ErrorCodes = ErrorCodes::Custom(-32800);
+pub const REQUEST_FAILED: ErrorCodes = ErrorCodes::Custom(-32803);
+
 /// A request, a notification (no `id`), or a reply to one of our requests (no `method`).
 #[derive(Deserialize)]
 pub struct Incoming<'a> {
@@ -19,7 +22,15 @@ pub struct Incoming<'a> {
 // serde's own messages quote the input, which may hold a secret.
 impl Incoming<'_> {
     pub fn parse(text: &str) -> Result<Incoming<'_>, Refusal> {
-        serde_json::from_str(text).map_err(|_| Refusal::new(ErrorCodes::ParseError, "this is no JSON-RPC message"))
+        let raw: &RawValue =
+            serde_json::from_str(text).map_err(|_| Refusal::new(ErrorCodes::ParseError, "this is not JSON"))?;
+        let message = serde_json::from_str(text).ok().filter(|_| raw.get().starts_with('{'));
+        message.ok_or_else(|| Refusal::new(ErrorCodes::InvalidRequest, "this is no JSON-RPC message"))
+    }
+
+    /// The id of the request that this message takes back.
+    pub fn cancels(&self) -> Option<Json> {
+        (self.method == "$/cancelRequest").then(|| self.params::<Json>().ok()?.get("id").cloned()).flatten()
     }
 
     pub fn params<T: DeserializeOwned>(&self) -> Result<T, Refusal> {

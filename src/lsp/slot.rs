@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::analysis::Analysis;
 use super::choices;
 use super::cursor::Cursor;
+use super::markdown::{code_block, plain};
 use crate::eval::constraint;
 use crate::module::config::{Module, Variable};
 use crate::source::{Span, Str};
@@ -153,23 +154,6 @@ pub fn blank(ty: &Type) -> String {
             }
         }
     }
-}
-
-/// Its fence is longer than any run of backticks in the code, which may hold users' names.
-pub fn code_block(code: &str) -> String {
-    let longest = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}hcl\n{code}\n{fence}")
-}
-
-/// Users' text, which must not become links or images.
-pub fn plain(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in text.trim().chars() {
-        escaped.extend("\\`*_[]<>#&~|".contains(character).then_some('\\'));
-        escaped.push(character);
-    }
-    escaped
 }
 
 #[cfg(test)]

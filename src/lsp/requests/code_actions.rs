@@ -24,9 +24,9 @@ pub async fn answer(server: &mut Server, host: &dyn Host, query: &Query) -> Json
     let (body, _) = syntax::parse_body(&source.text, source.base);
     let (mut fixes, mut waivers) = (Vec::new(), Vec::new());
     for problem in server.shown.in_file(&source.name) {
-        let diagnostic = &problem.diagnostic;
-        if diagnostic.range.start <= asked.end && asked.start <= diagnostic.range.end {
-            let span = position::span(&source, diagnostic.range);
+        let (diagnostic, extent) = (&problem.diagnostic, problem.extent);
+        if diagnostic.range.start <= asked.end && asked.start <= diagnostic.range.end.max(extent.end) {
+            let span = position::span(&source, extent);
             let respelt = problem.respelling.as_ref().and_then(|respelling| respell(&source, &body, span, respelling));
             fixes.extend(respelt.map(|fix| fix.action(uri, Some(diagnostic), true)));
             let waiver = problem.waivable.as_ref().and_then(|rule| waive(&source, &body, span, rule));

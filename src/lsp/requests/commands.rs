@@ -10,7 +10,7 @@ use crate::host::Host;
 use crate::lsp::diagnostics::Problems;
 use crate::lsp::editor::Editor;
 use crate::lsp::environments::Selection;
-use crate::lsp::rpc::Refusal;
+use crate::lsp::rpc::{REQUEST_FAILED, Refusal};
 use crate::lsp::{Server, uri};
 use crate::project::{Role, has_source};
 use crate::report::Format;
@@ -41,7 +41,6 @@ pub async fn answer(server: &mut Server, host: &dyn Host, params: Params) -> Res
         TEST => test(&server.editor, host, &file).await.map(|run| run.show(server)),
         _ => return Err(Refusal::new(ErrorCodes::InvalidParams, "there is no such command")),
     };
-    const REQUEST_FAILED: ErrorCodes = ErrorCodes::Custom(-32803);
     answer.map_err(|failure| Refusal::new(REQUEST_FAILED, failure.to_string().trim_start_matches("error: ").trim_end()))
 }
 

@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use gen_lsp_types::{
-    CompletionItem, CompletionItemKind as Kind, CompletionItemTextEdit, Documentation, MarkupContent, MarkupKind,
-    TextEdit,
-};
+use gen_lsp_types::{CompletionItem, CompletionItemKind as Kind, CompletionItemTextEdit, Documentation, TextEdit};
 use serde_json::{Value as Json, json};
 
 use crate::eval::function_names;
@@ -14,6 +11,7 @@ use crate::host::Host;
 use crate::lsp::analysis::{Analysis, Query};
 use crate::lsp::cursor::{Cursor, Typing, Wanted};
 use crate::lsp::editor::Editor;
+use crate::lsp::markdown::markup;
 use crate::lsp::slot::Slot;
 use crate::lsp::{choices, position};
 use crate::module::config::{Item, Space};
@@ -21,7 +19,7 @@ use crate::order::Sort;
 use crate::policy::POLICY_ENDING;
 use crate::policy::grammar::{self, Contents};
 use crate::project::Role;
-use crate::source::{Source, Span, Str};
+use crate::source::{Source, Span, Str, decode};
 use crate::syntax::{self, Block, Body};
 use crate::value::Type;
 
@@ -49,7 +47,7 @@ async fn policies_beside(editor: &Editor, host: &dyn Host, file: &str) -> Vec<Bo
     entries.retain(|entry| entry.name.ends_with(POLICY_ENDING) && entry.kind == crate::host::Kind::File);
     for entry in entries {
         let bytes = host.read_file(&path::join(&folder, &entry.name)).await.unwrap_or_default();
-        bodies.push(syntax::parse_body(&String::from_utf8_lossy(&bytes), 1).0);
+        bodies.push(syntax::parse_body(&decode(&bytes), 1).0);
     }
     bodies
 }
@@ -150,10 +148,10 @@ impl Offers<'_> {
 
     /// The required come first.
     fn slot(&self, analysis: &Analysis, slot: &Slot) -> CompletionItem {
-        let value = slot.documentation(analysis);
+        let documentation = markup(slot.documentation(analysis), analysis.editor.client.wants_plain_completion);
         CompletionItem {
             detail: Some(format!("{}{}", slot.ty.describe(), if slot.is_required() { ", required" } else { "" })),
-            documentation: Some(Documentation::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value })),
+            documentation: Some(Documentation::MarkupContent(documentation)),
             sort_text: Some(format!("{}{}", u8::from(!slot.is_required()), slot.name)),
             ..self.name(slot.name)
         }
@@ -166,7 +164,7 @@ impl Offers<'_> {
             let rest = text[end..].lines().next().unwrap_or_default();
             (start, end) = (start - before, end + rest.find('"').map_or(0, |quote| quote + 1));
         }
-        self.replacing(start..end, value, Kind::EnumMember, "")
+        self.replacing(start..end, value, Kind::Value, "")
     }
 }
 

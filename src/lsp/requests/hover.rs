@@ -1,12 +1,13 @@
 //! `textDocument/hover`: what a variable takes, and what a name evaluates to.
 
-use gen_lsp_types::{Contents, Hover, MarkupContent, MarkupKind};
+use gen_lsp_types::{Contents, Hover};
 use serde_json::{Value as Json, json};
 
 use crate::lsp::analysis::Analysis;
 use crate::lsp::cursor::Cursor;
+use crate::lsp::markdown::{code_block, markup, plain};
 use crate::lsp::position;
-use crate::lsp::slot::{Slot, code_block, plain};
+use crate::lsp::slot::Slot;
 use crate::module::config::Item;
 use crate::source::Span;
 
@@ -21,7 +22,7 @@ pub fn answer(analysis: &Analysis, at: Span) -> Option<Json> {
         (None, Some(item)) => (item.header(), about_item(analysis, item)?),
         (None, None) => (cursor.name?, Slot::at(analysis, &cursor)?.documentation(analysis)),
     };
-    let contents = Contents::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value });
+    let contents = Contents::MarkupContent(markup(value, analysis.editor.client.wants_plain_hover));
     Some(json!(Hover { contents, range: Some(position::range(&analysis.source, span)) }))
 }
 
