@@ -310,6 +310,36 @@ for (const [name, host] of Object.entries(HOSTS)) {
       assert.match((await staged()).of("step")[0].message, /^staging 1 file /);
     });
 
+    test("destroying what was never deployed says so, and asks nothing", async () => {
+      const { message } = assertEnds(await new Project(host).run(["destroy"]), "unchanged");
+      assert.match(message, /^nothing is deployed in live/);
+    });
+
+    test("a workspace that was selected by hand keeps its state", async () => {
+      const project = new Project(host, { files: { "live/mine.txt": "" } });
+      await terraform(["workspace", "new", "blue"], { cwd: project.path("live") });
+      const state = "live/terraform.tfstate.d/blue/terraform.tfstate";
+      assertEnds(await project.deploy(), "deployed");
+      assert.deepEqual([project.instances(state).length, project.mode(state)], [1, 0o600]);
+      assertEnds(await project.destroy(), "destroyed");
+      assert.deepEqual(project.instances(state), []);
+    });
+
+    test("an ephemeral input is given again to apply", async () => {
+      const files = { "module/pass.tf": 'variable "pass" { ephemeral = true }' };
+      assertEnds(await new Project(host, { files, inputs: 'pass = "a"\nword = "b"' }).deploy(), "deployed");
+    });
+
+    test("discovery passes over a staged copy, but not a template that is deployed in place", async () => {
+      for (const deploy_path of ["live", "module"]) {
+        const project = new Project(host, { deploy_path });
+        await project.deploy("--terraform=./missing");
+        const [program, ...first] = host;
+        const { stdout } = await run(program, [...first, "check"], { cwd: project.cwd });
+        assert.match(stdout, /1 resource checked in 1 environment/);
+      }
+    });
+
     test("the example passes its gate", async () => {
       const cwd = folderWith();
       cpSync(join(root, "examples/deploy"), cwd, { recursive: true, filter: (path) => !path.endsWith("/live") });

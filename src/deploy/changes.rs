@@ -54,6 +54,10 @@ impl Changes {
         Ok(Changes(changes))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn cleaned(&self, secrets: &Secrets) -> Vec<Change> {
         let clean = |(change, _): &(Change<String>, _)| Change {
             address: secrets.clean(&change.address),

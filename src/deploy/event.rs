@@ -96,7 +96,7 @@ pub enum Step {
 pub enum Outcome {
     Deployed,
     Destroyed,
-    /// `deploy_trigger` is what it was at the last success.
+    /// `deploy_trigger` is what it was at the last success, or there is nothing to destroy.
     Unchanged,
     /// `skip_destroy` is set.
     Skipped,

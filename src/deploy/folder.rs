@@ -8,7 +8,7 @@ pub const INPUTS: &str = "inputs.tfvars";
 pub const OUTPUTS: &str = "outputs.json";
 pub const OWN_FOLDER: &str = ".tfgate";
 pub const LOCK: &str = ".tfgate/lock";
-pub const RECORD: &str = ".tfgate/record.json";
+pub const RECORD: &str = crate::project::DEPLOY_RECORD;
 pub const PLAN: &str = ".tfgate/plan";
 pub const STATE: &str = "terraform.tfstate";
 /// Where the Terraform module of the same settings keeps its state.

@@ -14,6 +14,8 @@ use crate::host::{Context, Entry, Host, HostError, Metadata, Stream};
 use crate::module::inputs::Argument;
 use crate::plan::Plan;
 use crate::report::{Format, Redacted, Setting, nested};
+use crate::source;
+use crate::value::Marks;
 
 /// The built-in interface that describes the settings.
 const INTERFACE: &str = "deploy";
@@ -57,6 +59,13 @@ impl Host for WithEnvironment<'_> {
     async fn write(&self, stream: Stream, bytes: &[u8]) {
         self.host.write(stream, bytes).await;
     }
+}
+
+/// What the staged module says about how to run Terraform on it.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    pub has_backend: bool,
+    pub has_ephemeral_input: bool,
 }
 
 /// The staged module, seen with the environment that Terraform gets.
@@ -114,12 +123,13 @@ impl Session<'_> {
         Ok(settings?)
     }
 
-    /// Returns whether the module has a backend of its own.
-    pub(super) async fn check_inputs(&self, gate: &Gate<'_>) -> Result<bool, End> {
+    pub(super) async fn check_inputs(&self, gate: &Gate<'_>) -> Result<Needs, End> {
         let (workspace, environment) = gate.open().await?;
-        let (mut checked, has_backend) = workspace
+        let (mut checked, needs) = workspace
             .evaluate(&environment, None, |source| {
-                Ok((Checked::of_source(source), source.setup.config.root().has_backend))
+                let root = source.setup.config.root();
+                let has_ephemeral_input = root.variables().any(|variable| variable.marks.contains(Marks::EPHEMERAL));
+                Ok((Checked::of_source(source), Needs { has_backend: root.has_backend, has_ephemeral_input }))
             })
             .await?;
         // The source tells what would be made. A policy against that must not keep it from being destroyed.
@@ -128,12 +138,12 @@ impl Session<'_> {
             checked = workspace.check_environment(&environment, None).await?;
         }
         self.enforce(Step::CheckInputs, &workspace, checked, "the inputs are blocked; Terraform was not run").await?;
-        Ok(has_backend)
+        Ok(needs)
     }
 
     /// Learns a plan's secrets, and returns what it does.
     pub(super) fn read_plan(&self, json: &[u8]) -> Result<Changes, Failure> {
-        let text = crate::source::decode(json);
+        let text = source::decode(json);
         let changes = Plan::read(&text).and_then(|plan| {
             plan.collect_secrets(&mut self.secrets.borrow_mut())?;
             Changes::of(&plan)

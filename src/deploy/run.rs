@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 
 use super::changes::{Approval, Changes};
 use super::folder::{ERRORED_STATE, Folder, INPUTS, LOCK, MODULE_STATE, OUTPUTS, PLAN, PRIVATE, RECORD, STATE};
-use super::gate::Gate;
+use super::gate::{Gate, Needs};
 use super::record::{Deployed, Digests, Record, differences, digest};
 use super::settings::Settings;
 use super::staging::Bundle;
 use super::terraform::Terraform;
 use super::{End, Goal, Happening, Outcome, Session, Step};
-use crate::check::{Failure, Workspace};
+use crate::check::{Failure, Workspace, chosen_workspace};
 use crate::order::Gather;
+use crate::plan::without_wrapper;
 use crate::report::nested;
 use crate::report::{counted, result_json, result_text};
+use crate::source::decode;
 use crate::value::{Marks, Value, json};
 
 const UNATTENDED: [&str; 2] = ["-input=false", "-no-color"];
@@ -25,6 +27,7 @@ struct Deployment<'a> {
     folder: Folder<'a>,
     record: Record,
     env: BTreeMap<String, String>,
+    needs: Needs,
 }
 
 /// How one try came out, if it did not end the run.
@@ -49,7 +52,7 @@ impl Session<'_> {
         }
         let end = async {
             let (record, env) = (Record::load(&folder).await?, self.environment(settings, &folder).await?);
-            Deployment { session: self, settings, folder, record, env }.run().await
+            Deployment { session: self, settings, folder, record, env, needs: Needs::default() }.run().await
         };
         let end = end.await;
         self.host.unlock().await;
@@ -96,11 +99,11 @@ impl Deployment<'_> {
 
         session.begin(Step::CheckInputs, "checking the inputs").await;
         let gate = Gate::new(session.host, self.env.clone(), &session.request.checks, settings);
-        let has_backend = session.check_inputs(&gate).await?;
+        self.needs = session.check_inputs(&gate).await?;
         let named = session.request.terraform.as_deref();
         let terraform = Terraform::find(session.host, named, settings, self.env.clone()).await?;
-        self.adopt_state(has_backend).await?;
-        self.require_state(has_backend).await?;
+        self.adopt_state().await?;
+        self.require_state().await?;
 
         let provisioned = self.provision(&terraform, &gate).await;
         let tidied = self.tidy().await;
@@ -147,20 +150,25 @@ impl Deployment<'_> {
         Ok(self.made_from(&bundle))
     }
 
-    fn local_state(&self) -> String {
-        match self.env.get("TF_WORKSPACE").filter(|name| !["", "default"].contains(&name.as_str())) {
-            Some(workspace) => format!("{STATE}.d/{workspace}/{STATE}"),
-            None => STATE.into(),
-        }
+    fn data_path(&self) -> &str {
+        self.env.get("TF_DATA_DIR").map_or(".", String::as_str)
+    }
+
+    async fn local_state(&self) -> Result<String, Failure> {
+        let selected = self.folder.read(&format!("{}/environment", self.data_path())).await?;
+        Ok(match chosen_workspace(self.env.get("TF_WORKSPACE"), selected.as_deref()) {
+            Some(workspace) if workspace != "default" => format!("{STATE}.d/{workspace}/{STATE}"),
+            _ => STATE.into(),
+        })
     }
 
     /// Moves the Terraform module's state to where Terraform looks by itself.
-    async fn adopt_state(&self, has_backend: bool) -> Result<(), Failure> {
+    async fn adopt_state(&self) -> Result<(), Failure> {
         if !self.folder.has_content(MODULE_STATE).await? {
             return Ok(());
         }
-        let (state, old) = (self.local_state(), self.folder.display(MODULE_STATE));
-        if has_backend {
+        let (state, old) = (self.local_state().await?, self.folder.display(MODULE_STATE));
+        if self.needs.has_backend {
             let failure = Failure::new(format!("{old} holds a state, but the module has a backend of its own"));
             return Err(failure.help("bring it there with `terraform state push`, then move the file away"));
         }
@@ -174,14 +182,14 @@ impl Deployment<'_> {
     }
 
     /// Without the state, Terraform would make everything a second time, or destroy nothing and call that a success.
-    async fn require_state(&self, has_backend: bool) -> Result<(), Failure> {
-        let (folder, state) = (&self.folder, self.local_state());
-        if self.record.deployed.is_none() || has_backend || folder.has_content(&state).await? {
+    async fn require_state(&self) -> Result<(), Failure> {
+        let (folder, state) = (&self.folder, self.local_state().await?);
+        if self.record.deployed.is_none() || self.needs.has_backend || folder.has_content(&state).await? {
             return Ok(());
         }
         let [state, record] = [state.as_str(), RECORD].map(|name| folder.display(name));
         Err(Failure::new(format!("{state} is missing, though the last deployment succeeded"))
-            .help(format!("put it back, or set TF_WORKSPACE as it was; to start from nothing, remove {record}")))
+            .help(format!("put it back, or choose the workspace that it had; to start from nothing, remove {record}")))
     }
 
     async fn provision(&mut self, terraform: &Terraform, gate: &Gate<'_>) -> Result<(), End> {
@@ -223,6 +231,10 @@ impl Deployment<'_> {
             return Ok(Try::Failed(reason.clone()));
         }
         let changes = session.check_plan(gate, &shown.stdout).await?;
+        if session.request.goal == Goal::Destroy && changes.is_empty() && self.record.deployed.is_none() {
+            let message = format!("nothing is deployed in {}, so nothing was destroyed", self.folder.display("."));
+            return Err(End::new(Outcome::Unchanged, message));
+        }
         if session.request.dry_run {
             return Err(End::new(Outcome::Checked, "the plan passes; this is a dry run, so nothing was applied"));
         }
@@ -235,7 +247,10 @@ impl Deployment<'_> {
             return Err(Failure::new("the saved plan has changed since it was checked, so it was not applied").into());
         }
         session.begin(Step::Apply, &format!("{} apply", terraform.name())).await;
-        let applied = session.execute(terraform, Step::Apply, &[&["apply"], &UNATTENDED[..], &[PLAN]].concat()).await?;
+        // A plan does not keep ephemeral values. Releases that have none refuse variables beside a saved plan.
+        let inputs = self.needs.has_ephemeral_input.then(|| format!("-var-file={INPUTS}"));
+        let args = [&["apply"], &UNATTENDED[..], inputs.as_deref().as_slice(), &[PLAN]].concat();
+        let applied = session.execute(terraform, Step::Apply, &args).await?;
         Ok(applied.failure.map_or(Try::Applied, Try::Failed))
     }
 
@@ -290,7 +305,7 @@ impl Deployment<'_> {
     /// Terraform leaves its files readable by everyone.
     async fn tidy(&self) -> Result<(), Failure> {
         self.folder.remove(PLAN).await?;
-        let (state, data_path) = (self.local_state(), self.env.get("TF_DATA_DIR").map_or(".", String::as_str));
+        let (state, data_path) = (self.local_state().await?, self.data_path());
         for name in [format!("{state}.backup"), state, ERRORED_STATE.into(), format!("{data_path}/{STATE}")] {
             self.folder.make_private(&name).await?;
         }
@@ -305,9 +320,10 @@ impl Deployment<'_> {
             session.show_errors(&listed).await;
             return Err(End::new(Outcome::Failed, format!("the plan was applied, but {reason}")));
         }
-        let outputs = json::decode(&String::from_utf8_lossy(&listed.stdout))
-            .map_err(|_| Failure::unreadable("the outputs", "they are not JSON"))?;
-        self.folder.write(OUTPUTS, &listed.stdout, PRIVATE).await?;
+        let listed = decode(&listed.stdout);
+        let listed = without_wrapper(&listed);
+        let outputs = json::decode(listed).map_err(|_| Failure::unreadable("the outputs", "they are not JSON"))?;
+        self.folder.write(OUTPUTS, listed.as_bytes(), PRIVATE).await?;
 
         let outputs = outputs.as_entries().unwrap_or_default().iter();
         let values: Vec<_> = outputs.filter_map(|(name, output)| Some((name, marked_value(output)?))).collect();

@@ -37,6 +37,8 @@ use survey::is_module;
 use waiver::Waiver;
 
 pub const FILE_NAME: &str = "tfgate.hcl";
+/// What `tfgate deploy` leaves in a `deploy_path`.
+pub const DEPLOY_RECORD: &str = ".tfgate/record.json";
 
 /// What `tfgate.hcl` says. Paths are absolute.
 #[derive(Default)]

@@ -1,9 +1,11 @@
 //! The modules, variables files and policy files below a folder, by their names alone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Project;
+use serde::Deserialize;
+
 use super::role::{is_automatic, is_variables_file};
+use super::{DEPLOY_RECORD, Project};
 use crate::files::{Files, Unread, path};
 use crate::host::{Entry, Kind};
 use crate::module::config::is_source_file;
@@ -25,6 +27,7 @@ impl Survey {
         let (mut survey, mut queue) = (Survey { top: top.into(), ..Survey::default() }, vec![top.to_string()]);
         while let Some(folder) = queue.pop() {
             let entries = match files.entries(&folder) {
+                Ok(entries) if folder != top && is_staged(files, &folder, &entries) => continue,
                 Ok(entries) => entries,
                 Err(why) => {
                     survey.unreadable = Some(Unloaded::Unread(folder, why));
@@ -55,6 +58,19 @@ impl Survey {
         };
         self.variables.iter().filter(is_wanted).filter(|file| !is_for_backend(&self.top, file)).cloned().collect()
     }
+}
+
+/// Whether the module here is a copy that `tfgate deploy` made. A template that is deployed in place is not.
+fn is_staged(files: &Files, folder: &str, entries: &[Entry]) -> bool {
+    #[derive(Deserialize)]
+    struct Record {
+        staged: BTreeMap<String, String>,
+    }
+    let read = || serde_json::from_slice(&files.bytes(&path::join(folder, DEPLOY_RECORD)).ok()?).ok();
+    let record = entries.iter().any(|entry| entry.name == path::join(DEPLOY_RECORD, "..")).then(read).flatten();
+    record.is_some_and(|Record { staged }| {
+        entries.iter().all(|entry| !is_source_file(&entry.name) || staged.contains_key(&entry.name))
+    })
 }
 
 /// Such a file is for `init -backend-config`.
