@@ -242,6 +242,12 @@ test("a plan on standard input is read however it is saved", async () => {
   }
 });
 
+test("a plan that is printed with spaces around its colons has the same secrets", async () => {
+  const stdin = planText("hiding-places");
+  const spaced = indented(JSON.parse(stdin)).replace(/^( *"\w+"):/gm, "$1 :");
+  assert.deepEqual(await check(["-"], { stdin: spaced }), await check(["-"], { stdin }));
+});
+
 test("a binary plan, and a variables file with another ending, are told how to be passed", async () => {
   const cwd = folderWith({ ...MODULE, "prod.tfvars.txt": "size = 5\n" });
   await terraform(["plan", "-out=tfplan"], { cwd });

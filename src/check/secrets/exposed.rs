@@ -155,8 +155,8 @@ impl Search<'_> {
 fn sets_user_data(json: &str, finder: &Finder) -> bool {
     finder.find_iter(json.as_bytes()).any(|at| {
         let (name, rest) = json.split_at(at + finder.needle().len());
-        let rest = rest.strip_prefix("_base64").unwrap_or(rest).strip_prefix("\":");
-        rest.is_some_and(|rest| rest.trim_ascii_start().starts_with('"'))
+        let rest = rest.strip_prefix("_base64").unwrap_or(rest);
+        ['"', ':', '"'].into_iter().try_fold(rest, |rest, mark| rest.trim_ascii_start().strip_prefix(mark)).is_some()
             && USER_DATA_NAMES.iter().any(|known| name.ends_with(known))
     })
 }
