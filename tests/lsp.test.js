@@ -77,6 +77,8 @@ test("a file that is not on disk yet is part of its module", async (t) => {
   assert.deepEqual(await brief(editor), ["main.tf terraform/reference local.b"]);
   await editor.show("locals.tf", "locals {\n  b = 1\n}\n");
   assert.deepEqual(await brief(editor), []);
+  await editor.show("new/a.policy.hcl", 'plan_policy "a" {\n  enforce { conditon = true }\n}\n');
+  assert.ok((await editor.diagnostics()).some(({ marks }) => marks === "conditon"));
 });
 
 test("positions count UTF-16 units, in edits and in diagnostics", async (t) => {
@@ -236,7 +238,7 @@ test("a plan's findings go on the lines of its source", async (t) => {
   const places = (await editor.diagnostics()).map(({ file, range }) => `${file}:${range.start.line + 1}`);
   assert.deepEqual(places.sort(), findings.map(({ file, line }) => `${file}:${line}`).sort());
   assert.match(places[0], /^app\/.*\.tf:/);
-  await assert.rejects(editor.command("tfgate.checkPlan", "tfgate.hcl"), /cannot check tfgate.hcl/);
+  await assert.rejects(editor.command("tfgate.checkPlan", "tfgate.hcl"), /holds tfgate's settings/);
 });
 
 test("what a command found in unsaved text goes with that text", async (t) => {

@@ -35,7 +35,10 @@ impl Host for Overlay<'_> {
     }
 
     async fn list_dir(&self, folder: &str) -> Result<Vec<Entry>, HostError> {
-        let mut entries = self.host.list_dir(folder).await?;
+        let mut entries = match self.host.list_dir(folder).await {
+            Err(HostError::NotFound) if self.holds_document(folder) => Vec::new(),
+            entries => entries?,
+        };
         for open in self.documents.keys().filter(|open| path::join(open, "..") == folder) {
             let name = path::file_name(open);
             if entries.iter().all(|entry| entry.name != name) {
@@ -47,7 +50,14 @@ impl Host for Overlay<'_> {
 
     async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
         let found = self.host.inspect(path).await;
-        let Some(document) = self.documents.get(path) else { return found };
+        let Some(document) = self.documents.get(path) else {
+            let is_unsaved = matches!(found, Err(HostError::NotFound)) && self.holds_document(path);
+            return if is_unsaved {
+                Ok(Metadata { kind: Kind::Directory, size: 0, real_path: path.into() })
+            } else {
+                found
+            };
+        };
         let real_path = found.map_or_else(|_| path.into(), |found| found.real_path);
         Ok(Metadata { kind: Kind::File, size: document.text.len() as u64, real_path })
     }
@@ -59,4 +69,11 @@ impl Host for Overlay<'_> {
     }
 
     async fn write(&self, _: Stream, _: &[u8]) {}
+}
+
+impl Overlay<'_> {
+    /// A new file's folder is made only when the file is saved.
+    fn holds_document(&self, folder: &str) -> bool {
+        self.documents.keys().any(|open| path::is_within(open, folder))
+    }
 }
