@@ -34,7 +34,7 @@ use crate::source::Str;
 use crate::value::Value;
 use crate::version::Version;
 use survey::is_module;
-use waiver::Waiver;
+use waiver::Waivers;
 
 pub const FILE_NAME: &str = "tfgate.hcl";
 /// What `tfgate deploy` leaves in a `deploy_path`.
@@ -58,7 +58,7 @@ pub struct Project {
     /// The most specific first. `None` is off.
     levels: Vec<(Pattern, Option<Severity>)>,
     exclusions: Vec<Matcher>,
-    waivers: Vec<Waiver>,
+    waivers: Waivers,
 }
 
 impl Project {

@@ -24,10 +24,14 @@ impl Pattern {
         self.matches(address) || address.match_indices(['.', '[']).any(|(at, _)| self.matches(&address[..at]))
     }
 
+    /// What every text that it matches starts with.
+    pub fn start(&self) -> &str {
+        self.0.split('*').next().unwrap_or_default()
+    }
+
     /// Whether it could match a text that starts like this.
     pub fn may_reach_into(&self, start: &str) -> bool {
-        let fixed = self.0.split('*').next().unwrap_or_default();
-        fixed.starts_with(start) || start.starts_with(fixed)
+        self.start().starts_with(start) || start.starts_with(self.start())
     }
 
     /// A plain name ranks above any pattern, and a longer pattern above a shorter.

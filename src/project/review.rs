@@ -59,7 +59,7 @@ impl Review {
             let inline = inline
                 .filter(|waiver| waiver.rule.matches(&finding.rule))
                 .map(|waiver| (waiver.comment, Some(Suppression::Inline { reason: waiver.reason.clone() })));
-            let declared = project.waivers.iter().filter(|waiver| waiver.matches(finding)).map(|waiver| {
+            let declared = project.waivers.matching(finding).map(|waiver| {
                 let suppression = Suppression::Waiver { reason: waiver.reason.to_string() };
                 (waiver.header, (!waiver.has_expired(now)).then_some(suppression))
             });
@@ -102,7 +102,7 @@ impl Review {
         let reaches_missing = |waiver: &Waiver| {
             missing.iter().any(|module| waiver.address.as_ref().is_none_or(|address| address.may_reach_into(module)))
         };
-        let declared = project.waivers.iter().filter(|waiver| waiver.holds_in(environment));
+        let declared = project.waivers.all.iter().filter(|waiver| waiver.holds_in(environment));
         let declared = declared.filter(|waiver| is_partial || reaches_missing(waiver)).map(|waiver| waiver.header);
 
         let mut places: Vec<Span> = missing.iter().flat_map(|module| headers_of(config, module)).collect();
@@ -130,7 +130,7 @@ impl Review {
             ),
             _ => None,
         };
-        let declared = project.waivers.iter().filter_map(|waiver| match waiver.expires {
+        let declared = project.waivers.all.iter().filter_map(|waiver| match waiver.expires {
             Some(day) if waiver.has_expired(now) => Some(
                 Finding::warning(EXPIRED, waiver.header, format!("this waiver expired after {day}"))
                     .help("mend what it covered and remove it, or give it a later date".to_string()),

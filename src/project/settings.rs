@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::pattern::Pattern;
 use super::table::{Table, Text};
-use super::waiver::Waiver;
+use super::waiver::{Waiver, Waivers};
 use super::{Project, environment, waiver};
 use crate::eval::Runtime;
 use crate::files::path;
@@ -51,7 +51,7 @@ impl Project {
         let mut project = Project::from_attributes(top, &path::join(file, ".."))?;
         project.environments = environment::declared(top, &project)?;
         let waivers = body.blocks_of("waiver").map(|block| Waiver::read(top.of(block), block, &project.environments));
-        project.waivers = waivers.collect::<Result<_, _>>()?;
+        project.waivers = Waivers::new(waivers.collect::<Result<_, _>>()?);
         Ok(project)
     }
 

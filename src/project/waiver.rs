@@ -2,12 +2,14 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use time::Date;
 
 use super::Environment;
 use super::pattern::Pattern;
 use super::table::{Table, Text};
 use crate::finding::Finding;
+use crate::order::Sort;
 use crate::packs::catalogue::chapters;
 use crate::source::{Fault, Span, Str};
 use crate::suggest::suggestion;
@@ -24,6 +26,39 @@ pub struct Waiver {
     pub reason: Str,
     /// The last day on which it holds, in UTC.
     pub expires: Option<Date>,
+}
+
+/// A project's waivers, which may be as many as its findings.
+#[derive(Default)]
+pub struct Waivers {
+    /// As written.
+    pub all: Vec<Waiver>,
+    /// Their positions, by what the addresses that they cover start with.
+    by_start: FxHashMap<Str, Vec<usize>>,
+    /// The lengths of those starts.
+    lengths: Vec<usize>,
+}
+
+impl Waivers {
+    pub fn new(all: Vec<Waiver>) -> Waivers {
+        let mut by_start = FxHashMap::<Str, Vec<usize>>::default();
+        for (at, waiver) in all.iter().enumerate() {
+            by_start.entry(waiver.address.as_ref().map_or("", Pattern::start).into()).or_default().push(at);
+        }
+        let mut lengths: Vec<usize> = by_start.keys().map(Str::len).collect();
+        lengths.order();
+        lengths.dedup();
+        Waivers { all, by_start, lengths }
+    }
+
+    /// In the order written.
+    pub fn matching(&self, finding: &Finding) -> impl Iterator<Item = &Waiver> {
+        let address = finding.address.as_deref().unwrap_or_default();
+        let near = self.lengths.iter().filter_map(|&length| self.by_start.get(address.get(..length)?));
+        let mut matching: Vec<usize> = near.flatten().copied().filter(|&at| self.all[at].matches(finding)).collect();
+        matching.order();
+        matching.into_iter().map(|at| &self.all[at])
+    }
 }
 
 impl Waiver {
@@ -53,7 +88,7 @@ impl Waiver {
             || environment.is_some_and(|name| self.environments.iter().any(|pattern| pattern.matches(name)))
     }
 
-    pub fn matches(&self, finding: &Finding) -> bool {
+    fn matches(&self, finding: &Finding) -> bool {
         let covers = |pattern: &Pattern| pattern.covers(finding.address.as_deref().unwrap_or_default());
         self.rule.matches(&finding.rule)
             && self.address.as_ref().is_none_or(covers)
