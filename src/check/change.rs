@@ -58,7 +58,7 @@ impl Change<'_> {
                     engine.policies().any(|policy| policy.kind == kind)
                 });
                 is_matched.set(inventory.entities.iter().any(|it| engine.policies().any(|policy| policy.matches(it))));
-                let own = engine.judge(&inventory, &inventory.entities, holds_secret);
+                let own = engine.judge(&inventory, holds_secret);
                 judgements.extend(own.map_err(|fault| policies.failure(&[fault]))?);
             }
             Ok(judgements)

@@ -41,7 +41,7 @@ impl<'a> Packs<'a> {
             let needs = |kind| engine.policies().any(|policy| policy.kind == kind);
             let mut inventory = Inventory::new(plan, source, is_stale, &needs);
             pack.keep_own_modules(&mut inventory);
-            let judgements = engine.judge(&inventory, &inventory.entities, holds_secret).map_err(|f| vec![f])?;
+            let judgements = engine.judge(&inventory, holds_secret).map_err(|f| vec![f])?;
             let judgements = judgements.into_iter().filter(|judgement| judgement.finding.rule != LINT);
             all.extend(judgements.map(|judgement| pack.as_built_in(judgement)));
         }

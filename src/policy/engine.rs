@@ -151,15 +151,14 @@ impl<'a> Engine<'a> {
         views
     }
 
-    /// Judges some things of an inventory. The error is a limit, or something else that a policy must not get past.
-    pub fn judge(
-        &self,
-        inventory: &Inventory,
-        entities: &[Entity],
-        holds_secret: &dyn Fn(&str) -> bool,
-    ) -> Result<Vec<Judgement>, Fault> {
+    /// Judges everything in an inventory. The error is a limit, or something else that a policy must not get past.
+    pub fn judge(&self, inventory: &Inventory, holds_secret: &dyn Fn(&str) -> bool) -> Result<Vec<Judgement>, Fault> {
+        self.judge_in(&Lookup::new(inventory, holds_secret), &inventory.entities)
+    }
+
+    /// As `judge`, for some things only, with indexes that outlast the call.
+    pub(super) fn judge_in<'l>(&'l self, lookup: &'l Lookup<'l>, entities: &[Entity]) -> Result<Vec<Judgement>, Fault> {
         meter::restart();
-        let lookup = &Lookup::new(inventory, holds_secret);
         let sessions: Vec<Session> = self.parts.iter().map(|part| part.session(lookup, self.now)).collect();
         let (mut dispatches, mut judgements) = (FxHashMap::default(), Vec::new());
         for entity in entities {

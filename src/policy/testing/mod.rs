@@ -10,6 +10,7 @@ use scope::MockScope;
 use super::definition::words;
 use super::grammar::Contents;
 use super::library::{self, POLICY_ENDING};
+use super::lookup::Lookup;
 use super::{Engine, Given, Judgement, LINT, Library, Selection, Surroundings, Unloaded, Verdict};
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
@@ -115,6 +116,7 @@ impl<'a> Runner<'a> {
         let file_inputs = scope.given(scope.body).map_err(|fault| faults.push(fault));
         let (Ok(file_inputs), true) = (file_inputs, faults.is_empty()) else { return Err(Unloaded::Faulty(faults)) };
         let inventory = Inventory::mocked(entities);
+        let lookup = Lookup::new(&inventory, &|_| false);
         self.findings.extend(selections.iter().flat_map(Selection::warnings).cloned());
         self.warn_of_strays(scope.body, selections);
 
@@ -132,7 +134,7 @@ impl<'a> Runner<'a> {
             let own = (!given[0].names().is_empty())
                 .then(|| Engine::new(selections, Surroundings { given: &given, ..self.around }));
             let engine = own.as_ref().unwrap_or(&shared).as_ref().map_err(|faults| Unloaded::Faulty(faults.clone()))?;
-            let judgements = engine.judge(&inventory, &inventory.entities[mock.entities.clone()], &|_| false)?;
+            let judgements = engine.judge_in(&lookup, &inventory.entities[mock.entities.clone()])?;
             let unmet = unmet(mock, expectation, judgements);
             *if unmet.is_empty() { &mut self.score.passed } else { &mut self.score.failed } += 1;
             if !unmet.is_empty() {

@@ -1,5 +1,7 @@
 //! What the names in a test file mean.
 
+use rustc_hash::FxHashMap;
+
 use super::mocks::KINDS;
 use crate::eval::functions::CallError;
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
@@ -15,6 +17,8 @@ pub struct MockScope<'a> {
     pub body: &'a Body,
     /// Each with its `attrs`.
     pub mocks: Vec<(&'a Block, Kind, Lazy)>,
+    /// The places of the mocks, by their last label.
+    by_name: FxHashMap<Str, Vec<usize>>,
     /// The attributes of the `locals` and `inputs` blocks, each with the root that names it.
     named: Vec<(&'static str, &'a Attribute, Lazy)>,
     selections: &'a [Selection],
@@ -30,13 +34,18 @@ impl<'a> MockScope<'a> {
         runtime: &'a Runtime<'a>,
     ) -> MockScope<'a> {
         let kind = |block: &Block| KINDS.into_iter().find(|(word, _)| *word == block.kind.text).map(|(_, kind)| kind);
-        let mocks = body.blocks.iter().filter_map(|block| Some((block, kind(block)?, Lazy::default()))).collect();
+        let mocks: Vec<_> =
+            body.blocks.iter().filter_map(|block| Some((block, kind(block)?, Lazy::default()))).collect();
+        let mut by_name = FxHashMap::<Str, Vec<usize>>::default();
+        for (at, (block, ..)) in mocks.iter().enumerate() {
+            by_name.entry(block.labels.last().map(|name| name.text.clone()).unwrap_or_default()).or_default().push(at);
+        }
         let named = [("local", "locals"), ("input", "inputs")].into_iter().flat_map(|(root, kind)| {
             body.blocks_of(kind)
                 .flat_map(|block| &block.body.attributes)
                 .map(move |attribute| (root, attribute, Lazy::default()))
         });
-        MockScope { body, mocks, named: named.collect(), selections, outer_inputs, runtime }
+        MockScope { body, mocks, by_name, named: named.collect(), selections, outer_inputs, runtime }
     }
 
     pub fn value(&self, expr: &Expr) -> Result<Value, Fault> {
@@ -61,9 +70,10 @@ impl<'a> MockScope<'a> {
         };
         let labels = [ty, reference.attribute(used - 1)];
         let is_named = |block: &Block| block.labels.iter().map(|label| Some(&label.text)).eq(labels);
-        let mut matching = self.mocks.iter().enumerate().filter(|(_, (block, of, _))| *of == kind && is_named(block));
+        let namesakes = labels[1].and_then(|name| self.by_name.get(name)).into_iter().flatten();
+        let mut matching = namesakes.filter(|&&at| self.mocks[at].1 == kind && is_named(self.mocks[at].0));
         let attrs = match (matching.next(), matching.next()) {
-            (Some((index, _)), None) => self.attrs(index)?.unwrap_or_else(|| Value::object([])),
+            (Some(&index), None) => self.attrs(index)?.unwrap_or_else(|| Value::object([])),
             (Some(_), Some(_)) => return Err(Fault::new(reference.span, "several mocks have this name")),
             (None, _) => return Err(Fault::new(reference.span, "there is no such mock in this file")),
         };
