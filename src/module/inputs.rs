@@ -12,7 +12,7 @@ use crate::finding::Finding;
 use crate::host::Kind;
 use crate::secrets::Secrets;
 use crate::source::{Fault, Span, Str, Tier};
-use crate::suggest::{did_you_mean, respelling};
+use crate::suggest::Speller;
 use crate::syntax::{self, Attribute, Expr};
 use crate::value::{Marks, Type, Value};
 
@@ -214,6 +214,7 @@ impl Inputs {
     /// Terraform warns of an undeclared variable in a file, refuses one in `--var`, and ignores the environment's.
     pub fn undeclared(&self, module: &Module) -> Vec<Finding> {
         let undeclared = self.settings.iter().filter(|(name, _)| module.variable(name).is_none() && !module.is_damaged);
+        let speller = Speller::default();
         let findings = undeclared.filter_map(|(name, setting)| {
             let finding = match setting {
                 Setting::Written(attribute) => {
@@ -227,11 +228,7 @@ impl Inputs {
                 ),
                 Setting::Environment(_) | Setting::Planned(_) => return None,
             };
-            Some(
-                finding
-                    .suggest(respelling(name, module.variables().map(|variable| variable.name.as_str())))
-                    .address(format!("var.{name}")),
-            )
+            Some(finding.suggest(speller.respelling(name, module.variable_names())).address(format!("var.{name}")))
         });
         findings.collect()
     }
@@ -244,6 +241,7 @@ impl Inputs {
 
     /// Notes the secrets in every value given, even one that is faulty or that a later one replaces.
     pub fn collect_secrets(&self, module: &Module, runtime: &Runtime, secrets: &mut Secrets) {
+        let (speller, any_secret) = (Speller::default(), module.variables().find(|variable| variable.is_secret()));
         for (name, setting) in &self.settings {
             let value = match setting {
                 Setting::Written(attribute) => Evaluator::new(&Constants, runtime).eval(&attribute.value),
@@ -251,8 +249,9 @@ impl Inputs {
                 Setting::Planned(value) => value.clone(),
             };
             // A misspelt name is reported with its line.
-            let meant = || {
-                module.variable(&did_you_mean(name, module.variables().map(|variable| variable.name.as_str()))?.into())
+            let meant = || match speller.has_given_up() {
+                true => any_secret,
+                false => module.variable(&speller.did_you_mean(name, module.variable_names())?.into()),
             };
             match module.variable(name).or_else(meant) {
                 Some(variable) if variable.is_secret() => secrets.add(&variable.name, &value.marked(variable.marks)),

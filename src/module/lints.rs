@@ -7,7 +7,7 @@ use super::rule;
 use crate::finding::Finding;
 use crate::secrets::is_secret_name;
 use crate::source::{Source, Span, Str};
-use crate::suggest::{did_you_mean, respelling};
+use crate::suggest::Speller;
 use crate::syntax::{Body, Expr, ExprKind};
 use crate::value::{Path, PathStep, Type, Value};
 
@@ -56,7 +56,7 @@ pub fn silent_changes(
 ) {
     // `any` can hide a conversion, as when a list mixes numbers and strings.
     let settled = variable.ty.has_dynamic().then(|| value.convert(&variable.ty).ok()).flatten().map(|value| value.ty());
-    Changes { variable, address, path: Path::default(), findings }.visit(
+    Changes { variable, address, path: Path::default(), speller: Speller::default(), findings }.visit(
         value,
         expr,
         settled.as_ref().unwrap_or(&variable.ty),
@@ -67,6 +67,7 @@ struct Changes<'a> {
     variable: &'a Variable,
     address: &'a str,
     path: Path,
+    speller: Speller,
     findings: &'a mut Vec<Finding>,
 }
 
@@ -108,15 +109,12 @@ impl Changes<'_> {
                 self.part(PathStep::Attribute(name.clone()), part, expr, &field.ty);
             }
             (Some(_), Type::Object(fields)) => {
-                let absent =
-                    || fields.iter().filter(|field| value.get(&field.name).is_none()).map(|field| field.name.as_str());
+                let absent = fields.iter().filter(|field| value.get(&field.name).is_none());
+                let meant = self.speller.respelling(name, absent.map(|field| field.name.as_str()));
                 // A slip for a required attribute is reported as that attribute's absence.
-                if did_you_mean(name, absent())
-                    .and_then(|meant| ty.field(meant))
-                    .is_none_or(|field| field.default.is_some())
-                {
+                if meant.as_ref().and_then(|slip| ty.field(&slip.meant)).is_none_or(|field| field.default.is_some()) {
                     let message = format!("{} has no attribute \"{name}\"; Terraform drops it silently", self.place());
-                    self.warn(Finding::warning(UNKNOWN_ATTRIBUTE, key, message).suggest(respelling(name, absent())));
+                    self.warn(Finding::warning(UNKNOWN_ATTRIBUTE, key, message).suggest(meant));
                 }
             }
             _ => {}

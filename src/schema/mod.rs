@@ -31,6 +31,8 @@ pub enum Subject {
 #[derive(Clone)]
 pub struct Schemas {
     entries: FxHashMap<(Subject, Str), Vec<Rc<Entry>>>,
+    /// The providers of the entries, by what those describe.
+    loaded: Vec<(Subject, Str)>,
     /// The resources that a pack describes, each with its provider and its type.
     described: Vec<(Str, Str, Rc<Block>)>,
 }
@@ -72,7 +74,7 @@ struct Versioned {
 impl Default for Schemas {
     /// The schemas of Terraform's built-in provider.
     fn default() -> Schemas {
-        let mut schemas = Schemas { entries: FxHashMap::default(), described: Vec::new() };
+        let mut schemas = Schemas { entries: FxHashMap::default(), loaded: Vec::new(), described: Vec::new() };
         let added = schemas.add(include_str!("builtin.json").into());
         debug_assert!(added.is_ok());
         schemas
@@ -94,6 +96,7 @@ impl Schemas {
                 (Subject::Ephemeral, schemas.ephemeral_resource_schemas),
             ];
             for (subject, group) in groups {
+                self.loaded.extend((!group.is_empty()).then(|| (subject, provider.clone())));
                 for (name, raw) in group {
                     let start = raw.get().as_ptr().addr() - document.as_ptr().addr();
                     let (provider, document, range) =
@@ -118,6 +121,15 @@ impl Schemas {
         })
     }
 
+    /// Whether the provider's schema is loaded, and has no such type.
+    pub fn lacks(&self, subject: Subject, provider: &str, name: &str) -> bool {
+        self.is_loaded(subject, provider) && self.entry(subject, provider, name).is_none()
+    }
+
+    fn is_loaded(&self, subject: Subject, provider: &str) -> bool {
+        self.loaded.iter().any(|(of, loaded)| *of == subject && loaded.eq_ignore_ascii_case(without_host(provider)))
+    }
+
     fn entry(&self, subject: Subject, provider: &str, name: &str) -> Option<&Rc<Entry>> {
         let candidates = self.entries.get(&(subject, name.into()))?;
         candidates.iter().rfind(|entry| entry.provider.eq_ignore_ascii_case(without_host(provider)))
@@ -133,7 +145,7 @@ impl Schemas {
 
     /// Adds a pack's schema of a resource. The provider's own wins, in all that it can say.
     pub fn describe(&mut self, provider: &str, name: &Str, mut block: Block) {
-        if self.names(Subject::Resource, provider).next().is_some() {
+        if self.is_loaded(Subject::Resource, provider) {
             let Some(own) = self.entry(Subject::Resource, provider, name).and_then(|entry| entry.read()) else {
                 return;
             };

@@ -3,7 +3,7 @@
 use super::{Field, Kind, Marks, Number, Path, PathStep, Type, Value, shared_type, unify};
 use crate::meter;
 use crate::source::Span;
-use crate::suggest::{Respelling, did_you_mean};
+use crate::suggest::{Respelling, Speller};
 
 /// One part of a value that does not meet its constraint.
 #[derive(Clone, Debug)]
@@ -110,6 +110,7 @@ fn resolved(from: &Type, to: &Type) -> Type {
 struct Conversion {
     path: Path,
     mismatches: Vec<Mismatch>,
+    speller: Speller,
 }
 
 impl Conversion {
@@ -204,7 +205,7 @@ impl Conversion {
                 (None, None) if meter::check().is_err() => return self.give_up(value),
                 (None, None) => {
                     let keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key.as_str());
-                    let misspelt = did_you_mean(name, keys.filter(|key| to.field(key).is_none()));
+                    let misspelt = self.speller.did_you_mean(name, keys.filter(|key| to.field(key).is_none()));
                     let help = misspelt.map(|key| format!("is \"{key}\" a misspelling of it?"));
                     let rejected = self.reject(value, format!("lacks the required attribute \"{name}\""), help);
                     if let Some(mismatch) = self.mismatches.last_mut() {

@@ -85,7 +85,9 @@ impl<'a> Spot<'a> {
     fn values_at(&self, key: &str) -> [Vec<&'a Value>; 2] {
         self.values.each_ref().map(|values| {
             let objects = values.iter().flat_map(|&value| value.as_items().unwrap_or(std::slice::from_ref(value)));
-            objects.filter_map(|object| object.get(key)).collect()
+            let parts: Vec<&Value> = objects.filter_map(|object| object.get(key)).collect();
+            // Each of many repeated blocks would look through them all, and most have no mark to find.
+            if parts.iter().any(|part| part.deep_marks().intersects(Marks::SECRET)) { parts } else { Vec::new() }
         })
     }
 }

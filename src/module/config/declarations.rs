@@ -1,5 +1,6 @@
 //! A module's blocks, sorted into the things that they declare.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -12,7 +13,7 @@ use crate::module::rule;
 use crate::schema::Subject;
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{self, Attribute, Block, Body, Expr};
-use crate::value::{Marks, Type, Value};
+use crate::value::{Field, Marks, Type, Value};
 use crate::version::Constraint;
 
 const NAME_RULE: &str = "a name starts with a letter or _, and has only letters, digits, _ and -";
@@ -38,6 +39,7 @@ pub struct Module {
     /// It has files or syntax that only OpenTofu reads.
     pub is_tofu: bool,
     pub findings: Vec<Finding>,
+    pub(super) output_types: OnceCell<Type>,
 }
 
 #[derive(Debug)]
@@ -76,6 +78,23 @@ pub struct Resource {
 pub struct Call {
     pub name: Str,
     pub block: Block,
+    /// The place of each attribute in the block.
+    arguments: FxHashMap<Str, usize>,
+}
+
+impl Call {
+    fn new(name: Str, block: Block) -> Call {
+        let names = block.body.attributes.iter().map(|attribute| attribute.name.text.clone());
+        Call { name, arguments: names.zip(0..).collect(), block }
+    }
+
+    pub fn argument(&self, name: &str) -> Option<&Expr> {
+        self.arguments.get(name).map(|&at| &self.block.body.attributes[at].value)
+    }
+
+    pub fn is_repeated(&self) -> bool {
+        self.argument("count").or(self.argument("for_each")).is_some()
+    }
 }
 
 #[derive(Debug)]
@@ -179,21 +198,31 @@ impl Module {
         self.items.iter().filter_map(|item| if let Item::Variable(variable) = item { Some(variable) } else { None })
     }
 
+    pub fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.variables().map(|variable| variable.name.as_str())
+    }
+
     pub fn outputs(&self) -> impl Iterator<Item = (usize, &Output)> {
         let numbered = self.items.iter().enumerate();
         numbered.filter_map(|(at, item)| if let Item::Output(output) = item { Some((at, output)) } else { None })
+    }
+
+    /// The type of one instance to its caller.
+    pub fn output_types(&self) -> &Type {
+        let field = |(_, output): (_, &Output)| Field::required(output.name.clone(), output.ty.concrete());
+        self.output_types.get_or_init(|| Type::object(self.outputs().map(field)))
     }
 
     pub fn providers(&self) -> impl Iterator<Item = &Provider> {
         self.items.iter().filter_map(|item| if let Item::Provider(provider) = item { Some(provider) } else { None })
     }
 
-    pub(super) fn declaring(mut self, mut blocks: Vec<Block>, overriding: Vec<Block>, runtime: &Runtime) -> Module {
+    pub(super) fn declaring(mut self, blocks: Vec<Block>, overriding: Vec<Block>, runtime: &Runtime) -> Module {
         let mut findings = std::mem::take(&mut self.findings);
         let mut declaring = Declaring { runtime, findings: &mut findings, is_tofu: self.is_tofu };
         declaring.unique_settings(&blocks);
         let (variables, others): (Vec<_>, Vec<_>) = overriding.into_iter().partition(|it| it.kind.text == "variable");
-        others.into_iter().for_each(|block| overrides::apply(&mut blocks, block, declaring.findings));
+        let blocks = overrides::apply(blocks, others, declaring.findings);
         blocks.into_iter().for_each(|block| self.declare(block, &mut declaring));
         variables.into_iter().for_each(|block| self.override_variable(block, &mut declaring));
         if !self.is_damaged {
@@ -204,8 +233,8 @@ impl Module {
 
     fn override_variable(&mut self, block: Block, declaring: &mut Declaring) {
         let key = Key::new(Space::Variable, &block.labels[0].text);
-        let mut merged: Vec<Block> = self.variable(&key.name).map(|base| base.block.clone()).into_iter().collect();
-        overrides::apply(&mut merged, block.clone(), declaring.findings);
+        let base = self.variable(&key.name).map(|base| base.block.clone());
+        let mut merged = overrides::apply(Vec::from_iter(base), vec![block.clone()], declaring.findings);
         if let (Some(merged), Some(Item::Variable(base))) =
             (merged.pop(), self.index.get(&key).map(|at| &mut self.items[*at]))
         {
@@ -228,7 +257,7 @@ impl Module {
             }
             "output" => Item::Output(output(name, block, declaring)),
             "resource" | "data" | "ephemeral" => Item::Resource(resource(block, false)),
-            "module" => Item::Call(Call { name, block }),
+            "module" => Item::Call(Call::new(name, block)),
             "provider" => Item::Provider(provider(name, block, declaring)),
             "check" => {
                 declaring.at_most_one(block.body.blocks_of("data"), "data block in a check");

@@ -6,13 +6,13 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::target::{Place, Use};
-use super::{Config, Item, Key, Module, Resource, Space, Target, is_meta_argument};
+use super::{Call, Config, Item, Key, Module, Resource, Space, Target, is_meta_argument};
 use crate::eval::Reference;
 use crate::finding::Finding;
 use crate::module::rule;
 use crate::schema::{self, Schemas};
 use crate::source::{Fault, Span, Str};
-use crate::suggest::{Respelling, did_you_mean, suggestion};
+use crate::suggest::{Respelling, Speller, suggestion};
 use crate::syntax::Step;
 
 /// An item of the module at one site. It stands for all the instances there. For a call, it is the expansion alone.
@@ -51,7 +51,8 @@ impl Graphs {
 impl Graph {
     pub fn new(config: &Config, schemas: &Schemas) -> Graph {
         let edges = config.sites.iter().map(|site| vec![Vec::new(); site.module.items.len() + 1]).collect();
-        let mut builder = Builder { config, schemas, edges, findings: Vec::new(), latent: FxHashMap::default() };
+        let (findings, latent, speller) = Default::default();
+        let mut builder = Builder { config, schemas, edges, findings, latent, speller };
         let nodes = config
             .sites
             .iter()
@@ -81,7 +82,7 @@ impl Config {
 
     /// The output that a reference to a call reads, if it names one, and how many steps that takes after the call's.
     pub fn named_output(&self, child: usize, reference: Reference) -> Option<(Node, usize)> {
-        let is_repeated = self.call_of(child).is_some_and(|call| call.block.is_repeated());
+        let is_repeated = self.call_of(child).is_some_and(Call::is_repeated);
         let at = if is_repeated { reference.steps.get(1)?.is_literal_index().then_some(2)? } else { 1 };
         let (item, _) = self.sites[child].module.find(&Key::new(Space::Output, reference.attribute(at)?))?;
         Some((Node { site: child, item }, at))
@@ -95,6 +96,7 @@ struct Builder<'a> {
     edges: Vec<Vec<Vec<Node>>>,
     findings: Vec<Finding>,
     latent: FxHashMap<Span, Finding>,
+    speller: Speller,
 }
 
 impl Builder<'_> {
@@ -149,7 +151,11 @@ impl Builder<'_> {
             _ => return Ok(Vec::new()),
         };
         let Some((item, target)) = module.find(&key) else {
-            return if module.is_damaged { Ok(Vec::new()) } else { Err(undeclared(module, &key, reference)) };
+            return if module.is_damaged {
+                Ok(Vec::new())
+            } else {
+                Err(undeclared(module, &key, reference, &self.speller))
+            };
         };
         let rest = Reference { steps: &reference.steps[used..], ..reference };
         let mut nodes = vec![Node { item, ..node }];
@@ -286,16 +292,16 @@ fn cycle(config: &Config, members: &[Node]) -> Finding {
     shown.iter().fold(finding, |finding, node| finding.related(config.item(*node).header(), "part of the circle"))
 }
 
-pub fn undeclared(module: &Module, key: &Key, reference: Reference) -> Fault {
+pub fn undeclared(module: &Module, key: &Key, reference: Reference, speller: &Speller) -> Fault {
     let respelt = match reference.name.as_str() {
         "locals" => Some(Space::Local),
         "vars" | "variable" => Some(Space::Variable),
         "modules" => Some(Space::Call),
         _ => None,
     };
-    let peers: Vec<Key> =
-        module.items.iter().map(Item::key).filter(|peer| peer.space == key.space && peer.kind == key.kind).collect();
-    let near = did_you_mean(&key.name, peers.iter().map(|peer| peer.name.as_str()))
+    let peers = module.index.keys().filter(|peer| peer.space == key.space && peer.kind == key.kind);
+    let near = speller
+        .did_you_mean(&key.name, peers.map(|peer| peer.name.as_str()))
         .map(|name| Key { name: Str::from(name), ..key.clone() });
     let elsewhere =
         [Space::Variable, Space::Local, Space::Data, Space::Resource].map(|space| Key { space, ..key.clone() });

@@ -2,11 +2,13 @@
 
 use serde::Deserialize;
 
+use crate::order::Sort;
 use crate::version::{Constraint, Version};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Manifest {
+    /// In the order of their keys.
     modules: Vec<Installed>,
 }
 
@@ -21,9 +23,16 @@ pub struct Installed {
 }
 
 impl Manifest {
+    /// One that is damaged lists nothing.
+    pub fn parse(bytes: &[u8]) -> Manifest {
+        let mut manifest: Manifest = serde_json::from_slice(bytes).unwrap_or_default();
+        manifest.modules.order_by(|a, b| a.key.cmp(&b.key));
+        manifest
+    }
+
     /// What was installed for a call, unless the call has changed since.
     pub fn find(&self, key: &str, source: &str, constraint: Option<&str>) -> Option<&Installed> {
-        let installed = self.modules.iter().find(|module| module.key == key)?;
+        let installed = &self.modules[self.modules.binary_search_by_key(&key, |module| &module.key).ok()?];
         let wanted = constraint.and_then(Constraint::parse).zip(installed.version.as_deref().and_then(Version::parse));
         let is_current = wanted.is_none_or(|(constraint, version)| constraint.allows(&version));
         (is_current && essence(&installed.source).ends_with(&essence(source))).then_some(installed)

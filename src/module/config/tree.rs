@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::manifest::Manifest;
 use super::{Call, Item, Library, Module, Space, Target, is_meta_argument};
@@ -15,7 +15,7 @@ use crate::module::inputs::Inputs;
 use crate::module::rule;
 use crate::order::Sort;
 use crate::source::{Fault, Str};
-use crate::suggest::{did_you_mean, respelling};
+use crate::suggest::Speller;
 use crate::syntax::{Body, Expr};
 use crate::value::{Type, Value};
 
@@ -59,7 +59,7 @@ impl Config {
     /// Reads the modules below the root, which is in the runtime's folder. `data_folder` is usually `.terraform`.
     pub fn load(root: Rc<Module>, runtime: &Runtime, library: &Library, inputs: &Inputs, data_folder: &str) -> Config {
         let manifest = runtime.files.bytes(&path::join(data_folder, "modules/modules.json"));
-        let manifest = manifest.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+        let manifest = manifest.map(|bytes| Manifest::parse(&bytes)).unwrap_or_default();
         let mut loader = Loader { runtime, library, inputs, manifest, config: Config::of(root) };
         loader.children_of(0, 0);
         runtime.is_tofu.set(loader.config.sites.iter().any(|site| site.module.is_tofu));
@@ -240,21 +240,18 @@ fn may_be_remote(source: &str) -> bool {
 }
 
 fn check_arguments(call: &Call, module: &Module, prefix: &str, may_be_incomplete: bool, findings: &mut Vec<Finding>) {
-    let body = &call.block.body;
-    let unset = || module.variables().filter(|variable| body.attribute(&variable.name).is_none());
-    let mut misspelt = Vec::new();
-    for name in body.attributes.iter().map(|attribute| &attribute.name) {
+    let unset = || module.variables().filter(|variable| call.argument(&variable.name).is_none());
+    let (speller, mut misspelt) = (Speller::default(), FxHashSet::default());
+    for name in call.block.body.attributes.iter().map(|attribute| &attribute.name) {
         if !is_meta_argument("module", &name.text) && module.variable(&name.text).is_none() && !module.is_damaged {
-            let names = || unset().map(|variable| variable.name.as_str());
-            misspelt.extend(did_you_mean(&name.text, names()));
+            let meant = speller.respelling(&name.text, unset().map(|variable| variable.name.as_str()));
+            misspelt.extend(meant.as_ref().map(|slip| slip.meant.clone()));
             let finding =
                 Finding::error(rule::MODULE, name.span, format!("this module has no variable \"{}\"", name.text));
-            findings.push(finding.suggest(respelling(&name.text, names())).address(prefix.trim_end_matches('.')));
+            findings.push(finding.suggest(meant).address(prefix.trim_end_matches('.')));
         }
     }
-    for variable in
-        unset().filter(|v| v.default.is_none() && !misspelt.contains(&v.name.as_str()) && !may_be_incomplete)
-    {
+    for variable in unset().filter(|v| v.default.is_none() && !misspelt.contains(&v.name) && !may_be_incomplete) {
         let finding = Finding::error(
             rule::REQUIRED_VARIABLE,
             call.block.header(),

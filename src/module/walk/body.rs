@@ -12,7 +12,7 @@ use crate::module::config::{is_meta_argument, is_meta_block, iterator_name};
 use crate::module::rule;
 use crate::schema::{self, Nested, Nesting};
 use crate::source::{Fault, Span, Str};
-use crate::suggest::{did_you_mean, respelling};
+use crate::suggest::did_you_mean;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, Name};
 use crate::value::{Marks, Type, Value};
 
@@ -123,7 +123,7 @@ impl Visit<'_> {
                 Fault::new(span, format!("\"{text}\" is a block, not an argument")).help("leave out the =".to_string())
             }
             (None, None) => Fault::new(span, format!("there is no argument \"{text}\" here"))
-                .suggest(respelling(text, schema.names())),
+                .suggest(self.walk.speller.respelling(text, schema.names())),
         };
         self.fault(rule::SCHEMA, fault);
         value
@@ -207,7 +207,7 @@ impl Visit<'_> {
                 .help(format!("write {kind} = ...")),
             (None, None) if schema.is_partial => return None,
             (None, None) => Fault::new(block.header(), format!("there is no block \"{kind}\" here"))
-                .suggest(respelling(kind, schema.names())),
+                .suggest(self.walk.speller.respelling(kind, schema.names())),
         };
         self.fault(rule::SCHEMA, fault);
         None

@@ -33,6 +33,7 @@ use crate::meter;
 use crate::order::Sort;
 use crate::schema::Schemas;
 use crate::source::{Span, Str};
+use crate::suggest::Speller;
 use crate::value::Value;
 use crate::version::{Constraint, Version};
 
@@ -114,6 +115,7 @@ pub struct Evaluation<'a> {
     pub is_reusable: bool,
     phase: Phase,
     log: RefCell<Log>,
+    speller: Speller,
     latent: FxHashMap<Span, Finding>,
     instance_count: Cell<usize>,
     /// No count or for_each has been unknown while planning.
@@ -142,6 +144,7 @@ impl<'a> Evaluation<'a> {
             is_reusable: wants_values(config.root()) && !setup.first_plan && !inputs.has_any_for(config.root()),
             phase: Phase::Validate,
             log: RefCell::new(log),
+            speller: Speller::default(),
             latent: graph.latent.clone(),
             is_whole: Cell::new(true),
             instance_count: Cell::new(0),

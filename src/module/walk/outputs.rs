@@ -9,7 +9,7 @@ use crate::module::config::{Module, Output};
 use crate::module::rule;
 use crate::source::{Fault, Span};
 use crate::syntax::Step;
-use crate::value::{Field, Marks, Type, Value};
+use crate::value::{Marks, Type, Value};
 
 impl Visit<'_> {
     pub fn output(&self, output: &Output) -> Value {
@@ -62,9 +62,8 @@ impl Visit<'_> {
         };
         let (module, instances) = (&config.sites[child].module, &self.walk.modules[child][call.first..]);
         if !self.is_planning() {
-            let outputs = output_types(module);
-            let body = config.call_of(child).map(|call| &call.block.body);
-            let ty = match body.map(|body| (body.attribute("count"), body.attribute("for_each"))) {
+            let outputs = module.output_types().clone();
+            let ty = match config.call_of(child).map(|call| (call.argument("count"), call.argument("for_each"))) {
                 Some((Some(_), _)) => Type::list(outputs),
                 Some((_, Some(_))) => Type::map(outputs),
                 _ => outputs,
@@ -97,14 +96,10 @@ fn whole(call: &CallInstances, module: &Module, instances: &[ModuleInstance]) ->
     };
     let all = call.expansion.assemble(instances[..call.expansion.repetitions.len()].iter().map(outputs));
     // Instances whose outputs all have a type make a list or a map.
-    let ty = match (call.expansion.form, output_types(module)) {
+    let ty = match (call.expansion.form, module.output_types().clone()) {
         (Form::Counted, ty) if !ty.has_dynamic() => Type::list(ty),
         (Form::Keyed, ty) if !ty.has_dynamic() => Type::map(ty),
         _ => return all,
     };
     all.convert(&ty).unwrap_or(all)
-}
-
-fn output_types(module: &Module) -> Type {
-    Type::object(module.outputs().map(|(_, output)| Field::required(output.name.clone(), output.ty.concrete())))
 }

@@ -5,7 +5,7 @@ use super::visit::Visit;
 use super::{BlockInstance, read_back};
 use crate::eval::Reference;
 use crate::finding::Severity;
-use crate::module::config::{Item, Provider, Resource};
+use crate::module::config::{Item, Key, Provider, Resource, Space};
 use crate::module::rule;
 use crate::schema::{self, Subject};
 use crate::source::Fault;
@@ -60,12 +60,13 @@ impl<'a> Visit<'a> {
     pub fn check_alias(&self, expr: &Expr) {
         let Some((name, alias)) = Reference::of(expr).and_then(|it| Some((it.name, it.attribute(0)?))) else { return };
         let (module, call) = (self.module(), self.walk.setup.config.call_of(self.site));
-        let is_present = module.providers().any(|it| it.name == *name && it.alias.as_ref() == Some(alias))
-            || module.required_providers.get(name).is_some_and(|requirement| requirement.has_aliases)
-            || call.is_some_and(|call| call.block.body.attribute("providers").is_some());
+        let is_present =
+            module.find(&Key { space: Space::Provider, kind: name.clone(), name: alias.clone() }).is_some()
+                || module.required_providers.get(name).is_some_and(|requirement| requirement.has_aliases)
+                || call.is_some_and(|call| call.block.body.attribute("providers").is_some());
         // Two local names may stand for one provider.
-        let is_shared = module.providers().any(|it| it.name != *name && it.alias.as_ref() == Some(alias));
-        if self.is_planning() && !is_present && !is_shared && !module.is_damaged {
+        let is_shared = || module.providers().any(|it| it.name != *name && it.alias.as_ref() == Some(alias));
+        if self.is_planning() && !is_present && !is_shared() && !module.is_damaged {
             let message = format!("there is no provider \"{name}\" with the alias \"{alias}\" in this module");
             self.fault(rule::REFERENCE, Fault::new(expr.span, message));
         }
@@ -104,13 +105,15 @@ impl<'a> Visit<'a> {
         let (schemas, kind) = (self.walk.setup.schemas, &resource.key.kind);
         let source = self.module().provider_source(&resource.provider);
         let schema = schemas.find(resource.subject, &source, kind);
-        let names = || schemas.names(resource.subject, &source);
-        if schema.is_none() && !self.is_planning() && names().next().is_some() && names().all(|name| name != kind) {
+        if schema.is_none() && !self.is_planning() && schemas.lacks(resource.subject, &source, kind) {
             let fault = Fault::new(
                 resource.block.labels[0].span,
                 format!("the provider {source} has no {} \"{kind}\"", resource.block.kind.text),
             );
-            self.fault(rule::SCHEMA, fault.suggest(respelling(kind, names())));
+            self.fault(
+                rule::SCHEMA,
+                fault.suggest(self.walk.speller.respelling(kind, schemas.names(resource.subject, &source))),
+            );
         }
         schema
     }

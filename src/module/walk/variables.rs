@@ -9,7 +9,6 @@ use crate::module::inputs::Given;
 use crate::module::{lints, rule};
 use crate::secrets::concealed;
 use crate::source::{Fault, Span};
-use crate::suggest::did_you_mean;
 use crate::syntax::Block;
 use crate::value::{Marks, Mismatch, Type, Value};
 
@@ -80,7 +79,7 @@ impl Visit<'_> {
     fn argument(&self, variable: &Variable) -> Option<Given<'_>> {
         let (config, instance) = (self.walk.setup.config, self.module_instance());
         let (site, item) = config.sites[self.site].parent?;
-        let expr = config.call_of(self.site)?.block.body.expr(&variable.name)?;
+        let expr = config.call_of(self.site)?.argument(&variable.name)?;
         let caller = Visit {
             repetition: instance.repetition.clone(),
             ..Visit::new(self.walk, site, instance.parent, Some(item))
@@ -194,7 +193,7 @@ impl Visit<'_> {
                 .map(|attribute| &attribute.name)
                 .filter(|name| self.module().variable(&name.text).is_none());
             let help = match (
-                did_you_mean(&variable.name, strays.map(|name| name.text.as_str())),
+                self.walk.speller.did_you_mean(&variable.name, strays.map(|name| name.text.as_str())),
                 setup.inputs.files.last(),
             ) {
                 (Some(stray), _) => format!("is \"{stray}\" a misspelling of it?"),

@@ -171,7 +171,7 @@ impl Scope for Visit<'_> {
         let value = match target {
             Target::Item(key) => match self.module().find(&key) {
                 Some((item, _)) => return Ok(self.item_value(item, reference, used)),
-                None => return excused(undeclared(self.module(), &key, reference)),
+                None => return excused(undeclared(self.module(), &key, reference, &self.walk.speller)),
             },
             Target::CountIndex | Target::EachKey => self.repetition.key.clone(),
             Target::EachValue => self.repetition.value.clone(),
