@@ -1,13 +1,14 @@
 //! One run's files and settings, and the driver that evaluates a module on them.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use super::Failure;
 use crate::eval::Runtime;
 use crate::files::{Files, Unread, path};
 use crate::host::Host;
 use crate::inventory::PlanFile;
-use crate::module::config::{Config, Graphs, Library, parse_lock_file};
+use crate::module::config::{Config, Graphs, Library, Module, parse_lock_file};
 use crate::module::inputs::{Argument, Inputs};
 use crate::module::walk::{Evaluation, Setup};
 use crate::packs;
@@ -153,31 +154,9 @@ impl<'h> Workspace<'h> {
         if self.variable("TF_DATA_DIR").is_some() {
             self.files.allow(self.host, &data_folder).await;
         }
+        let (root, inputs) = self.root_and_inputs(environment, plan).await?;
         self.settle(folder, |runtime| {
-            let unread = |path: &str, why| match why {
-                Unread::Pending => Ok(None),
-                why => Err(Failure::unreadable(&self.files.display(path), why)),
-            };
-            let is_bare = environment.interface.is_some()
-                || self.library.module(runtime, folder).is_ok_and(|module| !module.has_files);
-            let read = if is_bare { Inputs::read_named } else { Inputs::read };
-            let mut inputs = match read(runtime, self.host.context().env.iter(), &environment.arguments) {
-                Ok(inputs) => inputs,
-                Err((path, why)) => return unread(&path, why),
-            };
-            // Reading it also fetches it for the rules that look at providers' versions.
-            inputs.findings.extend(parse_lock_file(runtime).1.into_iter().filter(|_| !is_bare));
-            if plan.is_none() && !self.options.first_plan {
-                inputs.supplied_later = [&self.project.supplied_later[..], &environment.supplied_later].concat();
-            }
-            let root = match self.root_module(environment, &inputs, plan, runtime) {
-                Ok(root) => root,
-                Err(why) => return unread(folder, why),
-            };
-            if let Some(plan) = plan {
-                inputs.take_from_plan(&root, &plan.variables, runtime);
-            }
-            let config = Config::load(root, runtime, &self.library, &inputs, &data_folder);
+            let config = Config::load(root.clone(), runtime, &self.library, &inputs, &data_folder);
             if !config.root().has_files {
                 let failure = Failure::new(format!("there are no Terraform files in {}", self.files.display(folder)));
                 return Err(failure.help("name a module's folder; for a variables file, name its module with --module"));
@@ -203,6 +182,43 @@ impl<'h> Workspace<'h> {
             };
             let evaluation = Evaluation::run(setup);
             (!self.files.is_waiting() && runtime.limit_reached().is_none()).then(|| finish(&evaluation)).transpose()
+        })
+        .await
+    }
+
+    /// These are settled first, so that a large variables file is not parsed again for each level of modules.
+    async fn root_and_inputs(
+        &self,
+        environment: &Environment,
+        plan: Option<&PlanFile<'_>>,
+    ) -> Result<(Rc<Module>, Inputs), Failure> {
+        let folder = &environment.folder;
+        self.settle(folder, |runtime| {
+            let unread = |path: &str, why| match why {
+                Unread::Pending => Ok(None),
+                why => Err(Failure::unreadable(&self.files.display(path), why)),
+            };
+            let is_bare = environment.interface.is_some()
+                || self.library.module(runtime, folder).is_ok_and(|module| !module.has_files);
+            // Reading it also fetches it for the rules that look at providers' versions.
+            let (_, lock_findings) = parse_lock_file(runtime);
+            let read = if is_bare { Inputs::read_named } else { Inputs::read };
+            let mut inputs = match read(runtime, self.host.context().env.iter(), &environment.arguments) {
+                Ok(inputs) => inputs,
+                Err((path, why)) => return unread(&path, why),
+            };
+            inputs.findings.extend(lock_findings.into_iter().filter(|_| !is_bare));
+            if plan.is_none() && !self.options.first_plan {
+                inputs.supplied_later = [&self.project.supplied_later[..], &environment.supplied_later].concat();
+            }
+            let root = match self.root_module(environment, &inputs, plan, runtime) {
+                Ok(root) => root,
+                Err(why) => return unread(folder, why),
+            };
+            if let Some(plan) = plan {
+                inputs.take_from_plan(&root, &plan.variables, runtime);
+            }
+            Ok(Some((root, inputs)))
         })
         .await
     }

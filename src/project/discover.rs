@@ -41,13 +41,17 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
     let modules: BTreeMap<&String, Rc<Module>> =
         folders.iter().zip(modules.into_iter().collect::<Result<Vec<_>, _>>()?).collect();
     let called = modules.values().flat_map(|module| local_calls(module)).into_set();
+    let mut uncalled = BTreeMap::<String, Vec<&String>>::new();
+    for folder in folders.iter().filter(|folder| !called.contains(*folder)) {
+        uncalled.entry(path::join(folder, "..")).or_default().push(folder);
+    }
 
     let (mut owned, mut strays) = (BTreeMap::<&String, Vec<VariablesFile>>::new(), Vec::new());
     for path in paths {
         let (body, _) = parse_variables_file(runtime, &path).map_err(|why| unread(&path, why))?;
         let file =
             VariablesFile { path, names: body.attributes.into_iter().map(|attribute| attribute.name.text).into_set() };
-        match owner(&file, &modules, &called) {
+        match owner(&file, &modules, &uncalled) {
             Some(owner) => owned.entry(owner).or_default().push(file),
             None if is_for_backend(top, &file.path) => {}
             None => strays.push(file.path),
@@ -101,10 +105,11 @@ fn local_calls(module: &Module) -> impl Iterator<Item = String> {
 }
 
 /// The module that declares most of what a file sets: the nearest around it, or else the best of those beside it.
+/// `uncalled` has the modules that no other calls, by the folder above each.
 fn owner<'a>(
     file: &VariablesFile,
     modules: &BTreeMap<&'a String, Rc<Module>>,
-    called: &BTreeSet<String>,
+    uncalled: &BTreeMap<String, Vec<&'a String>>,
 ) -> Option<&'a String> {
     let declared = |module: &Module| file.names.iter().filter(|name| module.variable(name).is_some()).count();
     let fits = |module: &Module| module.is_damaged || declared(module) * 2 >= file.names.len();
@@ -117,10 +122,9 @@ fn owner<'a>(
     if above.first().is_some_and(|folder| modules.contains_key(folder)) {
         return None;
     }
-    let is_beside = |folder: &String| above.iter().take(3).any(|near| *near == path::join(folder, ".."));
-    let beside =
-        modules.iter().filter(|(folder, module)| !called.contains(**folder) && fits(module) && is_beside(folder));
-    let mut scored: Vec<_> = beside.map(|(folder, module)| (declared(module), *folder)).collect();
+    let beside = above.iter().take(3).filter_map(|near| uncalled.get(near)).flatten();
+    let beside = beside.map(|folder| (&modules[folder], *folder)).filter(|(module, _)| fits(module));
+    let mut scored: Vec<_> = beside.map(|(module, folder)| (declared(module), folder)).collect();
     scored.order();
     match scored[..] {
         [.., (second, _), (best, _)] if second == best => None,
