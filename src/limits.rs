@@ -6,29 +6,6 @@ use std::fmt;
 
 /// The size of a plan.
 pub const PLAN_BYTES: u64 = 1536 << 20;
-/// About how many bytes one computed value may take when written out.
-pub const VALUE_BYTES: usize = 256 << 20;
-
-/// Elements in one collection that a function builds.
-pub const ELEMENTS: usize = 5_000_000;
-
-/// The width or precision of a number in `format`.
-pub const FORMAT_DIGITS: usize = 1_000_000;
-
-/// Bytes in one compiled regular expression. The result of a larger one is unknown.
-pub const PATTERN_BYTES: usize = 4 << 20;
-
-/// Compiled regular expressions kept for reuse.
-pub const PATTERNS_KEPT: usize = 256;
-
-/// Lines under one fold of a snippet. Places further apart are shown separately.
-pub const FOLDED_LINES: usize = 1000;
-
-/// Names that are compared for "did you mean", in one value, module or walk. Later slips get no suggestion.
-pub const SPELLINGS: usize = 200_000;
-
-/// Syntax faults in one file. Reading stops at the last.
-pub const SYNTAX_FAULTS: usize = 100;
 
 /// The size of one source, variables or data file.
 pub const FILE_BYTES: usize = 64 << 20;
@@ -83,6 +60,9 @@ pub const PATTERN_BYTES: usize = 4 << 20;
 
 /// Compiled regular expressions kept for reuse.
 pub const PATTERNS_KEPT: usize = 256;
+
+/// Names that are compared for "did you mean", in one value, module or walk. Later slips get no suggestion.
+pub const SPELLINGS: usize = 200_000;
 
 /// Syntax faults in one file. Reading stops at the last.
 pub const SYNTAX_FAULTS: usize = 100;

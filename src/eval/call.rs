@@ -23,9 +23,10 @@ impl Evaluator<'_> {
             ("try", choices) if !call.expands => self.first_that_works(choices, span),
             ("can", [only]) if !call.expands => self.can(only),
             ("convert", [value, ty]) => self.convert(value, ty),
-            (name, _) if let Some(function) = functions::find(name) => {
-                self.apply(call, span, |_, given| Ok(function.call(given)?.marked(assumption(given))))
-            }
+            (name, _) if let Some(function) = functions::find(name) => self.apply(call, span, |this, given| {
+                let result = this.runtime.recall.or_compute(span, name, given, || function.call(given))?;
+                Ok(result.marked(assumption(given)))
+            }),
             ("templatefile", _) => self.apply(call, span, |this, given| this.templatefile(given, span)),
             ("templatestring", _) => self.apply(call, span, |this, given| this.templatestring(call, given)),
             (name, _) if file_functions::NAMES.contains(&name) => {

@@ -9,6 +9,7 @@ mod construct;
 mod file_functions;
 pub mod functions;
 mod operators;
+mod recall;
 mod references;
 mod runtime;
 mod template;

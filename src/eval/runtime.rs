@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::recall::Recall;
 use crate::files::Files;
 use crate::limits::{self, Limit};
 use crate::meter;
@@ -26,6 +27,7 @@ pub struct Runtime<'a> {
     pub is_tofu: Cell<bool>,
     /// The calls that asked for a file outside the project.
     pub refused_reads: RefCell<BTreeSet<Span>>,
+    pub recall: Recall,
     pub(super) templates: RefCell<FxHashMap<String, Rc<Template>>>,
     depth: Cell<usize>,
     limit_reached: OnceCell<Fault>,
@@ -41,6 +43,7 @@ impl<'a> Runtime<'a> {
             home: None,
             is_tofu: Cell::new(false),
             refused_reads: RefCell::default(),
+            recall: Recall::default(),
             templates: RefCell::default(),
             depth: Cell::new(0),
             limit_reached: OnceCell::new(),

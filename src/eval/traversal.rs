@@ -1,6 +1,7 @@
 //! Attributes, indexes and splats.
 
 use super::Evaluator;
+use super::recall::Recall;
 use crate::meter;
 use crate::source::{Fault, Span, Str};
 use crate::suggest::respelling;
@@ -22,7 +23,7 @@ impl Evaluator<'_> {
                     let inner;
                     (inner, steps) =
                         steps.split_at(next.filter(|at| steps[*at] == Step::Gather).unwrap_or(steps.len()));
-                    self.runtime.deeper(*span, || self.splat(&value, inner, whole, *span))
+                    self.runtime.deeper(*span, || self.recalled_splat(&value, inner, whole, *span))
                 }
                 Step::Gather => value,
             };
@@ -155,6 +156,19 @@ impl Evaluator<'_> {
             is_absence: value.is_open(),
             ..Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).suggest(meant)
         }
+    }
+
+    /// Each instance of a block may ask for the same, as in `element(aws_subnet.a[*].id, count.index)`.
+    fn recalled_splat(&mut self, source: &Value, steps: &[Step], whole: Span, span: Span) -> Value {
+        let (operands, before) = (std::slice::from_ref(source), self.faults.len());
+        let name = |step: &Step| if let Step::Attribute(name) = step { Some(format!(".{}", name.text)) } else { None };
+        let path: Option<String> = Recall::is_worthwhile(operands).then(|| steps.iter().map(name).collect()).flatten();
+        let Some(path) = path else { return self.splat(source, steps, whole, span) };
+        let recalled = self.runtime.recall.or_compute(span, &path, operands, || {
+            let result = self.splat(source, steps, whole, span);
+            if self.faults.len() == before { Ok(result) } else { Err(result) }
+        });
+        recalled.unwrap_or_else(|faulty| faulty)
     }
 
     fn splat(&mut self, source: &Value, steps: &[Step], whole: Span, span: Span) -> Value {

@@ -6,8 +6,8 @@ use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
 use crate::eval::functions::{
-    A_BOOL, A_NUMBER, A_STRING, ANY, ANYTHING, Arguments, CallError, Function, Outcome, Parameter, STRING, is_match,
-    parse_address, parse_prefix,
+    A_BOOL, A_NUMBER, A_STRING, ANY, ANYTHING, Arguments, CallError, Function, Outcome, Parameter, SEARCHED, STRING,
+    is_match, parse_address, parse_prefix,
 };
 use crate::eval::references;
 use crate::meter;
@@ -23,7 +23,7 @@ const FUNCTIONS: &[Function] = &[
     Function::new("anytrue", &[ANY.with_marks()], A_BOOL, |arguments| decide(arguments, true)),
     Function::new("cidrcontains", &[STRING, STRING], A_BOOL, |a| Ok(range(a, 0)?.contains(&range(a, 1)?).into())),
     Function::new("cidroverlaps", &[STRING, STRING], A_BOOL, overlaps),
-    Function::new("contains", &[ANY, WHATEVER], A_BOOL, contains),
+    Function::new("contains", &[SEARCHED, WHATEVER], A_BOOL, contains),
     Function::new("contains_substring", &[STRING, STRING], A_BOOL, |a| Ok(a.text(0).contains(a.text(1)).into())),
     Function::new("elements", &[], ANYTHING, elements).then_any_number_of(WHATEVER.with_marks()),
     Function::new("isknown", &[WHATEVER.with_marks()], A_BOOL, |a| Ok(a[0].is_wholly_known().into())),
@@ -82,8 +82,8 @@ fn decide(arguments: &Arguments, decisive: bool) -> Outcome {
 }
 
 fn contains(arguments: &Arguments) -> Outcome {
-    let answers = || arguments.items(0).iter().map(|item| (item.resembles(&arguments[1]), item));
-    arguments.sequence(0)?;
+    let items = &arguments.sequence(0)?[arguments[0].where_to_seek(&arguments[1])];
+    let answers = || items.iter().map(|item| (item.resembles(&arguments[1]), item));
     let found = answers().find(|(same, _)| *same == Some(true)).or_else(|| answers().find(|(same, _)| same.is_none()));
     Ok(found.map_or(false.into(), |(same, item)| Value::from(same).at(item.origin.nearer(arguments[1].origin))))
 }

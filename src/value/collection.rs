@@ -1,6 +1,7 @@
 //! Lists, sets, tuples, maps and objects: how to build them and how to look inside.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Field, Kind, Marks, Size, Type, Value, normalize, set_order};
@@ -39,11 +40,35 @@ pub struct Items {
     /// Set from the start for a list or set. A tuple works it out when asked.
     ty: OnceCell<Type>,
     summary: Summary,
+    searches: Cell<u8>,
+    /// The positions in the order of their text, once it has been searched often.
+    index: OnceCell<Box<[usize]>>,
 }
 
 impl Items {
     fn new(values: Vec<Value>, ty: OnceCell<Type>) -> Rc<Items> {
-        Rc::new(Items { summary: Summary::of(values.iter(), &ty), values, ty })
+        Rc::new(Items {
+            summary: Summary::of(values.iter(), &ty),
+            values,
+            ty,
+            searches: Cell::new(0),
+            index: OnceCell::new(),
+        })
+    }
+
+    fn index(&self) -> Option<&[usize]> {
+        /// Sorting costs about as much as this many searches, and pays only for more elements than this.
+        const OFTEN: u8 = 16;
+        if self.values.len() <= OFTEN.into() || self.summary.has_unknown {
+            return None;
+        }
+        self.searches.update(|searches| searches.saturating_add(1));
+        let sorted = || {
+            let mut positions: Box<[usize]> = (0..self.values.len()).collect();
+            positions.order_by_key(|&at| self.values[at].as_str());
+            positions
+        };
+        (self.searches.get() > OFTEN).then(|| &**self.index.get_or_init(sorted))
     }
 
     pub(super) fn ty(&self) -> Type {
@@ -139,6 +164,14 @@ impl Value {
             Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => Some(&items.values),
             _ => None,
         }
+    }
+
+    /// The positions that a search for the first element equal to a value need look at.
+    pub fn where_to_seek(&self, wanted: &Value) -> Range<usize> {
+        let (Kind::List(items) | Kind::Set(items) | Kind::Tuple(items)) = &self.kind else { return 0..0 };
+        let Some(index) = wanted.as_str().and_then(|_| items.index()) else { return 0..items.values.len() };
+        let nearest = index.get(index.partition_point(|&at| items.values[at].as_str() < wanted.as_str()));
+        nearest.map_or(0..0, |&at| at..at + 1)
     }
 
     /// The entries of a known map or object, in key order, with their own marks only.

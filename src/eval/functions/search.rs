@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::graphemes::graphemes;
 use super::{
     A_BOOL, A_NUMBER, ANY, ANYTHING, Arguments, CallError, Function, LIST, NUMBER, Outcome, Parameter, Returns,
-    awaiting,
+    SEARCHED, awaiting,
 };
 use crate::meter;
 use crate::value::{Bounds, Marks, Number, Type, Value, unify};
@@ -18,9 +18,9 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("anytrue", &[BOOLS], A_BOOL, anytrue),
     Function::new("coalesce", &[], ANYTHING, coalesce).then_any_number_of(CANDIDATE),
     Function::new("coalescelist", &[], ANYTHING, coalescelist).then_any_number_of(CANDIDATE),
-    Function::new("contains", &[ANY, ANY], A_BOOL, contains),
+    Function::new("contains", &[SEARCHED, ANY], A_BOOL, contains),
     Function::new("element", &[ANY.with_marks(), NUMBER], Returns::Depending(element_type), element).may_return_null(),
-    Function::new("index", &[ANY, ANY], A_NUMBER, index),
+    Function::new("index", &[SEARCHED, ANY], A_NUMBER, index),
     Function::new("length", &[ANY.or_unknown().or_untyped().with_marks()], A_NUMBER, length),
     Function::new("matchkeys", &[LIST, LIST, LIST], Returns::Depending(matchkeys_type), matchkeys),
     Function::new("one", &[ANY], Returns::Depending(one_type), one).may_return_null(),
@@ -56,7 +56,7 @@ fn coalescelist(args: &Arguments) -> Outcome {
 
 fn contains(args: &Arguments) -> Outcome {
     let mut undecided = None;
-    for item in args.sequence(0)? {
+    for item in &args.sequence(0)?[args[0].where_to_seek(&args[1])] {
         match args[1].equals(item) {
             Some(true) => return Ok(true.into()),
             Some(false) => {}
@@ -74,7 +74,8 @@ fn first_match(items: &[Value], value: &Value) -> Option<(usize, bool)> {
 
 fn index(args: &Arguments) -> Outcome {
     args.ordered_type(0)?;
-    match first_match(args.items(0), &args[1]) {
+    let range = args[0].where_to_seek(&args[1]);
+    match first_match(&args.items(0)[range.clone()], &args[1]).map(|(at, is_certain)| (range.start + at, is_certain)) {
         Some((at, true)) => Ok(at.into()),
         Some((at, false)) => Ok(Value::unknown(Type::Number).at(args.items(0)[at].origin)),
         None => Err(CallError::argument(1, "the list does not hold this value")),

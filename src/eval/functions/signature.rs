@@ -66,16 +66,26 @@ pub struct Parameter {
     takes_unknown: bool,
     takes_untyped: bool,
     keeps_marks: bool,
+    /// The body may look at few of its elements, and counts its own steps.
+    is_searched: bool,
 }
 
 pub const ANY: Parameter = Parameter::of(|| Type::Dynamic);
+pub const SEARCHED: Parameter = Parameter { is_searched: true, ..ANY };
 pub const LIST: Parameter = Parameter::of(|| Type::list(Type::Dynamic));
 pub const NUMBER: Parameter = Parameter::of(|| Type::Number);
 pub const STRING: Parameter = Parameter::of(|| Type::String);
 
 impl Parameter {
     pub const fn of(ty: fn() -> Type) -> Parameter {
-        Parameter { ty, takes_null: false, takes_unknown: false, takes_untyped: false, keeps_marks: false }
+        Parameter {
+            ty,
+            takes_null: false,
+            takes_unknown: false,
+            takes_untyped: false,
+            keeps_marks: false,
+            is_searched: false,
+        }
     }
 
     pub const fn or_null(self) -> Parameter {
@@ -159,7 +169,7 @@ impl Function {
             waits |= !value.is_known() && !parameter.takes_unknown;
             meter::spend(value.as_str().map_or(0, |text| text.len() / 4));
             if !parameter.keeps_marks {
-                meter::spend(value.as_items().map_or(0, |items| items.len() / 4));
+                meter::spend(value.as_items().filter(|_| !parameter.is_searched).map_or(0, |items| items.len() / 4));
                 marks |= value.deep_marks();
                 *value = value.without(Marks::SECRET);
             }

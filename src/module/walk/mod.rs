@@ -149,10 +149,15 @@ impl<'a> Evaluation<'a> {
             is_whole: Cell::new(true),
             instance_count: Cell::new(0),
         };
+        let was_waiting = setup.runtime.files.is_waiting();
         for phase in [Phase::Validate, Phase::Plan] {
             evaluation.start(phase);
             graph.order.iter().for_each(|node| evaluation.visit(*node));
             evaluation.missing_calls = graph.order.iter().flat_map(|node| evaluation.missing_call(*node)).collect();
+            // It will all be run again once the file is there.
+            if setup.runtime.files.is_waiting() && !was_waiting {
+                return evaluation;
+            }
         }
         if setup.runtime.affords(0, Span::NONE) {
             evaluation.check_statements();
@@ -214,6 +219,7 @@ impl<'a> Evaluation<'a> {
     }
 
     fn visit(&mut self, node: Node) {
+        self.setup.runtime.recall.forget();
         for instance in 0..self.modules[node.site].len() {
             if !self.setup.runtime.affords(meter::EXPRESSION, self.setup.config.item(node).header()) {
                 return;

@@ -110,7 +110,10 @@ impl Visit<'_> {
         {
             self.advise(variable, given).into_iter().for_each(report);
         }
-        match (given.value.convert_all(&variable.ty), &variable.default) {
+        // Each instance of a module may be given the same large map.
+        let (recall, operands) = (&self.walk.setup.runtime.recall, std::slice::from_ref(&given.value));
+        let convert = || given.value.convert_all(&variable.ty);
+        match (recall.or_compute(variable.block.header(), &variable.name, operands, convert), &variable.default) {
             (Ok(value), _) if variable.nullable || !value.is_null() => return Some(value),
             (Ok(_), Some(default)) => return Some(default.clone()),
             (Ok(value), None) => {
