@@ -14,10 +14,10 @@ pub use block::{Attribute, Block, Nested, Nesting};
 pub use relation::{Demand, Relation};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use crate::order::Gather;
 use crate::source::Str;
+use crate::value::json::{Raw, Reader};
 
 /// What a schema describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,10 +60,10 @@ struct Document<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct ProviderSchemas<'a> {
-    provider: Option<&'a RawValue>,
-    resource_schemas: BTreeMap<Str, &'a RawValue>,
-    data_source_schemas: BTreeMap<Str, &'a RawValue>,
-    ephemeral_resource_schemas: BTreeMap<Str, &'a RawValue>,
+    provider: Option<Raw<'a>>,
+    resource_schemas: BTreeMap<Str, Raw<'a>>,
+    data_source_schemas: BTreeMap<Str, Raw<'a>>,
+    ephemeral_resource_schemas: BTreeMap<Str, Raw<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -84,8 +84,9 @@ impl Default for Schemas {
 impl Schemas {
     pub fn add(&mut self, text: String) -> Result<(), &'static str> {
         let document = Rc::new(text);
-        let parsed: Document = serde_json::from_str(&document)
-            .map_err(|_| "this is not what `terraform providers schema -json` prints")?;
+        let mut reader = Reader::new(&document);
+        let parsed = reader.read::<Document>().filter(|_| document[reader.offset..].trim().is_empty());
+        let parsed = parsed.ok_or("this is not what `terraform providers schema -json` prints")?;
         for (source, schemas) in parsed.provider_schemas {
             let provider = Str::from(without_host(&source));
             let own = schemas.provider.map(|raw| (Str::from(provider.rsplit('/').next().unwrap_or_default()), raw));
@@ -98,9 +99,9 @@ impl Schemas {
             for (subject, group) in groups {
                 self.loaded.extend((!group.is_empty()).then(|| (subject, provider.clone())));
                 for (name, raw) in group {
-                    let start = raw.get().as_ptr().addr() - document.as_ptr().addr();
+                    let start = raw.text().as_ptr().addr() - document.as_ptr().addr();
                     let (provider, document, range) =
-                        (provider.clone(), document.clone(), start..start + raw.get().len());
+                        (provider.clone(), document.clone(), start..start + raw.text().len());
                     self.entries.entry((subject, name)).or_default().push(Rc::new(Entry {
                         provider,
                         document,
