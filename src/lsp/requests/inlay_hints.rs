@@ -1,6 +1,7 @@
 //! `textDocument/inlayHint`: the values of variables and locals, and the numbers of instances.
 
 use gen_lsp_types::{InlayHint, Label};
+use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use crate::eval::Reference;
@@ -24,10 +25,12 @@ pub fn answer(analysis: &Analysis, visible: Span) -> Option<Json> {
         let item = analysis.item_named_by(Reference::of(expr).filter(|reference| reference.steps.len() == 1)?)?;
         matches!(item, Item::Variable(_) | Item::Local(_)).then_some((expr.span, item))
     });
+    let mut labels = FxHashMap::default();
+    let mut value = |item: &Item| labels.entry(item.header()).or_insert_with(|| value(analysis, item)).clone();
     let hints = declarations.chain(uses).filter(|(after, _)| is_visible(after)).filter_map(|(after, item)| {
         let (end, label) = match item {
-            Item::Local(local) if item.header() == after => (local.value.span, value(analysis, item)?),
-            Item::Variable(_) | Item::Local(_) => (after, value(analysis, item)?),
+            Item::Local(local) if item.header() == after => (local.value.span, value(item)?),
+            Item::Variable(_) | Item::Local(_) => (after, value(item)?),
             _ => (after, analysis.instances(item)?),
         };
         Some(InlayHint {
