@@ -101,3 +101,34 @@ test("of the waivers that cover a finding, the first gives the reason and all ar
     addresses.slice(0, 3),
   );
 });
+
+test("resources that ask for the same large group get their own", async () => {
+  const cwd = folderWith({
+    "main.tf": `resource "a_net" "n" {
+  count = 2
+}
+resource "a_host" "h" {
+  count = 50
+  net   = a_net.n[count.index < 30 ? 0 : 1].id
+  zone  = count.index < 48 ? "a" : "b"
+}
+`,
+    "p.policy.hcl": `resource_policy "a_host" "p" {
+  enforce {
+    condition = attrs.zone == ""
+    error_message = join(" ", [
+      length(getresources("a_host", { net = attrs.net })),
+      length(getresources("a_host", { net = attrs.net, zone = "a" })),
+      length(getresources("a_host")),
+      length(getinstances("a_net")),
+    ])
+  }
+}
+`,
+  });
+  const { findings } = await check(["--policy", "p.policy.hcl"], { cwd });
+  assert.deepEqual(
+    findings.map(({ message }) => message),
+    times(50, (at) => (at < 30 ? "30 30 50 2" : "20 18 50 2")),
+  );
+});

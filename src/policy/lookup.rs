@@ -22,9 +22,18 @@ pub struct Lookup<'a> {
 struct Candidates {
     /// Each one's place in the inventory, and its attributes once it has matched.
     entities: Vec<(usize, OnceCell<Value>)>,
+    /// All the positions in `entities`.
+    rows: Vec<usize>,
     columns: RefCell<FxHashMap<Str, Rc<Column>>>,
-    all: OnceCell<Value>,
+    /// The answers that took long, by the first row that they looked at. Many resources may ask the same.
+    kept: RefCell<FxHashMap<usize, Vec<(Filter, Matches)>>>,
+    instances: OnceCell<Value>,
 }
+
+type Filter = Vec<(Str, Value)>;
+
+/// An answer is kept if it took at least this many rows.
+const MANY: usize = 16;
 
 /// One attribute of every candidate, and who has which value.
 #[derive(Default)]
@@ -44,10 +53,12 @@ struct Column {
     has_absence: bool,
 }
 
+#[derive(Clone)]
 pub struct Matches {
     /// Unknown if there may be more than the certain ones.
     pub list: Value,
-    pub certain: Vec<Value>,
+    /// A tuple.
+    pub certain: Value,
     /// A comparison that could not be made.
     pub doubt: Option<String>,
 }
@@ -62,24 +73,44 @@ impl<'a> Lookup<'a> {
         let mut marks = if self.inventory.is_partial { Marks::ASSUMED } else { Marks::empty() };
         let none = Candidates::default();
         let candidates = self.by_type().get(&(kind, ty.into())).unwrap_or(&none);
-        if let Some(all) = candidates.all.get().filter(|_| filter.is_empty()) {
-            return Matches { list: all.clone(), certain: Vec::new(), doubt: None };
-        }
         let filter: &Vec<_> =
             &filter.iter().map(|(key, value)| (key.clone(), self.inventory.join_key(value))).collect();
         let columns: Vec<_> = filter.iter().map(|(key, _)| self.column(candidates, key)).collect();
         if columns.iter().any(|column| column.has_absence) {
             marks |= Marks::ASSUMED;
         }
-        let everyone: Vec<usize> =
-            if filter.is_empty() { (0..candidates.entities.len()).collect() } else { Vec::new() };
+        marks |= filter.iter().fold(Marks::empty(), |all, (_, wanted)| all | wanted.deep_marks()) & Marks::DOUBT;
         let choices = columns.iter().zip(filter).map(|(column, (_, wanted))| column.choices(wanted));
         let (likely, possible) = choices
             .min_by_key(|(likely, possible)| likely.len() + possible.iter().map(|rows| rows.len()).sum::<usize>())
-            .unwrap_or((&everyone, [&[]; 4]));
+            .unwrap_or((&candidates.rows, [&[]; 4]));
 
+        let key = likely.first().copied().filter(|_| likely.len() >= MANY);
+        let kept = key.and_then(|key| {
+            candidates.kept.borrow().get(&key)?.iter().find(|(asked, _)| asked == filter).map(|(_, it)| it.clone())
+        });
+        let found = kept.unwrap_or_else(|| {
+            let possible = possible.into_iter().flatten().map(|row| (*row, false));
+            let mut rows = likely.iter().map(|row| (*row, true)).chain(possible);
+            let found = self.compare(candidates, &mut rows, &columns, filter);
+            // A filter with an unknown in it may not even equal itself, and so would never be found.
+            if let Some(key) = key.filter(|_| filter.iter().all(|(_, wanted)| wanted.equals(wanted) == Some(true))) {
+                candidates.kept.borrow_mut().entry(key).or_default().push((filter.clone(), found.clone()));
+            }
+            found
+        });
+        Matches { list: found.list.marked(marks), ..found }
+    }
+
+    /// Each row comes with whether it may be certain to match.
+    fn compare(
+        &self,
+        candidates: &Candidates,
+        rows: &mut dyn Iterator<Item = (usize, bool)>,
+        columns: &[Rc<Column>],
+        filter: &[(Str, Value)],
+    ) -> Matches {
         let (mut certain, mut doubt) = (Vec::new(), None);
-        let rows = likely.iter().map(|row| (*row, true)).chain(possible.into_iter().flatten().map(|row| (*row, false)));
         for (row, is_likely) in rows {
             // One doubt is enough to leave the result open, and looking on would make a join quadratic.
             if !is_likely && doubt.is_some() || meter::afford(meter::EXPRESSION).is_err() {
@@ -105,27 +136,24 @@ impl<'a> Lookup<'a> {
                 ),
             }
         }
-        let list = Value::tuple(certain.iter().cloned());
-        let list = if doubt.is_some() { Value::list_starting_with(list, certain.len()) } else { list }
-            .marked(filter.iter().fold(marks, |all, (_, wanted)| all | wanted.deep_marks() & Marks::DOUBT));
-        if filter.is_empty() && kind == Kind::Resource && doubt.is_none() {
-            candidates.all.get_or_init(|| list.clone());
-        }
+        let (count, certain) = (certain.len(), Value::tuple(certain));
+        let list = if doubt.is_some() { Value::list_starting_with(certain.clone(), count) } else { certain.clone() };
         Matches { list, certain, doubt }
     }
 
     /// The resources of a type that are certain to exist, each with its address and its provider's configuration.
     pub fn instances(&self, ty: &str) -> Value {
-        let candidates = self.by_type().get(&(Kind::Resource, ty.into())).into_iter().flat_map(|all| &all.entities);
-        let entities = candidates.map(|(index, _)| &self.inventory.entities[*index]);
+        let Some(candidates) = self.by_type().get(&(Kind::Resource, ty.into())) else { return Value::tuple([]) };
+        let entities = candidates.entities.iter().map(|(index, _)| &self.inventory.entities[*index]);
         let entities = entities.take_while(|_| meter::check().is_ok());
-        Value::tuple(entities.filter(|entity| !entity.is_unexpanded && entity.caveat.is_none()).map(|entity| {
+        let instances = entities.filter(|entity| !entity.is_unexpanded && entity.caveat.is_none()).map(|entity| {
             Value::object([
                 ("address".into(), Value::string(&*entity.address)),
                 ("provider".into(), self.inventory.provider_configuration(entity)),
                 ("attrs".into(), conceal("", &self.inventory.attrs(entity, &Wanted::All), self.holds_secret)),
             ])
-        }))
+        });
+        candidates.instances.get_or_init(|| Value::tuple(instances)).clone()
     }
 
     fn by_type(&self) -> &FxHashMap<(Kind, Str), Candidates> {
@@ -138,11 +166,9 @@ impl<'a> Lookup<'a> {
                 .enumerate()
                 .filter(|(_, entity)| entity.operations != Operations::DELETE);
             for (index, entity) in lasting.filter(|(_, entity)| matches!(entity.kind, Kind::Resource | Kind::Data)) {
-                by_type
-                    .entry((entity.kind, Str::new(&entity.label)))
-                    .or_default()
-                    .entities
-                    .push((index, OnceCell::new()));
+                let candidates = by_type.entry((entity.kind, Str::new(&entity.label))).or_default();
+                candidates.rows.push(candidates.entities.len());
+                candidates.entities.push((index, OnceCell::new()));
             }
             by_type
         })

@@ -146,7 +146,7 @@ impl Session<'_> {
             .ok_or_else(|| CallError::argument(1, "the attributes to match must be an object"))?;
         let found = self.lookup.find(kind, ty, entries);
         let doubt = found.doubt.inspect(|doubt| note(doubt.clone()));
-        match (kind, &found.certain[..], self.lookup.inventory.is_mocked) {
+        match (kind, found.certain.as_items().unwrap_or_default(), self.lookup.inventory.is_mocked) {
             (Kind::Resource, ..) => Ok(found.list),
             (_, [_, _, ..], true) => Err(CallError::new("several data mocks match")),
             (_, [first, others @ ..], _) if others.iter().all(|other| other == first) => Ok(once_read(first)),
