@@ -81,3 +81,13 @@ test("the Node host describes files and folders", async () => {
   });
   assert.throws(() => host.readFile(`${folder}/missing`), { code: "ENOENT" });
 });
+
+test("a plan is read once", async () => {
+  const { status, stdout } = await runScript(
+    `const { readFile } = NodeHost.prototype;
+    NodeHost.prototype.readFile = (path) => (console.log("reading " + path), readFile(path));
+    main(["check", "examples/rke2/plan.json"]);`,
+  );
+  assert.equal(status, 0);
+  assert.equal(stdout.match(/^reading .*plan\.json$/gm).length, 1);
+});

@@ -6,6 +6,7 @@ use super::policies::Policies;
 use super::{Environment, Failure, Subject, Workspace};
 use crate::files::path;
 use crate::finding::Finding;
+use crate::host::Kind;
 use crate::module::inputs::{Argument, Inputs};
 use crate::project::{FILE_NAME, is_automatic};
 use crate::report::Report;
@@ -39,6 +40,10 @@ impl Workspace<'_> {
         let is_declared = !self.project.environments.is_empty();
         let whole = paths.is_empty().then_some(if is_declared { &self.project.folder } else { &self.files.cwd });
         for top in paths.iter().chain(whole).filter(|written| *written != "-").map(|written| self.locate(written)) {
+            // A survey would read a plan a second time, only to find that it is no folder.
+            if !self.host.inspect(&top).await.is_ok_and(|found| found.kind == Kind::Directory) {
+                continue;
+            }
             let is_own = !(is_declared && top == self.project.folder) && self.is_module(&top).await;
             let module = self.named_module().or(is_own.then(|| top.clone()));
             let survey = self.survey(&top).await?;
