@@ -140,7 +140,13 @@ for (const [name, args, refusals = {}] of KINDS) {
 
 test("the clean project's result rests on every one of its files", async () => {
   const { findings, summary } = await report(["check"], PROJECT);
-  const rules = ["policy/input", "policy/locked", "terraform/schema", "terraform/undeclared-variable"];
+  const rules = [
+    "lint/unchecked-file",
+    "policy/input",
+    "policy/locked",
+    "terraform/schema",
+    "terraform/undeclared-variable",
+  ];
   assert.deepEqual(findings.map(({ rule }) => rule).sort(), rules);
   assert.equal(summary.baselined, 1);
 });
