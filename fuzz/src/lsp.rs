@@ -64,19 +64,18 @@ struct Editor {
 
 fuzz_target!(|input: &[u8]| {
     let (head, files) = unpack(input);
-    let document = |(name, text): &(String, &[u8])| (format!("file://{FOLDER}/{name}"), lossy(text));
-    // One file has one URI, so that its text here is its text in the server.
-    let is_plain = |name: &str| {
-        name.split('/').all(|part| !part.trim_matches('.').is_empty()) && !name.contains(['%', '\\', '?', '#'])
-    };
-    let saved: Vec<_> = files.iter().filter(|(name, _)| is_plain(name)).map(document).collect();
+    let host = MemoryHost::new(FOLDER, files);
+    // Other names would need escapes in a URI.
+    let is_plain = |path: &str| path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte));
+    let documents = host.files.borrow().clone().into_iter().filter(|(path, _)| is_plain(path));
+    let saved: Vec<_> = documents.map(|(path, text)| (format!("file://{path}"), lossy(&text))).collect();
     if saved.is_empty() {
         return;
     }
     let (server, open, uri, diagnostics) = Default::default();
-    let mut editor = Editor { host: MemoryHost::new(FOLDER, files), server, saved, open, uri, diagnostics };
+    let mut editor = Editor { host, server, saved, open, uri, diagnostics };
     editor.ask("initialize", json!({ "rootUri": format!("file://{FOLDER}"), "capabilities": {} }));
-    editor.take(Step::Open { file: 0 });
+    editor.take(Step::Open { file: input.len() as u8 });
     let mut head = Unstructured::new(head);
     let steps = std::iter::from_fn(|| (!head.is_empty()).then(|| head.arbitrary().ok())?);
     steps.take(STEPS).for_each(|step| editor.take(step));
@@ -105,14 +104,13 @@ impl Editor {
             Step::Open { file } => {
                 let (uri, text) = pick(&self.saved, file).clone();
                 let item = json!({ "uri": uri, "languageId": "terraform", "version": 0, "text": text });
-                self.open.insert(uri.clone(), text);
-                self.uri = uri;
+                self.uri = uri.clone();
+                self.take(Step::Close);
+                self.open.insert(uri, text);
                 self.tell("didOpen", json!({ "textDocument": item }));
             }
-            Step::Close => {
-                self.open.remove(&self.uri);
-                self.tell("didClose", json!({ "textDocument": document }));
-            }
+            Step::Close if self.open.remove(&self.uri).is_none() => {}
+            Step::Close => self.tell("didClose", json!({ "textDocument": document })),
             Step::Save => self.tell("didSave", json!({ "textDocument": document })),
         }
     }
