@@ -178,7 +178,8 @@ impl Editor {
         if json["start"]["line"].is_number() {
             let [start, end] = ["start", "end"].map(|end| coordinates(&json[end]));
             assert!(start <= end, "{json} runs backwards");
-            let line = self.open.get(uri).map(|text| text.split('\n').nth(end.0).map(|it| it.encode_utf16().count()));
+            let line =
+                self.open.get(uri).map(|text| unix(text).split('\n').nth(end.0).map(|it| it.encode_utf16().count()));
             assert!(line.is_none_or(|length| length >= Some(end.1)), "{json} is outside {uri}");
         }
         json.as_array().into_iter().flatten().for_each(|item| self.check_ranges(item, uri));
@@ -202,7 +203,13 @@ fn coordinates(position: &Json) -> (usize, usize) {
     ["line", "character"].map(|key| position[key].as_u64().expect("a position has numbers") as usize).into()
 }
 
+/// The text with each line's end as one `\n`.
+fn unix(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 fn end_of(text: &str) -> Json {
+    let text = unix(text);
     let last = text.rsplit('\n').next().unwrap_or("");
     json!({ "line": text.matches('\n').count(), "character": last.encode_utf16().count() })
 }
@@ -211,9 +218,12 @@ fn end_of(text: &str) -> Json {
 fn index(text: &str, position: &Json) -> usize {
     let (wanted, mut here) = (coordinates(position), (0, 0));
     for (at, character) in text.char_indices() {
-        let ends_line = character == '\n' || text[at..].starts_with("\r\n");
-        let next = if character == '\n' { (here.0 + 1, 0) } else { (here.0, here.1 + character.len_utf16()) };
-        if next > wanted || ends_line && here.0 == wanted.0 {
+        let next = match character {
+            '\n' if text[..at].ends_with('\r') => continue,
+            '\r' | '\n' => (here.0 + 1, 0),
+            _ => (here.0, here.1 + character.len_utf16()),
+        };
+        if next > wanted {
             return at;
         }
         here = next;
