@@ -25,7 +25,7 @@ pub fn findings(block: &Block, is_first_plan: bool) -> Vec<Finding> {
     let strangers = types.filter(|name| block.kind.text == "resource" && !PROVISIONERS.contains(&name.text.as_str()));
     findings.extend(strangers.map(|name| {
         finding(name.span, "Terraform's provisioners are file, local-exec and remote-exec")
-            .suggest(respelling(&name.text, PROVISIONERS.into_iter()))
+            .suggest(respelling(&name.text, PROVISIONERS))
     }));
     findings
 }
