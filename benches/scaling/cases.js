@@ -58,6 +58,7 @@ export const CASES = {
   "Source, blocks of each kind": onSource(longModule, passes, { size: 5000 }),
   "Source, keys in a tfvars map": onSource(input.largeMap, () => ["A port is positive."], { size: 100_000 }),
   "Source, instances in 50 levels of modules": onSource(input.deepModules, passes),
+  "Source, instances that look each other up": onSource(input.lookups, passes),
   "Source, types in a schema": onSource(
     (n) => ({ ...longModule(n), ...input.schema(n), "tfgate.hcl": 'version = 1\nschemas = ["schema.json"]\n' }),
     fails,

@@ -102,6 +102,24 @@ ${level < 49 ? call(level) : ""}`,
   };
 }
 
+/** Each instance looks something up in a collection that is as large as their number. */
+export const lookups = (n) => ({
+  "main.tf": `variable "zones" {
+  type = map(string)
+}
+resource "example_net" "all" {
+  count = length(var.zones)
+  name  = keys(var.zones)[count.index]
+}
+resource "example_host" "all" {
+  count = length(var.zones)
+  net   = element(example_net.all[*].id, count.index)
+  known = contains(values(var.zones), "zone \${count.index}")
+}
+`,
+  "terraform.tfvars": `zones = {\n${lines(n / 2, (i) => `  z${i} = "zone ${i}"`)}}\n`,
+});
+
 /** So many variables, locals, resources and outputs. */
 export const longModule = (n) => ({
   "main.tf": lines(
