@@ -7,8 +7,9 @@ use super::{Setting, printable_json};
 use crate::finding::Severity;
 
 pub fn render(report: &Redacted, setting: &Setting) -> String {
-    let issues = report.findings.iter().map(|finding| issue(finding, report, setting));
-    printable_json(&issues.collect::<Value>()) + "\n"
+    // Each is written at once, since its text is far smaller than its tree.
+    let issues = report.findings.iter().map(|finding| printable_json(&issue(finding, report, setting)));
+    format!("[{}]", issues.collect::<Vec<_>>().join(",")) + "\n"
 }
 
 fn issue(finding: &CleanFinding, report: &Redacted, setting: &Setting) -> Value {

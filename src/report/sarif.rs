@@ -1,11 +1,12 @@
 //! SARIF 2.1.0, within what GitHub's code scanning accepts.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::redacted::{CleanFinding, Redacted};
 use super::{Setting, counted, printable_json, wording};
-use crate::finding::Suppression;
+use crate::finding::{Outcome, Severity, Suppression};
 use crate::order::Gather;
 use crate::secrets::{Clean, Place};
 
@@ -17,6 +18,98 @@ const MOST_RESULTS: usize = 25_000;
 /// GitHub allows 1,024 characters, and escaping may double a text.
 const DESCRIPTION_BYTES: usize = 500;
 
+// What there is one of for each finding has a type, since a tree of `Value`s takes many times the size of its text.
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'a str,
+    version: &'a str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    column_kind: &'a str,
+    invocations: Value,
+    results: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry<'a> {
+    rule_id: &'a str,
+    level: Severity,
+    message: Message,
+    locations: [Location<'a>; 1],
+    related_locations: Vec<Location<'a>>,
+    partial_fingerprints: Fingerprints<'a>,
+    suppressions: Vec<Value>,
+    properties: Properties<'a>,
+}
+
+#[derive(Serialize)]
+struct Message {
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Fingerprints<'a> {
+    #[serde(rename = "tfgate/v1")]
+    own: &'a str,
+    #[serde(rename = "primaryLocationLineHash", skip_serializing_if = "Option::is_none")]
+    line_hash: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Properties<'a> {
+    outcome: Outcome,
+    environments: &'a [Clean],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Location<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<usize>,
+    physical_location: Physical,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    logical_locations: Option<[Logical<'a>; 1]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<Message>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Physical {
+    artifact_location: Artifact,
+    region: Region,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Artifact {
+    uri: String,
+    uri_base_id: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    start_line: usize,
+    start_column: usize,
+    end_line: usize,
+    end_column: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Logical<'a> {
+    fully_qualified_name: &'a str,
+}
+
 pub fn render(report: &Redacted, setting: &Setting) -> String {
     let mut kept: Vec<_> = report.findings.iter().chain(&report.suppressed).collect();
     let mut notifications = vec![notification("note", &wording::summary(report))];
@@ -27,24 +120,17 @@ pub fn render(report: &Redacted, setting: &Setting) -> String {
     }
     let findings = || kept.iter().copied();
     let rules = findings().rev().map(|finding| (&*finding.rule, finding)).into_map();
-    let log = json!({
-        "$schema": SCHEMA,
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": {
-                "name": "tfgate",
-                "semanticVersion": env!("CARGO_PKG_VERSION"),
-                "rules": rules.values().map(|first| rule(first, setting)).collect::<Value>(),
-            }},
-            "columnKind": "unicodeCodePoints",
-            "invocations": [{
-                "executionSuccessful": true,
-                "toolExecutionNotifications": notifications,
-            }],
-            "results": findings().map(|finding| result(finding, report, setting)).collect::<Value>(),
-        }],
-    });
-    printable_json(&log) + "\n"
+    let run = Run {
+        tool: json!({ "driver": {
+            "name": "tfgate",
+            "semanticVersion": env!("CARGO_PKG_VERSION"),
+            "rules": rules.values().map(|first| rule(first, setting)).collect::<Value>(),
+        }}),
+        column_kind: "unicodeCodePoints",
+        invocations: json!([{ "executionSuccessful": true, "toolExecutionNotifications": notifications }]),
+        results: findings().map(|finding| result(finding, report, setting)).collect(),
+    };
+    printable_json(&Log { schema: SCHEMA, version: "2.1.0", runs: [run] }) + "\n"
 }
 
 fn notification(level: &str, text: &str) -> Value {
@@ -66,16 +152,16 @@ fn rule(first: &CleanFinding, setting: &Setting) -> Value {
     })
 }
 
-fn result(finding: &CleanFinding, report: &Redacted, setting: &Setting) -> Value {
+fn result<'a>(finding: &'a CleanFinding, report: &Redacted, setting: &Setting) -> Entry<'a> {
     // GitHub refuses a result with no file and line, so one from a plan stands at the top of the plan.
-    let mut primary = location(finding.path().unwrap_or("."), finding.place.as_ref(), setting);
-    if let Some(address) = &finding.address {
-        primary["logicalLocations"] = json!([{ "fullyQualifiedName": address }]);
-    }
-    let related = finding.related.iter().zip(1..).map(|((place, label), id)| {
-        let mut related = location(&place.file, Some(place), setting);
-        (related["id"], related["message"]) = (json!(id), message(label));
-        related
+    let primary = Location {
+        logical_locations: finding.address.as_deref().map(|name| [Logical { fully_qualified_name: name }]),
+        ..location(finding.path().unwrap_or("."), finding.place.as_ref(), setting)
+    };
+    let related = finding.related.iter().zip(1..).map(|((place, label), id)| Location {
+        id: Some(id),
+        message: Some(message(label)),
+        ..location(&place.file, Some(place), setting)
     });
     // GitHub shows a related location only where the message links to it.
     let mut text = escaped(&finding.description(report));
@@ -83,31 +169,29 @@ fn result(finding: &CleanFinding, report: &Redacted, setting: &Setting) -> Value
         let name = link_text(&format!("{}:{}", &*place.file, place.line));
         text += &format!("\n[{name}]({id}): {}", escaped(label));
     }
-    let mut fingerprints = json!({ "tfgate/v1": finding.fingerprint });
     // It knows an alert by this key alone, which its uploader makes from the line: the same for all of a plan.
-    if finding.place.is_none() {
-        fingerprints["primaryLocationLineHash"] = json!(format!("{}:1", finding.fingerprint));
+    let line_hash = finding.place.is_none().then(|| format!("{}:1", finding.fingerprint));
+    Entry {
+        rule_id: &finding.rule,
+        level: finding.severity,
+        message: Message { text },
+        locations: [primary],
+        related_locations: related.collect(),
+        partial_fingerprints: Fingerprints { own: &finding.fingerprint, line_hash },
+        suppressions: finding.suppression.iter().map(suppression).collect(),
+        properties: Properties { outcome: finding.outcome, environments: &finding.environments },
     }
-    json!({
-        "ruleId": finding.rule,
-        "level": finding.severity,
-        "message": { "text": text },
-        "locations": [primary],
-        "relatedLocations": related.collect::<Value>(),
-        "partialFingerprints": fingerprints,
-        "suppressions": finding.suppression.iter().map(suppression).collect::<Value>(),
-        "properties": { "outcome": finding.outcome, "environments": finding.environments },
-    })
 }
 
-fn location(path: &str, place: Option<&Place>, setting: &Setting) -> Value {
+fn location<'a>(path: &str, place: Option<&Place>, setting: &Setting) -> Location<'a> {
     let uri = utf8_percent_encode(&setting.in_repository(path), ESCAPED_IN_URI).to_string();
-    let [line, column, end_line, end_column] =
+    let [start_line, start_column, end_line, end_column] =
         place.map_or([1; 4], |place| [place.line, place.column, place.end_line, place.end_column]);
-    json!({ "physicalLocation": {
-        "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" },
-        "region": { "startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column },
-    }})
+    let physical_location = Physical {
+        artifact_location: Artifact { uri, uri_base_id: "%SRCROOT%" },
+        region: Region { start_line, start_column, end_line, end_column },
+    };
+    Location { id: None, physical_location, logical_locations: None, message: None }
 }
 
 fn suppression(suppression: &Suppression<Clean>) -> Value {
@@ -119,8 +203,8 @@ fn suppression(suppression: &Suppression<Clean>) -> Value {
     json!({ "kind": kind, "status": "accepted", "justification": justification })
 }
 
-fn message(text: &str) -> Value {
-    json!({ "text": escaped(text) })
+fn message(text: &str) -> Message {
+    Message { text: escaped(text) }
 }
 
 /// Even in plain text, SARIF reads `{0}` as a placeholder and `[text](target)` as a link.
