@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use gen_lsp_types::{Diagnostic, TextEdit, Uri};
+use rustc_hash::FxHashSet;
 use serde_json::{Value as Json, json};
 
 use crate::host::Host;
@@ -120,12 +121,10 @@ fn add_attributes(analysis: &Analysis, cursor: &Cursor) -> Option<Fix> {
 /// Another file or a pipeline may supply a root module's variable, so for those the findings decide.
 fn add_variables(analysis: &Analysis, cursor: &Cursor) -> Option<Fix> {
     let (module, source) = (analysis.callee(cursor)?, &analysis.source);
-    let is_reported = |name: &str| {
-        let mut findings = analysis.findings.iter().filter(|finding| finding.rule == rule::REQUIRED_VARIABLE);
-        findings.any(|finding| finding.address.as_ref().and_then(|address| address.strip_prefix("var.")) == Some(name))
-    };
+    let findings = analysis.findings.iter().filter(|finding| finding.rule == rule::REQUIRED_VARIABLE);
+    let reported: FxHashSet<&str> = findings.filter_map(|it| it.address.as_ref()?.strip_prefix("var.")).collect();
     let lacks = |slot: &Slot| match analysis.role {
-        Role::Variables => is_reported(slot.name),
+        Role::Variables => reported.contains(slot.name.as_str()),
         _ => slot.is_required() && cursor.body.attribute(slot.name).is_none(),
     };
     let missing: Vec<_> = module.variables().map(|variable| Slot::of(module, variable)).filter(lacks).collect();

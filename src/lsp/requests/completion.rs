@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use gen_lsp_types::{CompletionItem, CompletionItemKind as Kind, CompletionItemTextEdit, Documentation, TextEdit};
+use rustc_hash::FxHashSet;
 use serde_json::{Value as Json, json};
 
 use crate::eval::function_names;
@@ -66,7 +67,7 @@ impl Offers<'_> {
         let cursor = self.typing.cursor();
         let items: Vec<_> = match self.typing.wanted()? {
             Wanted::Name => {
-                let (set, slots) = (cursor.siblings(), settable(analysis, &cursor)?);
+                let (set, slots) = (FxHashSet::from_iter(cursor.siblings()), settable(analysis, &cursor)?);
                 let unset = slots.iter().filter(|slot| !set.contains(&slot.name));
                 unset.map(|slot| self.slot(analysis, slot)).collect()
             }
