@@ -5,7 +5,7 @@ use std::fmt;
 // Limits. Past one, the run ends with "could not check", and nothing can catch that.
 
 /// The size of a plan.
-pub const PLAN_BYTES: u64 = 1536 << 20;
+pub const PLAN_BYTES: usize = 1536 << 20;
 
 /// The size of one source, variables or data file.
 pub const FILE_BYTES: usize = 64 << 20;
@@ -49,6 +49,9 @@ pub const NUMBER_BITS: u32 = 1 << 16;
 
 /// Folders inside one another, where policies or a template are searched for.
 pub const FOLDER_DEPTH: usize = 32;
+
+/// Times that a path may go round a circle of links.
+pub const LINK_TURNS: usize = 2;
 
 /// Files of which each is named by what was read from the last.
 pub const FILE_CHAIN: usize = 500;
@@ -95,13 +98,14 @@ pub enum Limit {
     Elements,
     Number,
     FolderDepth,
+    LinkTurns,
     FileChain,
 }
 
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (count, unit) = match self {
-            Limit::Plan => ((PLAN_BYTES >> 20) as usize, "MiB for a plan"),
+            Limit::Plan => (PLAN_BYTES >> 20, "MiB for a plan"),
             Limit::File => (FILE_BYTES >> 20, "MiB for one file"),
             Limit::Nesting => (NESTING, "levels of nesting"),
             Limit::Depth => (DEPTH, "levels of evaluation"),
@@ -114,6 +118,7 @@ impl fmt::Display for Limit {
             Limit::Elements => (ELEMENTS, "elements in one value"),
             Limit::Number => (NUMBER_BITS as usize, "bits in a number"),
             Limit::FolderDepth => (FOLDER_DEPTH, "levels of folders"),
+            Limit::LinkTurns => (LINK_TURNS, "turns round a circle of links"),
             Limit::FileChain => (FILE_CHAIN, "files in a chain"),
         };
         write!(f, "past the limit of {count} {unit}")

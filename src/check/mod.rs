@@ -24,7 +24,7 @@ pub use failure::Failure;
 pub use preview::{Preview, PreviewDocument};
 pub use workspace::{Options, Workspace, chosen_workspace};
 
-use crate::files::path;
+use crate::files::{Unread, path};
 use crate::inventory::PlanFile;
 use crate::meter::RoomForPlan;
 use crate::plan::Plan;
@@ -86,8 +86,8 @@ impl Workspace<'_> {
 
     async fn check_plan_file(&self, path: Option<&str>, policies: &mut Policies<'_>) -> Result<Checked, Failure> {
         let (name, bytes) = match path {
-            Some(path) => (self.files.display(path), self.host.read_file(path).await),
-            None => ("standard input".into(), self.host.read_stdin().await),
+            Some(path) => (self.files.display(path), self.files.read_named(self.host, path).await),
+            None => ("standard input".into(), self.host.read_stdin().await.map_err(Unread::Failed)),
         };
         let bytes = bytes.map_err(|why| Failure::unreadable(&name, why))?;
         let _room = RoomForPlan::new(&bytes);

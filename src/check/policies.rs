@@ -183,10 +183,10 @@ impl Workspace<'_> {
         refuse_empty(paths)?;
         for written in paths {
             let path = self.locate(written);
-            self.files.allow(self.host, &path).await;
+            self.files.boundary.allow(self.host, &path).await;
             let found = self.files_at(&path, ending, must_have_some).await?;
             if found == [path] {
-                self.files.allow(self.host, &self.locate(&format!("{written}/.."))).await;
+                self.files.boundary.allow(self.host, &self.locate(&format!("{written}/.."))).await;
             }
             all.extend(found);
         }
@@ -219,7 +219,7 @@ impl Workspace<'_> {
     async fn given_inputs(&self) -> Result<Vec<Given>, Failure> {
         let mut values = BTreeMap::new();
         for path in self.options.input_files.iter().map(|written| self.locate(written)) {
-            self.files.allow(self.host, &path).await;
+            self.files.boundary.allow(self.host, &path).await;
             let read = |runtime: &Runtime| {
                 let (body, findings) =
                     parse_variables_file(runtime, &path).map_err(|why| Unloaded::Unread(path.clone(), why))?;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::change::Change;
 use super::policies::Policies;
 use super::{Checked, Environment, Failure, Workspace};
-use crate::files::{path, project_folder};
+use crate::files::{Unread, path, project_folder};
 use crate::finding::Finding;
 use crate::host::{DeployHost, HostError};
 use crate::policy::Unloaded;
@@ -21,8 +21,8 @@ impl Workspace<'_> {
     pub(super) async fn read_project(&self) -> Result<Project, Failure> {
         let file = self.options.config.as_ref().map(|written| self.locate(written));
         if let Some(named) = &file {
-            self.files.allow_project(self.host, &path::join(named, "..")).await;
-            self.files.allow(self.host, named).await;
+            self.files.boundary.allow_project(self.host, &path::join(named, "..")).await;
+            self.files.boundary.allow(self.host, named).await;
         }
         match if file.is_some() { file } else { self.nearest_settings(&self.files.cwd).await? } {
             Some(file) => self.load(|runtime| Project::read(runtime, &file)).await,
@@ -140,7 +140,7 @@ impl Workspace<'_> {
         }
         let named = self.options.baseline.as_ref().map(|written| self.locate(written));
         if let Some(file) = &named {
-            self.files.allow(self.host, file).await;
+            self.files.boundary.allow(self.host, file).await;
         }
         let Some(file) = named.or(self.project.baseline.clone()) else { return Ok(None) };
         let name = self.files.display(&file);
@@ -175,7 +175,7 @@ impl Workspace<'_> {
     ) -> Result<(), Failure> {
         let Some(written) = &self.options.write_baseline else { return Ok(()) };
         // Whoever takes the option for a switch names a plan or a module's file here.
-        let old = self.host.read_file(&self.locate(written)).await.unwrap_or_default();
+        let old = self.files.read_named(self.host, &self.locate(written)).await.unwrap_or_default();
         if !old.is_empty() && Baseline::parse(&old).is_err() {
             return Err(Failure::new(format!("{written} is not a baseline, so it is not overwritten"))
                 .help("name another file, or remove this one first"));
@@ -186,6 +186,9 @@ impl Workspace<'_> {
     }
 
     pub async fn save(&self, writer: &dyn DeployHost, written: &str, text: &str) -> Result<(), Failure> {
+        if self.files.inspect_named(self.host, &self.locate(written)).await == Err(Unread::Outside) {
+            return Err(Failure::new(format!("cannot write {written}: {}", Unread::Outside)));
+        }
         let saved = async {
             writer.make_dir(&self.locate(&format!("{written}/..")), OPEN_TO_ALL).await?;
             writer.write_file(&self.locate(written), text.as_bytes(), READABLE_BY_ALL).await

@@ -122,7 +122,7 @@ impl Workspace<'_> {
     /// The environments that a named path stands for. With none, the path stands for itself.
     async fn environments_at(&self, named: &str) -> Result<Vec<Environment>, Failure> {
         let (is_declared, is_picked) = (!self.project.environments.is_empty(), !self.options.environments.is_empty());
-        let Ok(found) = self.host.inspect(named).await else { return Ok(Vec::new()) };
+        let Ok(found) = self.files.inspect_named(self.host, named).await else { return Ok(Vec::new()) };
         let environments = match found.kind {
             Kind::Directory => self.environments_in(named).await?,
             _ if !is_source_file(named) && !project::is_variables_file(named) => return Ok(Vec::new()),
@@ -138,7 +138,7 @@ impl Workspace<'_> {
     }
 
     async fn environments_in(&self, folder: &str) -> Result<Vec<Environment>, Failure> {
-        self.files.allow_project(self.host, folder).await;
+        self.files.boundary.allow_project(self.host, folder).await;
         let is_alone = self.is_module(folder).await
             && self.options.environments.is_empty()
             && self.named_module().is_none_or(|module| module == folder);

@@ -1,9 +1,8 @@
 //! What a path is taken for when it stands for no environment.
 
 use super::{Environment, Failure, Workspace};
-use crate::files::path;
+use crate::files::{Unread, path};
 use crate::host::Kind;
-use crate::limits;
 use crate::module::inputs::Argument;
 use crate::project::Role;
 use crate::suggest::suggestion;
@@ -33,8 +32,9 @@ impl Workspace<'_> {
             return Ok(vec![Subject::Source(self.environment(self.locate(&interface.name), None).await)]);
         }
         let path = self.locate(written);
-        let found = match self.host.inspect(&path).await {
+        let found = match self.files.inspect_named(self.host, &path).await {
             Ok(found) => found,
+            Err(Unread::Outside) => return Err(Failure::unreadable(written, Unread::Outside)),
             Err(why) => {
                 return Err(Failure { help: self.meant_by(written).await, ..Failure::unreadable(written, why) });
             }
@@ -51,10 +51,6 @@ impl Workspace<'_> {
                 .help(format!("run tfgate test {written}"))),
             Some(Role::Settings) => Err(Failure::new(format!("{written} holds tfgate's settings"))
                 .help(format!("to check its environments, pass --config {written} and no path"))),
-            None if found.size > limits::PLAN_BYTES => {
-                let why = format!("it is past the limit of {} MiB for a plan", limits::PLAN_BYTES >> 20);
-                Err(Failure::unreadable(written, why))
-            }
             None => Ok(vec![Subject::Plan(Some(path))]),
         }
     }
@@ -81,7 +77,7 @@ impl Workspace<'_> {
             let files = if self.is_module(&folder).await {
                 Vec::new()
             } else {
-                self.files.allow(self.host, &folder).await;
+                self.files.boundary.allow(self.host, &folder).await;
                 self.survey(&folder).await?.files_for(Some(&module))
             };
             let mut subjects = Vec::new();
@@ -96,7 +92,7 @@ impl Workspace<'_> {
     }
 
     async fn variables_file(&self, file: String) -> Subject {
-        self.files.allow(self.host, &file).await;
+        self.files.boundary.allow(self.host, &file).await;
         let module = self.named_module().unwrap_or(path::join(&file, ".."));
         Subject::Source(self.environment(module, Some(Argument::File(file))).await)
     }

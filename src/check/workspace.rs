@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Failure;
 use crate::eval::Runtime;
-use crate::files::{Files, Unread, path};
+use crate::files::{Boundary, Files, Unread, path};
 use crate::host::Host;
 use crate::inventory::PlanFile;
 use crate::module::config::{Config, Graphs, Library, Module, parse_lock_file};
@@ -62,7 +62,7 @@ impl<'h> Workspace<'h> {
             workspace.add_schema(&workspace.files.display(&file), &bytes)?;
         }
         for written in workspace.options.schemas.clone() {
-            let bytes = host.read_file(&workspace.locate(&written)).await;
+            let bytes = workspace.files.read_named(host, &workspace.locate(&written)).await;
             workspace.add_schema(&written, &bytes.map_err(|why| Failure::unreadable(&written, why))?)?;
         }
         Ok(workspace)
@@ -70,15 +70,10 @@ impl<'h> Workspace<'h> {
 
     /// With neither `tfgate.hcl` nor schemas.
     pub async fn without_settings(host: &'h dyn Host, options: Options) -> Workspace<'h> {
-        let (files, library) =
-            (Files::new(&host.context().cwd), Library::new(options.first_plan, crate::packs::interfaces()));
+        let files = Files::new(&host.context().cwd, Boundary::new(host, &options.allowed).await);
+        let library = Library::new(options.first_plan, crate::packs::interfaces());
         let (project, review, graphs, schemas) = Default::default();
-        let workspace = Workspace { host, files, options, project, review, library, graphs, schemas };
-        workspace.files.allow_project(host, &workspace.files.cwd).await;
-        for allowed in &workspace.options.allowed {
-            workspace.files.allow(host, &workspace.locate(allowed)).await;
-        }
-        workspace
+        Workspace { host, files, options, project, review, library, graphs, schemas }
     }
 
     fn add_schema(&mut self, name: &str, bytes: &[u8]) -> Result<(), Failure> {
@@ -99,7 +94,7 @@ impl<'h> Workspace<'h> {
         let interface = self.named_interface().await.map(|interface| interface.name.clone());
         let interface = interface.filter(|name| folder == self.locate(name));
         let folder = if interface.is_some() { self.files.cwd.clone() } else { folder };
-        self.files.allow_project(self.host, &folder).await;
+        self.files.boundary.allow_project(self.host, &folder).await;
         let arguments = file.into_iter().chain(self.given_variables().await).collect();
         Environment { folder, arguments, interface, ..Environment::default() }
     }
@@ -109,7 +104,7 @@ impl<'h> Workspace<'h> {
         for argument in &self.options.variables {
             arguments.push(match argument {
                 Argument::File(written) => {
-                    self.files.allow(self.host, &self.locate(written)).await;
+                    self.files.boundary.allow(self.host, &self.locate(written)).await;
                     Argument::File(self.locate(written))
                 }
                 assignment => assignment.clone(),
@@ -152,7 +147,7 @@ impl<'h> Workspace<'h> {
         let folder = &environment.folder;
         let data_folder = path::join(folder, self.variable("TF_DATA_DIR").map_or(".terraform", String::as_str));
         if self.variable("TF_DATA_DIR").is_some() {
-            self.files.allow(self.host, &data_folder).await;
+            self.files.boundary.allow(self.host, &data_folder).await;
         }
         let (root, inputs) = self.root_and_inputs(environment, plan).await?;
         self.settle(folder, |runtime| {

@@ -1,8 +1,8 @@
 //! The files of `deploy_path`.
 
 use crate::check::Failure;
-use crate::files::path;
-use crate::host::{DeployHost, HostError};
+use crate::files::{Boundary, Unread, path};
+use crate::host::{DeployHost, HostError, Metadata};
 
 pub const INPUTS: &str = "inputs.tfvars";
 pub const OUTPUTS: &str = "outputs.json";
@@ -19,10 +19,11 @@ pub const ERRORED_STATE: &str = "errored.tfstate";
 pub const PRIVATE: u32 = 0o600;
 const PRIVATE_FOLDER: u32 = 0o700;
 
-/// Names are relative to the folder, or absolute.
+/// Names are relative to the folder, or absolute. The settings and the record give them, so each must be in the project.
 pub struct Folder<'h> {
     pub host: &'h dyn DeployHost,
     pub path: String,
+    pub boundary: Boundary,
 }
 
 impl Folder<'_> {
@@ -39,13 +40,26 @@ impl Folder<'_> {
     }
 
     /// A file that cannot be looked at is never taken for a missing one.
+    pub async fn inspect(&self, name: &str) -> Result<Option<Metadata>, Failure> {
+        match self.boundary.inspect(self.host, &self.locate(name)).await {
+            Ok(found) => Ok(Some(found)),
+            Err(Unread::Failed(why)) => if_present(Err(why)).map_err(self.cannot("read", name)),
+            Err(why) => Err(Failure::new(format!("cannot use {}: {why}", self.display(name)))),
+        }
+    }
+
+    /// As `locate`, for what is about to be read or changed.
+    pub async fn reach(&self, name: &str) -> Result<String, Failure> {
+        self.inspect(name).await.map(|_| self.locate(name))
+    }
+
     pub async fn has_content(&self, name: &str) -> Result<bool, Failure> {
-        let found = if_present(self.host.inspect(&self.locate(name)).await).map_err(self.cannot("read", name))?;
+        let found = self.inspect(name).await?;
         Ok(found.is_some_and(|found| found.size > 0))
     }
 
     pub async fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Failure> {
-        if_present(self.host.read_file(&self.locate(name)).await).map_err(self.cannot("read", name))
+        if_present(self.host.read_file(&self.reach(name).await?).await).map_err(self.cannot("read", name))
     }
 
     pub async fn write(&self, name: &str, bytes: &[u8], mode: u32) -> Result<(), Failure> {
@@ -55,26 +69,26 @@ impl Folder<'_> {
 
     pub async fn rename(&self, from: &str, to: &str) -> Result<(), Failure> {
         self.make_room_for(to).await?;
-        self.host.rename(&self.locate(from), &self.locate(to)).await.map_err(self.cannot("move", from))
+        self.host.rename(&self.reach(from).await?, &self.locate(to)).await.map_err(self.cannot("move", from))
     }
 
     pub async fn remove(&self, name: &str) -> Result<(), Failure> {
-        if_present(self.host.remove_file(&self.locate(name)).await).map(drop).map_err(self.cannot("remove", name))
+        if_present(self.host.remove_file(&self.reach(name).await?).await).map(drop).map_err(self.cannot("remove", name))
     }
 
     pub async fn make_private(&self, name: &str) -> Result<(), Failure> {
-        let changed = self.host.set_mode(&self.locate(name), PRIVATE).await;
+        let changed = self.host.set_mode(&self.reach(name).await?, PRIVATE).await;
         if_present(changed).map(drop).map_err(self.cannot("restrict", name))
     }
 
     pub async fn make_room_for(&self, name: &str) -> Result<(), Failure> {
-        let above = self.locate(&format!("{name}/.."));
+        let above = path::join(&self.reach(name).await?, "..");
         self.host.make_dir(&above, PRIVATE_FOLDER).await.map_err(self.cannot("make the folder", &above))
     }
 
     /// With links resolved, as far as it exists.
     pub async fn real_path(&self, name: &str) -> Result<String, Failure> {
-        let found = if_present(self.host.inspect(&self.locate(name)).await).map_err(self.cannot("read", name))?;
+        let found = self.inspect(name).await?;
         Ok(found.map_or_else(|| self.locate(name), |found| found.real_path))
     }
 }

@@ -98,7 +98,8 @@ impl Session<'_> {
         let file = &self.request.file;
         // A TF_VAR_timeout, say, is meant for the module.
         let host = WithEnvironment::new(self.host, BTreeMap::new());
-        let options = Options { variables: vec![Argument::File(file.clone())], ..Options::default() };
+        let (variables, allowed) = (vec![Argument::File(file.clone())], self.request.checks.allowed.clone());
+        let options = Options { variables, allowed, ..Options::default() };
         let workspace = Workspace::without_settings(&host, options).await;
         let mut environment = workspace.environment(workspace.locate("."), None).await;
         environment.interface = Some(INTERFACE.into());

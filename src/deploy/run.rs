@@ -11,6 +11,7 @@ use super::staging::Bundle;
 use super::terraform::Terraform;
 use super::{End, Goal, Happening, Outcome, Session, Step};
 use crate::check::{Failure, Workspace, chosen_workspace};
+use crate::files::{Boundary, path};
 use crate::order::Gather;
 use crate::plan::without_wrapper;
 use crate::report::nested;
@@ -44,7 +45,10 @@ impl Session<'_> {
         if self.request.goal == Goal::Destroy && settings.skip_destroy {
             return Ok(End::new(Outcome::Skipped, "skip_destroy is set, so everything is left in place"));
         }
-        let folder = Folder { host: self.host, path: settings.deploy_path.clone() };
+        let boundary = Boundary::new(self.host, &self.request.checks.allowed).await;
+        boundary.allow_project(self.host, &path::join(&settings.file, "..")).await;
+        boundary.allow(self.host, &settings.file).await;
+        let folder = Folder { host: self.host, path: settings.deploy_path.clone(), boundary };
         folder.make_room_for(LOCK).await?;
         if !self.host.lock(&folder.locate(LOCK)).await.map_err(folder.cannot("lock", LOCK))? {
             let failure = Failure::new(format!("another run is using {}", folder.display(".")));
@@ -75,7 +79,7 @@ impl Session<'_> {
         // Terraform keeps a backend's settings in the data folder, under the very name that a local state has.
         let data_path = match &settings.data_path {
             Some(path) if folder.real_path(path).await? != folder.real_path(".").await? => path.clone(),
-            _ => folder.locate(".terraform"),
+            _ => folder.reach(".terraform").await?,
         };
         env.extend([("TF_DATA_DIR".into(), data_path), ("TF_IN_AUTOMATION".into(), "1".into())]);
         Ok(env)

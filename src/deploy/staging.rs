@@ -6,9 +6,9 @@ use super::folder::{Folder, INPUTS, MODULE_STATE, OUTPUTS, OWN_FOLDER, PRIVATE};
 use super::record::{Digests, Record, digest};
 use super::settings::{Settings, Template};
 use crate::check::Failure;
-use crate::files::path;
-use crate::host::Kind;
-use crate::limits;
+use crate::files::{Unread, path};
+use crate::host::{HostError, Kind};
+use crate::limits::{self, Limit};
 use crate::order::{Gather, Sort};
 
 /// Terraform writes this one too.
@@ -131,18 +131,17 @@ async fn files_under(
     let (mut files, mut pending) = (Vec::new(), vec![(template.to_string(), 0)]);
     while let Some((parent, depth)) = pending.pop() {
         if depth > limits::FOLDER_DEPTH {
-            return Err(Failure::unreadable(
-                &folder.display(template),
-                "its folders are too deep, or linked in a circle",
-            ));
+            return Err(Failure::unreadable(&folder.display(template), Unread::Past(Limit::FolderDepth)));
         }
-        let entries = folder.host.list_dir(&parent).await.map_err(folder.cannot("read", &parent))?;
+        let entries =
+            folder.host.list_dir(&folder.reach(&parent).await?).await.map_err(folder.cannot("read", &parent))?;
         if depth > 0 && entries.iter().any(|entry| entry.name == OWN_FOLDER) {
             continue;
         }
         for entry in entries.iter().filter(|entry| !is_never_staged(&entry.name)) {
             let source = path::join(&parent, &entry.name);
-            let found = folder.host.inspect(&source).await.map_err(folder.cannot("read", &source))?;
+            let found =
+                folder.inspect(&source).await?.ok_or(HostError::NotFound).map_err(folder.cannot("read", &source))?;
             match found.kind {
                 _ if left_out.contains(&found.real_path) => {}
                 Kind::Directory => pending.push((source, depth + 1)),

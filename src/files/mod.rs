@@ -2,14 +2,17 @@
 //!
 //! Asking for a path that is not loaded gives `Pending`. `Files::settle` then fetches it and runs the work again.
 
+mod boundary;
+
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub use boundary::{Boundary, project_folder};
 use rustc_hash::FxHashMap;
 
 pub(crate) use crate::host::path;
-use crate::host::{Entry, Host, HostError, Kind};
+use crate::host::{Entry, Host, HostError, Kind, Metadata};
 use crate::limits::{self, Limit};
 use crate::meter;
 use crate::order::Sort;
@@ -26,7 +29,7 @@ pub enum Node {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unread {
     Pending,
-    /// The files of a pull request are untrusted, so they reach nothing outside the project.
+    /// Beyond the `Boundary`.
     Outside,
     Past(Limit),
     Failed(HostError),
@@ -36,21 +39,13 @@ impl std::fmt::Display for Unread {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Unread::Pending => f.write_str("it is not loaded yet"),
-            Unread::Outside => f.write_str("it is outside the project; allow it with --allow-read"),
+            Unread::Outside => {
+                f.write_str("it is outside the project, or a link to nothing; to reach outside, pass --allow-read")
+            }
             Unread::Past(limit) => write!(f, "it is {limit}"),
             Unread::Failed(error) => error.fmt(f),
         }
     }
-}
-
-/// The repository around a folder, or else the folder itself.
-pub async fn project_folder(host: &dyn Host, folder: &str) -> String {
-    for above in path::ancestors(folder) {
-        if host.inspect(&path::join(&above, ".git")).await.is_ok() {
-            return above;
-        }
-    }
-    folder.into()
 }
 
 /// Picks, by its kind and path, what to fetch along with a folder.
@@ -60,28 +55,18 @@ pub type Foresight = Rc<dyn Fn(Kind, &str) -> bool>;
 pub struct Files {
     pub cwd: String,
     pub sources: Sources,
-    /// The project, and whatever else the user has allowed, both as named and with links resolved.
-    allowed: RefCell<Vec<String>>,
+    pub boundary: Boundary,
+    /// Where each folder that is loaded really is.
+    real_folders: RefCell<FxHashMap<String, String>>,
     nodes: RefCell<FxHashMap<String, Result<Node, Unread>>>,
     texts: RefCell<FxHashMap<String, Rc<Source>>>,
     wanted: RefCell<BTreeMap<String, Option<Foresight>>>,
 }
 
 impl Files {
-    pub fn new(cwd: &str) -> Files {
-        let (allowed, nodes, texts, wanted) = Default::default();
-        Files { cwd: cwd.into(), sources: Sources::default(), allowed, nodes, texts, wanted }
-    }
-
-    /// Lets a file, or everything in a folder, be read.
-    pub async fn allow(&self, host: &dyn Host, path: &str) {
-        let real_path = host.inspect(path).await.map(|found| found.real_path);
-        self.allowed.borrow_mut().extend(real_path.into_iter().chain([path.to_string()]));
-    }
-
-    /// Lets the repository around a folder be read, or else just the folder.
-    pub async fn allow_project(&self, host: &dyn Host, folder: &str) {
-        self.allow(host, &project_folder(host, folder).await).await;
+    pub fn new(cwd: &str, boundary: Boundary) -> Files {
+        let (real_folders, nodes, texts, wanted) = Default::default();
+        Files { cwd: cwd.into(), sources: Sources::default(), boundary, real_folders, nodes, texts, wanted }
     }
 
     /// Runs the work until it has had every file that it asks for.
@@ -122,41 +107,55 @@ impl Files {
     }
 
     async fn fetch(&self, host: &dyn Host, path: &str) -> Result<Node, Unread> {
-        let found = match host.inspect(path).await {
-            Ok(found) => found,
-            Err(error) if self.would_allow(host, path).await => return Err(Unread::Failed(error)),
-            Err(_) => return Err(Unread::Outside),
-        };
-        let node = match found.kind {
-            // A pipe has no real path to speak of, and is read only if the user named it.
-            Kind::Other if self.allowed.borrow().iter().any(|named| named == path) => {
-                host.read_file(path).await.map(|bytes| Node::File(bytes.into()))
-            }
-            _ if !self.allows(&found.real_path) => return Err(Unread::Outside),
-            Kind::File if found.size > limits::FILE_BYTES as u64 => return Err(Unread::Past(Limit::File)),
-            _ if meter::is_memory_full() => return Err(Unread::Past(Limit::Memory)),
-            Kind::File => host.read_file(path).await.map(|bytes| Node::File(bytes.into())),
-            Kind::Directory => host.list_dir(path).await.map(|mut entries| {
-                entries.order_by(|a, b| a.name.cmp(&b.name));
-                Node::Folder(entries.into())
-            }),
-            Kind::Link | Kind::Other => Err(HostError::Other("it is not a regular file".into())),
-        };
-        node.map_err(Unread::Failed)
-    }
-
-    fn allows(&self, real_path: &str) -> bool {
-        self.allowed.borrow().iter().any(|folder| path::is_within(real_path, folder))
-    }
-
-    /// Even that a file is missing is none of our business outside the project.
-    async fn would_allow(&self, host: &dyn Host, missing: &str) -> bool {
-        for above in path::ancestors(missing).skip(1) {
-            if let Ok(found) = host.inspect(&above).await {
-                return self.allows(&path::join(&found.real_path, &path::relative(&above, missing)));
-            }
+        let found = self.boundary.inspect(host, path).await?;
+        if meter::is_memory_full() {
+            return Err(Unread::Past(Limit::Memory));
         }
-        self.allows(missing)
+        if found.kind != Kind::Directory {
+            return Ok(Node::File(self.read(host, path, &found, (limits::FILE_BYTES, Limit::File)).await?.into()));
+        }
+        let is_same = |above: &String| self.real_folder(above).is_some_and(|real| real == found.real_path);
+        if path::ancestors(path).filter(is_same).count() >= limits::LINK_TURNS {
+            return Err(Unread::Past(Limit::LinkTurns));
+        }
+        self.real_folders.borrow_mut().insert(path.into(), found.real_path);
+        let mut entries = host.list_dir(path).await.map_err(Unread::Failed)?;
+        entries.order_by(|a, b| a.name.cmp(&b.name));
+        Ok(Node::Folder(entries.into()))
+    }
+
+    /// A plan, or another large file that the user has named. It is not kept.
+    pub async fn read_named(&self, host: &dyn Host, path: &str) -> Result<Vec<u8>, Unread> {
+        let found = self.inspect_named(host, path).await?;
+        self.read(host, path, &found, (limits::PLAN_BYTES, Limit::Plan)).await
+    }
+
+    pub async fn inspect_named(&self, host: &dyn Host, path: &str) -> Result<Metadata, Unread> {
+        self.boundary.allow(host, path).await;
+        self.boundary.inspect(host, path).await
+    }
+
+    async fn read(
+        &self,
+        host: &dyn Host,
+        path: &str,
+        found: &Metadata,
+        (most, limit): (usize, Limit),
+    ) -> Result<Vec<u8>, Unread> {
+        // Opening a pipe may wait for ever.
+        if found.kind == Kind::Other && !self.boundary.is_granted(path) {
+            return Err(Unread::Failed(HostError::Other("it is not a regular file".into())));
+        }
+        match if found.size > most as u64 { Err(HostError::TooLarge) } else { host.read_file(path).await } {
+            Ok(bytes) if bytes.len() <= most => Ok(bytes),
+            Ok(_) | Err(HostError::TooLarge) => Err(Unread::Past(limit)),
+            Err(error) => Err(Unread::Failed(error)),
+        }
+    }
+
+    /// With links resolved, once the folder is loaded.
+    pub fn real_folder(&self, path: &str) -> Option<String> {
+        self.real_folders.borrow().get(path).cloned()
     }
 
     pub fn node(&self, path: &str) -> Result<Node, Unread> {

@@ -12,7 +12,7 @@ pub(crate) mod path;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::panic::PanicHookInfo;
 
 use async_trait::async_trait;
@@ -23,6 +23,8 @@ pub use javascript::{HostObject, JavaScriptHost};
 pub use memory::MemoryHost;
 #[cfg(not(target_arch = "wasm32"))]
 pub use native::NativeHost;
+
+use crate::limits::{self, Limit};
 
 /// The outside world. Calls are `async` because some hosts, such as an editor, have no choice.
 ///
@@ -111,6 +113,8 @@ pub enum HostError {
     PermissionDenied,
     IsADirectory,
     NotADirectory,
+    /// It is larger than a plan may be, or has no end.
+    TooLarge,
     Other(String),
 }
 
@@ -121,6 +125,7 @@ impl fmt::Display for HostError {
             Self::PermissionDenied => "permission denied",
             Self::IsADirectory => "it is a folder, not a file",
             Self::NotADirectory => "a file stands where a folder is expected",
+            Self::TooLarge => return write!(formatter, "it is {}", Limit::Plan),
             Self::Other(cause) => cause,
         })
     }
@@ -157,8 +162,26 @@ impl From<io::Error> for HostError {
     }
 }
 
+/// Reads to the end, unless that is further than any plan may go. `expected` is zero if the size is not known.
+fn read_all(mut reader: impl Read, expected: u64) -> Result<Vec<u8>, HostError> {
+    let (mut bytes, mut wanted) = (Vec::new(), expected.max(1 << 12));
+    loop {
+        // Left to itself, a vector would double to more than WebAssembly allows.
+        let room = wanted.min((limits::PLAN_BYTES - bytes.len()) as u64) as usize + 1;
+        bytes.try_reserve_exact(room).map_err(io::Error::from)?;
+        if reader.by_ref().take(room as u64).read_to_end(&mut bytes)? < room {
+            bytes.shrink_to_fit();
+            return Ok(bytes);
+        }
+        if bytes.len() > limits::PLAN_BYTES {
+            return Err(HostError::TooLarge);
+        }
+        wanted = 3 * bytes.len() as u64;
+    }
+}
+
 /// What one read gives, which is enough to take all that a pipe holds.
-fn read_part(reader: &mut impl io::Read) -> io::Result<Vec<u8>> {
+fn read_part(reader: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut part = vec![0; 256 << 10];
     let length = reader.read(&mut part)?;
     part.truncate(length);

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::cursor::Cursor;
 use super::editor::Editor;
 use super::{position, uri};
-use crate::check::{Checked, Options, Workspace};
+use crate::check::{Checked, Workspace};
 use crate::eval::Reference;
 use crate::files::path;
 use crate::finding::Finding;
@@ -61,7 +61,7 @@ impl Editor {
         let Some(file) = uri::to_path(&query.text_document.uri) else { return Json::Null };
         let Some(role @ (Role::Variables | Role::Module)) = Role::of(&file) else { return Json::Null };
         let host = self.host_for(host, &file).await;
-        let Ok(workspace) = Workspace::open(&host, Options::default()).await else { return Json::Null };
+        let Ok(workspace) = Workspace::open(&host, self.options()).await else { return Json::Null };
         let Ok(environment) = self.shown(&workspace, &file).await else { return Json::Null };
         let answer = |evaluation: &Evaluation| {
             let runtime = evaluation.setup.runtime;

@@ -8,7 +8,7 @@ use super::editor::Editor;
 use super::environments::Selection;
 use super::overlay::Overlay;
 use super::position;
-use crate::check::{Checked, Failure, Options, Workspace};
+use crate::check::{Checked, Failure, Workspace};
 use crate::files::path;
 use crate::finding::{Finding, Severity};
 use crate::host::{Context, Host};
@@ -49,12 +49,12 @@ pub async fn of_open_documents(editor: &Editor, host: &dyn Host) -> Problems {
 }
 
 async fn check_project(editor: &Editor, host: &Overlay<'_>, files: &[(&String, Role)], problems: &mut Problems) {
-    let (opened, mut done) = (Workspace::open(host, Options::default()).await, BTreeSet::new());
+    let (opened, mut done) = (Workspace::open(host, editor.options()).await, BTreeSet::new());
     for &(file, role) in files {
         let paths = std::slice::from_ref(file);
         match (role, &opened) {
             (Role::Policy | Role::Test, _) => {
-                let workspace = Workspace::without_settings(host, Options::default()).await;
+                let workspace = Workspace::without_settings(host, editor.options()).await;
                 let outcome =
                     if role == Role::Test { workspace.test(paths).await } else { workspace.lint_policies(paths).await };
                 problems.add(editor, &workspace, file, &outcome);

@@ -12,6 +12,7 @@ use super::environments::Environments;
 use super::overlay::Overlay;
 use super::requests::initialize::Client;
 use super::{position, uri};
+use crate::check::Options;
 use crate::files::{path, project_folder};
 use crate::host::{Context, Host};
 use crate::project::{self, is_variables_file};
@@ -26,6 +27,8 @@ pub struct Editor {
     last_opened: Option<Uri>,
     pub environments: Environments,
     pub client: Client,
+    /// What may be read outside the project, from the user's own settings.
+    pub allowed: Vec<String>,
 }
 
 pub struct Document {
@@ -36,6 +39,10 @@ pub struct Document {
 }
 
 impl Editor {
+    pub fn options(&self) -> Options {
+        Options { allowed: self.allowed.clone(), ..Options::default() }
+    }
+
     /// Gives the document's path.
     pub fn open(
         &mut self,

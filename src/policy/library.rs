@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::Selection;
 use super::namespace::Namespace;
 use crate::files::{Files, Node, Unread, path};
@@ -75,12 +77,15 @@ fn is_visible(name: &str) -> bool {
 /// The path itself if it is a file, and otherwise the files below it that have this ending, in order.
 pub fn find_files(files: &Files, top: &str, ending: &str) -> Result<Vec<String>, Unloaded> {
     let (mut found, mut unread, mut folders) = (Vec::new(), None, vec![(top.to_string(), 0)]);
+    let mut entered = FxHashSet::default();
     while let Some((folder, depth)) = folders.pop() {
         match files.node(&folder) {
             Ok(Node::File(_)) => found.extend((depth == 0).then_some(folder)),
             Ok(Node::Folder(_)) if depth > limits::FOLDER_DEPTH => {
                 return Err(Unloaded::Unread(top.into(), Unread::Past(Limit::FolderDepth)));
             }
+            // Links can make countless ways to one folder.
+            Ok(Node::Folder(_)) if !entered.insert(files.real_folder(&folder)) => {}
             Ok(Node::Folder(entries)) => {
                 for entry in entries.iter().filter(|entry| is_visible(&entry.name)) {
                     let path = path::join(&folder, &entry.name);

@@ -29,7 +29,17 @@ async function listDir(folder: Uri): Promise<Entry[]> {
 
 async function inspect(file: Uri, platform: Platform): Promise<Metadata> {
   const { type, size } = await workspace.fs.stat(file);
-  return { kind: kindOf(type), size, realPath: pathOf(await platform.resolveLinks(file)) };
+  return { kind: kindOf(type), size, realPath: pathOf((await platform.resolveLinks(file)) ?? (await withoutLinks(file))) };
+}
+
+/** A link that cannot be resolved may lead out of the project. Those on the way to a workspace folder are the user's. */
+async function withoutLinks(file: Uri): Promise<Uri> {
+  const leadsToFolder = (at: Uri) =>
+    at.path === "/" || workspace.workspaceFolders?.some(({ uri }) => `${pathOf(uri)}/`.startsWith(`${pathOf(at)}/`));
+  for (let at = file; !leadsToFolder(at); at = at.with({ path: at.path.replace(/\/[^/]*$/, "") || "/" })) {
+    if ((await workspace.fs.stat(at)).type & FileType.SymbolicLink) throw FileSystemError.NoPermissions(file);
+  }
+  return file;
 }
 
 function kindOf(type: FileType): Kind {

@@ -12,5 +12,5 @@ export const activate = (context: ExtensionContext) =>
       worker.postMessage(start, [start.protocol, start.files] as unknown as TransferListItem[]);
       return worker;
     },
-    resolveLinks: async (file) => (file.scheme === "file" ? Uri.file(await realpath(file.fsPath)) : file),
+    resolveLinks: async (file) => (file.scheme === "file" ? Uri.file(await realpath(file.fsPath)) : undefined),
   });

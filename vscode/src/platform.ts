@@ -4,8 +4,8 @@ import type { Uri } from "vscode";
 export interface Platform {
   /** Starts the worker and hands it its start. `onCrash` hears of a trap, which leaves the WebAssembly unusable. */
   startWorker(folder: Uri, start: WorkerStart, onCrash: () => void): Promise<{ terminate(): void }>;
-  /** With every link resolved, as far as this host can tell. */
-  resolveLinks(file: Uri): Promise<Uri>;
+  /** With every link resolved, or nothing if this host cannot tell where links lead. */
+  resolveLinks(file: Uri): Promise<Uri | undefined>;
 }
 
 export interface WorkerStart {

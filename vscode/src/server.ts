@@ -13,12 +13,16 @@ import type { Platform } from "./platform.js";
 
 const FILES = "**/{*.tf,*.tofu,*.tfvars,*.tf.json,*.tofu.json,*.tfvars.json,*.policy.hcl,*.policytest.hcl,tfgate.hcl}";
 const CHOICES = "choices";
+const ALLOW_READ = "tfgate.allowRead";
 const STOP_MILLISECONDS = 200;
 
 /** By name, since other extensions may give these files languages of their own. */
 const selector = () => schemes().map((scheme) => ({ scheme, pattern: FILES }));
 
 export const isChecked = (document: TextDocument) => languages.match(selector(), document) > 0;
+
+/** Never from a workspace's settings, which a pull request can write. */
+const allowedByUser = () => workspace.getConfiguration().inspect<string[]>(ALLOW_READ)?.globalValue;
 
 export class Server {
   readonly output = window.createOutputChannel("tfgate", { log: true });
@@ -41,7 +45,10 @@ export class Server {
       this.editedSinceCrash = true;
       if (!this.running) this.restart();
     });
-    context.subscriptions.push(onEdit, this.output, this.started, { dispose: () => this.stop() });
+    const onSetting = workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration(ALLOW_READ)) this.restart();
+    });
+    context.subscriptions.push(onEdit, onSetting, this.output, this.started, { dispose: () => this.stop() });
   }
 
   async restart(): Promise<void> {
@@ -70,7 +77,7 @@ export class Server {
     const worker = await this.platform.startWorker(this.folder, start, () => this.onCrash());
     const client = new Client(protocol.port1, {
       documentSelector: selector(),
-      initializationOptions: this.context.workspaceState.get(CHOICES),
+      initializationOptions: { ...this.context.workspaceState.get<object>(CHOICES), allowRead: allowedByUser() },
       outputChannel: this.output,
     });
     await client.start();

@@ -15,5 +15,5 @@ export const activate = (context: ExtensionContext) =>
       worker.postMessage(start, [start.protocol, start.files]);
       return worker;
     },
-    resolveLinks: async (file) => file,
+    resolveLinks: async () => undefined,
   });

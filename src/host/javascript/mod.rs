@@ -89,11 +89,11 @@ impl Host for JavaScriptHost {
     }
 
     async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError> {
-        Ok(read_contents(settle(self.object.read_file(path)).await?)?)
+        read_contents(settle(self.object.read_file(path)).await?)
     }
 
     async fn read_stdin(&self) -> Result<Vec<u8>, HostError> {
-        Ok(read_contents(settle(self.object.read_stdin()).await?)?)
+        read_contents(settle(self.object.read_stdin()).await?)
     }
 
     async fn read_stdin_part(&self) -> Result<Vec<u8>, HostError> {
@@ -136,15 +136,13 @@ async fn settle(answer: Result<JsValue, JsValue>) -> io::Result<JsValue> {
     }
 }
 
-fn read_contents(contents: JsValue) -> io::Result<Vec<u8>> {
+fn read_contents(contents: JsValue) -> Result<Vec<u8>, HostError> {
     if let Some(bytes) = contents.dyn_ref::<Uint8Array>() {
         return Ok(bytes.to_vec());
     }
-    let mut reader: Reader = contents.unchecked_into();
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(reader.expected_size() as usize)?;
-    reader.read_to_end(&mut bytes)?;
-    Ok(bytes)
+    let reader: Reader = contents.unchecked_into();
+    let expected = reader.expected_size() as u64;
+    super::read_all(reader, expected)
 }
 
 fn kind_of(description: &Description) -> Kind {

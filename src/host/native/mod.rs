@@ -50,17 +50,16 @@ impl Host for NativeHost {
     }
 
     async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError> {
-        Ok(fs::read(path)?)
+        let file = fs::File::open(path)?;
+        super::read_all(&file, file.metadata()?.len())
     }
 
     async fn read_stdin(&self) -> Result<Vec<u8>, HostError> {
-        let mut bytes = Vec::new();
-        when_ready(|| io::stdin().read_to_end(&mut bytes))?;
-        Ok(bytes)
+        super::read_all(Stdin, 0)
     }
 
     async fn read_stdin_part(&self) -> Result<Vec<u8>, HostError> {
-        Ok(when_ready(|| super::read_part(&mut io::stdin()))?)
+        Ok(super::read_part(&mut Stdin)?)
     }
 
     async fn list_dir(&self, path: &str) -> Result<Vec<Entry>, HostError> {
@@ -103,6 +102,14 @@ impl From<fs::FileType> for Kind {
         } else {
             Self::Other
         }
+    }
+}
+
+struct Stdin;
+
+impl Read for Stdin {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        when_ready(|| io::stdin().read(target))
     }
 }
 

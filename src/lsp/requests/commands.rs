@@ -4,7 +4,7 @@ use gen_lsp_types::{ErrorCodes, MessageType};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use crate::check::{Checked, Environment, Failure, Options, Preview, Workspace};
+use crate::check::{Checked, Environment, Failure, Preview, Workspace};
 use crate::files::path;
 use crate::host::Host;
 use crate::lsp::diagnostics::Problems;
@@ -46,7 +46,7 @@ pub async fn answer(server: &mut Server, host: &dyn Host, params: Params) -> Res
 
 async fn selection(editor: &Editor, host: &dyn Host, file: &str) -> Result<Selection, Failure> {
     let host = editor.host_for(host, file).await;
-    editor.selection(&Workspace::open(&host, Options::default()).await?, file).await
+    editor.selection(&Workspace::open(&host, editor.options()).await?, file).await
 }
 
 fn described(Selection { all, chosen, shown, checked }: Selection) -> Json {
@@ -67,7 +67,7 @@ async fn choose(server: &mut Server, host: &dyn Host, file: &str, name: Option<&
 
 async fn preview(editor: &Editor, host: &dyn Host, file: &str) -> Result<Json, Failure> {
     let host = editor.host_for(host, file).await;
-    let workspace = Workspace::open(&host, Options::default()).await?;
+    let workspace = Workspace::open(&host, editor.options()).await?;
     let environment = editor.shown(&workspace, file).await?;
     let text = workspace.evaluate(&environment, None, |evaluation| {
         let Checked { report, secrets } = &Checked::of_source(evaluation);
@@ -81,12 +81,16 @@ async fn preview(editor: &Editor, host: &dyn Host, file: &str) -> Result<Json, F
 /// The source behind the plan is the module in its folder, or else that of the other file.
 async fn check_plan(editor: &Editor, host: &dyn Host, plan: &str, other: Option<String>) -> Result<Run, Failure> {
     let host = editor.host_for(host, other.as_deref().unwrap_or(plan)).await;
-    let mut workspace = Workspace::open(&host, Options::default()).await?;
+    let mut workspace = Workspace::open(&host, editor.options()).await?;
     let folder = path::join(plan, "..");
     let is_beside_source = has_source(&host.list_dir(&folder).await.unwrap_or_default());
     if let Some(other) = other.filter(|other| matches!(Role::of(other), Some(Role::Variables | Role::Module))) {
         let environment = editor.shown(&workspace, &other).await?;
         if !is_beside_source || environment.folder == folder {
+            // Naming a module lets it be read, and this name may come from tfgate.hcl.
+            workspace.files.boundary.allow_project(&host, &path::join(&other, "..")).await;
+            let found = workspace.files.boundary.inspect(&host, &environment.folder).await;
+            found.map_err(|why| Failure::unreadable(&workspace.files.display(&environment.folder), why))?;
             let is_declared = !workspace.project.environments.is_empty();
             let chosen = editor.selection(&workspace, &other).await?.chosen.filter(|_| is_declared);
             workspace.options.environments.extend(chosen.and_then(|chosen| chosen.name).map(String::from));
@@ -98,7 +102,7 @@ async fn check_plan(editor: &Editor, host: &dyn Host, plan: &str, other: Option<
 
 async fn test(editor: &Editor, host: &dyn Host, file: &str) -> Result<Run, Failure> {
     let host = editor.host_for(host, file).await;
-    let workspace = Workspace::without_settings(&host, Options::default()).await;
+    let workspace = Workspace::without_settings(&host, editor.options()).await;
     let tests = if Role::of(file) == Some(Role::Test) { file.into() } else { path::join(file, "..") };
     Ok(Run::new(editor, &workspace, file, workspace.test(&[tests]).await?))
 }

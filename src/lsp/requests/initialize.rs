@@ -5,6 +5,7 @@
 use serde_json::{Value as Json, json};
 
 use super::commands;
+use crate::files::path;
 use crate::lsp::{Server, Stage};
 
 #[derive(Default)]
@@ -31,6 +32,10 @@ pub fn answer(server: &mut Server, params: &Json) -> Json {
     }
     let choices = params["initializationOptions"]["environments"].as_array().into_iter().flatten();
     server.editor.environments.choices = choices.filter_map(Json::as_str).map(Into::into).collect();
+    let allowed = params["initializationOptions"]["allowRead"].as_array().into_iter().flatten();
+    // A relative path would start in the project, which could put a link there.
+    let is_absolute = |written: &&str| path::is_absolute(&written.replace('\\', "/"));
+    server.editor.allowed = allowed.filter_map(Json::as_str).filter(is_absolute).map(Into::into).collect();
 
     let knows_action_kinds = shows["codeAction"]["codeActionLiteralSupport"].is_object();
     const INCREMENTAL: u8 = 2;
