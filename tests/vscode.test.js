@@ -1,6 +1,6 @@
 // The packaged extension in real VS Code. SCREENSHOTS=FOLDER keeps pictures of the steps.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { openVsCode } from "./code-server.js";
@@ -95,6 +95,13 @@ for (const host of ["node", "web"]) {
       await code.run("tfgate: Check a Plan File");
       await code.pick("plan.json");
       await page.locator(".notification-toast", { hasText: "resources checked" }).waitFor();
+    });
+
+    await step("a link out of the project", async () => {
+      writeFileSync(join(folder, "../outside.txt"), "");
+      symlinkSync("..", join(folder, "away"));
+      writeFileSync(join(folder, "reader.tf"), 'locals {\n  outside = file("away/outside.txt")\n}\n');
+      await code.problem("outside the project").waitFor();
     });
 
     await step("restart after a crash", async () => {

@@ -35,7 +35,7 @@ pub struct Members<T> {
 
 impl<T> Members<T> {
     fn new(all: Vec<T>, describe: fn(&T) -> (&str, &Type, bool)) -> Rc<Members<T>> {
-        meter::spend(meter::EXPRESSION + 4 * all.len());
+        meter::spend(meter::EXPRESSION + all.len());
         let (mut size, mut has_dynamic, mut has_optional) = (Size::default(), false, false);
         for (name, ty, is_optional) in all.iter().map(describe) {
             size = size.beside(Size::of_text(name.len())).beside(ty.size().as_element());

@@ -29,7 +29,11 @@ async function listDir(folder: Uri): Promise<Entry[]> {
 
 async function inspect(file: Uri, platform: Platform): Promise<Metadata> {
   const { type, size } = await workspace.fs.stat(file);
-  return { kind: kindOf(type), size, realPath: pathOf((await platform.resolveLinks(file)) ?? (await withoutLinks(file))) };
+  return {
+    kind: kindOf(type),
+    size,
+    realPath: pathOf((await platform.resolveLinks(file)) ?? (await withoutLinks(file))),
+  };
 }
 
 /** A link that cannot be resolved may lead out of the project. Those on the way to a workspace folder are the user's. */

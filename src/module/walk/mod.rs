@@ -214,6 +214,7 @@ impl<'a> Evaluation<'a> {
             .then_some("this is with the defaults; a caller may set other values");
         self.phase = phase;
         self.blocks.clear();
+        self.instance_count.set(0);
         self.modules = sites.iter().map(|_| Vec::new()).collect();
         self.modules[0].push(ModuleInstance::new(Str::default(), sites[0].module.items.len(), caveat));
     }

@@ -76,7 +76,7 @@ impl Pattern {
     ) -> Outcome<()> {
         regex.matches(text).try_for_each(|captures| {
             let ahead = if self.may_overshoot { text.len() - captures.range.end } else { 0 };
-            meter::afford(2 * meter::EXPRESSION + self.groups.len() + ahead / 4)?;
+            meter::afford(2 * meter::EXPRESSION + self.groups.len() + ahead / 2)?;
             take(captures)
         })
     }
