@@ -177,7 +177,9 @@ fn an_accident_in_a_destroy_loses_nothing() {
         host
     };
     at_every_call(scene, Goal::Destroy, &Script::default(), |host, recovery| {
-        assert_eq!((recovery, objects(host).len()), (Outcome::Destroyed, 0));
+        // The run that was cut short may have done it all.
+        assert!(matches!(recovery, Outcome::Destroyed | Outcome::Unchanged), "{recovery:?}");
+        assert_eq!(objects(host).len(), 0);
     });
 }
 
