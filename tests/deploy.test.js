@@ -337,6 +337,7 @@ for (const [name, host] of Object.entries(HOSTS)) {
         const [program, ...first] = host;
         const { stdout } = await run(program, [...first, "check"], { cwd: project.cwd });
         assert.match(stdout, /1 resource checked in 1 environment/);
+        assert.equal(stdout.includes("1 deployed copy not checked"), deploy_path === "live");
       }
     });
 

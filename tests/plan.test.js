@@ -85,13 +85,14 @@ output "n" {
 }`,
   });
   assert.equal((await terraform(["plan", "-refresh-only", "-var=n=2", "-out=tfplan"], { cwd })).status, 0);
-  const { status, findings } = await check(["-"], {
-    stdin: (await terraform(["show", "-json", "tfplan"], { cwd })).stdout,
-  });
-  assert.deepEqual(
-    [status, findings.map(({ severity, message }) => `${severity} ${message}`)],
-    [0, ["warning Not one."]],
-  );
+  const stdin = (await terraform(["show", "-json", "tfplan"], { cwd })).stdout;
+  for (const source of [[], ["--module", "."]]) {
+    const { status, findings } = await check(["-", ...source], { cwd, stdin });
+    assert.deepEqual(
+      [status, findings.map(({ severity, message }) => `${severity} ${message}`)],
+      [0, ["warning Not one."]],
+    );
+  }
 });
 
 describe("anything else is exit 2, with its cause and a cure", () => {

@@ -109,7 +109,10 @@ impl Change<'_> {
         };
         let mut findings = source_findings(source);
         findings.retain(|finding| finding.outcome == Outcome::Fail);
-        let error = findings.iter().find(|finding| finding.severity == Severity::Error && is_overruled(finding));
+        let would_stop = |finding: &&Finding| {
+            finding.severity == Severity::Error && (finding.rule != rule::CONDITION || file.plan.keeps_something())
+        };
+        let error = findings.iter().filter(would_stop).find(|finding| is_overruled(finding));
         let stale = drift::between(source, file, error.filter(|_| !file.plan.errored));
         findings.retain(|finding| !is_overruled(finding) || file.plan.errored && stale.is_none());
 

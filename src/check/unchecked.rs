@@ -53,6 +53,8 @@ impl Workspace<'_> {
                 "policy file not applied without --policy",
                 "policy files not applied without --policy",
             );
+            let staged = if is_declared || is_own { 0 } else { survey.staged };
+            report.checked.add_gap(staged, "deployed copy not checked", "deployed copies not checked");
             for file in if is_picked { Vec::new() } else { survey.files_for(module.as_deref()) } {
                 let is_loaded = is_automatic(&file) && modules.contains(&*path::join(&file, ".."));
                 if !is_loaded && seen.insert(Str::new(&file)) {

@@ -77,6 +77,11 @@ struct GivenVariable<'a> {
 }
 
 impl<'a> Plan<'a> {
+    /// False for a plan to destroy or to refresh, which a failed condition does not stop.
+    pub fn keeps_something(&self) -> bool {
+        self.resource_changes.iter().any(|resource| resource.change.action != Action::Delete)
+    }
+
     /// The root module's variables as they were given: not converted, and with no optional attribute filled in.
     ///
     /// For an ephemeral one, a plan holds the default in place of the value, and only OpenTofu says which those are.

@@ -17,6 +17,8 @@ pub struct Survey {
     pub modules: BTreeSet<String>,
     pub variables: BTreeSet<String>,
     pub policies: usize,
+    /// The copies that `tfgate deploy` made, which are passed over.
+    pub staged: usize,
     /// A folder that could not be listed.
     pub unreadable: Option<Unloaded>,
 }
@@ -27,7 +29,10 @@ impl Survey {
         let (mut survey, mut queue) = (Survey { top: top.into(), ..Survey::default() }, vec![top.to_string()]);
         while let Some(folder) = queue.pop() {
             let entries = match files.entries(&folder) {
-                Ok(entries) if folder != top && is_staged(files, &folder, &entries) => continue,
+                Ok(entries) if folder != top && is_staged(files, &folder, &entries) => {
+                    survey.staged += 1;
+                    continue;
+                }
                 Ok(entries) => entries,
                 Err(why) => {
                     survey.unreadable = Some(Unloaded::Unread(folder, why));

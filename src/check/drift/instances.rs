@@ -30,8 +30,7 @@ pub fn difference(source: &Evaluation, file: &PlanFile) -> Option<Difference> {
 
 /// Only a whole plan has to list every instance, and a plan to destroy lists only those that exist.
 fn missing(source: &Evaluation, file: &PlanFile, certain: &[&BlockInstance]) -> Option<Difference> {
-    let changes = &file.plan.resource_changes;
-    if file.plan.complete != Some(true) || changes.iter().all(|change| change.change.action == Action::Delete) {
+    if file.plan.complete != Some(true) || !file.plan.keeps_something() {
         return None;
     }
     let missing = certain.iter().find(|instance| file.change(&instance.address).is_none())?;
