@@ -30,13 +30,13 @@ test("it opens on the command line's findings, which lead to their lines and can
   page.assertQuiet();
 });
 
-test("a dropped module is checked in each environment, and what is undecided is no pass", async (t) => {
+test("a dropped module is checked with a variables file, and what is undecided is no pass", async (t) => {
   const page = await openPlayground(t);
   const validation = 'validation {\ncondition = var.size < length(uuid())\nerror_message = "No."\n}';
   const files = { "envs/a.tfvars": "size = 1", "envs/b.tfvars": "size = 2" };
   await page.dropPaths(folderWith({ "main.tf": `variable "size" {\n${validation}\n}\n`, ...files }));
   await page.settled();
-  assert.match(await page.locator('[data-verdict="undecided"]').innerText(), /not all is decided.*in 2 environments/s);
+  assert.match(await page.locator('[data-verdict="undecided"]').innerText(), /not all is decided.*1 variable and/s);
 });
 
 test("findings can be filtered, explained and downloaded", async (t) => {

@@ -307,14 +307,12 @@ describe("nothing goes unchecked in silence", () => {
   const places = ({ findings }) => findings.map(({ rule, file }) => `${rule} ${file}`).sort();
   const [INVALID, UNCHECKED] = ["terraform/validation", "lint/unchecked-file"];
 
-  test("with no path, a module is checked with each of its variables files", async () => {
-    const cwd = repository({ ...files, "examples/a/main.tf": "{", "examples/a/a.tfvars": "" });
-    const found = await check([], { cwd });
-    assert.deepEqual([places(found), found.summary.environments], [[`${INVALID} envs/prod.tfvars`], 2]);
-    for (const args of [["--var", "size=1"], ["--var-file", "dev.tfvars"], ["."]]) {
-      assert.equal((await check(args, { cwd })).status, 0);
-    }
-    assert.equal((await tfgate(["preview"], { cwd })).status, 0);
+  test("no path means the working folder, and the modules below that it does not call are counted", async () => {
+    const main = `${MODULE}\nmodule "b" { source = "./modules/b" }`;
+    const cwd = repository({ ...files, "main.tf": main, "modules/b/main.tf": "", "examples/a/main.tf": "{" });
+    const found = await tfgate(["check"], { cwd });
+    assert.deepEqual(found, await tfgate(["check", "."], { cwd }));
+    assert.match(found.stdout, /1 other module below not checked/);
   });
 
   test("a module that is named is checked alone, and the files left out are noted", async () => {

@@ -36,21 +36,12 @@ impl Workspace<'_> {
         Ok(subjects)
     }
 
-    /// What a run with no path is about: the environments of `tfgate.hcl`, or else those of the module in the working
-    /// folder. With none, it is about that folder.
+    /// What a run with no path is about: the environments of `tfgate.hcl`. With none, it is about the working folder.
     async fn unnamed(&self) -> Result<Vec<Environment>, Failure> {
-        let (options, here) = (&self.options, &self.files.cwd);
-        let is_alone = options.environments.is_empty() && self.is_module(here).await;
-        if self.project.environments.is_empty() {
-            let is_plain = options.variables.is_empty() && options.module.is_none() && !options.first_plan;
-            if !is_alone || !is_plain || self.survey(here).await?.files_for(Some(here)).is_empty() {
-                return Ok(Vec::new());
-            }
-            let mut found = self.discovered(here).await?.environments;
-            found.retain(|environment| environment.folder == *here && !environment.arguments.is_empty());
-            return Ok(found);
-        }
-        if is_alone && self.named_var_file().is_some() {
+        let means_this_module = self.options.environments.is_empty()
+            && self.named_var_file().is_some()
+            && self.is_module(&self.files.cwd).await;
+        if self.project.environments.is_empty() || means_this_module {
             return Ok(Vec::new());
         }
         match self.chosen(self.project.environments.clone(), &self.project.folder)? {
@@ -64,8 +55,8 @@ impl Workspace<'_> {
 
     /// For the commands that show a single environment.
     pub async fn one_environment(&self, written: Option<&str>) -> Result<Environment, Failure> {
-        let (mut sources, here) = (Vec::new(), self.project.environments.is_empty().then_some("."));
-        for subject in self.subjects(&Vec::from_iter(written.or(here).map(String::from))).await? {
+        let mut sources = Vec::new();
+        for subject in self.subjects(&Vec::from_iter(written.map(String::from))).await? {
             let Subject::Source(environment) = subject else {
                 return Err(Failure::new("this takes a module's folder or a .tfvars file")
                     .help("for a plan, run tfgate check; pass a variables file with another ending by --var-file"));

@@ -8,7 +8,7 @@ use crate::files::path;
 use crate::finding::Finding;
 use crate::host::Kind;
 use crate::module::inputs::{Argument, Inputs};
-use crate::project::{FILE_NAME, is_automatic};
+use crate::project::{FILE_NAME, is_automatic, local_modules};
 use crate::report::Report;
 use crate::source::{Span, Str};
 
@@ -55,6 +55,15 @@ impl Workspace<'_> {
             );
             let staged = if is_declared || is_own { 0 } else { survey.staged };
             report.checked.add_gap(staged, "deployed copy not checked", "deployed copies not checked");
+            if is_own && !is_declared && survey.modules.len() > 1 {
+                let called = self.load(|runtime| Ok(local_modules(runtime, &self.library, &top))).await?;
+                let apart = survey.modules.difference(&called).filter(|folder| !modules.contains(folder.as_str()));
+                report.checked.add_gap(
+                    apart.count(),
+                    "other module below not checked",
+                    "other modules below not checked",
+                );
+            }
             for file in if is_picked { Vec::new() } else { survey.files_for(module.as_deref()) } {
                 let is_loaded = is_automatic(&file) && modules.contains(&*path::join(&file, ".."));
                 if !is_loaded && seen.insert(Str::new(&file)) {

@@ -7,7 +7,7 @@ import { size } from "./ui/words.js";
 
 const TYPING_MILLISECONDS = 200;
 
-const label = (subject: string) => (subject === "." ? "everything" : subject);
+const label = (subject: string) => (subject === "." ? "the folder" : subject);
 
 /** Keeps the results in step with the files, and with the choice of what to check. */
 export class Checker {

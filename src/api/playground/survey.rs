@@ -39,8 +39,10 @@ pub async fn of(workspace: &Workspace<'_>, paths: &[String]) -> Survey {
         paths.iter().zip(&roles).filter(move |(_, role)| wanted.contains(role)).map(|(path, _)| path.as_str())
     };
     let is_project = with(&[FileRole::Settings]).next().is_some();
-    let (near, far): (Vec<_>, Vec<_>) =
-        with(&[FileRole::Variables, FileRole::Deployment]).partition(|path| !is_project && !path.contains('/'));
+    // Such a folder is checked as one module with no values, which says less than any variables file does.
+    let is_module = with(&[FileRole::Module]).any(|path| !path.contains('/'));
+    let (near, far): (Vec<_>, Vec<_>) = with(&[FileRole::Variables, FileRole::Deployment])
+        .partition(|path| !is_project && (is_module || !path.contains('/')));
     let whole = with(&[FileRole::Module]).next().map(|_| ".");
     let subjects = with(&[FileRole::Plan]).chain(near).chain(whole).chain(far).map(String::from).collect();
     Survey { roles, subjects }
