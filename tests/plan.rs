@@ -127,7 +127,8 @@ fn reads_the_configuration() {
     let plan = Plan::read(&text).unwrap();
     let resources = &plan.configuration.root_module.resources;
     let password = |name: &str| {
-        let body = resources.iter().find(|resource| &*resource.name == name).unwrap().expressions;
+        let body =
+            resources.iter().find(|resource| resource.address.rsplit('.').next() == Some(name)).unwrap().expressions;
         body.blocks().unwrap()["harvester_config"][0].attributes().unwrap().remove("ssh_password").unwrap()
     };
     assert!(password("literal").constant.decode().unwrap().as_str().unwrap().contains("CANARY"));

@@ -17,9 +17,6 @@ pub struct ResourceChange<'a> {
     #[serde(rename = "type")]
     pub ty: Text<'a>,
     pub name: Text<'a>,
-    /// A number or a string, where there is `count` or `for_each`.
-    #[serde(default)]
-    pub index: Lazy<'a>,
     #[serde(default, rename = "provider_name")]
     pub provider: Text<'a>,
     pub deposed: Option<Text<'a>>,

@@ -65,17 +65,12 @@ pub struct Resource<'a> {
     /// Within its module, and with no instance key.
     pub address: Text<'a>,
     pub mode: Mode,
-    #[serde(rename = "type")]
-    pub ty: Text<'a>,
-    pub name: Text<'a>,
     #[serde(default)]
     pub provider_config_key: Text<'a>,
     #[serde(default)]
     pub expressions: Body<'a>,
     #[serde(default)]
     pub provisioners: Vec<Provisioner<'a>>,
-    pub count_expression: Option<Expression<'a>>,
-    pub for_each_expression: Option<Expression<'a>>,
 }
 
 #[derive(Default, Deserialize)]

@@ -49,8 +49,6 @@ pub struct StateResource<'a> {
     #[serde(rename = "type")]
     pub ty: Text<'a>,
     pub name: Text<'a>,
-    #[serde(default)]
-    pub index: Lazy<'a>,
     #[serde(default, rename = "provider_name")]
     pub provider: Text<'a>,
     #[serde(default)]
