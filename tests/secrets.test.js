@@ -277,6 +277,16 @@ test("a secret stays hidden in lists that are rebuilt, in keys, and after nonsen
   assertNoLeak(result, "eval");
 });
 
+test("a policy cannot show a secret that is the key in an address", async () => {
+  const cwd = folderWith({
+    "main.tf": variable("token", 'default = "CANARY-1"') + resource("for_each = toset([var.token])"),
+    "a.policy.hcl": policy("resource", ["strrev(meta.address)", 'strrev(getinstances("any_thing")[0].address)']),
+  });
+  const result = await tfgate(["check", ".", "--policy", "."], { cwd });
+  assert.match(result.stdout, /shows \(sensitive\)/);
+  assertNoLeak(result, "check");
+});
+
 test("a file that does not parse keeps its secrets", async () => {
   const cwd = folderWith({
     "main.tf": sensitive + variable("url"),

@@ -148,7 +148,7 @@ impl<'a> Lookup<'a> {
         let entities = entities.take_while(|_| meter::check().is_ok());
         let instances = entities.filter(|entity| !entity.is_unexpanded && entity.caveat.is_none()).map(|entity| {
             Value::object([
-                ("address".into(), Value::string(&*entity.address)),
+                ("address".into(), conceal("", &Value::string(&*entity.address), self.holds_secret)),
                 ("provider".into(), self.inventory.provider_configuration(entity)),
                 ("attrs".into(), conceal("", &self.inventory.attrs(entity, &Wanted::All), self.holds_secret)),
             ])

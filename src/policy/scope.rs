@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use super::definition::Policy;
+use super::disguise::conceal;
 use super::doubt::Doubt;
 use super::functions;
 use super::lookup::Lookup;
@@ -185,6 +186,11 @@ impl Case<'_> {
         }
     }
 
+    /// An address may hold a secret as its key, which matters only once there is a message to write.
+    fn disguised(&self, value: Value) -> Value {
+        if self.unknowns.is_some() { conceal("", &value, self.session.lookup.holds_secret) } else { value }
+    }
+
     fn is_literal(&self, given: &[Value]) -> Outcome {
         let path = given.first().filter(|_| given.len() == 1).and_then(|part| self.attrs.path_to(part.origin));
         let path = path.ok_or_else(|| CallError::new("it takes one part of attrs"))?;
@@ -204,8 +210,8 @@ impl Scope for Case<'_> {
             "attrs" => Ok((self.attrs.clone(), 0)),
             "prior_attrs" => Ok((self.prior_attrs.clone(), 0)),
             "meta" => Ok(match reference.attribute(0).and_then(|key| inventory.meta_entry(entity, operation, key)) {
-                Some(entry) => (entry, 1),
-                None => (inventory.meta(entity, operation), 0),
+                Some(entry) => (self.disguised(entry), 1),
+                None => (self.disguised(inventory.meta(entity, operation)), 0),
             }),
             _ => match session.namespace.meanings.get(&reference.span.start) {
                 Some(&Meaning::OwnLocal(at)) => {
