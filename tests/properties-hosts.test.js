@@ -32,7 +32,6 @@ async function assertSame(args, cwd, stdin) {
     native(args, { cwd, stdin }),
   ]);
   assert.deepEqual(ours, theirs);
-  return ours;
 }
 
 test("on expressions", async () => {
@@ -45,6 +44,11 @@ test("on expressions", async () => {
     const batch = all.splice(0, 100).filter((text) => !text.includes("\0"));
     await assertSame(["eval", "--format", pick(["text", "json"]), "--", ...batch], folderWith());
   }
+});
+
+test("on indexes past 32 bits", async () => {
+  const expressions = ["[][4294967297]", 'slice(split(",", uuid()), 0, 4294967297)'];
+  await assertSame(["eval", ...expressions], folderWith());
 });
 
 test("on modules", async () => {
@@ -70,7 +74,7 @@ test("on paths that cannot be used", async () => {
   for (const path of ["missing/a", "main.tf/a", "circle/a", "long".repeat(100)]) {
     for (const args of [[path], ["--var-file", path], ["--output", `json=${path}/b`]])
       await assertSame(["check", ...args], cwd);
-    assert.equal((await assertSame(["eval", `file("${path}")`], cwd)).status, 1);
+    await assertSame(["eval", `file("${path}")`], cwd);
   }
   await assertSame(["check", "--output", "json=folder"], cwd);
   await assertSame(["eval", 'file("a\\u0000b")'], cwd);

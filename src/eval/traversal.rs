@@ -132,7 +132,7 @@ impl Evaluator<'_> {
             }
         };
         let marks = value.marks | key.marks;
-        let message = match position {
+        let message = match key.as_number().and_then(|number| number.to_i64()).filter(|at| *at >= 0) {
             _ if marks.intersects(Marks::HIDDEN) => "the list has no element at this index".into(),
             None => "an index must be a whole number, and not negative".into(),
             Some(at) if count == 0 => format!("the list is empty, so it has no element {at}"),
@@ -214,8 +214,9 @@ pub(super) fn inexact_like(item: &Value, collection: &Value) -> Value {
     item.clone().marked(collection.marks & Marks::DOUBT).at(item.origin.or(collection.origin))
 }
 
+/// Within 32 bits, so that every build gives the same.
 fn position(key: &Value) -> Option<usize> {
-    usize::try_from(key.as_number()?.to_i64()?).ok()
+    u32::try_from(key.as_number()?.to_i64()?).ok().map(|at| at as usize)
 }
 
 fn unknown_element(whole: &Value, ty: Type, key: &Value) -> Value {

@@ -186,7 +186,8 @@ fn slice_range(args: &Arguments) -> Outcome<Option<std::ops::Range<usize>>> {
     args.ordered_type(0)?;
     let (least, most) = args[0].length_bounds();
     let end = |index: usize| {
-        let position = usize::try_from(args.whole(index)?).ok().filter(|at| *at <= most || least != most);
+        let position =
+            usize::try_from(args.whole(index)?.min(u32::MAX.into())).ok().filter(|at| *at <= most || least != most);
         position.ok_or_else(|| CallError::argument(index, "an index must be from 0 to the length of the list"))
     };
     let [start, end] = [1, 2].map(|index| args[index].is_known().then(|| end(index)).transpose());
