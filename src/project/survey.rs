@@ -72,7 +72,8 @@ fn is_staged(files: &Files, folder: &str, entries: &[Entry]) -> bool {
         staged: BTreeMap<String, String>,
     }
     let read = || serde_json::from_slice(&files.bytes(&path::join(folder, DEPLOY_RECORD)).ok()?).ok();
-    let record = entries.iter().any(|entry| entry.name == path::join(DEPLOY_RECORD, "..")).then(read).flatten();
+    let own_folder = path::join(DEPLOY_RECORD, "..");
+    let record = entries.iter().any(|entry| entry.name == own_folder).then(read).flatten();
     record.is_some_and(|Record { staged }| {
         entries.iter().all(|entry| !is_source_file(&entry.name) || staged.contains_key(&entry.name))
     })
