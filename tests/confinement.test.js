@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { Editor } from "./editor.js";
 import { planText, policy } from "./policy-support.js";
-import { check, folderWith, tfgate } from "./support.js";
+import { check, folderWith, nativeBin, npmBin, run, tfgate } from "./support.js";
 
 const CANARY = /canary/i;
 const MODULE = 'variable "word" { default = "" }\nresource "terraform_data" "a" { input = var.word }\n';
@@ -235,5 +235,13 @@ test("the language server reads outside only what the user's settings allow", as
     const hints = await editor.hints("main.tf");
     await editor.quit();
     assert.equal(CANARY.test(hints.join()), isRead);
+  }
+});
+
+test("a plan may come through a pipe where the working folder is the root, as in a container", async () => {
+  const program = process.env.NATIVE ? [nativeBin] : [process.execPath, npmBin];
+  for (const script of ['cat | "$@" check /dev/stdin', '"$@" check <(cat)']) {
+    const { stdout } = await run("bash", ["-c", script, "bash", ...program], { cwd: "/", stdin: OUTSIDE["plan.json"] });
+    assert.match(stdout, /resources? checked/);
   }
 });
