@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use regex_automata::nfa::thompson::{self, pikevm};
+use regex_automata::nfa::thompson::{self, State, pikevm};
 use regex_automata::util::captures::Captures;
 use regex_automata::util::iter::Searcher;
 use regex_automata::util::syntax;
@@ -44,8 +44,42 @@ impl Matcher {
     }
 
     /// For one search. At worst every state is live at every byte, though few usually are.
-    pub fn steps_for(&self, text: &str) -> usize {
-        text.len().saturating_mul(2 + self.machine.get_nfa().states().len() / 4)
+    pub fn steps_for(&self, bytes: usize) -> usize {
+        bytes.saturating_mul(2 + self.machine.get_nfa().states().len() / 4)
+    }
+
+    /// How many bytes a search from this offset reads, which the engine does not tell. It goes on past a match for as
+    /// long as a way that it prefers is open.
+    pub fn bytes_read(&self, text: &str, from: usize) -> usize {
+        let nfa = self.machine.get_nfa();
+        let mut last_visits = vec![usize::MAX; nfa.states().len()];
+        let (mut open, mut ways, mut has_match) = (Vec::new(), Vec::new(), false);
+        let goes_on = |&(at, &byte): &(usize, &u8)| {
+            // The preferred way is on top.
+            ways.extend((!has_match).then(|| nfa.start_anchored()));
+            ways.extend(open.drain(..).rev());
+            while let Some(way) = ways.pop() {
+                match nfa.state(way) {
+                    _ if std::mem::replace(&mut last_visits[way.as_usize()], at) == at => {}
+                    State::ByteRange { trans } => open.extend(trans.matches_byte(byte).then_some(trans.next)),
+                    State::Sparse(choices) => open.extend(choices.matches_byte(byte)),
+                    State::Dense(choices) => open.extend(choices.matches_byte(byte)),
+                    State::Look { look, next } => {
+                        ways.extend(nfa.look_matcher().matches(*look, text.as_bytes(), from + at).then_some(*next));
+                    }
+                    State::Union { alternates } => ways.extend(alternates.iter().rev()),
+                    State::BinaryUnion { alt1, alt2 } => ways.extend([*alt2, *alt1]),
+                    State::Capture { next, .. } => ways.push(*next),
+                    State::Fail => {}
+                    State::Match { .. } => {
+                        has_match = true;
+                        ways.clear();
+                    }
+                }
+            }
+            !has_match || !open.is_empty()
+        };
+        text.as_bytes().get(from..).unwrap_or_default().iter().enumerate().take_while(goes_on).count()
     }
 
     pub fn is_match(&self, text: &str) -> bool {
@@ -76,5 +110,17 @@ impl<'t> Match<'t> {
     /// What a group captured. Group 0 is the whole match.
     pub fn group(&self, number: usize) -> Option<&'t str> {
         self.text.get(self.captures.get_group(number)?.range())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Matcher;
+
+    #[test]
+    fn a_search_reads_on_only_while_a_preferred_way_is_open() {
+        for (pattern, read) in [("a.*?b|a", 4), ("a.*z|a", 8), ("a|a.*z", 2), ("^a.*z|a", 2), ("z", 8)] {
+            assert_eq!(Matcher::regex(pattern).unwrap().bytes_read("a-a-b-a-b", 1), read, "{pattern}");
+        }
     }
 }

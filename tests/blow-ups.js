@@ -73,6 +73,7 @@ export const BLOW_UPS = {
   "costly comparisons": [STEPS, tried(often("(local.a == local.b)"), given("a", MILLION) + given("b", MILLION))],
   "costly numbers": [STEPS, tried(often("tostring(1e-19000 * (j + 1))"))],
   "a large pattern on a long text": [STEPS, tried(`regex("${"\\\\s{1000}".repeat(30)}x", ${spaces(1e6)})`)],
+  "a pattern that reads to the end for each match": [STEPS, tried(`regexall(" .*x| ", ${spaces(1e5)})`)],
   "a huge number": [NUMBER, tried("1e999999")],
   "squaring a number": [NUMBER, main(chain(60, "10", (last) => `${last} * ${last}`))],
   "YAML aliases": [ELEMENTS, { ...tried('yamldecode(file("a.yaml"))'), "a.yaml": ALIASES }],

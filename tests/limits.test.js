@@ -121,6 +121,24 @@ describe("limits", { concurrency: 2 }, () => {
       "a.policy.hcl": policy(THING, 'attrs.input[0].zone == "a"'),
     }));
 
+  test("an archive may be of any size, and every instance may hash it", () =>
+    passes(["check"], {
+      "large.zip": Buffer.alloc(65 << 20),
+      "small.zip": Buffer.alloc(1 << 20),
+      "main.tf": `resource "a_b" "c" {
+        count = fileexists("large.zip") ? 2500 : -1
+        a = [filebase64sha256("large.zip"), filemd5("small.zip")]
+      }`,
+    }));
+
+  test("a pattern may match 50,000 times in one text", () =>
+    passes(["check"], {
+      "a.json": '"a b": 1, '.repeat(17000),
+      "main.tf": String.raw`resource "a_b" "c" {
+        count = length(replace(file("a.json"), "/(\".*?\")|\\s/", "$1")) == 8 * 17000 ? 1 : -1
+      }`,
+    }));
+
   test("the API throws, and goes on working", { skip: process.env.NATIVE }, async () => {
     const { check } = await import("tfgate");
     await assert.rejects(check({ files: NUMBER_FILES }), { kind: "could-not-check", message: new RegExp(NUMBER) });

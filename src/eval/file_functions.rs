@@ -6,10 +6,11 @@ use super::Evaluator;
 use super::functions::{self, CallError, Outcome};
 use crate::files::{Foresight, Node, Unread, path};
 use crate::host::{HostError, Kind};
+use crate::limits::{self, Limit};
 use crate::matcher::Matcher;
+use crate::meter;
 use crate::source::Span;
 use crate::value::{Marks, Type, Value};
-use crate::{limits, meter};
 
 pub const NAMES: [&str; 12] = [
     "abspath",
@@ -60,10 +61,8 @@ impl Evaluator<'_> {
             "file" => self.read_text(texts[0], span)?.map(|(_, text)| text),
             "fileexists" => self.exists(texts[0], span)?,
             "fileset" => self.fileset(texts[0], texts[1], span)?,
-            _ => {
-                let digest = functions::digest_function(&name["file".len()..]);
-                self.read(texts[0], span)?.zip(digest).map(|((_, bytes), digest)| Value::string(digest(&bytes)))
-            }
+            "filebase64" => self.digest(name, texts[0], span)?,
+            _ => self.hash(name, texts[0], span)?,
         };
         Ok(result.unwrap_or_else(|| Value::unseen(ty).not_null()).marked(marks))
     }
@@ -82,6 +81,7 @@ impl Evaluator<'_> {
             Ok(node) => Some(Ok(node)),
             Err(Unread::Failed(error)) => Some(Err(error)),
             Err(Unread::Pending) => None,
+            Err(Unread::Past(Limit::File)) => Some(Err(HostError::TooLarge)),
             Err(Unread::Past(limit)) => {
                 self.runtime.halt(limit.at(span));
                 None
@@ -102,8 +102,27 @@ impl Evaluator<'_> {
                 Ok(path.map(|path| (path, bytes)))
             }
             Some(Ok(Node::Folder(_))) => Err(CallError::argument(0, HostError::IsADirectory.to_string())),
+            Some(Err(HostError::TooLarge)) => Err(Limit::File.into()),
             Some(Err(error)) => Err(CallError::argument(0, format!("the file cannot be read: {error}"))),
         }
+    }
+
+    fn digest(&self, function: &str, written: &str, span: Span) -> Outcome<Option<Value>> {
+        let digest = functions::digest_function(&function["file".len()..]);
+        Ok(self.read(written, span)?.zip(digest).map(|((_, bytes), digest)| Value::string(digest(&bytes))))
+    }
+
+    /// What is hashed is often an archive, which may be too large to load, and which every instance may ask about.
+    fn hash(&self, function: &str, written: &str, span: Span) -> Outcome<Option<Value>> {
+        if let Some(Err(HostError::TooLarge)) = self.look(self.locate(written).as_deref(), span) {
+            return Ok(None);
+        }
+        let call = format!("{function} {written}");
+        if let Some(known) = self.runtime.hashes.borrow().get(&call) {
+            return Ok(Some(known.clone()));
+        }
+        let hash = self.digest(function, written, span)?;
+        Ok(hash.inspect(|hash| _ = self.runtime.hashes.borrow_mut().insert(call, hash.clone())))
     }
 
     /// A file's absolute path, and its contents.
@@ -117,7 +136,7 @@ impl Evaluator<'_> {
     fn exists(&self, written: &str, span: Span) -> Outcome<Option<Value>> {
         match self.look(self.locate(written).as_deref(), span) {
             None => Ok(None),
-            Some(Ok(Node::File(_))) => Ok(Some(true.into())),
+            Some(Ok(Node::File(_)) | Err(HostError::TooLarge)) => Ok(Some(true.into())),
             Some(Err(HostError::NotFound)) => Ok(Some(false.into())),
             Some(Ok(Node::Folder(_))) => Err(CallError::argument(0, HostError::IsADirectory.to_string())),
             Some(Err(error)) => Err(CallError::argument(0, error.to_string())),
@@ -161,11 +180,11 @@ impl Evaluator<'_> {
             };
             for entry in entries.iter() {
                 let name = format!("{within}{}", entry.name);
-                meter::afford(matcher.steps_for(&name).saturating_add(10 * meter::EXPRESSION))?;
+                meter::afford(matcher.steps_for(name.len()).saturating_add(10 * meter::EXPRESSION))?;
                 let whole = path::join(&top, &name);
                 let is_file = match entry.kind {
                     Kind::Link => match self.look(Some(&whole), span) {
-                        Some(Ok(Node::File(_))) => true,
+                        Some(Ok(Node::File(_)) | Err(HostError::TooLarge)) => true,
                         Some(Err(_)) => false,
                         // A link to a folder can lead in a circle, so what lies behind it stays unknown.
                         target => {

@@ -29,6 +29,8 @@ pub struct Runtime<'a> {
     pub refused_reads: RefCell<BTreeSet<Span>>,
     pub recall: Recall,
     pub(super) templates: RefCell<FxHashMap<String, Rc<Template>>>,
+    /// By function and path.
+    pub(super) hashes: RefCell<FxHashMap<String, Value>>,
     depth: Cell<usize>,
     limit_reached: OnceCell<Fault>,
 }
@@ -45,6 +47,7 @@ impl<'a> Runtime<'a> {
             refused_reads: RefCell::default(),
             recall: Recall::default(),
             templates: RefCell::default(),
+            hashes: RefCell::default(),
             depth: Cell::new(0),
             limit_reached: OnceCell::new(),
         }

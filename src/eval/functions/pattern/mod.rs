@@ -54,7 +54,7 @@ impl Pattern {
             }
             Ok(compiled.entry(key).or_insert(pattern).clone())
         })?;
-        meter::afford(pattern.regex.as_ref().map_or(0, |regex| regex.steps_for(text)))?;
+        meter::afford(pattern.regex.as_ref().map_or(0, |regex| regex.steps_for(text.len())))?;
         Ok(pattern)
     }
 
@@ -74,9 +74,15 @@ impl Pattern {
         text: &'t str,
         mut take: impl FnMut(Match<'t>) -> Outcome<()>,
     ) -> Outcome<()> {
+        let mut from = 0;
         regex.matches(text).try_for_each(|captures| {
-            let ahead = if self.may_overshoot { text.len() - captures.range.end } else { 0 };
-            meter::afford(2 * meter::EXPRESSION + self.groups.len() + ahead / 2)?;
+            if self.may_overshoot {
+                // Real patterns read little twice, so a high price for it only stops a blow-up sooner.
+                let twice = (from + regex.bytes_read(text, from)).saturating_sub(captures.range.end);
+                meter::spend(regex.steps_for(twice.saturating_mul(32).saturating_add(1)));
+            }
+            from = captures.range.end;
+            meter::afford(2 * meter::EXPRESSION + self.groups.len())?;
             take(captures)
         })
     }
