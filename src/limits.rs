@@ -33,7 +33,7 @@ pub const INSTANCES: usize = 1_000_000;
 pub const STEPS: usize = 500_000_000;
 
 /// What a policy may spend on each thing that it judges, before that counts towards `STEPS`.
-pub const POLICY_STEPS: usize = 50_000;
+pub const POLICY_STEPS: usize = 1_000_000;
 
 /// The memory in use, apart from what a plan takes.
 pub const MEMORY_BYTES: usize = 1 << 30;
