@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, test } from "node:test";
@@ -90,4 +90,16 @@ test("a plan is read once", async () => {
   );
   assert.equal(status, 0);
   assert.equal(stdout.match(/^reading .*plan\.json$/gm).length, 1);
+});
+
+test("a report never takes the place of a pipe or a device", async () => {
+  const cwd = folderWith({ "main.tf": "" });
+  await run("mkfifo", ["pipe"], { cwd });
+  for (const option of ["--output=json=pipe", "--write-baseline=pipe", "--output=json=/dev/fd/3"]) {
+    const script = ['"$@" 3>log', "sh", process.execPath, npmBin, "check", option];
+    const { status, stderr } = await run("sh", ["-c", ...script], { cwd });
+    assert.equal(status, 2);
+    assert.match(stderr, /it is a device or a pipe/);
+  }
+  assert.ok(statSync(join(cwd, "pipe")).isFIFO());
 });

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::change::Change;
 use super::policies::Policies;
 use super::{Checked, Environment, Failure, Workspace};
-use crate::files::{Unread, path, project_folder};
+use crate::files::{Unread, is_stream, path, project_folder};
 use crate::finding::Finding;
-use crate::host::{DeployHost, HostError};
+use crate::host::{DeployHost, HostError, Kind};
 use crate::policy::Unloaded;
 use crate::project::{self, Baseline, FILE_NAME, Project};
 use crate::report::Tally;
@@ -174,6 +174,7 @@ impl Workspace<'_> {
         Checked { report, secrets }: &mut Checked,
     ) -> Result<(), Failure> {
         let Some(written) = &self.options.write_baseline else { return Ok(()) };
+        self.writable(written).await?;
         // Whoever takes the option for a switch names a plan or a module's file here.
         let old = self.files.read_named(self.host, &self.locate(written)).await.unwrap_or_default();
         if !old.is_empty() && Baseline::parse(&old).is_err() {
@@ -185,10 +186,21 @@ impl Workspace<'_> {
         self.save(writer, written, &baseline.text()).await
     }
 
-    pub async fn save(&self, writer: &dyn DeployHost, written: &str, text: &str) -> Result<(), Failure> {
-        if self.files.inspect_named(self.host, &self.locate(written)).await == Err(Unread::Outside) {
-            return Err(Failure::new(format!("cannot write {written}: {}", Unread::Outside)));
+    /// A file is written by putting a new one in its place, which would destroy a device or the link to one.
+    async fn writable(&self, written: &str) -> Result<(), Failure> {
+        let file = self.locate(written);
+        match self.files.inspect_named(self.host, &file).await {
+            Err(Unread::Outside) => Err(Failure::new(format!("cannot write {written}: {}", Unread::Outside))),
+            found if is_stream(&file) || found.as_ref().is_ok_and(|found| found.kind == Kind::Other) => {
+                Err(Failure::new(format!("cannot write {written}: it is a device or a pipe, not a file"))
+                    .help("name a file; --format chooses what goes to standard output"))
+            }
+            _ => Ok(()),
         }
+    }
+
+    pub async fn save(&self, writer: &dyn DeployHost, written: &str, text: &str) -> Result<(), Failure> {
+        self.writable(written).await?;
         let saved = async {
             writer.make_dir(&self.locate(&format!("{written}/..")), OPEN_TO_ALL).await?;
             writer.write_file(&self.locate(written), text.as_bytes(), READABLE_BY_ALL).await

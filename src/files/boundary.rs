@@ -10,8 +10,10 @@ use crate::host::{Host, HostError, Kind, Metadata};
 /// It marks the top of a repository, and in CI its `config` holds a token.
 const GIT_FOLDER: &str = ".git";
 
-/// Their links, such as `/dev/stdin`, are the system's, even where a container makes the root the working folder.
-const STREAM_FOLDERS: [&str; 2] = ["/dev", "/dev/fd"];
+/// Such as `/dev/stdin`. These links are the system's, even where a container makes the root the working folder.
+pub fn is_stream(path: &str) -> bool {
+    matches!(path::parent(path).as_deref(), Some("/dev" | "/dev/fd"))
+}
 
 /// The repository around a folder, or else the folder itself.
 pub async fn project_folder(host: &dyn Host, folder: &str) -> String {
@@ -115,7 +117,7 @@ impl Boundary {
     /// Whether the way to a path takes a link that lies in the project, or in any repository.
     async fn has_untrusted_link(&self, host: &dyn Host, path: &str) -> bool {
         for (at, folder) in path::ancestors(path).zip(path::ancestors(path).skip(1)) {
-            if !STREAM_FOLDERS.contains(&folder.as_str())
+            if !is_stream(&at)
                 && self.is_link(host, &folder, path::file_name(&at)).await
                 && (host.inspect(&folder).await.is_ok_and(|found| self.holds(&found.real_path, true))
                     || repository(host, &folder).await.is_some())
