@@ -247,7 +247,11 @@ test("a runaway input is stopped, by hand or in time, and the page recovers with
   await page.button("Stop").click();
   await page.settled();
   assert.match(await shown(page), /Could not check\s+stopped\n/);
-  await page.write(`${runaway}\n`, { all: true });
+  // The limit on steps would end it within the ten seconds, so the page's clock is put forward.
+  await page.clock.install();
+  await page.editor.press("Enter");
+  await page.button("Stop").waitFor();
+  while (await page.button("Stop").isVisible()) await page.clock.fastForward(2500).then(() => page.waitForTimeout(100));
   assert.match(await shown(page), /Could not check\s+stopped after 10 seconds/);
 
   await page.write('variable "disk_size" {}\noutput "x" { value = var.disk_sise }\n', { all: true });
