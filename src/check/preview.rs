@@ -76,7 +76,7 @@ impl<'a> Preview<'a> {
     }
 
     fn shown(&self, text: &str) -> String {
-        printable(&self.secrets.clean(text))
+        printable(&self.secrets.clean_wholly(text))
     }
 
     pub fn document(&self) -> PreviewDocument {
@@ -90,7 +90,9 @@ impl<'a> Preview<'a> {
                 count => self.secrets.clean(&format!("{} {count}", &*address)),
             };
             chosen
-                .map(|block| (key(self.secrets.clean(&block.address)), Results::of(attributes(block), self.secrets)))
+                .map(|block| {
+                    (key(self.secrets.clean_wholly(&block.address)), Results::of(attributes(block), self.secrets))
+                })
                 .collect()
         };
         let missing = self.evaluation.setup.config.missing_modules();

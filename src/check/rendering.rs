@@ -7,11 +7,12 @@ use crate::files::{path, project_folder};
 use crate::order::Gather;
 use crate::packs::catalogue::{self, Rule};
 use crate::report::{Explanation, Format, Redacted, Setting};
+use crate::secrets::Clean;
 
 impl Workspace<'_> {
     pub async fn redact(&self, Checked { report, secrets }: &Checked, formats: &[Format]) -> (Redacted, Setting) {
         let top = project_folder(self.host, &self.files.cwd).await;
-        let folder = Some(secrets.clean(&path::relative(&top, &self.files.cwd)));
+        let folder = Some(Clean::of_name(&path::relative(&top, &self.files.cwd)));
         let rules = if formats.contains(&Format::Sarif) { self.all_rules().await } else { Vec::new() };
         let explained = |Rule { id, summary, why, .. }| {
             let details = secrets.clean(format!("{summary}\n\n{why}").trim_end());
@@ -23,7 +24,7 @@ impl Workspace<'_> {
         let mut real_paths = BTreeMap::new();
         for file in if is_for_ci { report.files() } else { BTreeSet::new() } {
             let target = self.real_path(&top, file).await;
-            real_paths.extend(target.map(|target| (file.to_string(), secrets.clean(&target).to_string())));
+            real_paths.extend(target.map(|target| (file.to_string(), target)));
         }
         (report, Setting { colour: false, folder, real_paths, explanations })
     }

@@ -121,7 +121,7 @@ impl Problems {
             if self.is_full(&path) {
                 continue;
             }
-            let mut message = with_help(&finding.message, finding.help.as_ref());
+            let mut message = clean(&with_help(&finding.message, finding.help.as_ref()));
             if count > 1 && (1..count).contains(&environments.len()) {
                 message += &format!("\nin {}", environments.join(", "));
             }
@@ -133,7 +133,7 @@ impl Problems {
             let range = found.as_ref().map(|(_, source)| position::headline(source, finding.span));
             let diagnostic = Diagnostic {
                 related_information: Some(related.collect()).filter(|all: &Vec<_>| !all.is_empty()),
-                ..diagnostic(range.unwrap_or_default(), finding.severity, clean(&finding.rule), clean(&message))
+                ..diagnostic(range.unwrap_or_default(), finding.severity, finding.rule.to_string(), message)
             };
             let is_waivable = range.is_some() && !finding.is_firm() && !workspace.project.forbids_inline_waivers;
             let problem = Problem {

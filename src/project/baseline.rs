@@ -54,6 +54,17 @@ struct Occurrence {
     number: usize,
 }
 
+/// How an entry may spell a finding. What is a secret changes over time, and a baseline must go on matching.
+#[derive(Clone, Copy)]
+enum Spelling {
+    /// With the secrets in its address hidden. This is what is written.
+    Current,
+    /// From before anything in its address was known to be a secret.
+    NothingHidden,
+    /// Release 0.1 hid copies of secrets in paths, environments' names and rules' ids too.
+    NamesHidden,
+}
+
 impl Baseline {
     /// The error never quotes the file.
     pub fn parse(bytes: &[u8]) -> Result<Baseline, String> {
@@ -70,7 +81,10 @@ impl Baseline {
     /// Of every finding that is not waived and could be hidden, to be kept in `file`.
     pub fn of(report: &Report, secrets: &Secrets, files: &Files, file: &str) -> Baseline {
         let mut baseline = Baseline::default();
-        for Occurrence { kind, environment, number, .. } in occurrences(report, secrets, files, file) {
+        let redactor = report.redactor(&files.sources, secrets);
+        for Occurrence { kind, environment, number, .. } in
+            occurrences(report, redactor.secrets(), files, file, Spelling::Current)
+        {
             let known = baseline.0.entry(kind).or_default();
             known.resize_with(known.len().max(number + 1), BTreeSet::new);
             known[number].extend(environment);
@@ -80,7 +94,12 @@ impl Baseline {
 
     /// Marks the findings that it holds. An entry or a finding without an environment matches any.
     pub fn hide(&self, report: &mut Report, secrets: &Secrets, files: &Files, file: &str) {
-        for Occurrence { index, kind, environment, number } in occurrences(report, secrets, files, file) {
+        let redactor = report.redactor(&files.sources, secrets);
+        let mut all = Vec::new();
+        for spelling in [Spelling::Current, Spelling::NothingHidden, Spelling::NamesHidden] {
+            all.extend(occurrences(report, redactor.secrets(), files, file, spelling));
+        }
+        for Occurrence { index, kind, environment, number } in all {
             let applies = |names: &&BTreeSet<String>| {
                 names.is_empty() || environment.as_ref().is_none_or(|name| names.contains(name))
             };
@@ -101,26 +120,36 @@ impl Baseline {
     }
 }
 
-fn occurrences(report: &Report, secrets: &Secrets, files: &Files, file: &str) -> Vec<Occurrence> {
+fn occurrences(report: &Report, secrets: &Secrets, files: &Files, file: &str, spelling: Spelling) -> Vec<Occurrence> {
     let folder = path::join(file, "..");
-    let mut found: Vec<_> =
-        report.findings.iter().zip(report.identities(&files.sources, secrets)).enumerate().collect();
-    found.retain(|(_, (finding, _))| !finding.is_firm() && finding.suppression.is_none());
-    found.order_by_key(|(_, (finding, _))| finding.span);
+    let mut found: Vec<_> = report.findings.iter().enumerate().collect();
+    found.retain(|(_, finding)| !finding.is_firm() && finding.suppression.is_none());
+    found.order_by_key(|(_, finding)| finding.span);
 
+    let spelt_name = |name: &str| match spelling {
+        Spelling::NamesHidden => secrets.clean_wholly(name).to_string(),
+        Spelling::Current | Spelling::NothingHidden => name.to_string(),
+    };
+    let spelt_address = |address: &str| match spelling {
+        Spelling::Current | Spelling::NamesHidden => secrets.clean_wholly(address).to_string(),
+        Spelling::NothingHidden => address.to_string(),
+    };
     let mut seen = FxHashMap::<_, FxHashSet<&Finding>>::default();
-    let numbered = found.into_iter().map(|(index, (finding, identity))| {
+    let mut numbered = Vec::new();
+    for (index, finding) in found {
+        let source = files.sources.find(finding.span);
+        let file = source.as_ref().map(|source| &source.name).or(finding.file.as_ref());
         let kind = Kind {
-            file: identity.file.map(|file| path::relative(&folder, &path::join(&files.cwd, &file))),
-            address: identity.address.map(|address| address.to_string()),
-            rule: identity.rule.to_string(),
+            file: file.map(|file| path::relative(&folder, &path::join(&files.cwd, &spelt_name(file)))),
+            address: finding.address.as_deref().map(spelt_address),
+            rule: spelt_name(&finding.rule),
             severity: finding.severity,
             outcome: finding.outcome,
         };
         let alike = seen.entry((kind.clone(), &finding.environment)).or_default();
         alike.insert(finding);
-        let environment = finding.environment.as_ref().map(|name| secrets.clean(name).to_string());
-        Occurrence { index, kind, environment, number: alike.len() - 1 }
-    });
-    numbered.collect()
+        let environment = finding.environment.as_deref().map(spelt_name);
+        numbered.push(Occurrence { index, kind, environment, number: alike.len() - 1 });
+    }
+    numbered
 }

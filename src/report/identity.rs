@@ -3,16 +3,14 @@
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use super::Report;
 use super::redacted::CleanFinding;
-use crate::secrets::{Clean, Secrets};
-use crate::source::Sources;
+use crate::secrets::Clean;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Identity {
-    pub rule: Clean,
-    pub file: Option<Clean>,
-    pub address: Option<Clean>,
+struct Identity {
+    rule: Clean,
+    file: Option<Clean>,
+    address: Option<Clean>,
 }
 
 impl Identity {
@@ -24,14 +22,6 @@ impl Identity {
     fn fingerprint(&self, occurrence: usize) -> String {
         let digest = Sha256::digest(serde_json::json!([self.rule, self.file, self.address, occurrence]).to_string());
         format!("{:032x}", u128::from_be_bytes(std::array::from_fn(|at| digest[at])))
-    }
-}
-
-impl Report {
-    /// One for each finding, in their order.
-    pub fn identities(&self, sources: &Sources, secrets: &Secrets) -> Vec<Identity> {
-        let redactor = self.redactor(sources, secrets);
-        self.findings.iter().map(|finding| Identity::of(&CleanFinding::new(finding, &redactor))).collect()
     }
 }
 

@@ -20,7 +20,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use identity::Identity;
 pub use json::Document;
 pub use redacted::Redacted;
 pub use result::{Results, Shown, error_json, nested, result_json, result_text};

@@ -91,7 +91,14 @@ impl Redacted {
 impl Report {
     pub fn redactor<'a>(&self, sources: &'a Sources, secrets: &Secrets) -> Redactor<'a> {
         let spans = self.findings.iter().flat_map(|f| f.related.iter().map(|related| related.span).chain([f.span]));
-        Redactor::new(sources, secrets, spans)
+        let mut redactor = Redactor::new(sources, secrets, spans);
+        for finding in &self.findings {
+            let names = [Some(finding.rule.as_str()), finding.environment.as_deref(), finding.file.as_deref()];
+            for name in names.into_iter().flatten() {
+                redactor.spare_name(name);
+            }
+        }
+        redactor
     }
 }
 
@@ -115,21 +122,20 @@ fn merged(findings: impl Iterator<Item = CleanFinding>) -> Vec<CleanFinding> {
 }
 
 impl CleanFinding {
-    pub(super) fn new(finding: &Finding, redactor: &Redactor) -> CleanFinding {
-        let clean = |text: &Option<String>| text.as_deref().map(|text| redactor.clean(text));
+    fn new(finding: &Finding, redactor: &Redactor) -> CleanFinding {
         let place = redactor.place(finding.span);
         let related = finding.related.iter().filter_map(|r| Some((redactor.place(r.span)?, redactor.clean(&r.label))));
         CleanFinding {
-            rule: redactor.clean(&finding.rule),
+            rule: Clean::of_name(&finding.rule),
             severity: finding.severity,
             outcome: finding.outcome,
             message: redactor.clean(&finding.message),
-            address: clean(&finding.address),
-            file: clean(&finding.file).filter(|_| place.is_none()),
+            address: finding.address.as_deref().map(|address| redactor.secrets().clean_wholly(address)),
+            file: if place.is_some() { None } else { finding.file.as_deref().map(Clean::of_name) },
             place,
             related: related.collect(),
-            help: clean(&finding.help),
-            environments: finding.environment.iter().map(|name| redactor.clean(name)).collect(),
+            help: finding.help.as_deref().map(|help| redactor.clean(help)),
+            environments: finding.environment.iter().map(|name| Clean::of_name(name)).collect(),
             suppression: finding.suppression.as_ref().map(|suppression| match suppression {
                 Suppression::Waiver { reason } => Suppression::Waiver { reason: redactor.clean(reason) },
                 Suppression::Inline { reason } => Suppression::Inline { reason: redactor.clean(reason) },

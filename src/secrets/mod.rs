@@ -6,6 +6,7 @@ mod encoded;
 mod literals;
 mod names;
 mod source;
+mod spared;
 mod tokens;
 mod value;
 mod walk;
@@ -30,6 +31,7 @@ use crate::order::Sort;
 use crate::source::{Span, Str};
 use crate::value::{Kind, Marks, Value};
 use copies::Copies;
+use spared::SparedNames;
 
 /// What is shown in place of a secret.
 pub const HIDDEN: &str = "(sensitive)";
@@ -44,6 +46,14 @@ const MOST_HARMLESS: usize = 4096;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Clean(String);
+
+impl Clean {
+    /// A path, an environment's name or a rule's id. These come from the project's layout and never from a value, and
+    /// programs rely on them, so they are never changed.
+    pub fn of_name(name: &str) -> Clean {
+        Clean(name.into())
+    }
+}
 
 impl Deref for Clean {
     type Target = str;
@@ -60,6 +70,7 @@ pub struct Secrets {
     credentials: Copies,
     spans: FxHashSet<Span>,
     variables: FxHashSet<Str>,
+    spared: SparedNames,
     walk: Walk,
     trusts_text: bool,
     /// Short texts that were found to hold no secret. Keys, rules and messages come again and again.
@@ -74,6 +85,10 @@ impl Secrets {
     ) -> Secrets {
         let mut secrets = Secrets::default();
         for (at, argument) in arguments.iter().enumerate() {
+            let may_be_cut_off = at > 0 && arguments[at - 1].ends_with('=');
+            if !argument.contains(['=', ':']) && !may_be_cut_off {
+                secrets.spare_name(argument);
+            }
             let assignment =
                 argument.split_once('=').filter(|_| argument.starts_with('-')).map_or(&**argument, |a| a.1);
             let Some((name, value)) = assignment.split_once('=').filter(|(name, _)| !name.contains('/')) else {
@@ -190,6 +205,11 @@ impl Secrets {
         self.variables.insert(name.into());
     }
 
+    /// Keeps a path, an environment's name or a rule's id whole in messages.
+    pub fn spare_name(&mut self, name: &str) {
+        self.spared.add(name);
+    }
+
     /// For going on to other sources, in which the same spans mean other places.
     pub fn forget_places(&mut self) {
         self.spans.clear();
@@ -219,14 +239,16 @@ impl Secrets {
         self.copies.start_of_unfinished(text.as_bytes()).unwrap_or(text.len())
     }
 
+    /// A message with its secrets hidden. The files that it names and the spared names stay whole.
     pub fn clean(&self, text: &str) -> Clean {
-        let mut clean = String::with_capacity(text.len());
-        let mut done = 0;
-        for copy in self.copies_in(text) {
-            clean.extend([&text[done..copy.start], HIDDEN]);
-            done = copy.end;
-        }
-        Clean(clean + &text[done..])
+        let mut copies = self.copies_in(text);
+        copies.retain(|copy| !self.spared.covers(text, copy));
+        hidden_at(text, copies)
+    }
+
+    /// As `clean`, for text that is made from values, such as a key or an address. Nothing in it is spared.
+    pub fn clean_wholly(&self, text: &str) -> Clean {
+        hidden_at(text, self.copies_in(text))
     }
 
     fn copies_in(&self, text: &str) -> Vec<Range<usize>> {
@@ -247,6 +269,16 @@ impl Secrets {
             found.into_iter().map(|at| text.floor_char_boundary(at.start)..text.ceil_char_boundary(at.end)).collect(),
         )
     }
+}
+
+fn hidden_at(text: &str, places: Vec<Range<usize>>) -> Clean {
+    let mut clean = String::with_capacity(text.len());
+    let mut done = 0;
+    for place in places {
+        clean.extend([&text[done..place.start], HIDDEN]);
+        done = place.end;
+    }
+    Clean(clean + &text[done..])
 }
 
 fn is_named_secret(name: &str, value: &Value) -> bool {

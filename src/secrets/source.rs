@@ -72,6 +72,10 @@ impl<'a> Redactor<'a> {
         &self.secrets
     }
 
+    pub fn spare_name(&mut self, name: &str) {
+        self.secrets.spare_name(name);
+    }
+
     pub fn clean(&self, text: &str) -> Clean {
         self.secrets.clean(text)
     }
@@ -81,7 +85,7 @@ impl<'a> Redactor<'a> {
         let range = file.source.range(span);
         let ((line, column), (end_line, end_column)) = (file.position(range.start), file.position(range.end));
         let excerpt = file.excerpt(range, end_line - line + 1);
-        Some(Place { file: self.clean(&file.source.name), line, column, end_line, end_column, excerpt })
+        Some(Place { file: Clean::of_name(&file.source.name), line, column, end_line, end_column, excerpt })
     }
 }
 

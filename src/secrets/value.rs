@@ -100,7 +100,7 @@ impl Cleaning<'_> {
     fn keys<'a>(&mut self, keys: impl Iterator<Item = &'a Str>) -> Vec<Clean> {
         let mut uses = FxHashMap::<Clean, usize>::default();
         let clean = keys.map(|key| {
-            let clean = self.secrets.clean(key);
+            let clean = self.secrets.clean_wholly(key);
             if *clean == **key {
                 return clean;
             }

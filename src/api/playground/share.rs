@@ -50,9 +50,9 @@ pub async fn copy(workspace: &Workspace<'_>, paths: &[String]) -> Result<Shareab
     let shared = kept.iter().zip(texts);
     Ok(Shareable {
         files: shared
-            .map(|(source, (text, removed))| SharedFile { path: secrets.clean(&source.name), text, removed })
+            .map(|(source, (text, removed))| SharedFile { path: Clean::of_name(&source.name), text, removed })
             .collect(),
-        left_out: left_out.into_iter().map(|(path, why)| (secrets.clean(path), why)).collect(),
+        left_out: left_out.into_iter().map(|(path, why)| (Clean::of_name(path), why)).collect(),
     })
 }
 

@@ -32,7 +32,7 @@ fn about_item(analysis: &Analysis, item: &Item) -> Option<String> {
         _ => analysis.clean(&format!("{}: {}", item.key(), analysis.instances(item)?)),
     };
     let mut text = code_block(&code);
-    text.extend(analysis.environment.map(|name| format!("\n\nIn {}.", plain(&analysis.clean(name)))));
+    text.extend(analysis.environment.map(|name| format!("\n\nIn {}.", plain(name))));
     if let Item::Variable(variable) = item {
         text += &format!("\n\n---\n\n{}", Slot::of(analysis.module()?, variable).documentation(analysis));
     }
