@@ -14,6 +14,8 @@ pub enum PlanError {
     State,
     Validation,
     NotAPlan,
+    /// A plan from which something, such as a jq filter, has taken a whole section.
+    Trimmed,
     MixedWithLogs,
     Several,
     Version,
@@ -39,7 +41,9 @@ impl PlanError {
                 "make sure that `terraform show -json` finished, and that the whole file was copied"
             }
             PlanError::Json(JsonError::TooDeep | JsonError::NumberOutOfRange) => "simplify that value, and plan again",
-            PlanError::Malformed | PlanError::Json(_) => "pass the output of `terraform show -json tfplan` unchanged",
+            PlanError::Trimmed | PlanError::Malformed | PlanError::Json(_) => {
+                "pass the output of `terraform show -json tfplan` unchanged"
+            }
             PlanError::Empty | PlanError::ForPeople | PlanError::Stream | PlanError::State | PlanError::Validation => {
                 SHOW
             }
@@ -61,6 +65,7 @@ impl fmt::Display for PlanError {
             PlanError::State => "it is a state, not a plan",
             PlanError::Validation => "it is the output of `terraform validate -json`, not a plan",
             PlanError::NotAPlan => "it is not a plan in JSON",
+            PlanError::Trimmed => "it is only a part of a plan, without its planned_values or its configuration",
             PlanError::MixedWithLogs => "it holds other text besides the plan",
             PlanError::Several => "it holds more than one plan",
             PlanError::Version => "its format_version is not 0.x or 1.x",

@@ -94,6 +94,8 @@ fn instead_of_plan(text: &str) -> Option<PlanError> {
         PlanError::Version
     } else if has("planned_values") && has("configuration") {
         return None;
+    } else if has("resource_changes") || has("planned_values") || has("format_version") && has("configuration") {
+        PlanError::Trimmed
     } else if has("format_version") && (has("values") || members.len() == 1) {
         PlanError::State
     } else {

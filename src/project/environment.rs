@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::role::is_automatic;
 use super::table::{Table, Text};
 use super::{Project, is_module};
-use crate::files::{Files, path};
-use crate::host::Kind;
+use crate::files::{Files, Unread, path};
+use crate::host::{HostError, Kind};
 use crate::module::config::is_source_file;
 use crate::module::inputs::Argument;
-use crate::source::{Fault, Str};
+use crate::source::{Fault, Span, Str};
 use crate::syntax::Block;
 use crate::value::Value;
 
@@ -92,13 +92,34 @@ fn expanded(table: Table, block: &Block, project: &Project) -> Result<Vec<Enviro
         true => is_module(files, found),
         false => var_files.iter().all(|shared| path::join(&project.folder, &shared.text) != *found),
     };
-    let mut found = matches(files, &project.folder, &pattern.text);
+    let Matches { mut found, mut searched } = matches(files, &project.folder, &pattern.text);
+    if module.text.contains('*') {
+        searched.extend(found.iter().map(|(_, folder)| folder.clone()));
+    }
+    searched.retain(|folder| !project.excludes(folder));
+    refuse_unreadable(files, &searched, pattern.span)?;
     found.retain(|(_, found)| !project.excludes(found) && is_wanted(found));
     if found.is_empty() {
         return Err(Fault::new(pattern.span, "nothing in the project matches this path"));
     }
     let each = found.iter().map(|(key, found)| read(Table { key: Some(key), ..table }, block, project, found));
     each.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// An environment may lie in a folder that cannot be listed, and would then pass unseen.
+fn refuse_unreadable(files: &Files, folders: &[String], pattern: Span) -> Result<(), Fault> {
+    let mut first_fault = None;
+    // Every folder is asked for before giving up, so that one round of fetching brings them all.
+    for folder in folders {
+        match files.entries(folder) {
+            Ok(_) | Err(Unread::Pending | Unread::Failed(HostError::NotFound | HostError::NotADirectory)) => {}
+            Err(why) => {
+                let message = format!("this path matches {}, which cannot be read: {why}", files.display(folder));
+                first_fault.get_or_insert(Fault::new(pattern, message));
+            }
+        }
+    }
+    first_fault.map_or(Ok(()), Err)
 }
 
 fn paths(table: Table, block: &Block) -> Result<(Text, Vec<Text>), Fault> {
@@ -125,8 +146,16 @@ fn read(table: Table, block: &Block, project: &Project, found: &str) -> Result<E
     })
 }
 
-/// The paths that a pattern matches, each after its key: what the stars stood for, joined by `/`.
-pub fn matches(files: &Files, folder: &str, pattern: &str) -> Vec<(String, String)> {
+pub struct Matches {
+    /// Each path after its key: what the stars stood for, joined by `/`.
+    pub found: Vec<(String, String)>,
+    /// The folders on the way to them, whether or not they could be listed.
+    pub searched: Vec<String>,
+}
+
+/// The paths that a pattern matches.
+pub fn matches(files: &Files, folder: &str, pattern: &str) -> Matches {
+    let mut searched = Vec::new();
     let (fixed, rest) =
         pattern.split_at(pattern.split('*').next().and_then(|head| head.rfind('/')).map_or(0, |at| at + 1));
     let (mut found, parts) = (vec![(Vec::new(), path::join(folder, fixed))], path::join(".", rest));
@@ -134,6 +163,7 @@ pub fn matches(files: &Files, folder: &str, pattern: &str) -> Vec<(String, Strin
     while let Some(part) = parts.next() {
         let mut deeper = Vec::new();
         for (keys, folder) in found {
+            searched.push(folder.clone());
             for entry in files.entries(&folder).unwrap_or_default().iter() {
                 let key = match part.split_once('*') {
                     _ if parts.peek().is_some() && entry.kind == Kind::File => continue,
@@ -153,5 +183,5 @@ pub fn matches(files: &Files, folder: &str, pattern: &str) -> Vec<(String, Strin
         }
         found = deeper;
     }
-    found.into_iter().map(|(keys, found)| (keys.join("/"), found)).collect()
+    Matches { found: found.into_iter().map(|(keys, found)| (keys.join("/"), found)).collect(), searched }
 }

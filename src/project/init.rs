@@ -110,7 +110,7 @@ fn with_patterns(files: &Files, top: &str, declarations: impl Iterator<Item = De
     let mut blocks = Vec::new();
     for (pattern, members) in groups {
         let is_exact = |pattern: &Declaration| {
-            let found = matches(files, top, pattern.own_path()).into_iter().map(|(_, found)| found);
+            let found = matches(files, top, pattern.own_path()).found.into_iter().map(|(_, found)| found);
             let found = found.filter(|found| !pattern.var_files.is_empty() || is_module(files, found));
             let found =
                 found.map(|found| path::relative(top, &found)).filter(|found| !pattern.var_files.contains(found));

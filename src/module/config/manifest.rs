@@ -2,18 +2,28 @@
 
 use serde::Deserialize;
 
+use crate::eval::Runtime;
+use crate::files::{Unread, path};
+use crate::host::HostError;
 use crate::order::Sort;
+use crate::source::{Fault, Span};
 use crate::version::{Constraint, Version};
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "PascalCase")]
+#[derive(Default)]
 pub struct Manifest {
     /// In the order of their keys.
     modules: Vec<Installed>,
 }
 
+/// Terraform takes a null for any part, and does without any.
 #[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
+struct Document {
+    #[serde(rename = "Modules")]
+    modules: Option<Vec<Option<Installed>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
 pub struct Installed {
     /// The names of the calls that lead to it, joined by dots.
     key: String,
@@ -23,11 +33,31 @@ pub struct Installed {
 }
 
 impl Manifest {
-    /// One that is damaged lists nothing.
-    pub fn parse(bytes: &[u8]) -> Manifest {
-        let mut manifest: Manifest = serde_json::from_slice(bytes).unwrap_or_default();
-        manifest.modules.order_by(|a, b| a.key.cmp(&b.key));
-        manifest
+    /// The one in a data folder. A damaged one ends the run, since the modules that it hides would pass unseen.
+    pub fn read(runtime: &Runtime, data_folder: &str) -> Manifest {
+        let file = path::join(data_folder, "modules/modules.json");
+        let cause = match runtime.files.bytes(&file) {
+            Ok(bytes) => match Manifest::parse(&bytes) {
+                Ok(manifest) => return manifest,
+                Err(error) => format!("it is damaged at line {}", error.line()),
+            },
+            Err(why) if is_not_installed(&why) => return Manifest::default(),
+            Err(why) => why.to_string(),
+        };
+        let message = format!("cannot read {}: {cause}", runtime.files.display(&file));
+        runtime.halt(Fault::new(Span::NONE, message).help("remove it, and run terraform init again".to_string()));
+        Manifest::default()
+    }
+
+    fn parse(bytes: &[u8]) -> serde_json::Result<Manifest> {
+        if bytes.is_empty() {
+            return Ok(Manifest::default());
+        }
+        let document: Option<Document> = serde_json::from_slice(bytes)?;
+        let listed = document.and_then(|document| document.modules).unwrap_or_default();
+        let mut modules: Vec<Installed> = listed.into_iter().flatten().collect();
+        modules.order_by(|a, b| a.key.cmp(&b.key));
+        Ok(Manifest { modules })
     }
 
     /// What was installed for a call, unless the call has changed since.
@@ -37,6 +67,11 @@ impl Manifest {
         let is_current = wanted.is_none_or(|(constraint, version)| constraint.allows(&version));
         (is_current && essence(&installed.source).ends_with(&essence(source))).then_some(installed)
     }
+}
+
+/// True if nothing of `terraform init` is there to be read, rather than something that cannot be read.
+pub fn is_not_installed(why: &Unread) -> bool {
+    matches!(why, Unread::Pending | Unread::Outside | Unread::Failed(HostError::NotFound | HostError::NotADirectory))
 }
 
 /// Terraform records a source in its long form, with a scheme or a registry's host in front.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::manifest::Manifest;
+use super::manifest::{Manifest, is_not_installed};
 use super::{Call, Item, Library, Module, Space, Target, is_meta_argument};
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
 use crate::files::{Unread, path};
@@ -58,8 +58,7 @@ impl Config {
 
     /// Reads the modules below the root, which is in the runtime's folder. `data_folder` is usually `.terraform`.
     pub fn load(root: Rc<Module>, runtime: &Runtime, library: &Library, inputs: &Inputs, data_folder: &str) -> Config {
-        let manifest = runtime.files.bytes(&path::join(data_folder, "modules/modules.json"));
-        let manifest = manifest.map(|bytes| Manifest::parse(&bytes)).unwrap_or_default();
+        let manifest = Manifest::read(runtime, data_folder);
         let mut loader = Loader { runtime, library, inputs, manifest, config: Config::of(root) };
         loader.children_of(0, 0);
         runtime.is_tofu.set(loader.config.sites.iter().any(|site| site.module.is_tofu));
@@ -174,10 +173,15 @@ impl Loader<'_> {
             let installed = self.manifest.find(&key, &source, child.version_constraint.as_deref())?;
             child.installed_version = installed.version.as_deref().map(Str::from);
             let module = self.library.module(self.runtime, &path::join(&self.runtime.folder, &installed.dir));
-            if let Err(Unread::Past(limit)) = module {
-                self.runtime.halt(limit.at(written.span));
+            match module {
+                Ok(module) => return Some((module, true)),
+                Err(Unread::Past(limit)) => self.runtime.halt(limit.at(written.span)),
+                Err(why) if is_not_installed(&why) => {}
+                Err(why) => {
+                    self.runtime.halt(Fault::new(written.span, format!("the installed module cannot be read: {why}")));
+                }
             }
-            return Some((module.ok()?, true));
+            return None;
         }
         if let Some(version) = call.block.body.expr("version").filter(|_| child.version_constraint.is_some()) {
             report(Finding::error(rule::MODULE, version.span, "a local module has no version"));
