@@ -45,6 +45,44 @@ pub struct Finding {
     /// The check itself broke down, so nothing may accept this in its place.
     pub is_breakdown: bool,
     pub suppression: Option<Suppression>,
+    /// The `waiver` block or the comment behind its suppression.
+    pub waiver: Span,
+    /// Present if it comes from a user's policy that is mandatory.
+    pub mandate: Option<Mandate>,
+}
+
+/// Where a mandatory policy lies, and which files therefore have no say over it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Mandate {
+    /// The folder of the policy's file.
+    pub folder: Str,
+    /// True for `mandatory_overridable`, which anyone may waive with a reason.
+    pub is_overridable: bool,
+    pub is_beyond_settings: bool,
+    pub is_beyond_baseline: bool,
+    pub is_beyond_comments: bool,
+}
+
+impl Mandate {
+    pub fn new(folder: &str, is_overridable: bool) -> Mandate {
+        Mandate {
+            folder: folder.into(),
+            is_overridable,
+            is_beyond_settings: false,
+            is_beyond_baseline: false,
+            is_beyond_comments: false,
+        }
+    }
+}
+
+/// A way to hide or lower a finding.
+#[derive(Clone, Copy)]
+pub enum Means {
+    /// `rules`, `exclude` and `undecided_blocks` in `tfgate.hcl`.
+    Settings,
+    WaiverBlock,
+    Comment,
+    Baseline,
 }
 
 /// Why a finding is only counted, and does not block.
@@ -85,6 +123,8 @@ impl Finding {
             environment: None,
             is_breakdown: false,
             suppression: None,
+            waiver: Span::NONE,
+            mandate: None,
         }
     }
 
@@ -107,6 +147,40 @@ impl Finding {
     /// Whether no setting, waiver or baseline may hide it or lower it.
     pub fn is_firm(&self) -> bool {
         self.is_breakdown || self.severity == Severity::Error && self.rule.starts_with("terraform/")
+    }
+
+    /// Whether it may be hidden or lowered in this way.
+    pub fn yields_to(&self, means: Means) -> bool {
+        if self.is_firm() {
+            return false;
+        }
+        let Some(mandate) = &self.mandate else { return true };
+        match means {
+            Means::Settings => !mandate.is_beyond_settings,
+            Means::WaiverBlock => !mandate.is_beyond_settings || mandate.is_overridable,
+            Means::Comment => !mandate.is_beyond_comments || mandate.is_overridable,
+            Means::Baseline => !mandate.is_beyond_baseline,
+        }
+    }
+
+    /// Says in the help why the repository's own files do not get past a mandatory policy.
+    pub fn explain_refusal(&mut self) {
+        let reason = match &self.mandate {
+            Some(_) if self.is_firm() => return,
+            Some(mandate) if mandate.is_overridable => {
+                "this policy lies outside the repository, so only a waiver with a reason makes an exception to it"
+            }
+            Some(_) => {
+                "this policy is mandatory and lies outside the repository, so only a --config from outside makes an \
+                 exception to it"
+            }
+            None => return,
+        };
+        match &mut self.help {
+            Some(help) if help.ends_with(reason) => {}
+            Some(help) => *help += &format!("\n{reason}"),
+            None => self.help = Some(reason.into()),
+        }
     }
 
     pub fn undecided(self) -> Finding {

@@ -270,5 +270,5 @@ test("a waived finding is a suppressed result in SARIF, and is in no annotation"
   const report = async (format) => (await tfgate(["check", "--policy", ".", "--format", format], { cwd })).stdout;
   const [{ suppressions }] = readSarif(await report("sarif")).results;
   assert.deepEqual(suppressions, [{ kind: "inSource", status: "accepted", justification: "known and wanted" }]);
-  assert.match(await report("github"), /^no errors, 1 waived;.*\n$/);
+  assert.match(await report("github"), /^mandatory policy\/input: waived .*\nno errors, 1 waived;.*\n$/);
 });

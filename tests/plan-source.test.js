@@ -238,6 +238,6 @@ describe("what a plan does not keep of its source", () => {
     assert.equal(await messages(cwd, ["plan.json", "--var-file", "same.tfvars"]), "");
     assert.match(await messages(cwd, ["plan.json", "--var-file", "other.tfvars"]), differs);
     assert.match(await messages(cwd, ["plan.json", "--var", "size=2"]), differs);
-    assert.match(await messages(cwd, ["-", "--var-file", "same.tfvars"], plan), /^lint.ignored-value: .*are ignored/);
+    assert.match(await messages(folderWith(), ["-", "--var", "size=1"], plan), /^lint.ignored-value: .*are ignored/);
   });
 });

@@ -25,7 +25,9 @@ export function planFolder(name, files) {
 export async function judge(cwd, what = "source", args = [], env = {}) {
   const stdin = what === "plan" ? readFileSync(join(cwd, "plan.json")) : undefined;
   const path = { source: ".", plan: "-", both: "plan.json" }[what];
-  const report = await check([path, "--policy", "p.policy.hcl", ...args], { cwd, stdin, env });
+  // A piped plan would take the working folder as its source.
+  const here = what === "plan" ? folderWith() : cwd;
+  const report = await check([path, "--policy", join(cwd, "p.policy.hcl"), ...args], { cwd: here, stdin, env });
   return report.findings.filter(({ rule }) => rule.startsWith("policy/"));
 }
 

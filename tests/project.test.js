@@ -463,7 +463,7 @@ describe("waivers", () => {
 
     const settings = read(cwd, "tfgate.hcl");
     writeFileSync(join(cwd, "tfgate.hcl"), `${settings}undecided_blocks = "never"\n${waiver("policy/access_block")}`);
-    const alone = await check(["-"], { cwd, stdin: read(cwd, "plan.json") });
+    const alone = await check(["-"], { cwd: join(cwd, "policy"), stdin: read(cwd, "plan.json") });
     assert.deepEqual([alone.status, alone.suppressed[0].suppression.kind], [0, "waiver"]);
   });
 });

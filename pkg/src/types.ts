@@ -163,6 +163,17 @@ firstPlan?: boolean,
  */
 allowRead?: Array<string>, };
 
+/**
+ * A mandatory policy that was switched off, lowered, waived or given an input. An input's value is never shown.
+ */
+export type Exception = { rule: Clean, kind: ExceptionKind,
+/**
+ * A setting of `tfgate.hcl`, an option or an environment variable; or `waiver`, `comment` or `baseline`.
+ */
+by: Clean, file?: Clean, line?: number, input?: Clean, reason?: Clean, };
+
+export type ExceptionKind = "switched_off" | "lowered" | "waived" | "given_input";
+
 export type FileRole = "module" | "variables" | "deployment" | "policy" | "test" | "settings" | "plan" | "other";
 
 /**
@@ -265,7 +276,11 @@ export type Report = { version: number, verdict: Verdict, findings: Array<Findin
 /**
  * Those that are waived or in the baseline.
  */
-suppressed?: Array<Finding>, summary: Summary, };
+suppressed?: Array<Finding>,
+/**
+ * The mandatory policies that were switched off, lowered, waived or given an input.
+ */
+exceptions?: Array<Exception>, summary: Summary, };
 
 export type ReportAnswer = {
 /**
@@ -275,7 +290,11 @@ rendered: { [key in Format]?: string }, version: number, verdict: Verdict, findi
 /**
  * Those that are waived or in the baseline.
  */
-suppressed?: Array<Finding>, summary: Summary, };
+suppressed?: Array<Finding>,
+/**
+ * The mandatory policies that were switched off, lowered, waived or given an input.
+ */
+exceptions?: Array<Exception>, summary: Summary, };
 
 /**
  * A value, or why there is none.

@@ -42,8 +42,9 @@ async fn answer(host: &dyn DeployHost, request: Request, listener: impl Fn(&str)
     match request {
         Request::Check(request) => {
             let options = Options { baseline: request.baseline, ..request.inputs.options() };
-            let workspace = Workspace::open(host, request.policies.added_to(options)).await?;
-            let checked = workspace.check(&request.paths.unwrap_or_default()).await?;
+            let paths = request.paths.unwrap_or_default();
+            let workspace = Workspace::open_for(host, request.policies.added_to(options), &paths).await?;
+            let checked = workspace.check(&paths).await?;
             Ok(report(&workspace, &checked, &request.formats.unwrap_or_default()).await)
         }
         Request::Test(request) => {
@@ -52,14 +53,14 @@ async fn answer(host: &dyn DeployHost, request: Request, listener: impl Fn(&str)
             Ok(report(&workspace, &workspace.test(&paths).await?, &request.formats.unwrap_or_default()).await)
         }
         Request::Preview(request) => {
-            let workspace = Workspace::open(host, request.inputs.options()).await?;
+            let workspace = Workspace::open_for(host, request.inputs.options(), request.path.as_slice()).await?;
             let shown = workspace.preview(request.path.as_deref(), |preview| (preview.document(), preview.text()));
             let ((preview, text), Checked { report, secrets }) = shown.await?;
             let report = Redacted::new(&report, &workspace.files.sources, &secrets);
             Ok(json(&PreviewAnswer { preview, text, report: Document::of(&report) }))
         }
         Request::Evaluate(request) => {
-            let workspace = Workspace::open(host, request.inputs.options()).await?;
+            let workspace = Workspace::open_for(host, request.inputs.options(), &[]).await?;
             let (all, Checked { report, secrets }) = workspace.expressions(&request.expressions).await?;
             let (results, texts) = all.iter().map(|evaluated| (nested(evaluated.json()), evaluated.text())).unzip();
             let report = Redacted::new(&report, &workspace.files.sources, &secrets);

@@ -31,7 +31,10 @@ impl Checked {
         let change = Change { source: Some(source), plan: None };
         let mut findings = source_findings(source);
         interface::relocate(&mut findings, source, None);
-        Checked { report: Report { findings, checked: change.tally() }, secrets: change.secrets(None) }
+        Checked {
+            report: Report { findings, checked: change.tally(), ..Report::default() },
+            secrets: change.secrets(None),
+        }
     }
 }
 
@@ -39,7 +42,8 @@ impl Change<'_> {
     pub fn check(self, policies: &Policies) -> Result<Checked, Failure> {
         let engine = policies.engine()?;
         let (findings, is_stale) = self.terraform_findings();
-        let mut report = Report { findings, checked: Tally { policies: engine.policies().count(), ..self.tally() } };
+        let checked = Tally { policies: engine.policies().count(), ..self.tally() };
+        let mut report = Report { findings, checked, ..Report::default() };
         report.findings.extend(policies.warnings());
 
         let mut secrets = self.secrets(Some(&engine));
@@ -53,6 +57,10 @@ impl Change<'_> {
             let mut judgements = built_in.map_err(|faults| policies.failure(&faults))?;
             // Where the module's own conditions refuse a value, a pack has nothing to add.
             judgements.retain(|Judgement { finding, .. }| finding.span.is_none() || !refused.contains(&finding.span));
+            // A built-in rule's level is only a default, which any project may change.
+            for judgement in &mut judgements {
+                judgement.finding.mandate = None;
+            }
             if engine.policies().next().is_some() {
                 let inventory = Inventory::new(change.plan, change.source, is_stale, &|kind| {
                     engine.policies().any(|policy| policy.kind == kind)

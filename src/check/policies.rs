@@ -1,53 +1,54 @@
 //! Loading the user's policies, and running their tests.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
+use super::mandates::Reaches;
+use super::policy_inputs::{Giver, Supply};
 use super::subject::refuse_empty;
 use super::{Checked, Failure, Workspace};
-use crate::eval::{Constants, Evaluator, Runtime};
+use crate::eval::Runtime;
 use crate::files::{Files, Unread};
 use crate::finding::Finding;
 use crate::inventory::{Kind, Operations};
-use crate::module::config::parse_variables_file;
-use crate::order::{Gather, Sort};
+use crate::order::Sort;
 use crate::packs::Packs;
 use crate::policy::testing::{Runner, TEST_ENDING};
 use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Policy, Selection, Surroundings, Unloaded, sound};
-use crate::project::{Environment, FILE_NAME, Pattern, Project};
-use crate::report::{Report, Tally};
-use crate::source::{Fault, Span, Str};
+use crate::project::{Environment, FILE_NAME, Pattern, Project, Repositories};
+use crate::report::{Exception, Report, Tally};
+use crate::source::{Fault, Span};
 use crate::suggest::suggestion;
-use crate::value::Value;
 
 /// The selected policies, with the values for their inputs.
 pub struct Policies<'a> {
     pub packs: Packs<'a>,
-    selections: Vec<Selection>,
-    /// The strongest first. Those of `tfgate.hcl` are last but one.
-    given: Vec<Given>,
-    /// The names in `--input`.
-    named_inputs: Vec<&'a Str>,
-    files: &'a Files,
+    pub selections: Vec<Selection>,
+    pub repositories: Repositories,
+    pub reaches: Reaches,
+    /// The strongest first.
+    pub supplies: Vec<Supply>,
+    /// What the policies take from each supply, in the environment that was entered last.
+    pub given: Vec<Given>,
+    /// True if that environment had no inputs of its own.
+    pub has_common_inputs: bool,
+    /// A warning for each value that they do not take.
+    pub refused_inputs: Vec<Finding>,
+    /// Whether any policy was mandatory in an environment that has been entered.
+    pub has_mandatory: bool,
+    /// Those that levels and inputs make, whether or not there is a finding.
+    pub exceptions: BTreeSet<Exception>,
+    pub files: &'a Files,
     now: i64,
 }
 
 impl Policies<'_> {
     pub fn engine(&self) -> Result<Engine<'_>, Failure> {
-        Engine::new(&self.selections, Surroundings { files: self.files, given: &self.given, now: self.now })
-            .map_err(|faults| self.failure(&faults))
-    }
-
-    /// Takes the inputs that `tfgate.hcl` gives for an environment.
-    pub fn enter(&mut self, project: &Project, environment: Option<&Environment>) {
-        let own = environment.into_iter().flat_map(|environment| environment.policy_inputs.clone());
-        if let [.., declared, _] = &mut self.given[..] {
-            *declared = Given::Values(project.policy_inputs.clone().into_iter().chain(own).into_map());
-        }
-    }
-
-    fn declared_inputs(&self) -> impl Iterator<Item = (&Str, &Value)> {
-        let declared = if let [.., Given::Values(declared), _] = &self.given[..] { Some(declared) } else { None };
-        declared.into_iter().flatten()
+        let surroundings = Surroundings { files: self.files, given: &self.given, now: self.now };
+        Engine::new(&self.selections, surroundings).map_err(|mut faults| {
+            // A value that was refused may be why an input has none.
+            faults.extend(self.refused_inputs.iter().map(|refusal| Fault::new(refusal.span, &refusal.message)));
+            self.failure(&faults)
+        })
     }
 
     /// Whether checking the source tries all the rules that a pattern matches. Some policies are only for plans.
@@ -87,26 +88,54 @@ impl Policies<'_> {
         project.levelled_policies().filter(is_stray).map(warning).collect()
     }
 
-    pub fn warnings(&self) -> impl Iterator<Item = Finding> {
-        let named = self.named_inputs.iter().map(|name| (*name, "--input"));
-        let declared =
-            self.declared_inputs().filter(|_| !self.selections.is_empty()).map(|(name, _)| (name, FILE_NAME));
-        let strays = named
-            .chain(declared)
-            .filter(|(name, _)| !self.selections.iter().any(|selection| selection.has_input(name)));
-        let strays = strays.map(|(name, giver)| {
-            Finding::warning(
-                policy::LINT,
-                Span::NONE,
-                format!("{giver} sets \"{name}\", but no policy has such an input"),
-            )
-        });
-        self.selections.iter().flat_map(Selection::warnings).cloned().chain(strays)
+    pub fn warnings(&self) -> Vec<Finding> {
+        let mut warnings: Vec<Finding> = self.selections.iter().flat_map(Selection::warnings).cloned().collect();
+        for supply in &self.supplies {
+            let giver = match supply.giver {
+                Giver::Flag => "--input",
+                Giver::Settings if !self.selections.is_empty() => FILE_NAME,
+                _ => continue,
+            };
+            for name in supply.given.names() {
+                if !self.selections.iter().any(|selection| selection.has_input(name)) {
+                    let message = format!("{giver} sets \"{name}\", but no policy has such an input");
+                    warnings.push(Finding::warning(policy::LINT, Span::NONE, message));
+                }
+            }
+        }
+        warnings.extend(self.refused_inputs.iter().cloned());
+        warnings
     }
 }
 
 impl Workspace<'_> {
-    pub(super) async fn policies(&self) -> Result<Policies<'_>, Failure> {
+    /// The policies of a run that checks these paths.
+    pub(super) async fn policies(&self, checked: &[String]) -> Result<Policies<'_>, Failure> {
+        let selections = self.selections().await?;
+        let folders: Vec<&str> = selections.iter().map(Selection::folder).collect();
+        let repositories = Repositories::find(self.host, &self.checked_places(checked).await, &folders).await;
+        let reaches = self.reaches(&repositories).await;
+        let mut supplies = self.named_supplies(&repositories).await?;
+        supplies.push(Supply::of_settings(self.project.policy_inputs.clone(), reaches.settings.clone()));
+        supplies.push(Supply::of_plain_variables(&self.host.context().env));
+        let now = self.host.context().now;
+        Ok(Policies {
+            packs: Packs::new(&self.files, now),
+            selections,
+            repositories,
+            reaches,
+            supplies,
+            given: Vec::new(),
+            has_common_inputs: false,
+            refused_inputs: Vec::new(),
+            has_mandatory: false,
+            exceptions: BTreeSet::new(),
+            files: &self.files,
+            now,
+        })
+    }
+
+    async fn selections(&self) -> Result<Vec<Selection>, Failure> {
         let (library, mut paths) = (Library::default(), self.policy_files(&self.options.policies, true).await?);
         for path in &self.project.policies {
             paths.extend(self.files_at(path, POLICY_ENDING, true).await?);
@@ -121,14 +150,19 @@ impl Workspace<'_> {
         {
             return Err(Failure::new("the policy files hold no policy"));
         }
-        let mut given = self.given_inputs().await?;
-        given.extend([
-            Given::Values(self.project.policy_inputs.clone()),
-            Given::environment(&self.host.context().env, ""),
-        ]);
-        let named_inputs = self.options.inputs.iter().map(|(name, _)| name).collect();
-        let packs = Packs::new(&self.files, self.host.context().now);
-        Ok(Policies { packs, selections, given, named_inputs, files: &self.files, now: self.host.context().now })
+        Ok(selections)
+    }
+
+    /// Readies the policies for one environment, or for a plan with no source.
+    pub(super) async fn enter(&self, policies: &mut Policies<'_>, environment: Option<&Environment>) {
+        if policies.are_none() {
+            return;
+        }
+        if let Some(environment) = environment {
+            let folder = self.staged_from.as_ref().unwrap_or(&environment.folder);
+            policies.reaches.comments = policies.repositories.reach_from(self.host, folder).await;
+        }
+        policies.take_inputs(&self.project, environment);
     }
 
     /// What is wrong with policy files themselves, whatever they are applied to.
@@ -150,7 +184,9 @@ impl Workspace<'_> {
                 self.policy_files(&paths.iter().map(folder).collect::<Vec<_>>(), false).await?
             }
         };
-        let (library, given) = (Library::default(), self.given_inputs().await?);
+        let library = Library::default();
+        let supplies = self.named_supplies(&Repositories::default()).await?;
+        let given: Vec<Given> = supplies.into_iter().map(|supply| supply.given).collect();
         let around = Surroundings { files: &self.files, given: &given, now: self.host.context().now };
         // Reading everything first spares running the tests again for each file that they ask for.
         self.files
@@ -168,7 +204,8 @@ impl Workspace<'_> {
                 return Err(Fault::new(Span::NONE, "the test files hold no mock to run").into());
             }
             let checked = Tally { tests: Some(runner.score), ..Tally::default() };
-            Ok(Checked { report: Report { findings: runner.findings, checked }, secrets: runner.secrets })
+            let report = Report { findings: runner.findings, checked, ..Report::default() };
+            Ok(Checked { report, secrets: runner.secrets })
         })
         .await
     }
@@ -213,28 +250,5 @@ impl Workspace<'_> {
             Err(Unloaded::Faulty(faults)) => Err(Failure::at(&faults, &self.files.sources)),
         };
         self.settle(&self.files.cwd, attempt).await
-    }
-
-    /// From `--input`, the environment and `--input-file`, the strongest first.
-    async fn given_inputs(&self) -> Result<Vec<Given>, Failure> {
-        let mut values = BTreeMap::new();
-        for path in self.options.input_files.iter().map(|written| self.locate(written)) {
-            self.files.boundary.allow(self.host, &path).await;
-            let read = |runtime: &Runtime| {
-                let (body, findings) =
-                    parse_variables_file(runtime, &path).map_err(|why| Unloaded::Unread(path.clone(), why))?;
-                if let Some(finding) = findings.into_iter().next() {
-                    return Err(Fault::new(finding.span, finding.message).help(finding.help).into());
-                }
-                let value = |expr| Evaluator::new(&Constants, runtime).first_result(expr);
-                body.attributes
-                    .iter()
-                    .map(|input| Ok((input.name.text.clone(), value(&input.value)?)))
-                    .collect::<Result<Vec<_>, _>>()
-            };
-            values.extend(self.load(read).await?);
-        }
-        let flags = Given::Text(self.options.inputs.iter().cloned().into_map());
-        Ok(vec![flags, Given::environment(&self.host.context().env, "TFPOLICY_INPUT_"), Given::Values(values)])
     }
 }

@@ -5,64 +5,17 @@ use std::rc::Rc;
 use super::change::Change;
 use super::policies::Policies;
 use super::{Checked, Environment, Failure, Workspace};
-use crate::files::{Unread, is_stream, path, project_folder};
+use crate::files::{Unread, is_stream};
 use crate::finding::Finding;
-use crate::host::{DeployHost, HostError, Kind};
+use crate::host::{DeployHost, Kind};
 use crate::policy::Unloaded;
-use crate::project::{self, Baseline, FILE_NAME, Project};
-use crate::report::Tally;
+use crate::project::{self, Baseline, FILE_NAME};
 use crate::value::Size;
 
 const READABLE_BY_ALL: u32 = 0o644;
 const OPEN_TO_ALL: u32 = 0o755;
 
 impl Workspace<'_> {
-    /// From `--config`, or the nearest `tfgate.hcl` between the working folder and the top of the project.
-    pub(super) async fn read_project(&self) -> Result<Project, Failure> {
-        let file = self.options.config.as_ref().map(|written| self.locate(written));
-        if let Some(named) = &file {
-            self.files.boundary.allow_project(self.host, &path::join(named, "..")).await;
-            self.files.boundary.allow(self.host, named).await;
-        }
-        match if file.is_some() { file } else { self.nearest_settings(&self.files.cwd).await? } {
-            Some(file) => self.load(|runtime| Project::read(runtime, &file)).await,
-            None => Ok(Project::without_file(project_folder(self.host, &self.files.cwd).await)),
-        }
-    }
-
-    async fn nearest_settings(&self, start: &str) -> Result<Option<String>, Failure> {
-        let top = project_folder(self.host, start).await;
-        for folder in path::ancestors(start).take_while(|folder| path::is_within(folder, &top)) {
-            if self.has_settings(&folder).await? {
-                return Ok(Some(path::join(&folder, FILE_NAME)));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Fails if a folder is under a `tfgate.hcl` that this run has not read, unless `--config` has chosen.
-    pub async fn refuse_other_project(&self, folder: &str) -> Result<(), Failure> {
-        let own = if self.options.config.is_some() { None } else { self.nearest_settings(folder).await? };
-        let Some(own) = own else { return Ok(()) };
-        if self.nearest_settings(&self.files.cwd).await?.as_ref() == Some(&own) {
-            return Ok(());
-        }
-        let name = self.files.display(&own);
-        Err(Failure::new(format!("{name} is not read from this working folder, so its policies would be left out"))
-            .help(format!("pass --config {name}")))
-    }
-
-    /// A link that leads nowhere counts, so that it is reported.
-    async fn has_settings(&self, folder: &str) -> Result<bool, Failure> {
-        match self.host.list_dir(folder).await {
-            Ok(entries) => Ok(entries.iter().any(|entry| entry.name == FILE_NAME)),
-            Err(HostError::NotFound) => Ok(false),
-            Err(why) => {
-                Err(Failure::new(format!("cannot look for {FILE_NAME} in {}: {why}", self.files.display(folder))))
-            }
-        }
-    }
-
     /// A file that `tfgate.hcl` names, which must be within the project.
     pub(super) async fn read_within(&self, file: &str) -> Result<Rc<[u8]>, Failure> {
         self.load(|_| self.files.bytes(file).map_err(|why| Unloaded::Unread(file.into(), why))).await
@@ -76,6 +29,7 @@ impl Workspace<'_> {
         policies: &Policies,
     ) -> Result<Checked, Failure> {
         let mut checked = change.check(policies)?;
+        policies.guard(&mut checked.report.findings);
         let text =
             |finding: &Finding| Size::of_text(finding.message.len() + finding.address.as_ref().map_or(0, String::len));
         let size: Size = checked.report.findings.iter().map(text).sum();
@@ -103,8 +57,10 @@ impl Workspace<'_> {
         let was_tried = |rule: &_| is_whole && policies.tries_on_source(rule);
         report.findings.extend(self.review.take().findings(project, self.host.context().now, was_tried));
         report.findings.extend(policies.stray_levels(project));
-        let excluded = project.drop_excluded(&mut report.findings, &self.files);
-        report.findings = report.findings.drain(..).filter_map(|finding| project.levelled(finding)).collect();
+        report.exceptions.extend(policies.exceptions.iter().cloned());
+        let excluded = project.drop_excluded(report, &self.files);
+        project.apply_levels(report);
+        report.note_waivers();
 
         report.checked.strictness = project.strictness;
         report.checked.add_gap(excluded, "finding in excluded files", "findings in excluded files");
@@ -112,14 +68,6 @@ impl Workspace<'_> {
             baseline.hide(&mut checked.report, &checked.secrets, &self.files, &file);
         }
         Ok(checked)
-    }
-
-    /// Counts the named folders that have a `tfgate.hcl` of their own.
-    pub(super) async fn note_unread_settings(&self, paths: &[String], tally: &mut Tally) {
-        for folder in paths.iter().map(|written| self.locate(written)).filter(|folder| *folder != self.project.folder) {
-            let count = usize::from(matches!(self.has_settings(&folder).await, Ok(true)));
-            tally.add_gap(count, "tfgate.hcl not read without --config", "tfgate.hcl files not read without --config");
-        }
     }
 
     /// Whether the run is of every environment, as the project has it.

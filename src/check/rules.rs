@@ -7,7 +7,7 @@ use crate::syntax::ExprKind;
 
 impl Workspace<'_> {
     pub async fn policy_rules(&self) -> Result<Vec<Rule>, Failure> {
-        let policies = self.policies().await?;
+        let policies = self.policies(&[]).await?;
         Ok(policies.declared()?.map(|policy| self.describe(policy)).collect())
     }
 

@@ -193,7 +193,7 @@ impl Workspace<'_> {
     }
 
     /// With the variables of the command line after their own.
-    async fn completed(&self, mut environments: Vec<Environment>) -> Vec<Environment> {
+    pub(super) async fn completed(&self, mut environments: Vec<Environment>) -> Vec<Environment> {
         let given = self.given_variables().await;
         environments.iter_mut().for_each(|environment| environment.arguments.extend(given.clone()));
         environments

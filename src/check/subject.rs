@@ -14,6 +14,15 @@ pub enum Subject {
     Plan(Option<String>),
 }
 
+impl Subject {
+    pub fn as_source(&self) -> Option<&Environment> {
+        match self {
+            Subject::Source(environment) => Some(environment),
+            Subject::Plan(_) => None,
+        }
+    }
+}
+
 /// An empty path would mean the working folder, but it comes from a script's variable that was never set.
 pub fn refuse_empty(paths: &[String]) -> Result<(), Failure> {
     match paths.iter().any(String::is_empty) {
@@ -55,6 +64,11 @@ impl Workspace<'_> {
         }
     }
 
+    /// True for a folder, a module's file or a variables file, and false for a plan.
+    pub(super) async fn is_source(&self, place: &str) -> bool {
+        Role::of(place).is_some() || self.host.inspect(place).await.is_ok_and(|found| found.kind == Kind::Directory)
+    }
+
     /// For a path that is not there: an environment of that name, or a file with a name like it.
     async fn meant_by(&self, written: &str) -> Option<String> {
         let is_word = !written.contains(['/', '.']);
@@ -78,7 +92,9 @@ impl Workspace<'_> {
                 Vec::new()
             } else {
                 self.files.boundary.allow(self.host, &folder).await;
-                self.survey(&folder).await?.files_for(Some(&module))
+                self.files.boundary.allow_project(self.host, &module).await;
+                let survey = self.survey(&folder).await?;
+                self.load(|runtime| Ok(survey.files_for(Some(&module), runtime, &self.library))).await?
             };
             let mut subjects = Vec::new();
             for file in files {

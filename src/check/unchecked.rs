@@ -30,8 +30,7 @@ impl Workspace<'_> {
         if is_picked && !policies.are_none() {
             return Ok(());
         }
-        let checked =
-            subjects.iter().filter_map(|it| if let Subject::Source(source) = it { Some(source) } else { None });
+        let checked = subjects.iter().filter_map(Subject::as_source);
         let readers = || checked.clone().chain(&self.project.environments);
         let modules: FxHashSet<Str> = readers().map(|environment| Str::new(&environment.folder)).collect();
         let mut seen: FxHashSet<Str> = readers().flat_map(Environment::var_files).map(Str::new).collect();
@@ -64,7 +63,10 @@ impl Workspace<'_> {
                     "other modules below not checked",
                 );
             }
-            for file in if is_picked { Vec::new() } else { survey.files_for(module.as_deref()) } {
+            if is_picked {
+                continue;
+            }
+            for file in self.load(|runtime| Ok(survey.files_for(module.as_deref(), runtime, &self.library))).await? {
                 let is_loaded = is_automatic(&file) && modules.contains(&*path::join(&file, ".."));
                 if !is_loaded && seen.insert(Str::new(&file)) {
                     let note = Finding::note(

@@ -47,38 +47,64 @@ pub struct Workspace<'h> {
     pub files: Files,
     pub options: Options,
     pub project: Project,
+    /// For a deployment: the folder that the module's files were copied from.
+    pub staged_from: Option<String>,
     pub(super) review: RefCell<Review>,
     pub(super) library: Library,
     graphs: Graphs,
     schemas: Schemas,
+    /// Those of `--schema`, without those of `tfgate.hcl`.
+    named_schemas: Schemas,
 }
 
 impl<'h> Workspace<'h> {
+    /// With the settings of the working folder.
     pub async fn open(host: &'h dyn Host, options: Options) -> Result<Workspace<'h>, Failure> {
         let mut workspace = Workspace::without_settings(host, options).await;
-        workspace.project = workspace.read_project().await?;
-        for file in workspace.project.schemas.clone() {
-            let bytes = workspace.read_within(&file).await?;
-            workspace.add_schema(&workspace.files.display(&file), &bytes)?;
+        workspace.read_settings(&[]).await?;
+        Ok(workspace)
+    }
+
+    /// With the settings that hold for the paths of a command.
+    pub async fn open_for(host: &'h dyn Host, options: Options, paths: &[String]) -> Result<Workspace<'h>, Failure> {
+        let mut workspace = Workspace::without_settings(host, options).await;
+        let mut targets = Vec::new();
+        for target in workspace.targets(paths).await {
+            // Nothing is told of what lies behind a link out of the project.
+            if workspace.files.inspect_named(host, &target).await.is_ok() {
+                targets.push(target);
+            }
         }
-        for written in workspace.options.schemas.clone() {
-            let bytes = workspace.files.read_named(host, &workspace.locate(&written)).await;
-            workspace.add_schema(&written, &bytes.map_err(|why| Failure::unreadable(&written, why))?)?;
+        workspace.read_settings(&targets).await?;
+        for target in &targets {
+            workspace.refuse_other_project(target).await?;
         }
         Ok(workspace)
+    }
+
+    async fn read_settings(&mut self, targets: &[String]) -> Result<(), Failure> {
+        self.project = self.read_project(targets).await?;
+        for file in &self.project.schemas {
+            let bytes = self.read_within(file).await?;
+            add_schema(&mut self.schemas, &self.files.display(file), &bytes)?;
+        }
+        for written in &self.options.schemas {
+            let bytes = self.files.read_named(self.host, &self.locate(written)).await;
+            let bytes = bytes.map_err(|why| Failure::unreadable(written, why))?;
+            add_schema(&mut self.named_schemas, written, &bytes)?;
+        }
+        self.schemas.add_all(&self.named_schemas);
+        Ok(())
     }
 
     /// With neither `tfgate.hcl` nor schemas.
     pub async fn without_settings(host: &'h dyn Host, options: Options) -> Workspace<'h> {
         let files = Files::new(&host.context().cwd, Boundary::new(host, &options.allowed).await);
         let library = Library::new(options.first_plan, crate::packs::interfaces());
-        let (project, review, graphs, schemas) = Default::default();
-        Workspace { host, files, options, project, review, library, graphs, schemas }
-    }
-
-    fn add_schema(&mut self, name: &str, bytes: &[u8]) -> Result<(), Failure> {
-        let text = without_wrapper(&decode(bytes)).to_string();
-        self.schemas.add(text).map_err(|why| Failure::unreadable(name, why))
+        let (project, review, graphs) = Default::default();
+        let schemas = Schemas::default();
+        let named_schemas = schemas.clone();
+        Workspace { host, files, options, project, staged_from: None, review, library, graphs, schemas, named_schemas }
     }
 
     pub fn locate(&self, written: &str) -> String {
@@ -163,7 +189,8 @@ impl<'h> Workspace<'h> {
             }
             let first_plan = self.options.first_plan;
             let planned = |address: &Str, written: &Value| plan?.value(address, written);
-            let schemas = &packs::schemas(&self.schemas, &config, runtime, plan);
+            let schemas = if environment.ignores_hints { &self.named_schemas } else { &self.schemas };
+            let schemas = &packs::schemas(schemas, &config, runtime, plan);
             let setup = Setup {
                 config: &config,
                 graph: &self.graphs.of(&config, schemas),
@@ -203,7 +230,7 @@ impl<'h> Workspace<'h> {
                 Err((path, why)) => return unread(&path, why),
             };
             inputs.findings.extend(lock_findings.into_iter().filter(|_| !is_bare));
-            if plan.is_none() && !self.options.first_plan {
+            if plan.is_none() && !self.options.first_plan && !environment.ignores_hints {
                 inputs.supplied_later = [&self.project.supplied_later[..], &environment.supplied_later].concat();
             }
             let root = match self.root_module(environment, &inputs, plan, runtime) {
@@ -227,6 +254,11 @@ impl<'h> Workspace<'h> {
             None => Value::string("default").marked(Marks::INEXACT),
         }
     }
+}
+
+fn add_schema(schemas: &mut Schemas, name: &str, bytes: &[u8]) -> Result<(), Failure> {
+    let text = without_wrapper(&decode(bytes)).to_string();
+    schemas.add(text).map_err(|why| Failure::unreadable(name, why))
 }
 
 /// By `TF_WORKSPACE`, or else by the file that `terraform workspace select` writes.

@@ -69,7 +69,7 @@ async fn check(
     colour: bool,
 ) -> Result<bool, Failure> {
     let options = Options { shows_progress: host.context().wants_progress(), ..common.options()? };
-    let workspace = Workspace::open(host, baseline.added_to(policies.added_to(options)?)).await?;
+    let workspace = Workspace::open_for(host, baseline.added_to(policies.added_to(options)?), paths).await?;
     report.spare(&workspace, paths)?;
     let mut checked = workspace.check(paths).await?;
     workspace.write_baseline(host, &mut checked).await?;
@@ -97,7 +97,7 @@ async fn test(
 }
 
 async fn preview(host: &dyn Host, path: Option<&str>, common: &Common, format: PlainFormat) -> Result<bool, Failure> {
-    let workspace = Workspace::open(host, common.options()?).await?;
+    let workspace = Workspace::open_for(host, common.options()?, path.map(String::from).as_slice()).await?;
     let (shown, checked) = workspace
         .preview(path, |preview| match format {
             PlainFormat::Text => preview.text(),
@@ -109,7 +109,7 @@ async fn preview(host: &dyn Host, path: Option<&str>, common: &Common, format: P
 }
 
 async fn eval(host: &dyn Host, expressions: &[String], common: &Common, format: PlainFormat) -> Result<bool, Failure> {
-    let workspace = Workspace::open(host, common.options()?).await?;
+    let workspace = Workspace::open_for(host, common.options()?, &[]).await?;
     let (all, checked) = workspace.expressions(expressions).await?;
     for evaluated in &all {
         let (stream, line) = match format {

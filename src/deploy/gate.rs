@@ -86,6 +86,7 @@ impl<'h> Gate<'h> {
         let Settings { file, deploy_path, .. } = self.settings;
         let mut workspace = Workspace::open(&self.host, self.options.clone()).await?;
         workspace.refuse_other_project(&path::join(file, "..")).await?;
+        workspace.staged_from = Some(path::join(file, ".."));
         workspace.project.forget_blanket_exceptions();
         let inputs = Argument::File(path::join(deploy_path, INPUTS));
         let environment = workspace.environment(deploy_path.clone(), Some(inputs)).await;

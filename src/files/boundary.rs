@@ -20,6 +20,20 @@ pub async fn project_folder(host: &dyn Host, folder: &str) -> String {
     repository(host, folder).await.unwrap_or_else(|| folder.into())
 }
 
+/// The top of the repository around a path. A submodule counts as a part of the one that holds it, whose pull
+/// requests choose its commit.
+pub async fn whole_repository(host: &dyn Host, place: &str) -> Option<String> {
+    let mut top = repository(host, place).await?;
+    while host.inspect(&path::join(&top, GIT_FOLDER)).await.is_ok_and(|found| found.kind == Kind::File)
+        && let Some(above) = path::parent(&top)
+        && let Some(outer) = repository(host, &above).await
+        && host.inspect(&path::join(&outer, ".gitmodules")).await.is_ok()
+    {
+        top = outer;
+    }
+    Some(top)
+}
+
 async fn repository(host: &dyn Host, folder: &str) -> Option<String> {
     for above in path::ancestors(folder) {
         if host.inspect(&path::join(&above, GIT_FOLDER)).await.is_ok() {

@@ -25,7 +25,7 @@ use crate::{limits, meter};
 /// The files of a namespace that are to run.
 #[derive(Clone)]
 pub struct Selection {
-    namespace: Rc<Namespace>,
+    pub(super) namespace: Rc<Namespace>,
     /// In order.
     files: Vec<Span>,
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::Input;
 use crate::eval::{Constants, Evaluator, Runtime, constraint};
 use crate::order::Gather;
-use crate::source::{Fault, Str, Tier};
+use crate::source::{Fault, Span, Str, Tier};
 use crate::syntax::{self, Block};
 use crate::value::{Marks, Type, Value};
 
@@ -14,6 +15,13 @@ pub enum Given {
     /// From the command line or the environment, read as `-var` is.
     Text(BTreeMap<Str, String>),
     Values(BTreeMap<Str, Value>),
+    /// Values that the `input` blocks with these headers do not take.
+    Except(Box<Given>, Vec<Span>),
+}
+
+enum Offer<'a> {
+    Text(&'a String),
+    Value(&'a Value),
 }
 
 impl Given {
@@ -31,6 +39,20 @@ impl Given {
         match self {
             Given::Text(texts) => texts.keys().collect(),
             Given::Values(values) => values.keys().collect(),
+            Given::Except(given, _) => given.names(),
+        }
+    }
+
+    pub fn sets(&self, input: &Input) -> bool {
+        self.offer_to(&input.name, input.header).is_some()
+    }
+
+    fn offer_to(&self, name: &Str, header: Span) -> Option<Offer<'_>> {
+        match self {
+            Given::Text(texts) => texts.get(name).map(Offer::Text),
+            Given::Values(values) => values.get(name).map(Offer::Value),
+            Given::Except(_, withheld) if withheld.contains(&header) => None,
+            Given::Except(given, _) => given.offer_to(name, header),
         }
     }
 }
@@ -51,9 +73,9 @@ pub fn value(name: &Str, block: &Block, given: &[Given], runtime: &Runtime) -> R
             value.ok_or_else(|| refuse(&format!("is given text that is not {}", ty.describe())))
         }
     };
-    let supplied = given.iter().find_map(|source| match source {
-        Given::Text(texts) => texts.get(name).map(from_text),
-        Given::Values(values) => values.get(name).cloned().map(Ok),
+    let supplied = given.iter().find_map(|source| source.offer_to(name, block.header())).map(|offer| match offer {
+        Offer::Text(text) => from_text(text),
+        Offer::Value(value) => Ok(value.clone()),
     });
     let value = supplied
         .or_else(|| block.body.expr("default").map(constant))

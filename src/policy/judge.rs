@@ -58,7 +58,11 @@ impl Case<'_> {
     /// Most things pass, so a first run only asks whether this one does. A second run explains it if not.
     pub fn judge(&self, judgements: &mut Vec<Judgement>) {
         if self.policy.needs_paths || !self.passes_quietly() {
+            let first = judgements.len();
             self.explained(judgements);
+            for judgement in judgements[first..].iter_mut().filter(|judgement| judgement.verdict != Verdict::Pass) {
+                judgement.finding.mandate = self.mandate();
+            }
         }
     }
 

@@ -11,6 +11,7 @@ mod inputs;
 mod judge;
 mod library;
 mod lookup;
+mod mandate;
 mod names;
 mod namespace;
 mod scope;
@@ -22,6 +23,7 @@ pub use engine::{Engine, Selection, Surroundings, sound};
 pub use inputs::Given;
 pub use judge::{Judgement, Verdict, level_named};
 pub use library::{Library, POLICY_ENDING, Unloaded, find_files};
+pub use mandate::Input;
 pub use view::View;
 
 /// Warnings about the policies themselves.

@@ -6,11 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{Files, path};
-use crate::finding::{Finding, Outcome, Severity, Suppression};
+use crate::finding::{Finding, Means, Outcome, Severity, Suppression};
 use crate::order::Sort;
-use crate::report::Report;
+use crate::report::{Exception, ExceptionKind, Report};
 use crate::secrets::Secrets;
-use crate::source::decode;
+use crate::source::{Span, decode};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -82,9 +82,12 @@ impl Baseline {
     pub fn of(report: &Report, secrets: &Secrets, files: &Files, file: &str) -> Baseline {
         let mut baseline = Baseline::default();
         let redactor = report.redactor(&files.sources, secrets);
-        for Occurrence { kind, environment, number, .. } in
+        for Occurrence { index, kind, environment, number } in
             occurrences(report, redactor.secrets(), files, file, Spelling::Current)
         {
+            if !report.findings[index].yields_to(Means::Baseline) {
+                continue;
+            }
             let known = baseline.0.entry(kind).or_default();
             known.resize_with(known.len().max(number + 1), BTreeSet::new);
             known[number].extend(environment);
@@ -104,7 +107,7 @@ impl Baseline {
                 names.is_empty() || environment.as_ref().is_none_or(|name| names.contains(name))
             };
             if self.0.get(&kind).is_some_and(|known| known.iter().filter(applies).nth(number).is_some()) {
-                report.findings[index].suppression = Some(Suppression::Baseline);
+                hide_one(report, index, files.display(file));
             }
         }
     }
@@ -117,6 +120,18 @@ impl Baseline {
         let lines: Vec<_> =
             entries.map(|entry| format!("\n    {}", serde_json::to_string(&entry).unwrap_or_default())).collect();
         format!("{{\n  \"version\": {FORMAT_VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(","))
+    }
+}
+
+fn hide_one(report: &mut Report, index: usize, baseline: String) {
+    let finding = &mut report.findings[index];
+    if !finding.yields_to(Means::Baseline) {
+        return finding.explain_refusal();
+    }
+    finding.suppression = Some(Suppression::Baseline);
+    if finding.mandate.is_some() {
+        let exception = Exception::new(&finding.rule, ExceptionKind::Waived, "baseline", Span::NONE);
+        report.exceptions.insert(Exception { file: Some(baseline), ..exception });
     }
 }
 

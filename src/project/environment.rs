@@ -28,6 +28,8 @@ pub struct Environment {
     pub supplied_later: Vec<Str>,
     pub workspace: Option<Str>,
     pub policy_inputs: BTreeMap<Str, Value>,
+    /// True to evaluate it without the `supplied_later` and `schemas` of `tfgate.hcl`.
+    pub ignores_hints: bool,
 }
 
 impl Environment {
@@ -143,6 +145,7 @@ fn read(table: Table, block: &Block, project: &Project, found: &str) -> Result<E
         supplied_later: table.names("supplied_later")?,
         workspace: table.text("workspace")?.map(|name| name.text),
         policy_inputs: table.entries("policy_inputs")?,
+        ignores_hints: false,
     })
 }
 

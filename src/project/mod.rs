@@ -7,7 +7,9 @@ mod discover;
 mod environment;
 mod init;
 mod inline;
+mod levels;
 mod pattern;
+mod reach;
 mod review;
 mod role;
 mod settings;
@@ -22,17 +24,18 @@ pub use discover::{Layout, discover, local_modules};
 pub use environment::Environment;
 pub use init::starter_file;
 pub use pattern::Pattern;
+pub use reach::{Reach, Repositories};
 pub use review::Review;
 pub use role::{Role, is_automatic, is_variables_file};
 pub use survey::{Survey, has_source};
 
 use crate::files::path;
-use crate::finding::Severity;
 use crate::matcher::Matcher;
 use crate::report::Strictness;
-use crate::source::Str;
+use crate::source::{Span, Str};
 use crate::value::Value;
 use crate::version::Version;
+use levels::Level;
 use survey::is_module;
 use waiver::Waivers;
 
@@ -43,6 +46,8 @@ pub const DEPLOY_RECORD: &str = ".tfgate/record.json";
 /// What `tfgate.hcl` says. Paths are absolute.
 #[derive(Default)]
 pub struct Project {
+    /// The path of `tfgate.hcl`, if there is one.
+    pub file: Option<String>,
     /// Where `tfgate.hcl` is, or else the top of the project.
     pub folder: String,
     pub environments: Vec<Environment>,
@@ -53,11 +58,13 @@ pub struct Project {
     pub schemas: Vec<String>,
     pub baseline: Option<String>,
     pub strictness: Strictness,
-    undecided_never_blocks: bool,
+    /// Where `undecided_blocks = "never"` is written.
+    undecided_never_blocks: Option<Span>,
     pub forbids_inline_waivers: bool,
-    /// The most specific first. `None` is off.
-    levels: Vec<(Pattern, Option<Severity>)>,
-    exclusions: Vec<Matcher>,
+    /// The most specific first.
+    levels: Vec<Level>,
+    /// Each with where it is written.
+    exclusions: Vec<(Matcher, Span)>,
     waivers: Waivers,
 }
 
@@ -71,11 +78,23 @@ impl Project {
         (self.exclusions, self.baseline) = Default::default();
     }
 
-    /// Whether `exclude` matches a path or a folder above it.
+    pub fn has_exclusions(&self) -> bool {
+        !self.exclusions.is_empty()
+    }
+
     pub fn excludes(&self, file: &str) -> bool {
+        self.exclusion_of(file).is_some()
+    }
+
+    /// The entry of `exclude` that matches a path or a folder above it.
+    pub fn exclusion_of(&self, file: &str) -> Option<Span> {
         let within = |above: &String| *above != self.folder && path::is_within(above, &self.folder);
-        self.exclusions.iter().any(|glob| {
-            path::ancestors(file).take_while(within).any(|above| glob.is_match(&path::relative(&self.folder, &above)))
-        })
+        for (glob, span) in &self.exclusions {
+            let mut folders = path::ancestors(file).take_while(within);
+            if folders.any(|above| glob.is_match(&path::relative(&self.folder, &above))) {
+                return Some(*span);
+            }
+        }
+        None
     }
 }

@@ -1,4 +1,4 @@
-//! Applying a project's waivers, exclusions and levels to the findings of a run.
+//! Applying a project's waivers to the findings of a run.
 
 use std::collections::BTreeMap;
 
@@ -8,8 +8,7 @@ use super::inline::{InlineWaiver, waivers_in};
 use super::pattern::Pattern;
 use super::waiver::Waiver;
 use super::{FILE_NAME, Project};
-use crate::files::{Files, path};
-use crate::finding::{Finding, Outcome, Severity, Suppression};
+use crate::finding::{Finding, Means, Suppression};
 use crate::inventory::find_item;
 use crate::module::config::{Config, Node};
 use crate::module::walk::Evaluation;
@@ -19,6 +18,16 @@ const EXPIRED: &str = "lint/expired-waiver";
 const UNUSED: &str = "lint/unused-waiver";
 const INVALID: &str = "lint/invalid-waiver";
 
+/// What came of a waiver that matched a finding.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effect {
+    /// Nothing may waive the finding.
+    Firm,
+    /// The finding is of a mandatory policy from outside the repository.
+    OutOfReach,
+    Waived,
+}
+
 /// What one run learns of the waivers. Each is known by its span.
 #[derive(Default)]
 pub struct Review {
@@ -27,8 +36,8 @@ pub struct Review {
     /// By their region.
     inline: BTreeMap<Span, Vec<InlineWaiver>>,
     invalid: Vec<Fault>,
-    /// Each waiver that has matched, and whether ever a finding that can be waived.
-    matched: FxHashMap<Span, bool>,
+    /// Each waiver that has matched, with the best that came of it.
+    matched: FxHashMap<Span, Effect>,
     /// Those that may match something that this run could not see.
     in_doubt: FxHashSet<Span>,
 }
@@ -56,17 +65,37 @@ impl Review {
             finding.environment = environment.cloned();
             let places = source.filter(|_| !self.inline.is_empty()).map(|source| places(source.setup.config, finding));
             let inline = places.into_iter().flatten().flat_map(|place| self.inline_at(place));
-            let inline = inline
-                .filter(|waiver| waiver.rule.matches(&finding.rule))
-                .map(|waiver| (waiver.comment, Some(Suppression::Inline { reason: waiver.reason.clone() })));
+            let inline = inline.filter(|waiver| waiver.rule.matches(&finding.rule)).map(|waiver| {
+                (waiver.comment, Means::Comment, Some(Suppression::Inline { reason: waiver.reason.clone() }))
+            });
             let declared = project.waivers.matching(finding).map(|waiver| {
                 let suppression = Suppression::Waiver { reason: waiver.reason.to_string() };
-                (waiver.header, (!waiver.has_expired(now)).then_some(suppression))
+                (waiver.header, Means::WaiverBlock, (!waiver.has_expired(now)).then_some(suppression))
             });
-            for (waiver, suppression) in inline.chain(declared).collect::<Vec<_>>() {
-                *self.matched.entry(waiver).or_default() |= !finding.is_firm();
-                finding.suppression = finding.suppression.take().or(suppression).filter(|_| !finding.is_firm());
+            for (waiver, means, suppression) in inline.chain(declared).collect::<Vec<_>>() {
+                self.apply(waiver, means, suppression, finding);
             }
+        }
+    }
+
+    /// An expired waiver has no suppression.
+    fn apply(&mut self, waiver: Span, means: Means, suppression: Option<Suppression>, finding: &mut Finding) {
+        let effect = if finding.yields_to(means) {
+            Effect::Waived
+        } else if finding.is_firm() {
+            Effect::Firm
+        } else {
+            Effect::OutOfReach
+        };
+        let best = self.matched.entry(waiver).or_insert(effect);
+        *best = effect.max(*best);
+        match effect {
+            Effect::Waived if finding.suppression.is_none() && suppression.is_some() => {
+                finding.suppression = suppression;
+                finding.waiver = waiver;
+            }
+            Effect::OutOfReach => finding.explain_refusal(),
+            Effect::Waived | Effect::Firm => {}
         }
     }
 
@@ -120,7 +149,13 @@ impl Review {
     /// What is wrong with the waivers themselves. `was_tried` says whether a rule ran wherever it can apply.
     pub fn findings(&self, project: &Project, now: i64, was_tried: impl Fn(&Pattern) -> bool) -> Vec<Finding> {
         let idle = |span: Span, rule: &Pattern| match self.matched.get(&span) {
-            Some(false) => Some(
+            Some(Effect::OutOfReach) => Some(
+                Finding::warning(INVALID, span, "this waiver has no effect: the policy lies outside the repository")
+                    .help(
+                        "ask its owner to waive it in their --config, or to make it mandatory_overridable".to_string(),
+                    ),
+            ),
+            Some(Effect::Firm) => Some(
                 Finding::warning(INVALID, span, "this waiver has no effect: what it matches cannot be waived")
                     .help("an error from Terraform, or a policy that cannot be evaluated, must be mended".to_string()),
             ),
@@ -156,36 +191,4 @@ fn headers_of(config: &Config, address: &str) -> impl Iterator<Item = Span> {
     let caller = |node: &Node| config.sites[node.site].parent.map(|(site, item)| Node { site, item });
     std::iter::successors(find_item(config, address).map(|(node, _)| node), caller)
         .map(|node| config.item(node).header())
-}
-
-impl Project {
-    /// Drops the findings in excluded files, and says how many.
-    pub fn drop_excluded(&self, findings: &mut Vec<Finding>, files: &Files) -> usize {
-        let is_excluded = |finding: &mut Finding| {
-            let file = files.sources.find(finding.span).filter(|_| !finding.is_firm() && !self.exclusions.is_empty());
-            file.is_some_and(|file| self.excludes(&path::join(&files.cwd, &file.name)))
-        };
-        findings.extract_if(.., is_excluded).map(|finding| (finding.rule, finding.span)).collect::<FxHashSet<_>>().len()
-    }
-
-    /// The policies that are given a level by name.
-    pub fn levelled_policies(&self) -> impl Iterator<Item = &str> {
-        self.levels.iter().filter_map(|(rule, _)| rule.as_plain()?.strip_prefix("policy/"))
-    }
-
-    /// The finding at the level that the project gives its rule, unless that is off.
-    pub fn levelled(&self, finding: Finding) -> Option<Finding> {
-        if finding.is_firm() {
-            return Some(finding);
-        }
-        let level = self.levels.iter().find(|(rule, _)| rule.matches(&finding.rule));
-        let level = level.map_or(Some(finding.severity), |(_, level)| *level)?;
-        let severity = match finding.outcome {
-            Outcome::Fail => level,
-            Outcome::Undecided if self.undecided_never_blocks => Severity::Note,
-            // A level is for failures, so it can only lower what may yet pass.
-            Outcome::Undecided => level.max(finding.severity),
-        };
-        Some(Finding { severity, ..finding })
-    }
 }

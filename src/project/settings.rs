@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::pattern::Pattern;
+use super::levels::Level;
 use super::table::{Table, Text};
 use super::waiver::{Waiver, Waivers};
 use super::{Project, environment, waiver};
@@ -49,6 +49,7 @@ impl Project {
         refuse(strays)?;
 
         let mut project = Project::from_attributes(top, &path::join(file, ".."))?;
+        project.file = Some(file.into());
         project.environments = environment::declared(top, &project)?;
         let waivers = body.blocks_of("waiver").map(|block| Waiver::read(top.of(block), block, &project.environments));
         project.waivers = Waivers::new(waivers.collect::<Result<_, _>>()?);
@@ -74,7 +75,11 @@ impl Project {
                 warnings_block: top.flag("warnings_block")? == Some(true),
                 undecided_blocks: undecided == Some("always"),
             },
-            undecided_never_blocks: undecided == Some("never"),
+            undecided_never_blocks: top
+                .body
+                .expr("undecided_blocks")
+                .filter(|_| undecided == Some("never"))
+                .map(|expr| expr.span),
             forbids_inline_waivers: top.flag("inline_waivers")? == Some(false),
             levels: levels(top)?,
             exclusions: top.texts("exclude")?.iter().map(exclusion).collect::<Result<_, _>>()?,
@@ -96,7 +101,7 @@ fn check_version(top: Table, file: Span) -> Result<(), Fault> {
     version.ok_or_else(|| missing().help(format!("start the file with version = {FORMAT_VERSION}")))
 }
 
-fn levels(top: Table) -> Result<Vec<(Pattern, Option<Severity>)>, Fault> {
+fn levels(top: Table) -> Result<Vec<Level>, Fault> {
     let level = |(rule, value): (Str, Value)| {
         let severity = match value.as_str().map(Str::as_str) {
             Some("off") => None,
@@ -105,17 +110,19 @@ fn levels(top: Table) -> Result<Vec<(Pattern, Option<Severity>)>, Fault> {
             Some("error") => Some(Severity::Error),
             _ => return Err(Fault::new(value.origin, "a level must be \"off\", \"note\", \"warning\" or \"error\"")),
         };
-        Ok((waiver::rule_pattern(&Text { text: rule, span: value.origin })?, severity))
+        let span = value.origin;
+        Ok(Level { rule: waiver::rule_pattern(&Text { text: rule, span })?, severity, span })
     };
     let mut levels = top.entries("rules")?.into_iter().map(level).collect::<Result<Vec<_>, _>>()?;
-    levels.order_by_key(|(pattern, _)| Reverse(pattern.specificity()));
+    levels.order_by_key(|level| Reverse(level.rule.specificity()));
     Ok(levels)
 }
 
-fn exclusion(written: &Text) -> Result<Matcher, Fault> {
+fn exclusion(written: &Text) -> Result<(Matcher, Span), Fault> {
     let pattern = path::join(".", written.text.trim_start_matches('/').trim_end_matches("/**"));
     let glob = globset::GlobBuilder::new(&pattern).literal_separator(true).backslash_escape(true).build();
     let glob =
         glob.map_err(|error| Fault::new(written.span, format!("this is not a path pattern: {}", error.kind())))?;
-    Matcher::glob(&glob).ok_or_else(|| Fault::new(written.span, "this path pattern is too large"))
+    let matcher = Matcher::glob(&glob).ok_or_else(|| Fault::new(written.span, "this path pattern is too large"))?;
+    Ok((matcher, written.span))
 }

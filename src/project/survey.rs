@@ -6,9 +6,10 @@ use serde::Deserialize;
 
 use super::role::{is_automatic, is_variables_file};
 use super::{DEPLOY_RECORD, Project};
+use crate::eval::Runtime;
 use crate::files::{Files, Unread, path};
 use crate::host::{Entry, Kind};
-use crate::module::config::is_source_file;
+use crate::module::config::{Library, is_source_file, parse_variables_file};
 use crate::policy::{POLICY_ENDING, Unloaded};
 
 #[derive(Default)]
@@ -53,16 +54,32 @@ impl Survey {
     }
 
     /// The variables files that checking a module by itself leaves unread. With no module, all of them.
-    pub fn files_for(&self, module: Option<&str>) -> Vec<String> {
-        let is_wanted = |file: &&String| {
-            let around = || path::ancestors(file).find(|folder| self.modules.contains(folder));
-            module.is_none_or(|module| {
-                around().is_none_or(|around| around == module)
-                    && !(is_automatic(file) && path::join(file, "..") == module)
-            })
-        };
-        self.variables.iter().filter(is_wanted).filter(|file| !is_for_backend(&self.top, file)).cloned().collect()
+    pub fn files_for(&self, module: Option<&str>, runtime: &Runtime, library: &Library) -> Vec<String> {
+        let mut files = Vec::new();
+        for file in &self.variables {
+            if let Some(module) = module {
+                let around = path::ancestors(file).find(|folder| self.modules.contains(folder));
+                let is_read = is_automatic(file) && path::join(file, "..") == module;
+                if is_read || around.is_some_and(|around| around != module) {
+                    continue;
+                }
+            }
+            // A service may be called backend too, and then its file sets the module's variables.
+            if !is_for_backend(&self.top, file) || module.is_some_and(|it| is_for_module(file, it, runtime, library)) {
+                files.push(file.clone());
+            }
+        }
+        files
     }
+}
+
+/// True if the module declares most of what the file sets.
+fn is_for_module(file: &str, module: &str, runtime: &Runtime, library: &Library) -> bool {
+    let (Ok((body, _)), Ok(module)) = (parse_variables_file(runtime, file), library.module(runtime, module)) else {
+        return false;
+    };
+    let declared = body.attributes.iter().filter(|attribute| module.variable(&attribute.name.text).is_some());
+    declared.count() * 2 > body.attributes.len()
 }
 
 /// Whether the module here is a copy that `tfgate deploy` made. A template that is deployed in place is not.

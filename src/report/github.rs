@@ -1,13 +1,14 @@
 //! Workflow commands, which GitHub Actions turns into annotations on the pull request.
 
 use super::redacted::{CleanFinding, Redacted};
-use super::{Setting, printable, wording};
+use super::{Setting, exception, printable, wording};
 use crate::finding::Severity;
 
 pub fn render(report: &Redacted, setting: &Setting) -> String {
     // GitHub keeps only the first few annotations of a step.
     let commands: String = report.gravest_first().map(|finding| command(finding, report, setting)).collect();
-    commands + &wording::summary(report) + "\n"
+    let exceptions: String = exception::lines(&report.exceptions).into_iter().map(|line| line + "\n").collect();
+    commands + &exceptions + &wording::summary(report) + "\n"
 }
 
 fn command(finding: &CleanFinding, report: &Redacted, setting: &Setting) -> String {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::exception::CleanException;
 use super::redacted::{CleanFinding, Redacted};
 use super::{Tally, is_default};
 use crate::finding::{Outcome, Severity, Suppression};
@@ -16,6 +17,9 @@ pub struct Document<'a> {
     /// Those that are waived or in the baseline.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     suppressed: Vec<Entry<'a>>,
+    /// The mandatory policies that were switched off, lowered, waived or given an input.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    exceptions: Vec<&'a CleanException>,
     summary: Summary<'a>,
 }
 
@@ -86,6 +90,7 @@ impl Document<'_> {
             verdict: if report.blocks { Verdict::Fail } else { Verdict::Pass },
             findings: report.findings.iter().map(entry).collect(),
             suppressed: report.suppressed.iter().map(entry).collect(),
+            exceptions: report.exceptions.iter().collect(),
             summary: Summary {
                 errors: report.count(Severity::Error),
                 warnings: report.count(Severity::Warning),

@@ -1,7 +1,7 @@
 //! A comment for a pull request. Users' text goes in code blocks, where no markup, link or mention is live.
 
 use super::redacted::Redacted;
-use super::{counted, text, wording};
+use super::{counted, exception, text, wording};
 use crate::plan::Counts;
 
 /// GitHub's limit for a comment is 65,536 characters. The rest is for the closing lines, and for a pipeline's own.
@@ -9,6 +9,10 @@ const COMMENT_BYTES: usize = 64_000;
 
 /// So that one long message does not crowd out the others.
 const BLOCK_BYTES: usize = 4000;
+
+/// So that the exceptions leave room for the findings, and one long reason for the other exceptions.
+const EXCEPTIONS_BYTES: usize = 32_000;
+const EXCEPTION_BYTES: usize = 400;
 
 pub fn render(report: &Redacted) -> String {
     let verdict = match (report.blocks, report.checked.undecided) {
@@ -18,10 +22,11 @@ pub fn render(report: &Redacted) -> String {
     };
     let mut comment = format!("### tfgate: {verdict}\n\n{}\n\n", wording::summary(report));
     comment.extend(report.checked.changes.as_ref().map(changes));
+    comment += &exceptions(report);
 
     let mut findings = report.gravest_first().peekable();
     while let Some(finding) = findings.peek() {
-        let block = code_block(&text::finding(finding, report, false));
+        let block = code_block(&text::finding(finding, report, false), BLOCK_BYTES);
         if comment.len() + block.len() > COMMENT_BYTES {
             break;
         }
@@ -49,8 +54,21 @@ fn changes(counts: &Counts) -> String {
     format!("| Change | Resources |\n|---|--:|\n{rows}\n{destroyed}")
 }
 
-fn code_block(text: &str) -> String {
-    let (shown, rest) = text.split_at(text.floor_char_boundary(BLOCK_BYTES));
+fn exceptions(report: &Redacted) -> String {
+    if report.exceptions.is_empty() {
+        return String::new();
+    }
+    let mut text = String::new();
+    for line in exception::lines(&report.exceptions) {
+        let (shown, rest) = line.split_at(line.floor_char_boundary(EXCEPTION_BYTES));
+        text += shown;
+        text += if rest.is_empty() { "\n" } else { "…\n" };
+    }
+    format!("**Exceptions to mandatory policies**\n\n{}", code_block(&text, EXCEPTIONS_BYTES))
+}
+
+fn code_block(text: &str, most_bytes: usize) -> String {
+    let (shown, rest) = text.split_at(text.floor_char_boundary(most_bytes));
     let longest_run = shown.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     let cut = if rest.is_empty() { "" } else { "… (the rest is left out for length)" };

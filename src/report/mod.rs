@@ -2,6 +2,7 @@
 //!
 //! A renderer is handed only what `secrets` has cleaned: never a finding, a source or a value.
 
+mod exception;
 mod github;
 mod gitlab;
 mod identity;
@@ -16,17 +17,18 @@ mod terminal;
 mod text;
 mod wording;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+pub use exception::{Exception, ExceptionKind};
 pub use json::Document;
 pub use redacted::Redacted;
 pub use result::{Results, Shown, error_json, nested, result_json, result_text};
 pub use terminal::{printable, printable_json};
 
 use crate::files::path;
-use crate::finding::{Finding, Outcome, Severity};
+use crate::finding::{Finding, Outcome, Severity, Suppression};
 use crate::plan::Counts;
 use crate::secrets::{Clean, Secrets};
 use crate::source::Sources;
@@ -73,6 +75,7 @@ impl Setting {
 pub struct Report {
     pub findings: Vec<Finding>,
     pub checked: Tally,
+    pub exceptions: BTreeSet<Exception>,
 }
 
 /// What was checked, and what could not be.
@@ -149,7 +152,8 @@ pub struct Score {
 
 impl Report {
     /// Adds the report on another change, checked against the same policies.
-    pub fn absorb(&mut self, Report { findings, checked }: Report) {
+    pub fn absorb(&mut self, Report { findings, checked, exceptions }: Report) {
+        self.exceptions.extend(exceptions);
         self.findings.extend(findings);
         let own = &mut self.checked;
         own.environments += checked.environments;
@@ -159,6 +163,19 @@ impl Report {
         own.policies = checked.policies;
         own.changes = own.changes.into_iter().chain(checked.changes).reduce(|all, more| all + more);
         checked.gaps.into_iter().for_each(|Gap { count, words: [one, many] }| own.add_gap(count, one, many));
+    }
+
+    /// Notes each waiver of a mandatory policy among the exceptions.
+    pub fn note_waivers(&mut self) {
+        for finding in self.findings.iter().filter(|finding| finding.mandate.is_some()) {
+            let (by, reason) = match &finding.suppression {
+                Some(Suppression::Waiver { reason }) => ("waiver", reason),
+                Some(Suppression::Inline { reason }) => ("comment", reason),
+                Some(Suppression::Baseline) | None => continue,
+            };
+            let exception = Exception::new(&finding.rule, ExceptionKind::Waived, by, finding.waiver);
+            self.exceptions.insert(Exception { reason: Some(reason.clone()), ..exception });
+        }
     }
 
     pub fn blocks(&self) -> bool {

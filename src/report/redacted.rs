@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::exception::CleanException;
 use super::{Gap, Report, Tally, counted, identity};
 use crate::finding::{Finding, Outcome, Severity, Suppression};
 use crate::order::Gather;
@@ -17,6 +18,7 @@ pub struct Redacted {
     pub suppressed: Vec<CleanFinding>,
     /// Its count of the undecided includes those with findings.
     pub checked: Tally<Clean>,
+    pub exceptions: Vec<CleanException>,
     pub blocks: bool,
 }
 
@@ -54,7 +56,8 @@ impl Redacted {
             gaps.iter().map(|Gap { count, words: [one, many] }| redactor.clean(&counted(*count, one, many))).collect();
         let checked =
             Tally { environments, variables, resources, policies, undecided, changes, tests, gaps, strictness };
-        Redacted { findings, suppressed, checked, blocks: report.blocks() }
+        let exceptions = report.exceptions.iter().map(|each| CleanException::new(each, sources, &redactor)).collect();
+        Redacted { findings, suppressed, checked, exceptions, blocks: report.blocks() }
     }
 
     pub fn baselined(&self) -> usize {

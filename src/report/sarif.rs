@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::redacted::{CleanFinding, Redacted};
-use super::{Setting, counted, printable_json, wording};
+use super::{Setting, counted, exception, printable_json, wording};
 use crate::finding::{Outcome, Severity, Suppression};
 use crate::order::Gather;
 use crate::secrets::{Clean, Place};
@@ -113,6 +113,7 @@ struct Logical<'a> {
 pub fn render(report: &Redacted, setting: &Setting) -> String {
     let mut kept: Vec<_> = report.findings.iter().chain(&report.suppressed).collect();
     let mut notifications = vec![notification("note", &wording::summary(report))];
+    notifications.extend(exception::lines(&report.exceptions).iter().map(|line| notification("note", line)));
     if kept.len() > MOST_RESULTS {
         let left_out = counted(kept.len() - MOST_RESULTS, "finding", "findings");
         notifications.push(notification("warning", &format!("left out for length: {left_out}, the least grave")));

@@ -8,7 +8,7 @@ fn span_of(source: &Source, text: &str) -> Span {
 }
 
 fn render(findings: Vec<Finding>, format: Format, sources: &Sources, secrets: &Secrets) -> String {
-    Report { findings, checked: Tally::default() }.render(format, sources, secrets, false)
+    Report { findings, ..Report::default() }.render(format, sources, secrets, false)
 }
 
 #[test]

@@ -5,7 +5,7 @@ use annotate_snippets::{Element, Level, Origin, Renderer};
 use super::redacted::{CleanFinding, Redacted};
 use super::snippet::{self, Mark};
 use super::terminal::{one_line, without_commands};
-use super::{printable, wording};
+use super::{exception, printable, wording};
 use crate::finding::Severity;
 
 /// Wider than any excerpt, since those are cut already.
@@ -13,6 +13,7 @@ const WIDTH: usize = 4096;
 
 pub fn render(report: &Redacted, colour: bool) -> String {
     let mut text: String = report.findings.iter().map(|each| finding(each, report, colour) + "\n").collect();
+    text.extend(exception::lines(&report.exceptions).into_iter().map(|line| line + "\n"));
     text.extend(report.checked.changes.map(|counts| wording::changes(&counts) + "\n"));
     text + &wording::summary(report) + "\n"
 }

@@ -114,6 +114,14 @@ impl Schemas {
         Ok(())
     }
 
+    /// Adds the providers' schemas of another set, as if they were read now.
+    pub fn add_all(&mut self, other: &Schemas) {
+        self.loaded.extend_from_slice(&other.loaded);
+        for (key, entries) in &other.entries {
+            self.entries.entry(key.clone()).or_default().extend_from_slice(entries);
+        }
+    }
+
     /// The schema of a resource type, or of a provider's own block. Of several, the one added last.
     pub fn find(&self, subject: Subject, provider: &str, name: &str) -> Option<&Block> {
         self.described(provider, name).filter(|_| subject == Subject::Resource).or_else(|| {

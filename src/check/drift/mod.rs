@@ -13,7 +13,7 @@ use crate::source::{Span, Str};
 use crate::syntax::{Block, Expr};
 use crate::value::Value;
 
-const STALE_SOURCE: &str = "lint/stale-source";
+pub const STALE_SOURCE: &str = "lint/stale-source";
 
 /// A place, and how it differs.
 type Difference = (Span, String);
