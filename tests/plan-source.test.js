@@ -45,7 +45,7 @@ describe("joins", () => {
     );
   });
 
-  test("a plan alone follows lone references through variables and outputs", async () => {
+  test("a plan alone does not take a reference for the whole expression", async () => {
     const cwd = await planned({
       "main.tf": `
         module "used" { source = "./target" }
@@ -64,23 +64,13 @@ describe("joins", () => {
         'filter = meta.name == "target"',
       ),
     });
-    assert.deepEqual(outcomes(await judge(cwd, "plan")), ["module.unused.terraform_data.target error fail"]);
+    const alone = await judge(cwd, "plan");
+    assert.deepEqual(
+      outcomes(alone),
+      ["unused", "used"].map((name) => `module.${name}.terraform_data.target error undecided`),
+    );
+    assert.match(alone[0].help, /--module/);
     assert.deepEqual(outcomes(await judge(cwd, "both")), ["module.unused.terraform_data.target error fail"]);
-  });
-
-  test("a lone reference may be a list, so try() has no error to hide", async () => {
-    const cwd = await planned({
-      "main.tf": `
-        resource "terraform_data" "a" {}
-        resource "terraform_data" "b" { input = split(",", terraform_data.a.id) }`,
-      "p.policy.hcl": policy(
-        'resource_policy "*" "p"',
-        'try(!contains(attrs.input, "x"), true)',
-        "",
-        'filter = meta.name == "b"',
-      ),
-    });
-    assert.deepEqual(outcomes(await judge(cwd, "plan")), ["terraform_data.b error undecided"]);
   });
 
   for (const what of ["source", "plan", "both"]) {
@@ -88,7 +78,7 @@ describe("joins", () => {
       const condition = 'length(getresources("aws_s3_bucket_acl", { bucket = attrs.bucket })) == 0';
       const files = { "p.policy.hcl": policy('resource_policy "aws_s3_bucket" "p"', condition) };
       assert.deepEqual(outcomes(await judge(planFolder("aws-exposed", files), what)), [
-        "aws_s3_bucket.assets error fail",
+        `aws_s3_bucket.assets error ${what === "plan" ? "undecided" : "fail"}`,
       ]);
     });
   }

@@ -9,7 +9,7 @@ use super::{Environment, Workspace};
 use crate::eval::Runtime;
 use crate::files::Unread;
 use crate::finding::{Finding, Outcome};
-use crate::inventory::{Conformed, PlanFile, split_address};
+use crate::inventory::{Conformed, PlanFile};
 use crate::module::config::{Config, Graph, Interface, Module, ModuleSigns, Variable};
 use crate::module::inputs::Inputs;
 use crate::module::rule;
@@ -18,6 +18,7 @@ use crate::order::Gather;
 use crate::plan;
 use crate::schema::Schemas;
 use crate::source::{Span, Str, Tier};
+use crate::value::Address;
 use crate::value::{Type, Value};
 
 impl Workspace<'_> {
@@ -198,6 +199,6 @@ pub fn plan_findings(file: &PlanFile) -> Vec<Finding> {
 
 /// The names in an address, without its keys.
 fn bare(address: &str) -> Vec<Str> {
-    let (calls, rest) = split_address(address);
-    calls.into_iter().map(|(name, _)| name).chain(rest).collect()
+    let address = Address::parse(address);
+    address.calls().into_iter().chain(address.names()).map(Str::from).collect()
 }

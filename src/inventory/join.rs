@@ -1,7 +1,7 @@
 //! Resources whose `id` is their name, so that a join works whichever of the two each side uses.
 
-use super::{Inventory, Wanted, address, symbols};
-use crate::value::{PathStep, Symbol, Value};
+use super::{Inventory, Wanted, symbols};
+use crate::value::{Address, PathStep, Symbol, Value};
 
 /// Each type, and the attribute that its `id` repeats.
 const NAMED: [(&str, &str); 4] =
@@ -16,7 +16,7 @@ impl Inventory<'_> {
 
     fn name_or_id(&self, Symbol { instance, path, .. }: &Symbol) -> Option<Value> {
         // The first test spares parsing most addresses.
-        let is_of = |ty: &str| instance.contains(ty) && address::split(instance).1.first().is_some_and(|own| own == ty);
+        let is_of = |ty: &str| instance.contains(ty) && Address::parse(instance).first_name() == Some(ty);
         let (_, attribute) = NAMED.into_iter().find(|(ty, _)| is_of(ty))?;
         path.strip_prefix('.').filter(|step| ["id", attribute].contains(step))?;
         let wanted = Wanted::Only(vec![attribute.into()]);

@@ -1,8 +1,8 @@
 //! Whether a value is written out in the source.
 
+use super::address::planned_block;
 use super::place::Setting;
 use super::planned::is_constant;
-use super::wiring::Position;
 use super::{Entity, Inventory, Wanted};
 use crate::eval::references;
 use crate::value::{Path, PathStep};
@@ -22,7 +22,7 @@ impl Inventory<'_> {
     }
 
     fn is_constant_in_plan(&self, entity: &Entity, path: &Path) -> Option<bool> {
-        let (_, block) = Position::of(self.plan?, &entity.address)?;
+        let block = planned_block(self.plan?.plan, &entity.address)?;
         let (mut body, mut steps) = (block.expressions, path.0.iter());
         while let Some(PathStep::Attribute(name)) = steps.next() {
             if let Some(expression) = body.attributes().ok()?.get(name) {

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::providers::{pinned, provider_type, with_host};
+use super::providers::{pinned, provider_type};
 use super::{Backing, Entity, Inventory, Operations, record, text_or_null};
-use crate::module::config::Item;
+use crate::module::config::{Item, ModuleSource, Registry};
 use crate::module::walk::{Evaluation, TERRAFORM};
 use crate::plan::{Counts, Mode, Plan};
 use crate::schema::Subject;
@@ -66,7 +66,7 @@ impl Inventory<'_> {
             "module_path" => Value::string(module),
             "actions" => strings(actions),
             "provider_type" => Value::string(provider_type(&provider)),
-            "provider_source" => Value::string(with_host(&provider, 2)),
+            "provider_source" => Value::string(self.providers.registry.provider(&provider)),
             "provider_version" => self.providers.version(&provider),
             "provider_version_constraint" => text_or_null(self.providers.constraint(&provider).as_deref()),
             _ => return None,
@@ -100,32 +100,22 @@ fn strings(words: &[&str]) -> Value {
     Value::tuple(words.iter().copied().map(Value::string))
 }
 
-fn is_registry_source(source: &str) -> bool {
-    let address = source.split("//").next().unwrap_or(source);
-    let parts: Vec<&str> = address.split('/').collect();
-    let is_hosted =
-        |host: &str| host.contains('.') && !host.starts_with('.') && !matches!(host, "github.com" | "bitbucket.org");
-    !source.contains([':', '?'])
-        && (parts.len() == 3 && !parts[0].contains('.') || parts.len() == 4 && is_hosted(parts[0]))
-}
-
-/// A registry's module gains its host.
-pub fn long_source(source: &str) -> String {
-    let (address, folder) = source.split_at(source.find("//").unwrap_or(source.len()));
-    if is_registry_source(source) { with_host(address, 3) + folder } else { source.into() }
-}
-
-pub fn module_meta(source: &str, constraint: Option<&str>, installed: Option<&str>) -> Vec<(Str, Value)> {
+pub fn module_meta(source: &ModuleSource, constraint: Option<&str>, installed: Option<&str>) -> Vec<(Str, Value)> {
     let version = match installed.map(String::from).or_else(|| pinned(constraint?)) {
         Some(version) => Value::string(version),
-        None if is_registry_source(source) => Value::unknown(Type::String).not_null(),
+        None if source.is_in_registry => Value::unknown(Type::String).not_null(),
         None => Value::null(Type::String),
     };
     record([
-        ("source", Value::string(long_source(source))),
+        ("source", Value::string(&source.normal)),
+        ("source_as_written", Value::string(source.written)),
         ("version", version),
         ("version_constraint", text_or_null(constraint)),
     ])
+}
+
+pub fn root_module_meta() -> Vec<(Str, Value)> {
+    module_meta(&ModuleSource::new(".", Registry::default()), None, None)
 }
 
 fn change(address: &str, ty: &str, actions: &[&str]) -> Value {

@@ -12,18 +12,17 @@ mod planned;
 mod provider_key;
 mod providers;
 mod symbols;
-mod wiring;
 mod written;
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
-pub use address::{find_item, split as split_address};
+pub use address::find_item;
 pub use planned::{Conformed, PlanFile, is_constant};
-pub use providers::{Providers, with_host};
+pub use providers::Providers;
 use rustc_hash::FxHashMap;
 
-use crate::module::config::Node;
+use crate::module::config::{ModuleSource, Node};
 use crate::module::walk::{BlockInstance, Caveat, Evaluation};
 use crate::order::Sort;
 use crate::plan::{ResourceChange, StateResource};
@@ -105,8 +104,8 @@ pub struct Entity<'a> {
     pub kind: Kind,
     /// What a policy's first label is compared with: a type, a source or a name. The root module's is `.`.
     pub label: Cow<'a, str>,
-    /// A module's source in its long form.
-    pub other_label: Option<String>,
+    /// The other ways to write a module's source.
+    pub other_labels: Vec<String>,
     pub address: Cow<'a, str>,
     pub operations: Operations,
     pub caveat: Caveat,
@@ -157,7 +156,7 @@ impl<'a> Entity<'a> {
         Entity {
             kind,
             label,
-            other_label: None,
+            other_labels: Vec::new(),
             address,
             operations: Operations::CREATE,
             caveat: None,
@@ -168,8 +167,12 @@ impl<'a> Entity<'a> {
 
     pub fn ready(kind: Kind, label: &str, address: impl Into<String>, mut ready: Ready) -> Entity<'a> {
         ready.attrs = symbols::comparable(&ready.attrs);
-        let other_label = matches!(kind, Kind::Call | Kind::Module).then(|| meta::long_source(label));
-        Entity { other_label, ..Entity::new(kind, label.to_string(), address.into(), Backing::Ready(Box::new(ready))) }
+        Entity::new(kind, label.to_string(), address.into(), Backing::Ready(Box::new(ready)))
+    }
+
+    /// A module call or instance, which a pattern matches however its source is spelt.
+    pub fn module(kind: Kind, source: &ModuleSource, address: impl Into<String>, ready: Ready) -> Entity<'a> {
+        Entity { other_labels: source.spellings(), ..Entity::ready(kind, source.written, address, ready) }
     }
 }
 
@@ -233,6 +236,11 @@ impl<'a> Inventory<'a> {
 
     pub fn has_source(&self) -> bool {
         self.trusted_source().is_some()
+    }
+
+    /// True if there is a source, but it is not the one that the plan was made from.
+    pub fn is_stale(&self) -> bool {
+        self.is_stale
     }
 
     fn trusted_source(&self) -> Option<&'a Evaluation<'a>> {

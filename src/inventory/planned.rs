@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::meta::{module_meta, totals};
-use super::wiring::Position;
+use super::meta::{module_meta, root_module_meta, totals};
 use super::{Backing, Entity, Home, Inventory, Kind, Operations, Ready, Wanted, find_item, record, symbols};
 use crate::finding::Finding;
+use crate::module::config::ModuleSource;
 use crate::order::Gather;
 use crate::plan::{self, Action, Mode, Plan, PlanError, ResourceChange, StateResource};
 use crate::secrets::Secrets;
@@ -173,7 +173,7 @@ impl<'a> Inventory<'a> {
                 let variables =
                     Value::object(file.conformed.get("").map_or(&file.variables, |known| &known.inputs).clone());
                 let home = if self.source.is_some() { Home::RootModule } else { Home::Nowhere };
-                let root = Ready { meta: module_meta(".", None, None), ..Ready::new(variables, home) };
+                let root = Ready { meta: root_module_meta(), ..Ready::new(variables, home) };
                 let mut entities = Vec::from_iter((kind == Kind::Module).then(|| Entity::ready(kind, ".", "", root)));
                 self.planned_calls(file, &file.plan.configuration.root_module, "", kind, &mut entities);
                 entities
@@ -194,10 +194,11 @@ impl<'a> Inventory<'a> {
             let address = format!("{prefix}module.{name}");
             let inputs =
                 file.conformed.get(&address).map_or_else(|| file.call_inputs(call), |known| known.inputs.clone());
-            let meta = module_meta(&call.source, call.version_constraint.as_deref(), None);
-            entities.push(Entity::ready(
+            let source = ModuleSource::new(&call.source, self.providers.registry);
+            let meta = module_meta(&source, call.version_constraint.as_deref(), None);
+            entities.push(Entity::module(
                 kind,
-                &call.source,
+                &source,
                 &address,
                 Ready { meta, ..Ready::new(Value::object(inputs), self.home_of(&address)) },
             ));
@@ -233,27 +234,8 @@ impl<'a> Inventory<'a> {
         if after.is_wholly_known() {
             return after;
         }
-        let written = self.written_at(&change.address).filter(|_| !self.is_stale).map(|block| block.attributes.clone());
-        let written = written.or_else(|| self.wired(&change.address, &after));
-        symbols::named(&after, written.as_ref(), &Symbol { is_comparable: true, ..symbols::root(&change.address) })
-    }
-
-    /// The unknown attributes that the plan's references account for.
-    fn wired(&self, address: &str, after: &Value) -> Option<Value> {
-        let file = self.plan?;
-        let mut unknown = after
-            .as_entries()?
-            .iter()
-            .filter(|(name, value)| !value.is_known() && name != "id" && name != "arn")
-            .peekable();
-        unknown.peek()?;
-        let (position, block) = Position::of(file, address)?;
-        let expressions = block.expressions.attributes().ok()?;
-        // `[a.b.id]` has the same references as `a.b.id`, so the type stays open.
-        let identity = |name: &Str| {
-            Some(symbols::standing_as(Type::Dynamic, position.clone().identity(file, expressions.get(name)?)?))
-        };
-        Some(Value::object(unknown.filter_map(|(name, _)| Some((name.clone(), identity(name)?)))))
+        let written = self.written_at(&change.address).filter(|_| !self.is_stale).map(|block| &block.attributes);
+        symbols::named(&after, written, &Symbol { is_comparable: true, ..symbols::root(&change.address) })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which configuration of its provider a resource uses.
 
-use super::wiring::Position;
+use super::address::planned_block;
 use super::{Backing, Entity, Inventory};
 use crate::eval::Reference;
 use crate::module::config::{Config, Item};
@@ -27,8 +27,8 @@ impl Inventory<'_> {
                 let alias = ready.meta.iter().find(|(name, _)| name == "provider_alias");
                 return alias.map_or(Value::string(""), |(_, alias)| alias.clone());
             }
-            _ => (self.plan.and_then(|file| Position::of(file, &entity.address)))
-                .map(|(_, block)| String::from(&*block.provider_config_key)),
+            _ => (self.plan.and_then(|file| planned_block(file.plan, &entity.address)))
+                .map(|block| String::from(&*block.provider_config_key)),
         };
         key.map_or(Value::unknown(Type::String), Value::string)
     }

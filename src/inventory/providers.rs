@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Entity, Inventory, Kind, PlanFile, Ready, record, text_or_null};
 use crate::eval::Runtime;
 use crate::files::path;
-use crate::module::config::{Config, parse_lock_file};
+use crate::module::config::{Config, Registry, parse_lock_file};
 use crate::order::Gather;
 use crate::schema::without_host;
 use crate::source::Str;
@@ -13,20 +13,22 @@ use crate::syntax::ExprKind;
 use crate::value::{Type, Value};
 use crate::version::{Constraint, Version};
 
-const REGISTRY: &str = "registry.terraform.io";
-
 /// By source address, without the host.
 #[derive(Default)]
 pub struct Providers {
+    /// The one that an address with no host means.
+    pub registry: Registry,
     locked: BTreeMap<Str, Str>,
     constraints: BTreeMap<Str, Vec<Str>>,
 }
 
 impl Providers {
     pub fn new(plan: Option<&PlanFile>, source: Option<(&Config, &Runtime)>) -> Providers {
+        let locks = source.map(|(_, runtime)| Providers::locks(runtime)).unwrap_or_default();
         let mut providers = Providers {
-            locked: source.map(|(_, runtime)| Providers::locks(runtime)).unwrap_or_default(),
-            ..Providers::default()
+            registry: registry_in_use(plan, source.is_some_and(|(_, runtime)| runtime.is_tofu.get()), &locks),
+            locked: locks.iter().map(|(address, version)| (key(address), version.clone())).into_map(),
+            constraints: BTreeMap::new(),
         };
         let mut constrain = |address: &str, constraint: Option<&str>| {
             let all = providers.constraints.entry(key(address)).or_default();
@@ -46,16 +48,16 @@ impl Providers {
         providers
     }
 
-    /// The versions in the lock file of the runtime's folder.
-    fn locks(runtime: &Runtime) -> BTreeMap<Str, Str> {
+    /// The addresses and versions in the lock file of the runtime's folder.
+    fn locks(runtime: &Runtime) -> Vec<(Str, Str)> {
         let (body, _) = parse_lock_file(runtime);
         let versions = body.blocks_of("provider").filter_map(|block| {
             match (&block.labels.first()?.text, &block.body.expr("version")?.kind) {
-                (address, ExprKind::String(version)) => Some((key(address), version.clone())),
+                (address, ExprKind::String(version)) => Some((address.clone(), version.clone())),
                 _ => None,
             }
         });
-        versions.into_map()
+        versions.collect()
     }
 
     /// All the constraints on a provider, as one.
@@ -78,6 +80,18 @@ impl Providers {
     }
 }
 
+/// A plan or a lock file has addresses in full, and so tells which program made it.
+fn registry_in_use(plan: Option<&PlanFile>, has_tofu_files: bool, locks: &[(Str, Str)]) -> Registry {
+    let planned = plan.iter().flat_map(|file| file.plan.configuration.providers.values());
+    if let Some(registry) = Registry::behind(planned.map(|provider| &*provider.full_name)) {
+        return registry;
+    }
+    if has_tofu_files {
+        return Registry::OpenTofu;
+    }
+    Registry::behind(locks.iter().map(|(address, _)| address.as_str())).unwrap_or_default()
+}
+
 fn key(address: &str) -> Str {
     without_host(address).to_lowercase().into()
 }
@@ -88,11 +102,6 @@ pub fn pinned(constraint: &str) -> Option<String> {
         .split(',')
         .find_map(|part| Version::parse(part.trim().trim_start_matches('=')))
         .map(|version| version.to_string())
-}
-
-/// A registry address with its host, given how many parts it has without one.
-pub fn with_host(address: &str, parts: usize) -> String {
-    if address.split('/').count() == parts { format!("{REGISTRY}/{address}") } else { address.into() }
 }
 
 pub fn provider_type(address: &str) -> &str {
@@ -106,7 +115,7 @@ impl<'a> Inventory<'a> {
             ("name", Value::string(ty)),
             ("type", Value::string(ty)),
             ("namespace", text_or_null(source.rsplit('/').nth(1))),
-            ("source", Value::string(with_host(source, 2))),
+            ("source", Value::string(self.providers.registry.provider(source))),
             ("alias", text_or_null(alias)),
             ("version", self.providers.version(source)),
             ("version_constraint", text_or_null(self.providers.constraint(source).as_deref())),

@@ -8,10 +8,6 @@ const MOST_TO_PAIR: usize = 200;
 
 pub fn standing_for(symbol: Symbol) -> Value {
     let ty = if symbol.is_identity() { Type::String } else { Type::Dynamic };
-    standing_as(ty, symbol)
-}
-
-pub fn standing_as(ty: Type, symbol: Symbol) -> Value {
     Unknown { not_null: symbol.is_identity(), symbol: Some(symbol), ..Unknown::of(ty) }.into()
 }
 

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::meta::{expected_totals, module_meta};
+use super::meta::{expected_totals, module_meta, root_module_meta};
 use super::planned::{output_attrs, variable_attrs};
 use super::{Backing, Entity, Home, Inventory, Kind, Ready, Wanted, symbols, text_or_null};
-use crate::module::config::{Child, Item, Node};
+use crate::module::config::{Child, Item, ModuleSource, Node, Registry};
 use crate::module::walk::{BlockInstance, Evaluation, ModuleInstance};
 use crate::schema::{self, Subject};
 use crate::source::Str;
@@ -14,7 +14,7 @@ use crate::value::{Marks, PathStep, Symbol, Type, Value};
 
 impl<'a> Inventory<'a> {
     pub(super) fn declared(&self, source: &'a Evaluation<'a>, kind: Kind) -> Vec<Entity<'a>> {
-        let config = source.setup.config;
+        let (config, registry) = (source.setup.config, self.providers.registry);
         let blocks = source.blocks.iter().map(|block| (block, config.item(block.node)));
         let root = config.root().items.iter().zip(&source.modules[0][0].values).enumerate();
         let root = root.filter_map(|(item, (declared, value))| {
@@ -64,9 +64,11 @@ impl<'a> Inventory<'a> {
                 .collect(),
             Kind::Provider => self.declared_providers(source),
             Kind::Call => calls(source)
-                .map(|(node, address)| module_entity(source, kind, node, &address, Value::unknown(Type::Dynamic)))
+                .map(|(node, address)| {
+                    module_entity(source, registry, kind, node, &address, Value::unknown(Type::Dynamic))
+                })
                 .collect(),
-            Kind::Module => modules(source),
+            Kind::Module => modules(source, registry),
         }
     }
 
@@ -198,16 +200,23 @@ fn calls<'a>(source: &'a Evaluation<'a>) -> impl Iterator<Item = (Node, String)>
     nodes.filter(|node| matches!(config.item(*node), Item::Call(_))).map(|node| (node, config.address(node)))
 }
 
-fn module_entity<'a>(source: &Evaluation, kind: Kind, call: Node, address: &str, attrs: Value) -> Entity<'a> {
+fn module_entity<'a>(
+    source: &Evaluation,
+    registry: Registry,
+    kind: Kind,
+    call: Node,
+    address: &str,
+    attrs: Value,
+) -> Entity<'a> {
     let child = source.setup.config.sites[call.site].children.get(&call.item);
     let text = |pick: fn(&Child) -> &Option<Str>| child.and_then(|child| pick(child).as_deref());
-    let written = text(|child| &child.source).unwrap_or_default();
+    let written = &ModuleSource::new(text(|child| &child.source).unwrap_or_default(), registry);
     let meta = module_meta(written, text(|child| &child.version_constraint), text(|child| &child.installed_version));
-    Entity::ready(kind, written, address, Ready { meta, ..Ready::new(attrs, Home::Item(call)) })
+    Entity::module(kind, written, address, Ready { meta, ..Ready::new(attrs, Home::Item(call)) })
 }
 
 /// Each instance with its typed inputs. One whose module is not on disk has its arguments as they are written.
-fn modules<'a>(source: &'a Evaluation<'a>) -> Vec<Entity<'a>> {
+fn modules<'a>(source: &'a Evaluation<'a>, registry: Registry) -> Vec<Entity<'a>> {
     let config = source.setup.config;
     let mut entities = Vec::new();
     for (site, instances) in config.sites.iter().zip(&source.modules) {
@@ -218,14 +227,19 @@ fn modules<'a>(source: &'a Evaluation<'a>) -> Vec<Entity<'a>> {
         };
         entities.extend(instances.iter().map(|instance| {
             let entity = match site.parent {
-                Some((site, item)) => {
-                    module_entity(source, Kind::Module, Node { site, item }, &instance.address, inputs(instance))
-                }
+                Some((site, item)) => module_entity(
+                    source,
+                    registry,
+                    Kind::Module,
+                    Node { site, item },
+                    &instance.address,
+                    inputs(instance),
+                ),
                 None => Entity::ready(
                     Kind::Module,
                     ".",
                     "",
-                    Ready { meta: module_meta(".", None, None), ..Ready::new(inputs(instance), Home::RootModule) },
+                    Ready { meta: root_module_meta(), ..Ready::new(inputs(instance), Home::RootModule) },
                 ),
             };
             Entity { caveat: instance.caveat, is_unexpanded: instance.is_unexpanded, ..entity }
@@ -233,7 +247,7 @@ fn modules<'a>(source: &'a Evaluation<'a>) -> Vec<Entity<'a>> {
     }
     let missing = source.missing_calls.iter();
     entities.extend(missing.map(|call| {
-        like(call, module_entity(source, Kind::Module, call.node, &call.address, call.attributes.clone()))
+        like(call, module_entity(source, registry, Kind::Module, call.node, &call.address, call.attributes.clone()))
     }));
     entities
 }

@@ -7,10 +7,11 @@ use rustc_hash::FxHashSet;
 use super::Pack;
 use crate::files::Files;
 use crate::finding::{Finding, Outcome, Severity};
-use crate::inventory::{Entity, Inventory, Kind, PlanFile, Wanted, split_address};
+use crate::inventory::{Entity, Inventory, Kind, PlanFile, Wanted};
 use crate::module::walk::Evaluation;
 use crate::policy::{Engine, Judgement, LINT, POLICY_ENDING, Selection, Surroundings, Verdict, View};
 use crate::source::{Fault, Tier};
+use crate::value::Address;
 
 /// The packs of one run. Each one's policies are parsed when it first applies.
 pub struct Packs<'a> {
@@ -49,7 +50,7 @@ impl<'a> Packs<'a> {
         let mut noted = FxHashSet::default();
         for Judgement { verdict, finding } in all.iter_mut().filter(|it| it.verdict == Verdict::Undecided) {
             // A resource's address covers many values, and a variable's only the one that is unknown.
-            let is_variable = |address: &String| split_address(address).1.first().is_some_and(|kind| kind == "var");
+            let is_variable = |address: &String| Address::parse(address).first_name() == Some("var");
             let cause = (!finding.address.as_ref().is_some_and(is_variable)).then(|| finding.message.clone());
             if cause.is_none() && source.is_none() {
                 finding.help = Some("a plan holds only constant arguments; pass --module for the rest".into());
@@ -99,7 +100,8 @@ impl Pack {
         // A wrapper passes its variables on, perhaps changed, so what counts is what the module within it gets.
         if inventory.has_source() {
             let modules = entities.iter().filter(|entity| entity.kind == Kind::Module);
-            let wrappers: FxHashSet<String> = modules.flat_map(|module| callers(&module.address)).collect();
+            let wrappers: FxHashSet<String> =
+                modules.flat_map(|module| Address::parse(&module.address).callers()).map(String::from).collect();
             entities.retain(|entity| entity.kind != Kind::Module || !wrappers.contains(&*entity.address));
         }
         for module in entities.iter_mut().filter(|entity| is_module(entity)) {
@@ -118,9 +120,4 @@ impl Pack {
         }
         Judgement { verdict, finding }
     }
-}
-
-/// The addresses of the modules above one.
-fn callers(address: &str) -> impl Iterator<Item = String> {
-    split_address(address).0.into_iter().map(|(_, caller)| caller.to_string())
 }

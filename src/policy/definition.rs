@@ -42,6 +42,7 @@ impl Policy {
     pub fn new(kind: Kind, mut block: Block, faults: &mut Vec<Fault>) -> Option<Policy> {
         let (pattern, name) = match (&block.labels[..], kind) {
             ([name], Kind::Plan) => ("*".into(), name.text.clone()),
+            ([pattern, name], Kind::Provider) => (pattern.text.to_lowercase().into(), name.text.clone()),
             ([pattern, name], _) if kind != Kind::Plan => (pattern.text.clone(), name.text.clone()),
             _ => {
                 let labels = if kind == Kind::Plan {
@@ -97,7 +98,7 @@ impl Policy {
     /// Whether it applies to things of this kind and label. The root module, `.`, must be asked for.
     pub fn matches(&self, entity: &Entity) -> bool {
         let is_unasked_root = entity.label == "." && self.pattern != "." && self.variables.is_empty();
-        let mut labels = std::iter::once(&*entity.label).chain(entity.other_label.as_deref());
+        let mut labels = std::iter::once(&*entity.label).chain(entity.other_labels.iter().map(String::as_str));
         self.kind == entity.kind && !is_unasked_root && labels.any(|label| wildcard_match(&self.pattern, label))
     }
 }

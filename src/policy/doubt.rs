@@ -83,6 +83,7 @@ impl Case<'_> {
             }
             (false, _) => "give it a value that the source can tell, or check the plan",
             (true, true) => "make it known when planning: set it, or apply what it comes from first",
+            (true, false) if inventory.is_stale() => "pass --module with the source that the plan was made from",
             (true, false) => "pass --module, so that the source can tell more, or make it known when planning",
         };
         (what, cure, causes.into_iter().find_map(|cause| cause.path))

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Kind, Marks, Number, PathStep, Type, Value};
+use super::{Address, Kind, Marks, Number, PathStep, Type, Value};
 use crate::meter;
 use crate::source::Str;
 
@@ -53,9 +53,10 @@ impl Symbol {
 
     /// Whether it tells one managed instance from all others. A data source may describe any of them.
     pub fn is_identity(&self) -> bool {
+        // A join asks this for each pair, and the search for a word spares parsing most addresses.
+        let may_be_read = || self.instance.contains("data.") || self.instance.contains("ephemeral.");
         matches!(self.path.as_str(), ".id" | ".arn")
-            && !self.instance.starts_with("data.")
-            && !self.instance.contains(".data.")
+            && !(may_be_read() && Address::parse(&self.instance).is_only_read())
     }
 }
 

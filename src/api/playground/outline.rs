@@ -6,7 +6,6 @@ use serde::Serialize;
 use super::survey::{self, FileRole};
 use crate::check::{Failure, Preview, Workspace};
 use crate::files::path;
-use crate::inventory::split_address;
 use crate::limits;
 use crate::module::config::Space;
 use crate::order::Gather;
@@ -14,6 +13,7 @@ use crate::plan::{Action, Plan, PlanError, ResourceChange};
 use crate::report::result_text;
 use crate::secrets::{Clean, Secrets};
 use crate::source;
+use crate::value::Address;
 use crate::value::{Marks, Value};
 
 /// One module instance.
@@ -113,7 +113,7 @@ fn of_plan(text: &str, mut secrets: Secrets) -> Result<Outline, PlanError> {
 
 impl Outline {
     fn at(&mut self, module: &str, secrets: &Secrets) -> &mut Outline {
-        let callers: Vec<&str> = split_address(module).0.into_iter().map(|(_, caller)| caller).collect();
+        let callers = Address::parse(module).callers();
         let callees = callers.iter().skip(1).chain([&module]);
         callers
             .iter()

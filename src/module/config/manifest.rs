@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::ModuleSource;
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::host::HostError;
@@ -65,17 +66,11 @@ impl Manifest {
         let installed = &self.modules[self.modules.binary_search_by_key(&key, |module| &module.key).ok()?];
         let wanted = constraint.and_then(Constraint::parse).zip(installed.version.as_deref().and_then(Version::parse));
         let is_current = wanted.is_none_or(|(constraint, version)| constraint.allows(&version));
-        (is_current && essence(&installed.source).ends_with(&essence(source))).then_some(installed)
+        (is_current && ModuleSource::is_recorded_as(source, &installed.source)).then_some(installed)
     }
 }
 
 /// True if nothing of `terraform init` is there to be read, rather than something that cannot be read.
 pub fn is_not_installed(why: &Unread) -> bool {
     matches!(why, Unread::Pending | Unread::Outside | Unread::Failed(HostError::NotFound | HostError::NotADirectory))
-}
-
-/// Terraform records a source in its long form, with a scheme or a registry's host in front.
-fn essence(source: &str) -> String {
-    let address = source.rsplit("::").next().unwrap_or(source);
-    address.replace(".git", "").replace(':', "/").replace("//", "/").to_lowercase()
 }

@@ -1,7 +1,7 @@
 //! `terraform` blocks: the versions and providers that a module needs.
 
-use super::Module;
 use super::declarations::Declaring;
+use super::{Module, normal_provider};
 use crate::source::Str;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 use crate::version::Constraint;
@@ -18,9 +18,8 @@ impl Module {
     /// The source address behind a provider's local name.
     pub fn provider_source(&self, name: &str) -> Str {
         match self.required_providers.get(name).and_then(|requirement| requirement.source.as_ref()) {
-            Some(source) if source.contains('/') => source.clone(),
             None if name == "terraform" => "terraform.io/builtin/terraform".into(),
-            source => smol_str::format_smolstr!("hashicorp/{}", source.map_or(name, Str::as_str)),
+            source => normal_provider(source.map_or(name, Str::as_str)).into(),
         }
     }
 

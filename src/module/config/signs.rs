@@ -1,5 +1,6 @@
 //! How to tell a well-known module: by a call's source, or by its variables.
 
+use super::{ModuleSource, Registry};
 use crate::source::Str;
 
 pub struct ModuleSigns {
@@ -13,6 +14,7 @@ pub struct ModuleSigns {
 impl ModuleSigns {
     /// Whether a call's source is this module, however it is spelt.
     pub fn is_source(&self, source: &str) -> bool {
+        let source = &ModuleSource::new(source, Registry::default()).normal;
         let ends_in = |own: &Str| {
             let address = source.split('?').next().unwrap_or(source).trim_end_matches('/');
             let address = address.replace(".git", "").replace([':', '@'], "/").to_lowercase();

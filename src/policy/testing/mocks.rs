@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::scope::MockScope;
-use crate::inventory::{Entity, Home, Kind, Operations, Ready, with_host};
+use crate::inventory::{Entity, Home, Kind, Operations, Ready};
+use crate::module::config::{ModuleSource, Registry, normal_provider};
 use crate::policy::grammar::Contents;
 use crate::secrets::Secrets;
 use crate::source::{Fault, Str};
@@ -110,12 +111,12 @@ impl<'a> Mock<'a> {
                 .collect();
             let ready =
                 Ready { attrs: attrs.clone(), prior_attrs: prior_attrs.clone(), meta, home: Home::At(block.header()) };
-            let address = if matches!(kind, Kind::Module | Kind::Call) {
-                format!("module.{}", labels[1])
+            let mut entity = if matches!(kind, Kind::Module | Kind::Call) {
+                let source = ModuleSource::new(labels[0], Registry::default());
+                Entity::module(kind, &source, format!("module.{}", labels[1]), ready)
             } else {
-                labels.join(".")
+                Entity::ready(kind, labels[0], labels.join("."), ready)
             };
-            let mut entity = Entity::ready(kind, labels[0], address, ready);
             entity.operations = operation;
             entities.push(entity);
         }
@@ -159,7 +160,8 @@ fn which(value: Option<Value>) -> Result<Which, Fault> {
 fn usual_meta(kind: Kind, labels: &[&str], operation: Operations) -> Vec<(Str, Value)> {
     let (first, last) = (labels[0], labels[labels.len() - 1]);
     let provider = first.split('_').next().unwrap_or(first);
-    let source = with_host(&format!("hashicorp/{provider}"), 2);
+    let source = Registry::default().provider(&normal_provider(provider));
+    let module = ModuleSource::new(first, Registry::default());
     let (texts, nulls): (Vec<(&str, &str)>, &[&str]) = match kind {
         Kind::Resource | Kind::Data => (
             vec![
@@ -175,7 +177,9 @@ fn usual_meta(kind: Kind, labels: &[&str], operation: Operations) -> Vec<(Str, V
             vec![("name", first), ("type", first), ("namespace", "hashicorp"), ("source", &source)],
             &["alias", "version", "version_constraint"],
         ),
-        Kind::Module | Kind::Call => (vec![("source", first)], &["version", "version_constraint"]),
+        Kind::Module | Kind::Call => {
+            (vec![("source", &module.normal), ("source_as_written", first)], &["version", "version_constraint"])
+        }
         Kind::Variable | Kind::Output | Kind::Plan => (Vec::new(), &[]),
     };
     let texts = texts.into_iter().map(|(name, text)| (name.into(), Value::string(text)));

@@ -11,7 +11,7 @@ use crate::policy::scope::Lazy;
 use crate::policy::{Given, Selection, functions};
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Attribute, Block, Body, Call, Expr};
-use crate::value::{Symbol, Type, Unknown, Value};
+use crate::value::{Address, Symbol, Type, Unknown, Value};
 
 pub struct MockScope<'a> {
     pub body: &'a Body,
@@ -118,7 +118,7 @@ impl Scope for MockScope<'_> {
 }
 
 fn standing_for(name: &Str) -> Value {
-    let (instance, path) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    let (instance, path) = Address::parse(name).instance_and_path();
     let symbol = Symbol { instance: instance.into(), path: path.into(), is_comparable: true };
     Unknown { symbol: Some(symbol), ..Unknown::of(Type::Dynamic) }.into()
 }
