@@ -360,6 +360,39 @@ test("a variables file is not passed over for the word backend in its path", asy
   );
 });
 
+describe("values in TF_CLI_ARGS", () => {
+  const output = 'output "door" {\n  value = var.door\n}\n';
+  const files = { "main.tf": BY_VARIABLE + output, "a b.tfvars": 'door = "file"\n' };
+  for (const [env, args = []] of [
+    [{ TF_CLI_ARGS_plan: "-no-color -var door=plan", TF_VAR_door: "weaker" }],
+    [{ TF_CLI_ARGS_plan: "-var=door=plan", TF_CLI_ARGS: "--var 'door=a b=c'" }],
+    [{ TF_CLI_ARGS_plan: '-var-file="a b.tfvars"' }],
+    [{ TF_CLI_ARGS: "-var-file 'a b.tfvars'" }, ["-var", "door=flag"]],
+    [{ TF_CLI_ARGS_apply: "-var door=apply" }],
+  ]) {
+    test(`count as they do for Terraform: ${JSON.stringify(env)}`, async () => {
+      const cwd = folderWith(files);
+      const real = await terraform(["plan", "-no-color", ...args], { cwd, env });
+      const ours = await tfgate(["preview", "--format", "json", ...args], { cwd, env });
+      assert.equal(JSON.parse(ours.stdout).outputs.door.value, real.stdout.match(/\+ door = "(.*)"/)[1]);
+    });
+  }
+
+  test("are checked, and a file that is not there is named", async () => {
+    const cwd = repository({ "main.tf": BY_VARIABLE.replace("open", "shut"), "prod.tfvars": 'door = "open"\n' });
+    const env = { TF_CLI_ARGS_plan: "-var-file=prod.tfvars -var-file=later.tfvars" };
+    const { findings } = await check(SERVER, { cwd, env });
+    assert.deepEqual(
+      findings.map(({ rule, file }) => [rule, file]),
+      [
+        ["lint/unchecked-file", "later.tfvars"],
+        ["policy/closed", "prod.tfvars"],
+      ],
+    );
+    assert.equal((await tfgate(["check"], { cwd, env: { TF_CLI_ARGS: "-var 'door=" } })).status, 2);
+  });
+});
+
 describe("a piped plan", () => {
   test("takes the working folder as its source", async () => {
     const { findings } = await check(["-", ...SERVER], { cwd: repository({ "main.tf": OPEN }), stdin: openPlan });

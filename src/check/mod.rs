@@ -5,6 +5,7 @@ mod defaults;
 mod drift;
 mod expressions;
 mod failure;
+mod inherited_values;
 mod interface;
 mod left_out;
 mod mandates;

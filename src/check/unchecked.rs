@@ -12,7 +12,7 @@ use crate::project::{FILE_NAME, is_automatic, local_modules};
 use crate::report::Report;
 use crate::source::{Span, Str};
 
-const UNCHECKED_FILE: &str = "lint/unchecked-file";
+pub const UNCHECKED_FILE: &str = "lint/unchecked-file";
 const IGNORED_VALUE: &str = "lint/ignored-value";
 
 impl Workspace<'_> {
@@ -34,6 +34,13 @@ impl Workspace<'_> {
         let readers = || checked.clone().chain(&self.project.environments);
         let modules: FxHashSet<Str> = readers().map(|environment| Str::new(&environment.folder)).collect();
         let mut seen: FxHashSet<Str> = readers().flat_map(Environment::var_files).map(Str::new).collect();
+        for environment in checked.clone().filter(|environment| environment.name.is_none()) {
+            for argument in self.inherited_values(&environment.folder).await?.arguments {
+                if let Argument::File(file) = argument {
+                    seen.insert(file.into());
+                }
+            }
+        }
         seen.extend(self.options.input_files.iter().map(|written| Str::new(self.locate(written))));
 
         let is_declared = !self.project.environments.is_empty();

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Failure;
+use super::inherited_values::InheritedValues;
 use crate::eval::Runtime;
 use crate::files::{Boundary, Files, Unread, path};
 use crate::host::Host;
@@ -215,6 +216,14 @@ impl<'h> Workspace<'h> {
         plan: Option<&PlanFile<'_>>,
     ) -> Result<(Rc<Module>, Inputs), Failure> {
         let folder = &environment.folder;
+        // A plan has its own values, and so does an environment with a name: a shell's options are for one module.
+        let InheritedValues { mut arguments, notes } =
+            if plan.is_none() && environment.name.is_none() && self.is_module(folder).await {
+                self.inherited_values(folder).await?
+            } else {
+                InheritedValues::default()
+            };
+        arguments.extend_from_slice(&environment.arguments);
         self.settle(folder, |runtime| {
             let unread = |path: &str, why| match why {
                 Unread::Pending => Ok(None),
@@ -225,10 +234,11 @@ impl<'h> Workspace<'h> {
             // Reading it also fetches it for the rules that look at providers' versions.
             let (_, lock_findings) = parse_lock_file(runtime);
             let read = if is_bare { Inputs::read_named } else { Inputs::read };
-            let mut inputs = match read(runtime, self.host.context().env.iter(), &environment.arguments) {
+            let mut inputs = match read(runtime, self.host.context().env.iter(), &arguments) {
                 Ok(inputs) => inputs,
                 Err((path, why)) => return unread(&path, why),
             };
+            inputs.findings.extend_from_slice(&notes);
             inputs.findings.extend(lock_findings.into_iter().filter(|_| !is_bare));
             if plan.is_none() && !self.options.first_plan && !environment.ignores_hints {
                 inputs.supplied_later = [&self.project.supplied_later[..], &environment.supplied_later].concat();

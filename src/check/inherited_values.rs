@@ -1,0 +1,68 @@
+//! The `-var` and `-var-file` options that `terraform plan` would take from its environment.
+
+use super::unchecked::UNCHECKED_FILE;
+use super::{Failure, Workspace};
+use crate::files::{Unread, path};
+use crate::finding::Finding;
+use crate::host::HostError;
+use crate::module::inputs::Argument;
+use crate::source::Span;
+
+/// In Terraform's order. The command line comes after both.
+const VARIABLES: [&str; 2] = ["TF_CLI_ARGS_plan", "TF_CLI_ARGS"];
+
+#[derive(Default)]
+pub struct InheritedValues {
+    pub arguments: Vec<Argument>,
+    /// One for each file that is not there, which the pipeline may write later.
+    pub notes: Vec<Finding>,
+}
+
+impl Workspace<'_> {
+    pub(super) async fn inherited_values(&self, module: &str) -> Result<InheritedValues, Failure> {
+        let mut inherited = InheritedValues::default();
+        for variable in VARIABLES {
+            let Some(text) = self.variable(variable) else { continue };
+            let Some(arguments) = value_arguments(text, module) else {
+                let message = format!("{variable} has an open quote, or a -var or -var-file that is not complete");
+                return Err(Failure::new(message));
+            };
+            for argument in arguments {
+                if let Argument::File(file) = &argument
+                    && self.files.inspect_named(self.host, file).await == Err(Unread::Failed(HostError::NotFound))
+                {
+                    let message = format!("{variable} names this file, which is not there, so it was not checked");
+                    let note = Finding::note(UNCHECKED_FILE, Span::NONE, message);
+                    inherited.notes.push(Finding { file: Some(self.files.display(file)), ..note });
+                } else {
+                    inherited.arguments.push(argument);
+                }
+            }
+        }
+        Ok(inherited)
+    }
+}
+
+/// Terraform runs in the module's folder, so paths start there.
+fn value_arguments(text: &str, module: &str) -> Option<Vec<Argument>> {
+    let mut arguments = Vec::new();
+    let mut words = shlex::split(text)?.into_iter();
+    while let Some(word) = words.next() {
+        let (option, attached) = match word.split_once('=') {
+            Some((option, value)) => (option, Some(value.to_string())),
+            None => (word.as_str(), None),
+        };
+        match option {
+            "-var" | "--var" => {
+                let assignment = attached.or_else(|| words.next())?;
+                let (name, value) = assignment.split_once('=')?;
+                arguments.push(Argument::Assignment(name.into(), value.into()));
+            }
+            "-var-file" | "--var-file" => {
+                arguments.push(Argument::File(path::join(module, &attached.or_else(|| words.next())?)));
+            }
+            _ => {}
+        }
+    }
+    Some(arguments)
+}
