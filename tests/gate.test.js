@@ -174,7 +174,9 @@ describe("a mandatory policy from outside the repository", () => {
     const run = async (more) =>
       (await check(["--policy", "central"], { cwd: repository({ ...files, ...more }) })).status;
     assert.equal(await run({ "central/.git/HEAD": "" }), 1);
-    assert.equal(await run({ "central/.git": "gitdir: ../.git/modules/central\n", ".gitmodules": "" }), 0);
+    assert.equal(await run({ "central/.git": "gitdir: ../.git/modules/central\n" }), 0);
+    const worktree = { "central/.git": "gitdir: ../.git/worktrees/a\n", ".git/worktrees/a/commondir": "../..\n" };
+    assert.equal(await run({ ...worktree, ".gitmodules": "" }), 1);
   });
 
   test("gives no say to a tfgate.hcl that is a link to the server's", async () => {
@@ -209,6 +211,60 @@ describe("a mandatory policy from outside the repository", () => {
       assert.deepEqual([own.status, own.exceptions?.[0].by], [0, text.includes("exclude") ? "exclude" : undefined]);
     });
   }
+
+  test("is not misled by the repository's workspace", async () => {
+    const files = {
+      "main.tf": 'module "m" {\n  source = "./m"\n  public = terraform.workspace == "default"\n}\n',
+      "m/main.tf": 'variable "public" {}\n',
+      "tfgate.hcl": settings('environment "a" { workspace = "dev" }'),
+    };
+    const rule = 'module_policy "./m" "private" {\n  enforce {\n    condition = !attrs.public\n  }\n}\n';
+    const cwd = repository(files, { "closed.policy.hcl": rule });
+    for (const command of ["init", "plan -out=tfplan"]) await terraform(command.split(" "), { cwd });
+    const stdin = (await terraform(["show", "-json", "tfplan"], { cwd })).stdout;
+    assert.deepEqual(errors(await check(["-", "--module", ".", ...SERVER], { cwd, stdin })), ["policy/private"]);
+    assert.deepEqual(errors(await check(SERVER, { cwd, env: { TF_WORKSPACE: "default" } })), ["policy/private"]);
+    assert.deepEqual(errors(await check(SERVER, { cwd })), []);
+  });
+
+  test("shows nothing else of a module that was left out", async () => {
+    const cwd = repository({
+      "tfgate.hcl": settings('environment "app" { module = "app" }'),
+      "app/main.tf": SHUT,
+      "other/main.tf": 'variable "link" {\n  sensitive = true\n}\n',
+      "other/terraform.tfvars": 'link = "CANARY-771" # tfgate:ignore secrets/hard-coded\n',
+    });
+    const { stdout } = await tfgate(["check", ...SERVER], { cwd });
+    assert.doesNotMatch(stdout, /CANARY|invalid-waiver/);
+  });
+
+  test("is not tried with a variables file that is declared for another module", async () => {
+    const declare = (name, module) =>
+      `environment "${name}" {\n module = "${module}"\n var_files = ["a/${name}.tfvars"]\n}\n`;
+    const cwd = repository({
+      "tfgate.hcl": settings(declare("one", "a") + declare("two", "b")),
+      "a/main.tf": BY_VARIABLE,
+      "a/one.tfvars": 'door = "shut"\n',
+      "a/two.tfvars": 'door = "open"\n',
+      "b/main.tf": 'variable "door" {}\n',
+    });
+    assert.deepEqual(errors(await check(SERVER, { cwd })), []);
+  });
+
+  test("does not take the repository's tfgate.hcl for one from outside", async () => {
+    const files = { "stacks/a/main.tf": OPEN, ...WAYS["every rule off"][0] };
+    const [withGit, without] = [repository(files), repository(files, {}, { git: false })];
+    const [besideGit, beside] = [join(withGit, ".."), join(without, "..")];
+    writeFileSync(join(besideGit, "plan.json"), openPlan);
+    for (const [command, cwd] of [
+      [". --config ../../tfgate.hcl --policy ../../../server", join(without, "stacks/a")],
+      ["repo --policy server", beside],
+      ["plan.json --config repo/tfgate.hcl --policy server", besideGit],
+      ["- --config repo/tfgate.hcl --policy server", besideGit],
+    ]) {
+      assert.deepEqual(errors(await check(command.split(" "), { cwd, stdin: openPlan })), ["policy/closed"], command);
+    }
+  });
 
   test("is not misled by the repository's schema", async () => {
     const typed = { block: { attributes: { public: { type: "string", optional: true } } } };
@@ -291,6 +347,22 @@ describe("the repository's own mandatory policy", () => {
     const text = 'policy_inputs = { unread = "x" }\nrules = { "*" = "off", "policy/*" = "error" }';
     const report = await check(OWN, { cwd: own({ "policies/b.policy.hcl": other, "tfgate.hcl": settings(text) }) });
     assert.deepEqual([report.status, report.exceptions], [1, undefined]);
+  });
+
+  test("can be waived by a comment with no git, from a folder below tfgate.hcl", async () => {
+    const files = { "a/main.tf": WAYS["a comment"][0]["main.tf"], "policies/a.policy.hcl": policy() };
+    const cwd = join(folderWith({ ...files, "tfgate.hcl": settings('policies = ["policies"]') }), "a");
+    assert.equal((await check([".", "--config", "../tfgate.hcl"], { cwd })).status, 0);
+  });
+
+  test("shares a line with others that one setting reaches", async () => {
+    const files = { "policies/b.policy.hcl": policy(undefined, "other").replace(/^.*?(?=resource_)/s, "") };
+    const cwd = own({ ...files, "main.tf": SHUT, "tfgate.hcl": settings('exclude = ["old", "**/examples"]') });
+    const [line] = (await tfgate(["check", ...OWN], { cwd })).stdout.split("\n");
+    assert.equal(
+      line,
+      "mandatory policy/closed, policy/other: switched off in old, **/examples by exclude at tfgate.hcl:2",
+    );
   });
 
   test("keeps a waiver's reason as text", async () => {
@@ -390,6 +462,21 @@ describe("values in TF_CLI_ARGS", () => {
       ],
     );
     assert.equal((await tfgate(["check"], { cwd, env: { TF_CLI_ARGS: "-var 'door=" } })).status, 2);
+  });
+
+  test("may come from a file that is written later", async () => {
+    const cwd = folderWith({ "main.tf": 'variable "a" {}\nvariable "b" {}\n', "terraform.tfvars": "a = 1\n" });
+    assert.equal((await check([], { cwd })).status, 1);
+    assert.equal((await check([], { cwd, env: { TF_CLI_ARGS_plan: "-var-file=later.tfvars" } })).status, 0);
+  });
+
+  test("reach the declared environments of one module, and are said to miss those of several", async () => {
+    const [env, one] = [{ TF_CLI_ARGS_plan: "-var door=open" }, 'environment "a" {}'];
+    const files = { "main.tf": BY_VARIABLE.replace("open", "shut"), "b/main.tf": SHUT };
+    const run = (text) => check(SERVER, { cwd: repository({ ...files, "tfgate.hcl": settings(text) }), env });
+    assert.deepEqual(errors(await run(one)), ["policy/closed"]);
+    const { summary } = await run(`${one}\nenvironment "b" { module = "b" }`);
+    assert.ok(summary.gaps.includes("2 environments checked without the values in TF_CLI_ARGS"));
   });
 });
 

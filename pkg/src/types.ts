@@ -170,7 +170,11 @@ export type Exception = { rule: Clean, kind: ExceptionKind,
 /**
  * A setting of `tfgate.hcl`, an option or an environment variable; or `waiver`, `comment` or `baseline`.
  */
-by: Clean, file?: Clean, line?: number, input?: Clean, reason?: Clean, };
+by: Clean, file?: Clean, line?: number,
+/**
+ * The patterns of `exclude`.
+ */
+paths: Array<Clean>, input?: Clean, reason?: Clean, };
 
 export type ExceptionKind = "switched_off" | "lowered" | "waived" | "given_input";
 

@@ -1,7 +1,7 @@
 //! The `-var` and `-var-file` options that `terraform plan` would take from its environment.
 
 use super::unchecked::UNCHECKED_FILE;
-use super::{Failure, Workspace};
+use super::{Environment, Failure, Workspace};
 use crate::files::{Unread, path};
 use crate::finding::Finding;
 use crate::host::HostError;
@@ -19,10 +19,27 @@ pub struct InheritedValues {
 }
 
 impl Workspace<'_> {
-    pub(super) async fn inherited_values(&self, module: &str) -> Result<InheritedValues, Failure> {
+    /// A shell's options are written for one module, so they are not tried on each of several.
+    fn inherits_values(&self, environment: &Environment) -> bool {
+        let declared = &self.project.environments;
+        environment.name.is_none()
+            || !declared.is_empty() && declared.iter().all(|other| other.folder == environment.folder)
+    }
+
+    /// True if there are inherited values, and this environment does not get them.
+    pub(super) fn misses_inherited_values(&self, environment: &Environment) -> bool {
+        let has_values = |text: &String| value_arguments(text, &environment.folder).is_none_or(|all| !all.is_empty());
+        VARIABLES.iter().filter_map(|name| self.variable(name)).any(has_values) && !self.inherits_values(environment)
+    }
+
+    pub(super) async fn inherited_values(&self, environment: &Environment) -> Result<InheritedValues, Failure> {
         let mut inherited = InheritedValues::default();
+        let module = &environment.folder;
         for variable in VARIABLES {
             let Some(text) = self.variable(variable) else { continue };
+            if !self.inherits_values(environment) || !self.is_module(module).await {
+                break;
+            }
             let Some(arguments) = value_arguments(text, module) else {
                 let message = format!("{variable} has an open quote, or a -var or -var-file that is not complete");
                 return Err(Failure::new(message));

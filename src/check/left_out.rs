@@ -1,7 +1,7 @@
 //! Judging what `tfgate.hcl` keeps out of a run, since that is another way to switch a policy off.
 //!
-//! It can exclude a module, declare only the environments that pass, call a variable unknown, or name a schema that
-//! misleads. A mandatory policy that it has no say over still blocks. One that it has a say over is named.
+//! It can exclude a module, declare only the environments that pass, call a variable unknown, or name a schema or a
+//! workspace that misleads. A mandatory policy that it has no say over still blocks.
 
 use std::collections::BTreeSet;
 
@@ -10,13 +10,12 @@ use rustc_hash::FxHashSet;
 use super::policies::Policies;
 use super::{Checked, Environment, Failure, Subject, Workspace};
 use crate::files::{path, project_folder};
-use crate::finding::{Finding, Means, Severity};
+use crate::finding::{Finding, Severity};
 use crate::inventory::PlanFile;
 use crate::project::Project;
-use crate::report::Exception;
 
 impl Workspace<'_> {
-    /// Judges an environment again with no `supplied_later` and none of the project's `schemas`.
+    /// Judges an environment again with no `supplied_later`, `schemas` or `workspace` from `tfgate.hcl`.
     pub(super) async fn judge_without_hints(
         &self,
         environment: &Environment,
@@ -24,14 +23,19 @@ impl Workspace<'_> {
         policies: &Policies<'_>,
         checked: &mut Checked,
     ) -> Result<(), Failure> {
-        let has_hints = !self.project.schemas.is_empty()
+        // On source, unless the pipeline names its workspace, the declared one is all that we have to go by.
+        let drops_workspace =
+            environment.workspace.is_some() && (plan.is_some() || self.variable("TF_WORKSPACE").is_some());
+        let has_hints = drops_workspace
+            || !self.project.schemas.is_empty()
             || !self.project.supplied_later.is_empty()
             || !environment.supplied_later.is_empty();
-        if has_hints && policies.has_mandatory_beyond_settings() {
-            let plain = Environment { ignores_hints: true, ..environment.clone() };
-            add_errors_beyond_settings(checked, self.judge(&plain, plan, policies).await?);
+        if !has_hints || !policies.has_mandatory_beyond_settings() {
+            return Ok(());
         }
-        Ok(())
+        let workspace = if drops_workspace { None } else { environment.workspace.clone() };
+        let plain = Environment { ignores_hints: true, workspace, ..environment.clone() };
+        self.add_errors_beyond_settings(&plain, plan, policies, checked).await
     }
 
     /// Judges the environments that the same command would have checked if there were no `tfgate.hcl`.
@@ -43,67 +47,66 @@ impl Workspace<'_> {
         all: &mut Checked,
     ) -> Result<(), Failure> {
         // `--env` is the user's own choice of the declared environments.
-        if self.project.file.is_none() || !self.options.environments.is_empty() {
+        let is_chosen = !self.options.environments.is_empty();
+        if self.project.file.is_none() || is_chosen || !policies.has_mandatory_beyond_settings() {
             return Ok(());
         }
-        if policies.has_mandatory_beyond_settings() {
-            return self.judge_each_left_out(paths, subjects, false, policies, all).await;
-        }
-        if policies.has_mandatory && self.project.has_exclusions() {
-            // Modules are often excluded because they cannot be checked, and the project has the right to do that.
-            let is_faulty = self.judge_each_left_out(paths, subjects, true, policies, all).await.is_err();
-            let words = "run of the mandatory policies on excluded files not finished";
-            all.report.checked.add_gap(usize::from(is_faulty), words, words);
-        }
-        Ok(())
-    }
-
-    async fn judge_each_left_out(
-        &self,
-        paths: &[String],
-        subjects: &[Subject],
-        only_excluded: bool,
-        policies: &mut Policies<'_>,
-        all: &mut Checked,
-    ) -> Result<(), Failure> {
         let checked: Vec<&Environment> = subjects.iter().filter_map(Subject::as_source).collect();
-        // The project's own policies may have an input that only its declared environments set.
+        // The project's own policies must load, and may have an input that only its declared environments set.
         let Some(policy_inputs) = checked.first().map(|first| &first.policy_inputs) else { return Ok(()) };
         for found in self.left_out(paths, &checked).await? {
-            let mut places = found.var_files().chain([&found.folder]);
-            let exclusion = places.find_map(|place| self.project.exclusion_of(place));
-            drop(places);
-            if only_excluded && exclusion.is_none() {
-                continue;
-            }
             let environment = Environment { policy_inputs: policy_inputs.clone(), ignores_hints: true, ..found };
             self.enter(policies, Some(&environment)).await;
-            let judged = self.judge(&environment, None, policies).await?;
-            if let Some(entry) = exclusion {
-                for finding in judged.report.findings.iter().filter(|finding| is_mandatory_error(finding)) {
-                    if finding.yields_to(Means::Settings) && finding.suppression.is_none() {
-                        all.report.exceptions.insert(Exception::excluded(&finding.rule, entry));
-                    }
-                }
-            }
-            add_errors_beyond_settings(all, judged);
+            self.add_errors_beyond_settings(&environment, None, policies, all).await?;
         }
         Ok(())
     }
 
-    /// Those whose module was not checked, or not with one of their variables files.
+    /// Judges an environment for the errors that the settings have no say over, and shows nothing else of it.
+    async fn add_errors_beyond_settings(
+        &self,
+        environment: &Environment,
+        plan: Option<&PlanFile<'_>>,
+        policies: &Policies<'_>,
+        checked: &mut Checked,
+    ) -> Result<(), Failure> {
+        // Its waivers count, but their faults are not this run's to report.
+        let mut review = self.review.take();
+        let judged = self.judge(environment, plan, policies).await?;
+        review.absorb_uses(self.review.take());
+        self.review.replace(review);
+
+        checked.secrets.absorb(judged.secrets);
+        let subject = |finding: &Finding| (finding.rule.clone(), finding.address.clone(), finding.environment.clone());
+        let errors: Vec<Finding> = judged.report.findings.into_iter().filter(is_error_beyond_settings).collect();
+        if errors.is_empty() {
+            return Ok(());
+        }
+        let findings = &mut checked.report.findings;
+        let known: FxHashSet<_> = findings.iter().filter(|it| is_error_beyond_settings(it)).map(subject).collect();
+        for mut finding in errors {
+            if !known.contains(&subject(&finding)) {
+                finding.explain_refusal();
+                findings.push(finding);
+            }
+        }
+        Ok(())
+    }
+
+    /// Those with a module that was not checked, or with a variables file that nothing read.
     async fn left_out(&self, paths: &[String], checked: &[&Environment]) -> Result<Vec<Environment>, Failure> {
         let mut seen = BTreeSet::new();
         for environment in checked {
-            seen.insert((&environment.folder, None));
-            seen.extend(environment.var_files().map(|file| (&environment.folder, Some(file))));
+            seen.insert(&environment.folder);
         }
-        let mut left_out: Vec<Environment> = Vec::new();
+        // The layout only guesses which module a file is for, so a declaration overrules it.
+        for environment in checked.iter().copied().chain(&self.project.environments) {
+            seen.extend(environment.var_files());
+        }
+        let mut left_out = Vec::new();
         for environment in self.environments_by_layout(paths, checked).await? {
-            let folder = &environment.folder;
-            let is_seen = seen.contains(&(folder, None))
-                && environment.var_files().all(|file| seen.contains(&(folder, Some(file))));
-            if !is_seen && self.is_module(folder).await {
+            let is_seen = seen.contains(&environment.folder) && environment.var_files().all(|file| seen.contains(file));
+            if !is_seen && self.is_module(&environment.folder).await {
                 left_out.push(environment);
             }
         }
@@ -144,26 +147,6 @@ impl Workspace<'_> {
     }
 }
 
-fn is_mandatory_error(finding: &Finding) -> bool {
-    finding.mandate.is_some() && finding.severity == Severity::Error
-}
-
-/// Adds the errors that the settings have no say over, unless the policy blocks at that address already.
-fn add_errors_beyond_settings(checked: &mut Checked, other: Checked) {
-    let is_beyond_settings = |finding: &Finding| {
-        finding.severity == Severity::Error && finding.mandate.as_ref().is_some_and(|it| it.is_beyond_settings)
-    };
-    let subject = |finding: &Finding| (finding.rule.clone(), finding.address.clone(), finding.environment.clone());
-    let known: FxHashSet<_> = checked.report.findings.iter().filter(|it| is_beyond_settings(it)).map(subject).collect();
-    let mut has_added = false;
-    for mut finding in other.report.findings {
-        if is_beyond_settings(&finding) && !known.contains(&subject(&finding)) {
-            finding.explain_refusal();
-            checked.report.findings.push(finding);
-            has_added = true;
-        }
-    }
-    if has_added {
-        checked.secrets.absorb(other.secrets);
-    }
+fn is_error_beyond_settings(finding: &Finding) -> bool {
+    finding.severity == Severity::Error && finding.mandate.as_ref().is_some_and(|mandate| mandate.is_beyond_settings)
 }

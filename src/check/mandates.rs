@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::Workspace;
 use super::policies::Policies;
 use super::policy_inputs::{Giver, Supply};
+use crate::files::path;
 use crate::finding::{Finding, Outcome, Severity};
 use crate::order::Gather;
 use crate::policy::{self, Given, Input, Policy, Selection};
-use crate::project::{Environment, Project, Reach, Repositories};
+use crate::project::{Environment, Project, Reach, Repositories, Role, Subjects};
 use crate::source::Str;
 
 /// The say of each kind of file that can make an exception.
@@ -21,18 +22,21 @@ pub struct Reaches {
 }
 
 impl Workspace<'_> {
-    /// The places whose repositories are being checked. A plan with no source is taken to be of the working folder's.
-    pub(super) async fn checked_places(&self, paths: &[String]) -> Vec<String> {
-        let mut places = self.targets(paths).await;
-        let mut names_source = false;
-        for place in &places {
-            names_source |= self.is_source(place).await;
+    pub(super) async fn repositories(&self, paths: &[String], policy_folders: &[&str]) -> Repositories {
+        if policy_folders.is_empty() {
+            return Repositories::default();
         }
-        if !names_source {
-            places.push(self.files.cwd.clone());
+        let mut subjects = Subjects { settings: self.project.file.clone(), ..Subjects::default() };
+        for place in self.targets(paths).await {
+            let is_piped = place == self.files.cwd && paths.iter().any(|path| path == "-");
+            if is_piped && !self.is_module(&place).await || !self.is_source(&place).await {
+                subjects.plans.push(place);
+            } else {
+                subjects.sources.push(if Role::of(&place).is_some() { path::join(&place, "..") } else { place });
+            }
         }
-        places.extend(self.staged_from.clone());
-        places
+        subjects.sources.extend(self.staged_from.clone());
+        Repositories::find(self.host, &subjects, policy_folders).await
     }
 
     pub(super) async fn reaches(&self, repositories: &Repositories) -> Reaches {
@@ -118,10 +122,9 @@ impl Policies<'_> {
                 if !is_mandatory {
                     continue;
                 }
-                self.has_mandatory = true;
                 let rule = Str::from(format!("policy/{}", policy.name));
                 if self.reaches.settings.includes(selection.folder()) {
-                    self.exceptions.extend(project.exception_to(&rule));
+                    self.exceptions.extend(project.exceptions_to(&rule));
                 }
                 for input in selection.inputs_of(policy) {
                     if let Some(at) = self.given.iter().position(|given| given.sets(&input)) {

@@ -108,6 +108,11 @@ impl Workspace<'_> {
         self.enter(policies, Some(environment)).await;
         let mut checked = self.judge(environment, None, policies).await?;
         self.judge_without_hints(environment, None, policies, &mut checked).await?;
+        checked.report.checked.add_gap(
+            usize::from(self.misses_inherited_values(environment)),
+            "environment checked without the values in TF_CLI_ARGS",
+            "environments checked without the values in TF_CLI_ARGS",
+        );
         Ok(checked)
     }
 

@@ -33,9 +33,7 @@ pub struct Policies<'a> {
     pub has_common_inputs: bool,
     /// A warning for each value that they do not take.
     pub refused_inputs: Vec<Finding>,
-    /// Whether any policy was mandatory in an environment that has been entered.
-    pub has_mandatory: bool,
-    /// Those that levels and inputs make, whether or not there is a finding.
+    /// Those that `rules`, `exclude` and inputs make, whether or not there is a finding.
     pub exceptions: BTreeSet<Exception>,
     pub files: &'a Files,
     now: i64,
@@ -113,7 +111,7 @@ impl Workspace<'_> {
     pub(super) async fn policies(&self, checked: &[String]) -> Result<Policies<'_>, Failure> {
         let selections = self.selections().await?;
         let folders: Vec<&str> = selections.iter().map(Selection::folder).collect();
-        let repositories = Repositories::find(self.host, &self.checked_places(checked).await, &folders).await;
+        let repositories = self.repositories(checked, &folders).await;
         let reaches = self.reaches(&repositories).await;
         let mut supplies = self.named_supplies(&repositories).await?;
         supplies.push(Supply::of_settings(self.project.policy_inputs.clone(), reaches.settings.clone()));
@@ -128,7 +126,6 @@ impl Workspace<'_> {
             given: Vec::new(),
             has_common_inputs: false,
             refused_inputs: Vec::new(),
-            has_mandatory: false,
             exceptions: BTreeSet::new(),
             files: &self.files,
             now,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Failure, Subject, Workspace};
-use crate::files::{is_stream, path, project_folder, whole_repository};
+use crate::files::{is_stream, path, project_folder, repository};
 use crate::host::HostError;
 use crate::project::{FILE_NAME, Project};
 use crate::report::Tally;
@@ -77,7 +77,7 @@ impl Workspace<'_> {
 
     /// The nearest one up to the top of the repository, or up to the root where there is no repository.
     async fn settings_above(&self, start: &str) -> Option<String> {
-        let top = whole_repository(self.host, start).await;
+        let top = repository(self.host, start).await;
         for folder in path::ancestors(start) {
             let file = path::join(&folder, FILE_NAME);
             if self.host.inspect(&file).await.is_ok() {
@@ -138,7 +138,7 @@ impl Workspace<'_> {
         if self.options.config.is_some() || self.project.file.is_none() {
             return;
         }
-        let top = whole_repository(self.host, &self.project.folder).await;
+        let top = repository(self.host, &self.project.folder).await;
         if let Some(above) = path::parent(&self.project.folder)
             && top.as_ref() != Some(&self.project.folder)
             && self.settings_above(&above).await.is_some()

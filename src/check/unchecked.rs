@@ -34,8 +34,8 @@ impl Workspace<'_> {
         let readers = || checked.clone().chain(&self.project.environments);
         let modules: FxHashSet<Str> = readers().map(|environment| Str::new(&environment.folder)).collect();
         let mut seen: FxHashSet<Str> = readers().flat_map(Environment::var_files).map(Str::new).collect();
-        for environment in checked.clone().filter(|environment| environment.name.is_none()) {
-            for argument in self.inherited_values(&environment.folder).await?.arguments {
+        for environment in checked.clone() {
+            for argument in self.inherited_values(environment).await?.arguments {
                 if let Argument::File(file) = argument {
                     seen.insert(file.into());
                 }

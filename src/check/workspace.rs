@@ -216,13 +216,10 @@ impl<'h> Workspace<'h> {
         plan: Option<&PlanFile<'_>>,
     ) -> Result<(Rc<Module>, Inputs), Failure> {
         let folder = &environment.folder;
-        // A plan has its own values, and so does an environment with a name: a shell's options are for one module.
-        let InheritedValues { mut arguments, notes } =
-            if plan.is_none() && environment.name.is_none() && self.is_module(folder).await {
-                self.inherited_values(folder).await?
-            } else {
-                InheritedValues::default()
-            };
+        let InheritedValues { mut arguments, notes } = match plan {
+            Some(_) => InheritedValues::default(),
+            None => self.inherited_values(environment).await?,
+        };
         arguments.extend_from_slice(&environment.arguments);
         self.settle(folder, |runtime| {
             let unread = |path: &str, why| match why {
@@ -247,6 +244,10 @@ impl<'h> Workspace<'h> {
                 Ok(root) => root,
                 Err(why) => return unread(folder, why),
             };
+            // A variables file that is yet to be written may set anything.
+            if !notes.is_empty() && !self.options.first_plan {
+                inputs.supplied_later.extend(root.variables().map(|variable| variable.name.clone()));
+            }
             if let Some(plan) = plan {
                 inputs.take_from_plan(&root, &plan.variables, runtime);
             }

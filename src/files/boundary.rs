@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Unread, path};
 use crate::host::{Host, HostError, Kind, Metadata};
+use crate::source::decode;
 
 /// It marks the top of a repository, and in CI its `config` holds a token.
 const GIT_FOLDER: &str = ".git";
@@ -24,17 +25,25 @@ pub async fn project_folder(host: &dyn Host, folder: &str) -> String {
 /// requests choose its commit.
 pub async fn whole_repository(host: &dyn Host, place: &str) -> Option<String> {
     let mut top = repository(host, place).await?;
-    while host.inspect(&path::join(&top, GIT_FOLDER)).await.is_ok_and(|found| found.kind == Kind::File)
+    while is_submodule(host, &top).await
         && let Some(above) = path::parent(&top)
         && let Some(outer) = repository(host, &above).await
-        && host.inspect(&path::join(&outer, ".gitmodules")).await.is_ok()
     {
         top = outer;
     }
     Some(top)
 }
 
-async fn repository(host: &dyn Host, folder: &str) -> Option<String> {
+/// Its `.git` is a file that names a folder under `modules`. A worktree's is too, but its folder has a `commondir`.
+async fn is_submodule(host: &dyn Host, top: &str) -> bool {
+    let Ok(bytes) = host.read_file(&path::join(top, GIT_FOLDER)).await else { return false };
+    let text = decode(&bytes);
+    let Some(written) = text.strip_prefix("gitdir:") else { return false };
+    let git_folder = path::join(top, written.trim());
+    git_folder.contains("/modules/") && host.inspect(&path::join(&git_folder, "commondir")).await.is_err()
+}
+
+pub async fn repository(host: &dyn Host, folder: &str) -> Option<String> {
     for above in path::ancestors(folder) {
         if host.inspect(&path::join(&above, GIT_FOLDER)).await.is_ok() {
             return Some(above);

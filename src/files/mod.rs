@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-pub use boundary::{Boundary, is_stream, project_folder, whole_repository};
+pub use boundary::{Boundary, is_stream, project_folder, repository, whole_repository};
 use rustc_hash::FxHashMap;
 
 pub(crate) use crate::host::path;

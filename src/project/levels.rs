@@ -25,17 +25,13 @@ impl Project {
         }
         let mut dropped = FxHashSet::default();
         for mut finding in std::mem::take(&mut report.findings) {
-            let file = files.sources.find(finding.span).map(|source| path::join(&files.cwd, &source.name));
-            match file.and_then(|file| self.exclusion_of(&file)) {
-                Some(exclusion) if finding.yields_to(Means::Settings) => {
-                    if finding.mandate.is_some() {
-                        report.exceptions.insert(Exception::excluded(&finding.rule, exclusion));
-                    }
+            let source = files.sources.find(finding.span);
+            if source.is_some_and(|source| self.excludes(&path::join(&files.cwd, &source.name))) {
+                if finding.yields_to(Means::Settings) {
                     dropped.insert((finding.rule, finding.span));
                     continue;
                 }
-                Some(_) => finding.explain_refusal(),
-                None => {}
+                finding.explain_refusal();
             }
             report.findings.push(finding);
         }
@@ -47,21 +43,29 @@ impl Project {
         self.levels.iter().filter_map(|level| level.rule.as_plain()?.strip_prefix("policy/"))
     }
 
-    /// What `rules` does to a mandatory policy, unless it leaves it an error.
-    pub fn exception_to(&self, rule: &Str) -> Option<Exception> {
-        let level = self.level_of(rule)?;
-        let kind = match level.severity {
-            None => ExceptionKind::SwitchedOff,
-            Some(Severity::Warning | Severity::Note) => ExceptionKind::Lowered,
-            Some(Severity::Error) => return None,
-        };
-        Some(Exception::new(rule, kind, "rules", level.span))
+    /// What `rules` and `exclude` do to a mandatory policy.
+    pub fn exceptions_to(&self, rule: &Str) -> Vec<Exception> {
+        let mut exceptions = Vec::new();
+        if let Some(level) = self.level_of(rule) {
+            match level.severity {
+                None => return vec![Exception::new(rule, ExceptionKind::SwitchedOff, "rules", level.span)],
+                Some(Severity::Error) => {}
+                Some(_) => exceptions.push(Exception::new(rule, ExceptionKind::Lowered, "rules", level.span)),
+            }
+        }
+        if let Some((_, first)) = self.exclusions.first() {
+            let paths = self.exclusions.iter().map(|(_, pattern)| pattern.text.clone()).collect();
+            exceptions
+                .push(Exception { paths, ..Exception::new(rule, ExceptionKind::SwitchedOff, "exclude", first.span) });
+        }
+        exceptions
     }
 
     /// Gives each finding the level that the project gives its rule, and drops those whose rule is off.
     pub fn apply_levels(&self, report: &mut Report) {
         for mut finding in std::mem::take(&mut report.findings) {
             let wanted = self.severity_of(&finding);
+            // Severities are ordered with the gravest first.
             let is_relaxed = wanted.is_none_or(|severity| severity > finding.severity);
             if is_relaxed && !finding.yields_to(Means::Settings) {
                 finding.explain_refusal();

@@ -24,7 +24,7 @@ pub use discover::{Layout, discover, local_modules};
 pub use environment::Environment;
 pub use init::starter_file;
 pub use pattern::Pattern;
-pub use reach::{Reach, Repositories};
+pub use reach::{Reach, Repositories, Subjects};
 pub use review::Review;
 pub use role::{Role, is_automatic, is_variables_file};
 pub use survey::{Survey, has_source};
@@ -37,6 +37,7 @@ use crate::value::Value;
 use crate::version::Version;
 use levels::Level;
 use survey::is_module;
+use table::Text;
 use waiver::Waivers;
 
 pub const FILE_NAME: &str = "tfgate.hcl";
@@ -63,8 +64,8 @@ pub struct Project {
     pub forbids_inline_waivers: bool,
     /// The most specific first.
     levels: Vec<Level>,
-    /// Each with where it is written.
-    exclusions: Vec<(Matcher, Span)>,
+    /// Each with its pattern as it is written.
+    exclusions: Vec<(Matcher, Text)>,
     waivers: Waivers,
 }
 
@@ -78,23 +79,11 @@ impl Project {
         (self.exclusions, self.baseline) = Default::default();
     }
 
-    pub fn has_exclusions(&self) -> bool {
-        !self.exclusions.is_empty()
-    }
-
+    /// Whether `exclude` matches a path or a folder above it.
     pub fn excludes(&self, file: &str) -> bool {
-        self.exclusion_of(file).is_some()
-    }
-
-    /// The entry of `exclude` that matches a path or a folder above it.
-    pub fn exclusion_of(&self, file: &str) -> Option<Span> {
         let within = |above: &String| *above != self.folder && path::is_within(above, &self.folder);
-        for (glob, span) in &self.exclusions {
-            let mut folders = path::ancestors(file).take_while(within);
-            if folders.any(|above| glob.is_match(&path::relative(&self.folder, &above))) {
-                return Some(*span);
-            }
-        }
-        None
+        self.exclusions.iter().any(|(glob, _)| {
+            path::ancestors(file).take_while(within).any(|above| glob.is_match(&path::relative(&self.folder, &above)))
+        })
     }
 }

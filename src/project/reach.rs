@@ -3,9 +3,8 @@
 //! Whoever opens a pull request writes the files of its repository. So those files may make exceptions to the
 //! mandatory policies that lie beside them, and to no others.
 
-use super::role::Role;
 use crate::files::{path, whole_repository};
-use crate::host::{Host, Kind};
+use crate::host::Host;
 use crate::source::Str;
 
 /// The real path of the repository that something lies in, or of the folder that stands for one.
@@ -30,37 +29,41 @@ impl Reach {
     }
 }
 
+/// What a run checks, by absolute paths.
+#[derive(Default)]
+pub struct Subjects {
+    /// The folders of modules and variables files.
+    pub sources: Vec<String>,
+    pub plans: Vec<String>,
+    /// The `tfgate.hcl` in use.
+    pub settings: Option<String>,
+}
+
 /// Where the policies of a run lie, and where what it checks does.
 #[derive(Default)]
 pub struct Repositories {
-    /// Where there is no git repository, the working folder and the checked folders each stand for one.
+    /// The folders that stand for a repository where there is no git. The first that holds a path counts.
     stand_ins: Vec<String>,
     checked: Vec<Home>,
+    /// True for a plan with no source and no repository around it, which may have come from any.
+    may_check_any: bool,
     /// By the policies' folder.
     policies: Vec<(Str, Home)>,
 }
 
 impl Repositories {
-    /// `checked` has the absolute paths of the folders, files and plans to check.
-    pub async fn find(host: &dyn Host, checked: &[String], policy_folders: &[&str]) -> Repositories {
-        let mut repositories = Repositories::default();
-        if policy_folders.is_empty() {
-            return repositories;
-        }
+    pub async fn find(host: &dyn Host, subjects: &Subjects, policy_folders: &[&str]) -> Repositories {
         let cwd = &host.context().cwd;
-        // In a container the working folder may be the root, which holds the server's policies too.
-        if path::parent(cwd).is_some() || checked.contains(cwd) {
-            repositories.stand_ins.push(real_path(host, cwd).await);
+        let mut places: Vec<&String> = subjects.sources.iter().chain(&subjects.plans).collect();
+        if subjects.sources.is_empty() {
+            places.push(cwd);
         }
-        for place in checked {
-            let is_folder = host.inspect(place).await.is_ok_and(|found| found.kind == Kind::Directory);
-            if is_folder {
-                repositories.stand_ins.push(real_path(host, place).await);
-            } else if Role::of(place).is_some() {
-                repositories.stand_ins.push(real_path(host, &path::join(place, "..")).await);
-            }
+        let mut repositories = Repositories::default();
+        for folder in stand_ins(subjects, &places, cwd) {
+            repositories.stand_ins.push(real_path(host, &folder).await);
         }
-        for place in checked {
+        repositories.may_check_any = subjects.sources.is_empty() && whole_repository(host, cwd).await.is_none();
+        for place in places {
             let home = repositories.home_of(host, place).await;
             repositories.checked.push(home);
         }
@@ -89,7 +92,8 @@ impl Repositories {
         // A pull request can write a link as well as its target.
         for place in [file, &path::join(file, "..")] {
             let home = self.home_of(host, place).await;
-            if home.is_some() && self.checked.contains(&home) {
+            let may_be_checked = self.may_check_any && whole_repository(host, place).await.is_some();
+            if may_be_checked || home.is_some() && self.checked.contains(&home) {
                 self.keep_to_repository(&mut reach, &home);
             }
         }
@@ -111,6 +115,22 @@ impl Repositories {
             None => self.stand_ins.iter().find(|folder| path::is_within(&place, folder)).cloned(),
         }
     }
+}
+
+/// The folder of a `tfgate.hcl` above what is checked, then the working folder, then the checked folders.
+fn stand_ins(subjects: &Subjects, checked: &[&String], cwd: &str) -> Vec<String> {
+    let mut folders = Vec::new();
+    if let Some(folder) = subjects.settings.as_deref().and_then(path::parent)
+        && checked.iter().any(|place| path::is_within(place, &folder))
+    {
+        folders.push(folder);
+    }
+    // In a container the working folder may be the root, which holds the server's policies too.
+    if path::parent(cwd).is_some() {
+        folders.push(cwd.into());
+    }
+    folders.extend_from_slice(&subjects.sources);
+    folders
 }
 
 /// With links resolved, as far as the path exists.

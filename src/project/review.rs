@@ -48,6 +48,11 @@ impl Review {
         !self.inline.is_empty() || !self.invalid.is_empty()
     }
 
+    /// Counts as used the waivers that waived something in another review.
+    pub fn absorb_uses(&mut self, other: Review) {
+        self.matched.extend(other.matched.into_iter().filter(|(_, effect)| *effect == Effect::Waived));
+    }
+
     /// Marks the waived among the findings on one change.
     pub fn waive(
         &mut self,

@@ -118,11 +118,11 @@ fn levels(top: Table) -> Result<Vec<Level>, Fault> {
     Ok(levels)
 }
 
-fn exclusion(written: &Text) -> Result<(Matcher, Span), Fault> {
+fn exclusion(written: &Text) -> Result<(Matcher, Text), Fault> {
     let pattern = path::join(".", written.text.trim_start_matches('/').trim_end_matches("/**"));
     let glob = globset::GlobBuilder::new(&pattern).literal_separator(true).backslash_escape(true).build();
     let glob =
         glob.map_err(|error| Fault::new(written.span, format!("this is not a path pattern: {}", error.kind())))?;
     let matcher = Matcher::glob(&glob).ok_or_else(|| Fault::new(written.span, "this path pattern is too large"))?;
-    Ok((matcher, written.span))
+    Ok((matcher, written.clone()))
 }

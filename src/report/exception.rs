@@ -1,6 +1,6 @@
 //! The exceptions that a run has made to mandatory policies, which a report names so that a reviewer sees them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -8,8 +8,9 @@ use super::terminal::one_line;
 use crate::secrets::{Clean, Redactor};
 use crate::source::{Sources, Span, Str};
 
-/// How many waivers of one policy a line of text names. JSON has them all.
+/// How many waivers of one policy the text names, and how much of a reason it shows. JSON has all of both.
 const MOST_WAIVERS_NAMED: usize = 20;
+const MOST_BYTES_SHOWN: usize = 300;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,18 +31,24 @@ pub struct Exception {
     pub span: Span,
     /// The file to name when there is no span.
     pub file: Option<String>,
+    /// The patterns of `exclude`.
+    pub paths: Vec<Str>,
     pub input: Option<Str>,
     pub reason: Option<String>,
 }
 
 impl Exception {
     pub fn new(rule: &Str, kind: ExceptionKind, by: &str, span: Span) -> Exception {
-        Exception { rule: rule.clone(), kind, by: by.into(), span, file: None, input: None, reason: None }
-    }
-
-    /// The policy has a finding in what an entry of `exclude` matches.
-    pub fn excluded(rule: &Str, entry: Span) -> Exception {
-        Exception::new(rule, ExceptionKind::SwitchedOff, "exclude", entry)
+        Exception {
+            rule: rule.clone(),
+            kind,
+            by: by.into(),
+            span,
+            file: None,
+            paths: Vec::new(),
+            input: None,
+            reason: None,
+        }
     }
 }
 
@@ -57,6 +64,9 @@ pub struct CleanException {
     file: Option<Clean>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<usize>,
+    /// The patterns of `exclude`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    paths: Vec<Clean>,
     #[serde(skip_serializing_if = "Option::is_none")]
     input: Option<Clean>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,6 +83,7 @@ impl CleanException {
             by: Clean::of_name(&exception.by),
             file: file.map(|file| Clean::of_name(file)),
             line: source.as_ref().map(|source| source.position(exception.span).0),
+            paths: exception.paths.iter().map(|path| Clean::of_name(path)).collect(),
             input: exception.input.as_deref().map(Clean::of_name),
             reason: exception.reason.as_deref().map(|reason| redactor.clean(reason)),
         }
@@ -81,6 +92,10 @@ impl CleanException {
     /// Such as "waived by a comment at main.tf:3: it is a demo".
     fn phrase(&self) -> String {
         let mut phrase = match self.kind {
+            ExceptionKind::SwitchedOff if !self.paths.is_empty() => {
+                let paths: Vec<&str> = self.paths.iter().map(|path| &**path).collect();
+                format!("switched off in {} by ", shortened(&paths.join(", ")))
+            }
             ExceptionKind::SwitchedOff => "switched off by ".to_string(),
             ExceptionKind::Lowered => "lowered by ".to_string(),
             ExceptionKind::Waived => "waived by the ".to_string(),
@@ -93,30 +108,35 @@ impl CleanException {
             (None, _) => {}
         }
         if let Some(reason) = self.reason.as_deref() {
-            phrase += &format!(": {reason}");
+            phrase += &format!(": {}", shortened(reason));
         }
         phrase
     }
 }
 
-/// A line for each exception, such as "mandatory policy/tags: lowered by rules at tfgate.hcl:4".
+fn shortened(text: &str) -> String {
+    let (shown, rest) = text.split_at(text.floor_char_boundary(MOST_BYTES_SHOWN));
+    if rest.is_empty() { shown.into() } else { format!("{shown}…") }
+}
+
+/// Such as "mandatory policy/size, policy/tags: lowered by rules at tfgate.hcl:4". Waivers come last, as they may be many.
 pub fn lines(exceptions: &[CleanException]) -> Vec<String> {
-    let mut by_policy = BTreeMap::<_, Vec<&CleanException>>::new();
+    let mut rules_by_phrase = BTreeMap::<(bool, String), BTreeSet<&str>>::new();
+    let mut waivers_by_rule = BTreeMap::<&str, usize>::new();
     for exception in exceptions {
-        by_policy.entry((&*exception.rule, exception.kind)).or_default().push(exception);
+        let is_waiver = exception.kind == ExceptionKind::Waived;
+        let waivers = waivers_by_rule.entry(&exception.rule).or_default();
+        *waivers += usize::from(is_waiver);
+        let phrase = if is_waiver && *waivers > MOST_WAIVERS_NAMED {
+            "waived in more places, which the JSON report lists".into()
+        } else {
+            exception.phrase()
+        };
+        rules_by_phrase.entry((is_waiver, phrase)).or_default().insert(&exception.rule);
     }
     let mut lines = Vec::new();
-    for ((rule, kind), alike) in by_policy {
-        let named = if kind == ExceptionKind::Waived { alike.len().min(MOST_WAIVERS_NAMED) } else { alike.len() };
-        for exception in &alike[..named] {
-            lines.push(one_line(&format!("mandatory {rule}: {}", exception.phrase())));
-        }
-        if named < alike.len() {
-            let more = alike.len() - named;
-            lines.push(one_line(&format!(
-                "mandatory {rule}: waived in {more} more places, which the JSON report lists"
-            )));
-        }
+    for ((_, phrase), rules) in rules_by_phrase {
+        lines.push(one_line(&format!("mandatory {}: {phrase}", Vec::from_iter(rules).join(", "))));
     }
     lines
 }

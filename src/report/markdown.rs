@@ -10,9 +10,8 @@ const COMMENT_BYTES: usize = 64_000;
 /// So that one long message does not crowd out the others.
 const BLOCK_BYTES: usize = 4000;
 
-/// So that the exceptions leave room for the findings, and one long reason for the other exceptions.
+/// So that the exceptions leave room for the findings.
 const EXCEPTIONS_BYTES: usize = 32_000;
-const EXCEPTION_BYTES: usize = 400;
 
 pub fn render(report: &Redacted) -> String {
     let verdict = match (report.blocks, report.checked.undecided) {
@@ -58,12 +57,7 @@ fn exceptions(report: &Redacted) -> String {
     if report.exceptions.is_empty() {
         return String::new();
     }
-    let mut text = String::new();
-    for line in exception::lines(&report.exceptions) {
-        let (shown, rest) = line.split_at(line.floor_char_boundary(EXCEPTION_BYTES));
-        text += shown;
-        text += if rest.is_empty() { "\n" } else { "…\n" };
-    }
+    let text = exception::lines(&report.exceptions).join("\n");
     format!("**Exceptions to mandatory policies**\n\n{}", code_block(&text, EXCEPTIONS_BYTES))
 }
 
