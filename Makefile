@@ -53,7 +53,7 @@ playground: $(PLAYGROUND)
 	www/node_modules/.bin/vite preview www
 
 test: build $(PLAYGROUND)
-	@scripts/install-tools rust terraform code-server
+	@scripts/install-tools rust terraform tofu code-server
 	cargo test --locked
 	cargo build --locked
 	node --test tests/*.test.js
