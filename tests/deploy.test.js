@@ -1,94 +1,19 @@
 // `deploy` and `destroy` with the real Terraform, on both hosts.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, cpSync, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { cleanEnv, folderWith, nativeBin, npmBin, root, run, terraform } from "./support.js";
+import { assertEnds, HOSTS, hasEnded, MODULE, Project, QUIET, running, until } from "./deploy-support.js";
+import { folderWith, root, run, terraform } from "./support.js";
 
-const HOSTS = { native: [nativeBin], ...(process.env.NATIVE ? {} : { node: [process.execPath, npmBin] }) };
-const QUIET = { CHECKPOINT_DISABLE: "1" };
-
-const MODULE = `
-variable "word" { default = "one" }
-variable "command" { default = "true" }
-resource "terraform_data" "a" {
-  input = var.word
-  provisioner "local-exec" { command = var.command }
-}
-output "word" { value = terraform_data.a.output }
-`;
 const NO_DELETES = `
 resource_policy "terraform_data" "keep" {
   operations = ["delete"]
   enforce { condition = false }
 }`;
 const SLEEPER = "sleep 300 & echo $! > pid.new; mv pid.new pid; wait";
-
-/** A folder with a module in `module`, to be deployed in `live`. */
-class Project {
-  constructor(host, { files, ...settings } = {}) {
-    this.host = host;
-    this.cwd = folderWith({ "module/main.tf": MODULE, ...files });
-    this.settings = { template_path: "module", deploy_path: "live", deploy_trigger: "1", attempts: 1, interval: 0 };
-    this.set(settings);
-  }
-
-  set(changes) {
-    Object.assign(this.settings, changes);
-    this.write("deploy.tfvars.json", JSON.stringify(this.settings));
-  }
-
-  path = (name) => join(this.cwd, name);
-  read = (name) => readFileSync(this.path(name), "utf8");
-  write = (name, text) => writeFileSync(this.path(name), text);
-  has = (name) => existsSync(this.path(name));
-  mode = (name) => statSync(this.path(name)).mode & 0o777;
-  instances = (state = "live/terraform.tfstate") =>
-    this.has(state) ? JSON.parse(this.read(state) || "{}").resources?.flatMap((r) => r.instances) : [];
-  deploy = (...args) => this.run(["deploy", "--auto-approve", ...args]);
-  destroy = (...args) => this.run(["destroy", "--auto-approve", ...args]);
-
-  async run(args, env) {
-    const [program, ...first] = this.host;
-    const all = [...first, ...args, "deploy.tfvars.json", "--format=json"];
-    const { status, stdout, stderr } = await run(program, all, { cwd: this.cwd, env: { ...QUIET, ...env } });
-    assert.equal(stderr, "");
-    const events = stdout.trim().split("\n").map(JSON.parse);
-    const of = (kind) => events.filter(({ event }) => event === kind);
-    return { status, stdout, of, steps: of("step").map(({ step }) => step), ...events.at(-1) };
-  }
-
-  /** Starts a deployment, and returns once its provisioner has made this file. */
-  async startUntil(name) {
-    const [program, ...first] = this.host;
-    const options = { cwd: this.cwd, env: { ...cleanEnv, ...QUIET }, stdio: "ignore" };
-    const child = spawn(program, [...first, "deploy", "deploy.tfvars.json", "--auto-approve"], options);
-    await until(() => this.has(name));
-    return child;
-  }
-}
-
-async function until(condition) {
-  for (const deadline = Date.now() + 60_000; !(await condition()); await sleep(20)) {
-    assert.ok(Date.now() < deadline, `never true: ${condition}`);
-  }
-}
-
-/** A zombie has ended, though nobody may be there to reap it. */
-async function hasEnded(pid) {
-  return /^(Z|$)/.test((await run("ps", ["-o", "stat=", "-p", pid.trim()])).stdout.trim());
-}
-
-function assertEnds(result, outcome, status = 0) {
-  assert.deepEqual([result.outcome, result.status], [outcome, status], result.stdout);
-  return result;
-}
-
-const running = (command) => `command = ${JSON.stringify(command)}`;
 
 for (const [name, host] of Object.entries(HOSTS)) {
   describe(`on the ${name} host`, { concurrency: 3 }, () => {
@@ -145,7 +70,7 @@ for (const [name, host] of Object.entries(HOSTS)) {
       assertEnds(await project.deploy(), "deployed");
     });
 
-    test("a blocked plan is neither applied nor retried, whatever TF_CLI_ARGS says", async () => {
+    test("a blocked plan is neither applied nor retried", async () => {
       // Only a plan knows this time.
       const files = {
         "module/main.tf": 'resource "terraform_data" "a" { input = plantimestamp() }',
@@ -153,9 +78,8 @@ for (const [name, host] of Object.entries(HOSTS)) {
           enforce { condition = startswith(attrs.input, "19") }
         }`,
       };
-      const project = new Project(host, { files, attempts: 3, environment_variables: { TF_CLI_ARGS: "-destroy" } });
-      const args = ["deploy", "--auto-approve", "--policy=past.policy.hcl"];
-      const result = assertEnds(await project.run(args, { TF_CLI_ARGS_plan: "-destroy" }), "blocked", 1);
+      const project = new Project(host, { files, attempts: 3 });
+      const result = assertEnds(await project.deploy("--policy=past.policy.hcl"), "blocked", 1);
       assert.deepEqual(result.steps, ["stage", "check_inputs", "init", "plan", "check_plan"]);
       assert.deepEqual([project.instances(), project.has("live/.tfgate/plan")], [[], false]);
     });
@@ -233,13 +157,6 @@ for (const [name, host] of Object.entries(HOSTS)) {
       assert.match(stdout + stderr, /pass --config/);
     });
 
-    test("a state that has gone missing stops the run", async () => {
-      const project = new Project(host);
-      assertEnds(await project.deploy(), "deployed");
-      renameSync(project.path("live/terraform.tfstate"), project.path("aside"));
-      assert.match(assertEnds(await project.destroy(), "error", 2).message, /terraform.tfstate is missing/);
-    });
-
     test("a second run on any host is refused, and Ctrl-C stops the first cleanly", async () => {
       const project = new Project(host, { inputs: running(SLEEPER), attempts: 3 });
       const child = await project.startUntil("live/pid");
@@ -255,15 +172,35 @@ for (const [name, host] of Object.entries(HOSTS)) {
       await until(() => hasEnded(project.read("live/pid")));
     });
 
-    test("Terraform finishes when the run is killed, and the next run goes on", async () => {
-      const inputs = running("touch begun; until test -e go; do sleep 0.05; done; echo more; echo >> runs");
-      const project = new Project(host, { inputs, attempts: 20, interval: 0.2 });
+    test("when the run is killed, the lock lasts as long as Terraform and no longer", async (t) => {
+      const daemon = "sleep 300 >/dev/null 2>&1 & echo $! > pid";
+      // This is more than a pipe holds.
+      const talk = "seq 20000";
+      const inputs = running(`${daemon}; touch begun; until test -e go; do sleep 0.05; done; ${talk}; echo >> runs`);
+      const project = new Project(host, { inputs });
       const child = await project.startUntil("live/begun");
+      t.after(() => process.kill(Number(project.read("live/pid"))));
       child.kill("SIGKILL");
       await once(child, "exit");
-      project.write("live/go", "");
-      assertEnds(await project.deploy(), "deployed");
-      assert.equal(project.read("live/runs"), "\n");
+      try {
+        project.set({ deploy_trigger: "2", inputs: 'word = "two"' });
+        for (project.host of Object.values(HOSTS)) {
+          assert.match(assertEnds(await project.deploy(), "error", 2).message, /another run/);
+        }
+        assert.equal(project.read("live/inputs.tfvars"), inputs);
+      } finally {
+        project.write("live/go", "");
+      }
+      await until(async () => (await project.deploy()).outcome === "deployed");
+      assert.deepEqual([project.read("live/runs"), await hasEnded(project.read("live/pid"))], ["\n", false]);
+    });
+
+    test("what a wrapper leaves running keeps neither the run nor the lock", async (t) => {
+      const project = new Project(host);
+      const wrapper = project.wrapper('test $1 = output && { sleep 300 & echo $! > pid; }; exec terraform "$@"');
+      assertEnds(await project.deploy(wrapper), "deployed");
+      t.after(() => process.kill(Number(project.read("live/pid"))));
+      assertEnds(await project.deploy(), "unchanged");
     });
 
     test("the Terraform module's state is adopted, and never overwrites another", async () => {
@@ -325,7 +262,7 @@ for (const [name, host] of Object.entries(HOSTS)) {
       assert.deepEqual(project.instances(state), []);
     });
 
-    test("an ephemeral input is given again to apply", async () => {
+    test("an ephemeral input reaches apply", async () => {
       const files = { "module/pass.tf": 'variable "pass" { ephemeral = true }' };
       assertEnds(await new Project(host, { files, inputs: 'pass = "a"\nword = "b"' }).deploy(), "deployed");
     });

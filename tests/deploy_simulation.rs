@@ -117,13 +117,30 @@ fn objects(host: &SimulatedHost) -> Vec<String> {
     host.objects.borrow().iter().cloned().collect()
 }
 
+/// Whether tfgate knows that something may exist, or has applied nothing yet.
+fn is_guarded(host: &SimulatedHost) -> bool {
+    let state: Value = serde_json::from_str(&get(host, "live/terraform.tfstate").unwrap()).unwrap();
+    state["serial"].is_null() || get(host, "live/.tfgate/may-exist").is_some()
+}
+
 fn assert_nothing_lost(host: &SimulatedHost) {
     let state = get(host, "live/tfstate").or(get(host, "live/terraform.tfstate")).unwrap_or("{}".into());
     let state: Value = serde_json::from_str(&state).unwrap();
     let known: Vec<_> = state["resources"].as_object().into_iter().flat_map(|all| all.keys().cloned()).collect();
     assert_eq!(known, objects(host));
+    assert!(known.is_empty() || get(host, "live/tfstate").is_some() || is_guarded(host));
     assert_eq!(get(host, "live/notes.txt").as_deref(), Some("mine"));
     assert!(!get(host, "live/.tfgate/record.json").unwrap_or_default().contains(SECRET));
+}
+
+/// A calm run. An apply that was cut off may leave an empty state, and then only the user knows that this is right.
+fn recover(host: &SimulatedHost, goal: Goal) -> Outcome {
+    let outcome = run(host, goal, Script::default()).unwrap();
+    if outcome == Outcome::Error && objects(host).is_empty() {
+        assert!(host.memory.files.borrow_mut().remove("/project/live/.tfgate/may-exist").is_some());
+        return run(host, goal, Script::default()).unwrap();
+    }
+    outcome
 }
 
 /// Runs a scene once for each accident at each host call, and then once more to recover.
@@ -147,9 +164,9 @@ fn at_every_call(
             if !recovered.insert((host.memory.files.borrow().clone(), objects(&host))) {
                 continue;
             }
-            let recovery = run(&host, goal, Script::default()).unwrap();
+            let recovery = recover(&host, goal);
             assert_nothing_lost(&host);
-            assert_eq!(get(&host, "live/.tfgate/plan"), None);
+            assert_eq!((get(&host, "live/.tfgate/plan"), get(&host, "live/~tfgate.auto.tfvars")), (None, None));
             verify(&host, recovery);
         }
     }
@@ -211,7 +228,7 @@ fn seeded_runs_of_bad_luck_end_with_what_was_asked_for() {
             assert_nothing_lost(&host);
         }
         configure(&host, "last", &["x"]);
-        assert_eq!(run(&host, Goal::Deploy, Script::default()), Some(Outcome::Deployed), "seed {seed}");
+        assert_eq!(recover(&host, Goal::Deploy), Outcome::Deployed, "seed {seed}");
         assert_eq!(objects(&host), ["terraform_data.a[\"x\"]"], "seed {seed}");
     }
 }
@@ -223,6 +240,33 @@ fn attempts_is_the_total_with_the_interval_between() {
     assert_eq!(outcome, Some(Outcome::Failed));
     assert_eq!(words(&host), ["init", "plan", "plan", "plan"]);
     assert_eq!((seconds_between(&host, 1, 2), host.clock().as_secs()), (32, 67));
+}
+
+#[test]
+fn a_first_apply_that_made_nothing_is_retried() {
+    let host = world();
+    let outcome = run(&host, Goal::Deploy, script(json!({ "commands": { "apply": ["fails_at_once"] } })));
+    assert_eq!((outcome, objects(&host).len()), (Some(Outcome::Deployed), 3));
+}
+
+#[test]
+fn no_accident_prints_an_unsaved_state_or_applies_after_it() {
+    let troubles = script(json!({ "commands": { "apply": ["cannot_save_state"] } }));
+    let calm = world();
+    assert_eq!(run(&calm, Goal::Deploy, troubles.clone()), Some(Outcome::Error));
+    assert!(get(&calm, "live/errored.tfstate").unwrap().contains(SECRET));
+    for accident in [Accident::Failure, Accident::Kill, Accident::CtrlC] {
+        // Backwards, until the accident keeps the apply from starting.
+        for call in (0..calm.calls()).rev() {
+            let host = world();
+            run(&host, Goal::Deploy, Script { accidents: [(call, accident)].into(), ..troubles.clone() });
+            if objects(&host).is_empty() {
+                break;
+            }
+            assert_eq!(run(&host, Goal::Deploy, Script::default()), Some(Outcome::Error));
+            assert_eq!(objects(&host).len(), 1);
+        }
+    }
 }
 
 #[test]
@@ -246,7 +290,7 @@ fn a_retry_that_does_no_more_is_not_asked_about() {
     let host = world();
     let outcome = run(&host, Goal::Deploy, script(json!({ "commands": { "apply": ["fails"] }, "answers": ["yes"] })));
     assert_eq!(outcome, Some(Outcome::Deployed));
-    assert_eq!(words(&host), ["init", "plan", "show", "Apply", "apply", "plan", "show", "apply", "output"]);
+    assert_eq!(words(&host), ["init", "plan", "show", "Apply", "apply", "show", "plan", "show", "apply", "output"]);
 }
 
 #[test]

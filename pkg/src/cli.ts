@@ -1,5 +1,6 @@
 import { initSync, run } from "../wasm/tfgate.js";
-import { builtin, NodeHost } from "./node-host.js";
+import { builtin } from "./builtin.js";
+import { NodeHost } from "./node-host.js";
 
 const fs = builtin("node:fs");
 

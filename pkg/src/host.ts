@@ -36,14 +36,16 @@ export interface DeployHost extends Host {
   mode(path: string): Awaitable<number>;
   setMode(path: string, mode: number): Awaitable<void>;
   /**
-   * Locks a file, which it makes if need be, or returns `false` if another run has. The lock dies with this process.
+   * Locks a file, which it makes if need be, or returns `false` if another run has. The lock lasts until
+   * this process has unlocked or died, and the process that it started has ended.
    * Until `unlock`, Ctrl-C does not end the process, and is reported by `wait`.
    */
   lock(path: string): Awaitable<boolean>;
   unlock(): Awaitable<void>;
   /**
    * Starts a process in a group of its own, with no shell and no standard input. It must be able to outlive this one:
-   * Terraform would die in mid-change of writing to a broken pipe.
+   * Terraform would die in mid-change of writing to a broken pipe. Its output must not pass through a disk, since
+   * Terraform prints its state when the disk is full.
    */
   start(command: Command): Awaitable<void>;
   /** Signals the process that was started last. SIGKILL goes to its whole group, even after its exit. */

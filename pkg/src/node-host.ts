@@ -1,10 +1,8 @@
-import type { ChildProcess } from "node:child_process";
 import type { Dirent, Stats } from "node:fs";
-import { createRequire } from "node:module";
+import { builtin } from "./builtin.js";
 import type { Command, DeployHost, Kind, Metadata, Occurrence, Reader, Signal, Stream } from "./host.js";
+import { NodeProcess } from "./node-process.js";
 
-// An `import` of a built-in module loads all its lazy parts, such as streams, which slows every start.
-export const builtin = createRequire(process.execPath) as typeof process.getBuiltinModule;
 const fs = builtin("node:fs");
 
 const STDIN = 0;
@@ -13,7 +11,6 @@ const ON_WINDOWS = process.platform === "win32";
 const READER_HAS_GONE = ["EPIPE", "ECONNRESET", "EOF"];
 const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"];
 const POLL_MILLISECONDS = 10;
-const CHUNK_BYTES = 1 << 16;
 /** The flag of `open` that takes an exclusive lock, where there is one. */
 const O_EXLOCK = { linux: 0, win32: 0x10000000 }[process.platform as string] ?? 0x20;
 
@@ -27,9 +24,7 @@ export class NodeHost implements DeployHost {
   /** Why some output was lost, as on a full disk. */
   writeFailure: Error | undefined;
   #lock: number | undefined;
-  #child: ChildProcess | undefined;
-  /** Where the child's output is read from, until its exit has been reported. */
-  #outputs: [Stream, number][] = [];
+  #process: NodeProcess | undefined;
   #isInterrupted = false;
   readonly #interrupt = () => {
     this.#isInterrupted = true;
@@ -73,7 +68,7 @@ export class NodeHost implements DeployHost {
   }
 
   writeFile(path: string, bytes: Uint8Array, mode: number): void {
-    const temporary = uniquePath(builtin("node:path").dirname(path));
+    const temporary = `${builtin("node:path").dirname(path)}/.tfgate-${crypto.randomUUID()}`;
     try {
       fs.writeFileSync(temporary, bytes, { flag: "wx", mode: 0o600, flush: true });
       fs.chmodSync(temporary, mode);
@@ -117,28 +112,13 @@ export class NodeHost implements DeployHost {
     this.#lock = undefined;
   }
 
-  async start({ program, args, cwd, env }: Command): Promise<void> {
-    const [out, err] = [namelessFile(), namelessFile()];
-    try {
-      // On Windows, Terraform shares our console, and so hears Ctrl-C by itself.
-      const detached = !ON_WINDOWS;
-      const { spawn } = builtin("node:child_process");
-      this.#child = spawn(program, args, { cwd, env, detached, stdio: ["ignore", out.writer, err.writer] });
-      await builtin("node:events").once(this.#child, "spawn");
-      this.#outputs = [
-        ["out", out.reader],
-        ["err", err.reader],
-      ];
-    } catch (error) {
-      for (const file of [out, err]) fs.closeSync(file.reader);
-      throw error;
-    } finally {
-      for (const file of [out, err]) fs.closeSync(file.writer);
-    }
+  async start(command: Command): Promise<void> {
+    // On Windows, Terraform shares our console, and so hears Ctrl-C by itself.
+    this.#process = await NodeProcess.start(command, { lock: this.#lock, detached: !ON_WINDOWS });
   }
 
   signal(signal: Signal): void {
-    const pid = this.#child?.pid;
+    const pid = this.#process?.pid;
     if (pid === undefined || (ON_WINDOWS && signal !== "SIGKILL")) return;
     try {
       process.kill(signal === "SIGKILL" && !ON_WINDOWS ? -pid : pid, signal);
@@ -164,15 +144,7 @@ export class NodeHost implements DeployHost {
       this.#isInterrupted = false;
       return { kind: "interrupt" };
     }
-    if (!this.#child || this.#outputs.length === 0) return undefined;
-    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-    for (const [kind, descriptor] of this.#outputs) {
-      const count = fs.readSync(descriptor, chunk);
-      if (count > 0) return { kind, bytes: chunk.subarray(0, count) };
-    }
-    if (this.#child.exitCode === null && this.#child.signalCode === null) return undefined;
-    for (const [, descriptor] of this.#outputs.splice(0)) fs.closeSync(descriptor);
-    return { kind: "exit", status: this.#child.exitCode };
+    return this.#process?.poll();
   }
 
   clock(): number {
@@ -218,18 +190,6 @@ function openLocked(path: string): number | undefined {
   throw Object.assign(new Error("the flock program, of util-linux or BusyBox, is missing or failed"), {
     code: "ENOLCK",
   });
-}
-
-/** Both ends of a private file. Unlike a pipe, it does not break when we are killed. */
-function namelessFile(): { writer: number; reader: number } {
-  const path = uniquePath(builtin("node:os").tmpdir());
-  const ends = { writer: fs.openSync(path, "ax", 0o600), reader: fs.openSync(path, "r") };
-  fs.unlinkSync(path);
-  return ends;
-}
-
-function uniquePath(folder: string): string {
-  return `${folder}/.tfgate-${crypto.randomUUID()}`;
 }
 
 function reader(descriptor: number, close?: () => void): Reader {

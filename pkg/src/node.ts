@@ -1,8 +1,9 @@
 // The API in Node, where there are files to read.
 
+import { builtin } from "./builtin.js";
 import { loader } from "./core.js";
 import type { DeployHost } from "./host.js";
-import { builtin, NodeHost } from "./node-host.js";
+import { NodeHost } from "./node-host.js";
 
 export * from "./index.js";
 

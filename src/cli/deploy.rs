@@ -19,7 +19,7 @@ pub struct DeployOptions {
     /// Stop once the plan has been checked
     #[arg(long)]
     dry_run: bool,
-    /// The program to run, by name or path [default: terraform, or else tofu]
+    /// The program to run, by name or path [default: the one that deployed last, or that the module is for]
     #[arg(long, value_name = "PROGRAM")]
     terraform: Option<String>,
     #[command(flatten)]

@@ -20,8 +20,14 @@ pub struct Change<Text = Clean> {
     pub attributes: Vec<Text>,
 }
 
-/// Each with the values that its resource is to have.
-pub struct Changes(Vec<(Change<String>, Option<Value>)>);
+pub struct Changes {
+    /// Each with the values that its resource is to have.
+    list: Vec<(Change<String>, Option<Value>)>,
+    /// Whether the state has any object that still exists.
+    pub has_prior_objects: bool,
+    /// Whether it has any once the plan is applied.
+    pub leaves_objects: bool,
+}
 
 /// An address, an action, and an attribute that it sets.
 type Effect = (String, &'static str, Option<String>);
@@ -32,8 +38,9 @@ pub struct Approval(BTreeMap<Effect, Option<Value>>);
 
 impl Changes {
     pub fn of(plan: &Plan) -> Result<Changes, PlanError> {
-        let mut changes = Vec::new();
+        let (mut changes, mut leaves_objects) = (Vec::new(), false);
         for resource in plan.resource_changes.iter().filter(|resource| resource.mode == Mode::Managed) {
+            leaves_objects |= !matches!(resource.change.action, Action::Delete | Action::Forget);
             let is_moved = resource.previous_address.as_ref().is_some_and(|old| *old != resource.address);
             let extras = [is_moved.then_some("move"), resource.change.is_import().then_some("import")];
             let change = Change {
@@ -51,11 +58,11 @@ impl Changes {
             attributes: Vec::new(),
         });
         changes.extend(outputs.filter(|change| !change.actions.is_empty()).map(|change| (change, None)));
-        Ok(Changes(changes))
+        Ok(Changes { list: changes, has_prior_objects: plan.has_prior_objects()?, leaves_objects })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.list.is_empty()
     }
 
     pub fn cleaned(&self, secrets: &Secrets) -> Vec<Change> {
@@ -64,11 +71,11 @@ impl Changes {
             actions: change.actions.clone(),
             attributes: change.attributes.iter().map(|name| secrets.clean(name)).collect(),
         };
-        self.0.iter().map(clean).collect()
+        self.list.iter().map(clean).collect()
     }
 
     fn effects(&self) -> impl Iterator<Item = (Effect, Option<Value>)> {
-        self.0.iter().flat_map(|(change, after)| {
+        self.list.iter().flat_map(|(change, after)| {
             let whole = move |action: &&'static str| {
                 ((change.address.clone(), *action, None), after.clone().filter(|_| *action == "create"))
             };

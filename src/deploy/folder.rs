@@ -5,11 +5,22 @@ use crate::files::{Boundary, Unread, path};
 use crate::host::{DeployHost, HostError, Metadata};
 
 pub const INPUTS: &str = "inputs.tfvars";
+/// A copy of the inputs, while a command runs. Its name sorts last, so that it wins over the module's own such files.
+pub const AUTOMATIC_INPUTS: &str = "~tfgate.auto.tfvars";
 pub const OUTPUTS: &str = "outputs.json";
 pub const OWN_FOLDER: &str = ".tfgate";
 pub const LOCK: &str = ".tfgate/lock";
 pub const RECORD: &str = crate::project::DEPLOY_RECORD;
 pub const PLAN: &str = ".tfgate/plan";
+/// It is there from before an apply that can make something, until nothing is left.
+pub const MAY_EXIST: &str = ".tfgate/may-exist";
+/// It is there during an apply, and becomes `UNSAVED` if need be.
+pub const APPLYING: &str = ".tfgate/applying";
+/// It marks a state that Terraform could not save, and holds the path of our copy.
+pub const UNSAVED: &str = ".tfgate/unsaved";
+pub const PROVIDER_LOCKS: &str = ".terraform.lock.hcl";
+/// In the data folder.
+pub const SELECTED_WORKSPACE: &str = "environment";
 pub const STATE: &str = "terraform.tfstate";
 /// Where the Terraform module of the same settings keeps its state.
 pub const MODULE_STATE: &str = "tfstate";
@@ -46,6 +57,10 @@ impl Folder<'_> {
             Err(Unread::Failed(why)) => if_present(Err(why)).map_err(self.cannot("read", name)),
             Err(why) => Err(Failure::new(format!("cannot use {}: {why}", self.display(name)))),
         }
+    }
+
+    pub async fn is_outside_project(&self, name: &str) -> bool {
+        matches!(self.boundary.inspect(self.host, &self.locate(name)).await, Err(Unread::Outside))
     }
 
     /// As `locate`, for what is about to be read or changed.

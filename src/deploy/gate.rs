@@ -6,16 +6,16 @@ use async_trait::async_trait;
 
 use super::changes::Changes;
 use super::folder::INPUTS;
+use super::program::opentofu_signs;
 use super::settings::Settings;
 use super::{End, Goal, Happening, Outcome, Session, Step};
 use crate::check::{Checked, Environment, Failure, Options, Workspace};
 use crate::files::path;
 use crate::host::{Context, Entry, Host, HostError, Metadata, Stream};
 use crate::module::inputs::Argument;
-use crate::plan::Plan;
+use crate::plan::{Plan, without_wrapper};
 use crate::report::{Format, Redacted, Setting, nested};
 use crate::source;
-use crate::value::Marks;
 
 /// The built-in interface that describes the settings.
 const INTERFACE: &str = "deploy";
@@ -62,10 +62,9 @@ impl Host for WithEnvironment<'_> {
 }
 
 /// What the staged module says about how to run Terraform on it.
-#[derive(Clone, Copy, Default)]
 pub struct Needs {
     pub has_backend: bool,
-    pub has_ephemeral_input: bool,
+    pub opentofu_signs: Vec<String>,
 }
 
 /// The staged module, seen with the environment that Terraform gets.
@@ -129,9 +128,9 @@ impl Session<'_> {
         let (workspace, environment) = gate.open().await?;
         let (mut checked, needs) = workspace
             .evaluate(&environment, None, |source| {
-                let root = source.setup.config.root();
-                let has_ephemeral_input = root.variables().any(|variable| variable.marks.contains(Marks::EPHEMERAL));
-                Ok((Checked::of_source(source), Needs { has_backend: root.has_backend, has_ephemeral_input }))
+                let has_backend = source.setup.config.root().has_backend;
+                let opentofu_signs = opentofu_signs(&source.setup, &gate.host);
+                Ok((Checked::of_source(source), Needs { has_backend, opentofu_signs }))
             })
             .await?;
         // The source tells what would be made. A policy against that must not keep it from being destroyed.
@@ -153,16 +152,22 @@ impl Session<'_> {
         changes.map_err(|error| Failure::of_plan(PLAN_NAME, error))
     }
 
-    pub(super) async fn check_plan(&self, gate: &Gate<'_>, json: &[u8]) -> Result<Changes, End> {
-        let changes = self.read_plan(json)?;
+    /// Learns the secrets of a state that `show -json` has printed, and returns whether it has any object.
+    pub(super) fn read_state(&self, json: &[u8]) -> Result<bool, Failure> {
+        // That is the very form of a plan's prior state.
+        let empty_plan = r#""format_version":"1.2","planned_values":{},"configuration":{}"#;
+        let plan = format!(r#"{{{empty_plan},"prior_state":{}}}"#, without_wrapper(&source::decode(json)));
+        Ok(self.read_plan(plan.as_bytes())?.has_prior_objects)
+    }
+
+    pub(super) async fn check_plan(&self, gate: &Gate<'_>, json: &[u8], changes: &Changes) -> Result<(), End> {
         let (workspace, environment) = gate.open().await?;
         let Checked { report, secrets } = workspace.check_environment(&environment, Some((PLAN_NAME, json))).await?;
         self.secrets.borrow_mut().absorb(secrets);
         let cleaned = changes.cleaned(&self.secrets.borrow());
         self.tell(Happening::Changes { changes: cleaned }).await;
         let checked = Checked { report, ..Checked::default() };
-        self.enforce(Step::CheckPlan, &workspace, checked, "the plan is blocked, and was not applied").await?;
-        Ok(changes)
+        self.enforce(Step::CheckPlan, &workspace, checked, "the plan is blocked, and was not applied").await
     }
 
     /// Shows a report, and ends the run if it blocks.

@@ -2,15 +2,22 @@
 //!
 //! Every effect is a call to a [`DeployHost`], and all that there is to tell is an [`Event`].
 
+mod apply;
 mod changes;
+mod environment;
 mod event;
 mod folder;
 mod gate;
+mod outputs;
+mod program;
 mod record;
+mod rescue;
 mod run;
 mod settings;
 pub mod simulation;
 mod staging;
+mod state;
+mod state_text;
 mod terraform;
 mod text;
 mod transcript;
@@ -34,7 +41,7 @@ pub struct Request {
     pub auto_approve: bool,
     /// Stops after the plan has been checked.
     pub dry_run: bool,
-    /// A name to find on PATH, or a path. Otherwise `terraform`, or else `tofu`.
+    /// A name to find on PATH, or a path. Otherwise the one that deployed last, or the one that the module is for.
     pub terraform: Option<String>,
     /// The policies and schemas of the gate.
     pub checks: Options,

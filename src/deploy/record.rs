@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::folder::{Folder, PRIVATE, RECORD};
+use super::program::Program;
 use crate::check::Failure;
 use crate::order::Gather;
 
-const VERSION: u32 = 1;
+/// Version 1 names no program, and has no `may-exist` file beside it.
+const VERSION: u32 = 2;
 
 /// By name.
 pub type Digests = BTreeMap<String, String>;
@@ -21,6 +23,8 @@ pub struct Record {
     pub staged: Digests,
     /// The last success, unless an apply has begun since.
     pub deployed: Option<Deployed>,
+    /// The one that applied last.
+    pub program: Option<Program>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,17 +38,26 @@ pub struct Deployed {
 
 impl Default for Record {
     fn default() -> Record {
-        Record { version: VERSION, staged: Digests::new(), deployed: None }
+        Record { version: VERSION, staged: Digests::new(), deployed: None, program: None }
     }
 }
 
 impl Record {
     pub async fn load(folder: &Folder<'_>) -> Result<Record, Failure> {
         let Some(bytes) = folder.read(RECORD).await? else { return Ok(Record::default()) };
-        serde_json::from_slice(&bytes).ok().filter(|record: &Record| record.version == VERSION).ok_or_else(|| {
-            Failure::unreadable(&folder.display(RECORD), "it is damaged, or a newer tfgate wrote it")
-                .help("upgrade tfgate, or remove this file; it holds no Terraform state")
-        })
+        match serde_json::from_slice::<Record>(&bytes) {
+            Ok(record) if (1..=VERSION).contains(&record.version) => Ok(record),
+            _ => Err(Failure::unreadable(&folder.display(RECORD), "it is damaged, or a newer tfgate wrote it")
+                .help("upgrade tfgate, or remove this file; it holds no Terraform state")),
+        }
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        self.version < VERSION
+    }
+
+    pub fn upgrade(&mut self) {
+        self.version = VERSION;
     }
 
     pub async fn save(&self, folder: &Folder<'_>) -> Result<(), Failure> {

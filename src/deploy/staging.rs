@@ -2,17 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::folder::{Folder, INPUTS, MODULE_STATE, OUTPUTS, OWN_FOLDER, PRIVATE};
+use super::folder::{AUTOMATIC_INPUTS, Folder, INPUTS, MODULE_STATE, OUTPUTS, OWN_FOLDER, PRIVATE, PROVIDER_LOCKS};
 use super::record::{Digests, Record, digest};
 use super::settings::{Settings, Template};
+use super::state_text::is_state;
 use crate::check::Failure;
 use crate::files::{Unread, path};
 use crate::host::{HostError, Kind};
 use crate::limits::{self, Limit};
 use crate::order::{Gather, Sort};
-
-/// Terraform writes this one too.
-const PROVIDER_LOCKS: &str = ".terraform.lock.hcl";
 
 /// What is to be staged, by its name in `deploy_path`.
 #[derive(Default)]
@@ -70,8 +68,14 @@ impl Bundle {
         let (mut staged, mut obsolete, mut edited) = (Digests::new(), Vec::new(), Vec::new());
         for name in self.files.keys().chain(record.staged.keys()).into_set() {
             let (wanted, known) = (self.files.get(name).map(|file| digest(&file.bytes)), record.staged.get(name));
-            let found = folder.read(name).await?.map(digest);
+            let bytes = folder.read(name).await?;
+            let found = bytes.as_ref().map(digest);
+            // A local backend's state can have any name. Once Terraform has written to it, it is no longer ours.
+            if bytes.is_some_and(|bytes| is_state(&bytes)) && found.as_ref() != known {
+                continue;
+            }
             let is_original = self.originals.contains(&folder.real_path(name).await?);
+            // Terraform writes the providers' locks too.
             let is_ours = !is_original && (known.is_some() || is_adopting || name == PROVIDER_LOCKS);
             match found {
                 None => {}
@@ -112,7 +116,7 @@ fn not_ours(folder: &Folder<'_>, name: &str) -> Failure {
 
 /// A copy of a state, above all, would overwrite the real one.
 fn is_never_staged(name: &str) -> bool {
-    [".git", ".terraform", MODULE_STATE].contains(&name)
+    [".git", ".terraform", MODULE_STATE, AUTOMATIC_INPUTS].contains(&name)
         || name.starts_with(OWN_FOLDER)
         || name.starts_with("tfstate.")
         || name.contains(".tfstate") && !name.ends_with(".tf")

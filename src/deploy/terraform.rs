@@ -1,14 +1,13 @@
-//! Finding Terraform, and seeing one of its commands through to the end.
+//! Seeing one of Terraform's commands through to the end.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::settings::Settings;
+use super::folder::{AUTOMATIC_INPUTS, Folder, INPUTS, PRIVATE};
 use super::transcript::Transcript;
 use super::{End, Happening, Session, Step};
 use crate::check::Failure;
 use crate::files::path;
-use crate::host::{Command, Host, Kind, Occurrence, Signal, Stream};
+use crate::host::{Command, Occurrence, Signal, Stream};
 use crate::secrets::Clean;
 
 /// From TERM to KILL.
@@ -18,61 +17,70 @@ const PATIENCE: Duration = Duration::from_secs(15);
 /// `npx` and shells pass on a Ctrl-C that we have had already, and a second one makes Terraform quit at once.
 const ECHO: Duration = Duration::from_secs(1);
 
-pub struct Terraform {
+pub struct Terraform<'a> {
     /// With no arguments yet.
-    command: Command,
-    timeout: Option<Duration>,
+    pub command: Command,
+    pub timeout: Option<Duration>,
+    pub folder: &'a Folder<'a>,
 }
 
-/// A command that has ended by itself or at the timeout.
+/// A command that has ended.
 #[derive(Default)]
 pub struct Finished {
     /// Why it counts as failed.
     pub failure: Option<String>,
-    /// These are empty if they were shown as they came.
+    /// There is none if a signal ended it.
+    pub status: Option<i32>,
+    pub was_interrupted: bool,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
 
-impl Terraform {
-    pub async fn find(
-        host: &dyn Host,
-        named: Option<&str>,
-        settings: &Settings,
-        env: BTreeMap<String, String>,
-    ) -> Result<Terraform, Failure> {
-        let names = named.map_or(vec!["terraform", "tofu"], |name| vec![name]);
-        for program in names.iter().flat_map(|name| places(host, name)) {
-            if host.inspect(&program).await.is_ok_and(|found| found.kind == Kind::File) {
-                let command = Command { program, args: Vec::new(), cwd: settings.deploy_path.clone(), env };
-                return Ok(Terraform { command, timeout: settings.timeout });
-            }
-        }
-        Err(Failure::new(format!("cannot find {}", names.join(" or ")))
-            .help("put it on PATH, or give its path with --terraform"))
-    }
-
+impl Terraform<'_> {
     pub fn name(&self) -> &str {
         path::file_name(&self.command.program)
     }
 }
 
-/// Our own PATH decides, and not one that the settings give to Terraform.
-fn places(host: &dyn Host, name: &str) -> Vec<String> {
-    let context = host.context();
-    if name.contains(['/', '\\']) {
-        return vec![path::join(&context.cwd, name)];
+impl Finished {
+    pub fn has_printed(&self, text: &str) -> bool {
+        [&self.stdout, &self.stderr].iter().any(|output| memchr::memmem::find(output, text.as_bytes()).is_some())
     }
-    let (separator, ending) = if context.cwd.starts_with('/') { (':', "") } else { (';', ".exe") };
-    let list = context.env.get("PATH").or(context.env.get("Path")).map_or("", String::as_str);
-    let folders = list.split(separator).filter(|folder| !folder.is_empty());
-    folders.map(|folder| path::join(&context.cwd, &format!("{folder}/{name}{ending}"))).collect()
 }
 
 impl Session<'_> {
-    /// Only init and apply are shown as they run. What the others print can hold secrets that we do not know yet.
-    pub(super) async fn execute(&self, terraform: &Terraform, step: Step, args: &[&str]) -> Result<Finished, End> {
+    /// Runs a command, and ends the run if it was interrupted.
+    pub(super) async fn execute(&self, terraform: &Terraform<'_>, step: Step, args: &[&str]) -> Result<Finished, End> {
+        let finished = self.execute_to_end(terraform, step, args).await?;
+        if finished.was_interrupted { Err(End::interrupted()) } else { Ok(finished) }
+    }
+
+    /// Runs a command, and returns even if it was interrupted.
+    pub(super) async fn execute_to_end(
+        &self,
+        terraform: &Terraform<'_>,
+        step: Step,
+        args: &[&str],
+    ) -> Result<Finished, End> {
         self.pause(Duration::ZERO).await?;
+        // Any command may need the inputs, but which ones take -var-file differs from release to release. They all
+        // read this file. It is not left in place, since the checks would then see each input twice.
+        let folder = terraform.folder;
+        folder.write(AUTOMATIC_INPUTS, &folder.read(INPUTS).await?.unwrap_or_default(), PRIVATE).await?;
+        let finished = self.supervise(terraform, step, args).await;
+        // What Terraform has said must not be lost to a failure here. The end of the run tries again.
+        let _ = folder.remove(AUTOMATIC_INPUTS).await;
+        finished
+    }
+
+    async fn supervise(&self, terraform: &Terraform<'_>, step: Step, args: &[&str]) -> Result<Finished, End> {
+        let subcommand = args.first().copied().unwrap_or_default();
+        // The rest can hold secrets that we do not know yet, or the whole state, so it waits until we have read it.
+        let shown_at_once = match subcommand {
+            "init" => Some(Stream::Err),
+            "apply" => Some(Stream::Out),
+            _ => None,
+        };
         let command = Command { args: args.iter().map(|arg| arg.to_string()).collect(), ..terraform.command.clone() };
         let unstarted = |why| Failure::new(format!("cannot start {}: {why}", command.program));
         self.host.start(&command).await.map_err(unstarted)?;
@@ -91,13 +99,17 @@ impl Session<'_> {
             let mut order = None;
             match occurrence {
                 Some(Occurrence::Exit(status)) => break status,
-                Some(Occurrence::Output(stream, bytes)) if matches!(step, Step::Init | Step::Apply) => {
-                    watch.last_word = now;
-                    let lines = transcript.add(stream, &bytes, &self.secrets.borrow());
-                    self.log(stream, lines.into_iter().filter(|_| step == Step::Apply || stream == Stream::Err)).await;
+                Some(Occurrence::Output(stream, bytes)) => {
+                    if shown_at_once == Some(stream) {
+                        watch.last_word = now;
+                        let lines = transcript.add(stream, &bytes, &self.secrets.borrow());
+                        self.log(stream, lines).await;
+                    }
+                    match stream {
+                        Stream::Out => finished.stdout.extend(bytes),
+                        Stream::Err => finished.stderr.extend(bytes),
+                    }
                 }
-                Some(Occurrence::Output(Stream::Out, bytes)) => finished.stdout.extend(bytes),
-                Some(Occurrence::Output(Stream::Err, bytes)) => finished.stderr.extend(bytes),
                 Some(Occurrence::Interrupt) => order = watch.interrupt(now),
                 None => {}
             }
@@ -118,10 +130,10 @@ impl Session<'_> {
             self.log(stream, lines).await;
         }
 
-        let name = format!("{} {}", terraform.name(), args.first().unwrap_or(&""));
+        let name = format!("{} {subcommand}", terraform.name());
+        finished.status = status;
+        finished.was_interrupted = watch.interrupted.is_some();
         finished.failure = match status {
-            Some(0) if step == Step::Apply => None,
-            _ if watch.interrupted.is_some() && step != Step::SaveOutputs => return Err(End::interrupted()),
             Some(0) => None,
             _ if watch.has_timed_out => Some(format!("{name} timed out")),
             Some(_) => Some(format!("{name} failed")),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::state_text::is_state;
 use crate::host::Stream;
 use crate::secrets::{Clean, Secrets};
 
@@ -19,7 +20,8 @@ pub struct Transcript {
     paragraph: Vec<String>,
     /// Terraform starts a new line when a provisioner pauses. By label, what may be the first pieces of a secret.
     pieces: BTreeMap<String, Vec<String>>,
-    has_applied: bool,
+    /// The rest of standard output is not shown.
+    is_closed: bool,
 }
 
 impl Transcript {
@@ -46,10 +48,15 @@ impl Transcript {
 
     fn line(&mut self, stream: Stream, line: &str, secrets: &Secrets) -> Vec<Clean> {
         match stream {
-            Stream::Out if self.has_applied || line.is_empty() => Vec::new(),
+            Stream::Out if self.is_closed || line.is_empty() => Vec::new(),
+            // A state that could not be saved comes here if a wrapper around Terraform joins the two streams.
+            Stream::Out if line == "{" || is_state(line.as_bytes()) => {
+                self.is_closed = true;
+                Vec::new()
+            }
             Stream::Out if let Some((label, piece)) = provisioner_line(line) => self.piece(label, piece, secrets),
             Stream::Out => {
-                self.has_applied = line.starts_with(APPLIED);
+                self.is_closed = line.starts_with(APPLIED);
                 let address = line.split_once(": ").map_or(line, |(address, _)| address);
                 [self.release(address, secrets), vec![secrets.clean(line)]].concat()
             }

@@ -25,7 +25,8 @@ pub trait DeployHost: Host {
 
     async fn set_mode(&self, path: &str, mode: u32) -> Result<(), HostError>;
 
-    /// Locks a file, which it makes if need be, or answers `false` if another run has. The lock dies with this process.
+    /// Locks a file, which it makes if need be, or answers `false` if another run has. The lock lasts until
+    /// this process has unlocked or died, and the process that it started has ended.
     ///
     /// Until `unlock`, Ctrl-C does not end the process, and is reported by `wait`.
     async fn lock(&self, path: &str) -> Result<bool, HostError>;
@@ -33,7 +34,8 @@ pub trait DeployHost: Host {
     async fn unlock(&self);
 
     /// Starts a process in a group of its own, with no shell and no standard input. It must be able to outlive this
-    /// one: Terraform would die in mid-change of writing to a broken pipe.
+    /// one: Terraform would die in mid-change of writing to a broken pipe. Its output must not pass through a disk,
+    /// since Terraform prints its state when the disk is full.
     async fn start(&self, command: &Command) -> Result<(), HostError>;
 
     /// Signals the process that was started last. That it has ended is no fault.

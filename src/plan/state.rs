@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::values::Masked;
 use super::{Lazy, Mode, Plan, PlanError};
-use crate::order::Sort;
+use crate::order::{Gather, Sort};
 use crate::source::Str;
 use crate::value::Value;
 use crate::value::json::Text;
@@ -97,6 +97,15 @@ impl<'a> Plan<'a> {
         }
         sources.order_by(|a, b| a.address.cmp(&b.address));
         Ok(sources)
+    }
+
+    /// Whether the state has any managed object, once it has been refreshed.
+    pub fn has_prior_objects(&self) -> Result<bool, PlanError> {
+        let mut resources = self.prior_state()?.root_module.flattened().into_iter().flat_map(|module| module.resources);
+        // Terraform lists there what the plan is about to import, too.
+        let imports = self.resource_changes.iter().filter(|resource| resource.change.is_import());
+        let imported = imports.map(|resource| &*resource.address).into_set();
+        Ok(resources.any(|resource| resource.mode == Mode::Managed && !imported.contains(&*resource.address)))
     }
 
     pub(super) fn prior_state(&self) -> Result<State<'a>, PlanError> {

@@ -38,6 +38,10 @@ pub enum Behaviour {
     #[default]
     Succeeds,
     Fails,
+    /// An apply makes no change at all.
+    FailsAtOnce,
+    /// An apply prints the state in place of saving it.
+    CannotSaveState,
     /// Until any signal.
     Hangs,
     /// Until it is killed.
@@ -194,7 +198,7 @@ impl DeployHost for SimulatedHost {
         self.behaviour.set(behaviour);
 
         let mut stdout = String::new();
-        let result = pretend::run(self, command, behaviour == Behaviour::Succeeds, &mut stdout).await;
+        let result = pretend::run(self, command, behaviour, &mut stdout).await;
         let lines = stdout.split_inclusive('\n').map(|line| Occurrence::Output(Stream::Out, line.into()));
         let ending = match result {
             Ok(()) => vec![Occurrence::Exit(Some(0))],
@@ -203,14 +207,16 @@ impl DeployHost for SimulatedHost {
                 vec![Occurrence::Output(Stream::Err, format!("Error: {why}\n").into()), Occurrence::Exit(Some(1))]
             }
         };
-        self.agenda.replace((1..).map(|count| self.clock() + PACE * count).zip(lines.chain(ending)).collect());
+        // The look at the state after a failed apply is no step of its own, so it takes no time.
+        let pace = if pretend::shows_state(command) { Duration::ZERO } else { PACE };
+        self.agenda.replace((1..).map(|count| self.clock() + pace * count).zip(lines.chain(ending)).collect());
         Ok(())
     }
 
     async fn signal(&self, signal: Signal) {
         self.history.borrow_mut().push((self.clock(), format!("{signal:?}")));
         let status = match (signal, self.behaviour.take()) {
-            (_, Behaviour::Succeeds | Behaviour::Fails) => return,
+            (_, Behaviour::Succeeds | Behaviour::Fails | Behaviour::FailsAtOnce | Behaviour::CannotSaveState) => return,
             (Signal::Kill, _) => None,
             (_, Behaviour::Hangs) => Some(1),
             (_, deaf) => return self.behaviour.set(deaf),

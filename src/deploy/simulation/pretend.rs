@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::SimulatedHost;
+use super::{Behaviour, SimulatedHost};
 use crate::check::{Options, Workspace};
 use crate::deploy::folder::STATE;
 use crate::deploy::gate::WithEnvironment;
@@ -51,14 +51,19 @@ struct SavedPlan {
 }
 
 /// The error is what Terraform would print as one.
-pub async fn run(host: &SimulatedHost, command: &Command, succeeds: bool, stdout: &mut String) -> Result<(), String> {
+pub async fn run(
+    host: &SimulatedHost,
+    command: &Command,
+    behaviour: Behaviour,
+    stdout: &mut String,
+) -> Result<(), String> {
     let disk = Disk { host, folder: &command.cwd };
     let option = |name: &str| command.args.iter().find_map(|arg| arg.strip_prefix(name));
     let saved = || disk.read::<SavedPlan>(command.args.last()?);
     let state: State = disk.read(STATE).unwrap_or_default();
     match command.args.first().map(String::as_str) {
-        Some("apply") => return apply(&disk, saved().ok_or("there is no such plan")?, state, succeeds, stdout),
-        _ if !succeeds => return Err(SCRIPTED.into()),
+        Some("apply") => return apply(&disk, saved().ok_or("there is no such plan")?, state, behaviour, stdout),
+        _ if behaviour != Behaviour::Succeeds => return Err(SCRIPTED.into()),
         Some("init") => {}
         Some("plan") => {
             let wanted = wanted(host, command, option("-var-file=")).await;
@@ -68,6 +73,7 @@ pub async fn run(host: &SimulatedHost, command: &Command, succeeds: bool, stdout
             };
             disk.write(option("-out=").ok_or("there is no -out")?, &SavedPlan { before: state, after });
         }
+        Some("show") if shows_state(command) => *stdout = state.shown().to_string(),
         Some("show") => *stdout = saved().ok_or("there is no such plan")?.shown().to_string(),
         Some("output") => *stdout = json!(state.outputs).to_string(),
         _ => return Err("there is no such command".into()),
@@ -75,18 +81,42 @@ pub async fn run(host: &SimulatedHost, command: &Command, succeeds: bool, stdout
     Ok(())
 }
 
-fn apply(disk: &Disk, plan: SavedPlan, mut state: State, succeeds: bool, stdout: &mut String) -> Result<(), String> {
+pub fn shows_state(command: &Command) -> bool {
+    command.args == ["show", "-json"]
+}
+
+fn apply(
+    disk: &Disk,
+    plan: SavedPlan,
+    mut state: State,
+    behaviour: Behaviour,
+    stdout: &mut String,
+) -> Result<(), String> {
     if plan.before.serial != state.serial {
         return Err("the plan is older than the state".into());
     }
-    let changes = plan.changes().filter(|(_, before, after)| before != after);
-    for (address, before, after) in changes.take(if succeeds { usize::MAX } else { 1 }) {
+    let succeeds = behaviour == Behaviour::Succeeds;
+    let count = match behaviour {
+        Behaviour::Succeeds => usize::MAX,
+        Behaviour::FailsAtOnce => 0,
+        _ => 1,
+    };
+    for (address, before, after) in plan.changes().filter(|(_, before, after)| before != after).take(count) {
         let mut objects = disk.host.objects.borrow_mut();
         match after {
             Some(object) => (objects.insert(address.clone()), state.resources.insert(address.clone(), object.clone())),
             None => (objects.remove(address), state.resources.remove(address)),
         };
-        *stdout += &format!("{address}: {} complete\n", action(before, after));
+        let deed = match (before, after) {
+            (None, _) => "Creation",
+            (_, None) => "Destruction",
+            _ => "Modifications",
+        };
+        *stdout += &format!("{address}: {deed} complete\n");
+    }
+    if behaviour == Behaviour::CannotSaveState {
+        let printed = format!(r#"{{"version":4,"lineage":"simulated","resources":{}}}"#, json!(state.resources));
+        return Err(format!("Failed to save state\n\n{printed}"));
     }
     state.serial += 1;
     if succeeds {
@@ -94,6 +124,18 @@ fn apply(disk: &Disk, plan: SavedPlan, mut state: State, succeeds: bool, stdout:
     }
     disk.write(STATE, &state);
     if succeeds { Ok(()) } else { Err(SCRIPTED.into()) }
+}
+
+impl State {
+    fn shown(&self) -> Json {
+        let resources = self.resources.iter().map(|(address, object)| {
+            json!({
+                "address": address, "mode": "managed", "type": object.ty, "name": object.name,
+                "values": object.values, "sensitive_values": object.sensitive,
+            })
+        });
+        json!({ "values": { "root_module": { "resources": resources.collect::<Json>() } } })
+    }
 }
 
 impl SavedPlan {
@@ -120,6 +162,7 @@ impl SavedPlan {
         let configuration = json!({ "root_module": { "variables": self.after.variables } });
         json!({
             "format_version": "1.2", "planned_values": {}, "configuration": configuration, "resource_changes": changes,
+            "prior_state": self.before.shown(),
         })
     }
 }

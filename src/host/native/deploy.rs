@@ -2,9 +2,8 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
-use std::process::{self, Child, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -13,11 +12,11 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use tempfile::NamedTempFile;
 
+use super::process::Process;
 use super::{NativeHost, system};
 use crate::host::{Command, DeployHost, Host, HostError, Occurrence, Signal, Stream};
 
 const POLL: Duration = Duration::from_millis(10);
-const CHUNK_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Default)]
 pub struct Deploying {
@@ -25,13 +24,6 @@ pub struct Deploying {
     process: RefCell<Option<Process>>,
     is_interrupted: Arc<AtomicBool>,
     epoch: OnceCell<Instant>,
-}
-
-#[derive(Debug)]
-struct Process {
-    child: Child,
-    outputs: [(Stream, File); 2],
-    has_ended: bool,
 }
 
 #[async_trait(?Send)]
@@ -81,19 +73,15 @@ impl DeployHost for NativeHost {
         self.deploying.lock.take();
     }
 
-    async fn start(&self, Command { program, args, cwd, env }: &Command) -> Result<(), HostError> {
-        let ((stdout, out), (stderr, err)) = (nameless_file()?, nameless_file()?);
-        let mut command = process::Command::new(program);
-        command.args(args).current_dir(cwd).env_clear().envs(env).stdin(Stdio::null()).stdout(stdout).stderr(stderr);
-        let child = system::in_own_group(&mut command).spawn()?;
-        let outputs = [(Stream::Out, out), (Stream::Err, err)];
-        self.deploying.process.replace(Some(Process { child, outputs, has_ended: false }));
+    async fn start(&self, command: &Command) -> Result<(), HostError> {
+        let process = Process::start(command, self.deploying.lock.borrow().as_ref())?;
+        self.deploying.process.replace(Some(process));
         Ok(())
     }
 
     async fn signal(&self, signal: Signal) {
         if let Some(process) = self.deploying.process.borrow_mut().as_mut() {
-            let _ = system::signal(&mut process.child, signal);
+            let _ = process.signal(signal);
         }
     }
 
@@ -130,28 +118,4 @@ impl DeployHost for NativeHost {
         }
         Ok(Some(reading.join().ok().flatten().transpose()?.unwrap_or_default()))
     }
-}
-
-impl Process {
-    fn poll(&mut self) -> io::Result<Option<Occurrence>> {
-        if self.has_ended {
-            return Ok(None);
-        }
-        // Asked first, so that no output can come between the last read and the exit.
-        let status = self.child.try_wait()?;
-        for (stream, file) in &mut self.outputs {
-            let mut bytes = Vec::new();
-            if file.take(CHUNK_BYTES).read_to_end(&mut bytes)? > 0 {
-                return Ok(Some(Occurrence::Output(*stream, bytes)));
-            }
-        }
-        self.has_ended = status.is_some();
-        Ok(status.as_ref().map(ExitStatus::code).map(Occurrence::Exit))
-    }
-}
-
-/// The writing and the reading end of a private file. Unlike a pipe, it does not break when we are killed.
-fn nameless_file() -> io::Result<(File, File)> {
-    let file = NamedTempFile::new()?;
-    Ok((File::options().append(true).open(file.path())?, file.reopen()?))
 }

@@ -1,6 +1,7 @@
 //! The host of the native binary: the operating system, through the standard library.
 
 mod deploy;
+mod process;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
