@@ -127,6 +127,15 @@ for (const [name, host] of Object.entries(HOSTS)) {
       assert.match(assertEnds(await project.destroy(), "error", 2).message, /TF_CLI_ARGS_init is inherited/);
     });
 
+    test("a secret in -backend-config is hidden", async (t) => {
+      const env = { TF_CLI_ARGS_init: "-backend-config=username=me -backend-config='password=two CANARY words'" };
+      const files = { "module/backend.tf": (await httpBackend(t)).block };
+      const project = new Project(host, { files, env, inputs: running("echo $TF_CLI_ARGS_init | cut -d= -f5") });
+      const { stdout } = assertEnds(await project.deploy(), "deployed");
+      assert.match(stdout, /\(local-exec\): \(sensitive\)/);
+      assert.doesNotMatch(stdout, /CANARY/);
+    });
+
     test("what would choose a state or change the plan is refused", async () => {
       for (const [goal, variable, value] of [
         ["deploy", "TF_CLI_ARGS", "-backend-config=CANARY"],

@@ -71,7 +71,7 @@ impl Session<'_> {
         for (name, value) in variables {
             secrets.add(name, &Value::string(value));
         }
-        for word in words(variables.get(INIT_ARGUMENTS).map_or("", String::as_str)) {
+        for word in variables.get(INIT_ARGUMENTS).and_then(|arguments| shlex::split(arguments)).unwrap_or_default() {
             if let Some((name, value)) = word.trim_start_matches("-backend-config=").split_once('=') {
                 secrets.add(name, &Value::string(value));
             }
@@ -133,7 +133,8 @@ impl Surroundings {
 
 /// The flags to pass on. The error names the first that could choose a state or change the plan, without its value.
 fn tuning_flags(arguments: &str) -> Result<Vec<String>, String> {
-    let (mut flags, mut words) = (Vec::new(), words(arguments));
+    let mut words = shlex::split(arguments).ok_or("an unclosed quote")?.into_iter();
+    let mut flags = Vec::new();
     while let Some(word) = words.next() {
         if !word.starts_with('-') {
             return Err("an argument".into());
@@ -148,11 +149,6 @@ fn tuning_flags(arguments: &str) -> Result<Vec<String>, String> {
         }
     }
     Ok(flags)
-}
-
-/// A quoted space splits a word too. No flag that we accept has one, and the pieces are refused.
-fn words(arguments: &str) -> impl Iterator<Item = String> {
-    arguments.split_whitespace().map(|word| word.replace(['"', '\''], ""))
 }
 
 fn refusal(variable: &str, flag: &str) -> Failure {
