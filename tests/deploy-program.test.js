@@ -191,6 +191,16 @@ for (const [name, host] of Object.entries(HOSTS)) {
       assertEnds(await project.destroy(), "destroyed");
     });
 
+    test("where OpenTofu runs, any variable may choose a module", async () => {
+      const files = {
+        "module/m.tf": 'variable "kind" {}\nmodule "m" { source = "./${var.kind}" }',
+        "module/small/main.tf": EXTRA,
+      };
+      const project = new Project(host, { files, inputs: 'kind = "small"' });
+      assertEnds(await project.deploy("--terraform=tofu"), "deployed");
+      assertEnds(await project.destroy(), "destroyed");
+    });
+
     test("OpenTofu's encryption and backend take inputs, which stay off the command line", async () => {
       const settings = `
         variable "phrase" { sensitive = true }

@@ -32,6 +32,8 @@ pub struct Options {
     pub inputs: Vec<(Str, String)>,
     pub input_files: Vec<String>,
     pub first_plan: bool,
+    /// OpenTofu is known to be the program that will run.
+    pub is_for_tofu: bool,
     /// What may be read outside the project.
     pub allowed: Vec<String>,
     /// The `tfgate.hcl` to read in place of the nearest.
@@ -101,7 +103,8 @@ impl<'h> Workspace<'h> {
     /// With neither `tfgate.hcl` nor schemas.
     pub async fn without_settings(host: &'h dyn Host, options: Options) -> Workspace<'h> {
         let files = Files::new(&host.context().cwd, Boundary::new(host, &options.allowed).await);
-        let library = Library::new(options.first_plan, crate::packs::interfaces());
+        let mut library = Library::new(options.first_plan, crate::packs::interfaces());
+        library.assumes_tofu = options.is_for_tofu;
         let (project, review, graphs) = Default::default();
         let schemas = Schemas::default();
         let named_schemas = schemas.clone();

@@ -68,7 +68,7 @@ impl Program {
     fn refuse_new_signs(&self, signs: &[String]) -> Result<(), Failure> {
         let name = path::file_name(&self.name);
         match signs.iter().find(|sign| !self.overruled_signs.contains(sign)) {
-            Some(sign) if !name.contains(OPENTOFU) => {
+            Some(sign) if !is_opentofu(name) => {
                 Err(undecided(format!("{sign} is for OpenTofu, but {name} made this deployment")))
             }
             _ => Ok(()),
@@ -96,6 +96,11 @@ impl Program {
         let is_opentofus = !sources.is_empty() && sources.iter().all(|name| is_opentofu_file(name));
         is_opentofus.then(|| Program::named(OPENTOFU))
     }
+}
+
+/// Whether a program's name or path says that it is OpenTofu.
+pub fn is_opentofu(program: &str) -> bool {
+    path::file_name(program).contains(OPENTOFU)
 }
 
 fn undecided(message: String) -> Failure {

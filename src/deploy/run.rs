@@ -6,14 +6,14 @@ use super::changes::{Approval, Changes};
 use super::environment::Surroundings;
 use super::folder::{APPLYING, AUTOMATIC_INPUTS, Folder, INPUTS, LOCK, OUTPUTS, PLAN, PRIVATE};
 use super::gate::Gate;
-use super::program::{Evidence, Program};
+use super::program::{Evidence, Program, is_opentofu};
 use super::record::{Deployed, Digests, Record, differences, digest};
 use super::settings::Settings;
 use super::staging::Bundle;
 use super::state::State;
 use super::terraform::Terraform;
 use super::{End, Goal, Happening, Outcome, Session, Step, rescue};
-use crate::check::{Failure, Workspace};
+use crate::check::{Failure, Options, Workspace};
 use crate::files::{Boundary, path};
 use crate::host::Command;
 use crate::order::Gather;
@@ -144,11 +144,14 @@ impl<'a> Deployment<'a> {
     async fn check_inputs(&self) -> Result<Tools<'a>, End> {
         let Deployment { session, settings, folder, surroundings, .. } = *self;
         session.begin(Step::CheckInputs, "checking the inputs").await;
-        let gate = Gate::new(session.host, surroundings.variables.clone(), &session.request.checks, settings);
+        let (asked, recorded) = (session.request.terraform.as_deref(), self.record.program.as_ref());
+        let is_for_tofu = asked.or(recorded.map(|program| program.name.as_str())).is_some_and(is_opentofu);
+        let checks = Options { is_for_tofu, ..session.request.checks.clone() };
+        let gate = Gate::new(session.host, surroundings.variables.clone(), &checks, settings);
         let needs = session.check_inputs(&gate).await?;
         let evidence = Evidence {
-            asked: session.request.terraform.as_deref(),
-            recorded: self.record.program.as_ref(),
+            asked,
+            recorded,
             opentofu_signs: &needs.opentofu_signs,
             is_deployed: self.state.may_have_objects().await?,
         };

@@ -22,6 +22,8 @@ use crate::syntax::Block;
 pub struct Library {
     /// Terraform does not read OpenTofu's `.tofu` files, which otherwise replace `.tf` files of the same name.
     pub prefers_terraform: bool,
+    /// OpenTofu is known to run these modules, even those that show no sign of it.
+    pub assumes_tofu: bool,
     pub interfaces: Vec<Interface>,
     modules: RefCell<FxHashMap<String, Rc<Module>>>,
 }
@@ -76,7 +78,8 @@ impl Library {
             findings.extend(faults);
             if is_override { &mut overriding } else { &mut blocks }.extend(body.blocks);
         }
-        let mut is_tofu = names.iter().any(|name| stem(name).is_some_and(|(_, ending)| ending.starts_with(".tofu")));
+        let mut is_tofu = self.assumes_tofu
+            || names.iter().any(|name| stem(name).is_some_and(|(_, ending)| ending.starts_with(".tofu")));
         for span in blocks.iter().chain(&overriding).flat_map(meta::opentofu_syntax) {
             match self.prefers_terraform && !is_tofu {
                 true => findings.push(Finding::error(rule::DECLARATION, span, "only OpenTofu has this, not Terraform")),
