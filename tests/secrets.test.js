@@ -88,8 +88,6 @@ const onPlans = {
   "aws-exposed": [
     "error hard-coded aws_db_instance.literal.password",
     "error hard-coded aws_db_instance.write_only.password_wo",
-    "warning hard-coded provider.aws.access_key",
-    "warning hard-coded provider.aws.secret_key",
   ],
   "handmade-argocd-clean": [],
   "handmade-rke-images": [

@@ -13,7 +13,7 @@ use crate::module::walk::{BlockInstance, Evaluation};
 use crate::packs::Packs;
 use crate::policy::View;
 use crate::report::{Results, counted, printable, result_text};
-use crate::secrets::{Clean, Secrets};
+use crate::secrets::{Clean, Secrets, concealed, is_named_secret, may_name_secret, name_of_block, named_parts};
 use crate::source::Str;
 use crate::value::{Size, Value};
 
@@ -75,6 +75,18 @@ impl<'a> Preview<'a> {
         self.evaluation.setup.config.item(block.node).key().space
     }
 
+    /// A block's attributes are shown one by one, but a `value` may be a secret for the sake of its block's `name`.
+    fn protected(&self, block: &BlockInstance) -> Value {
+        let name = name_of_block(&self.evaluation.setup.config.item(block.node).key().kind);
+        let mut names = named_parts(name, &block.attributes).map(|(name, _)| name);
+        block.attributes.map_parts(|part| match names.next() {
+            Some(name) if is_named_secret(name, part) || part.as_entries().is_some() && may_name_secret(name) => {
+                concealed(name, part)
+            }
+            _ => part.clone(),
+        })
+    }
+
     fn shown(&self, text: &str) -> String {
         printable(&self.secrets.clean_wholly(text))
     }
@@ -91,7 +103,10 @@ impl<'a> Preview<'a> {
             };
             chosen
                 .map(|block| {
-                    (key(self.secrets.clean_wholly(&block.address)), Results::of(attributes(block), self.secrets))
+                    (
+                        key(self.secrets.clean_wholly(&block.address)),
+                        Results::of(attributes(&self.protected(block)), self.secrets),
+                    )
                 })
                 .collect()
         };
@@ -146,7 +161,8 @@ impl<'a> Preview<'a> {
                 }
                 said = address.len() + 1;
             }
-            let set = attributes(block).filter(|(_, value)| !value.is_null());
+            let protected = self.protected(block);
+            let set = attributes(&protected).filter(|(_, value)| !value.is_null());
             text += &self.assignments(set, &format!("{}    ", margin(lineage.len())));
             open = lineage;
         }
@@ -174,6 +190,6 @@ impl<'a> Preview<'a> {
     }
 }
 
-fn attributes(block: &BlockInstance) -> impl Iterator<Item = (Str, &Value)> {
-    block.attributes.as_entries().unwrap_or_default().iter().map(|(name, value)| (name.clone(), value))
+fn attributes(block: &Value) -> impl Iterator<Item = (Str, &Value)> {
+    block.as_entries().unwrap_or_default().iter().map(|(name, value)| (name.clone(), value))
 }

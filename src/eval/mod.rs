@@ -20,7 +20,7 @@ pub use references::{Reference, references};
 pub use runtime::Runtime;
 
 use crate::meter;
-use crate::secrets::{concealed, is_secret_name};
+use crate::secrets::{concealed, is_named_secret};
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Call, Expr, ExprKind, Name, Step};
 use crate::value::{Kind, Marks, Number, Type, Value};
@@ -192,18 +192,21 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// A string that is read by a secret name is concealed. What is merely told of one, such as its length, is not.
+/// What is read by a secret name is concealed. What is merely told of one, such as its length, is not.
 fn with_concealment(expr: &Expr, mut value: Value) -> Value {
     match (&value.kind, &expr.kind) {
-        (Kind::String(_), ExprKind::Traversal(_, steps)) => match steps.last() {
+        (Kind::String(_) | Kind::Number(_), ExprKind::Traversal(_, steps)) => match steps.last() {
             Some(Step::Attribute(Name { text, .. }) | Step::Index(Expr { kind: ExprKind::String(text), .. }))
-                if is_secret_name(text) =>
+                if is_named_secret(text, &value) =>
             {
                 return concealed(text, &value);
             }
             _ => {}
         },
-        (Kind::Null(_) | Kind::Unknown(_) | Kind::Bool(_) | Kind::Number(_), _) => value.marks -= Marks::CONCEALED,
+        (Kind::Number(_), ExprKind::Call(call)) if matches!(call.name.text.as_str(), "length" | "index") => {
+            value.marks -= Marks::CONCEALED;
+        }
+        (Kind::Null(_) | Kind::Unknown(_) | Kind::Bool(_), _) => value.marks -= Marks::CONCEALED,
         _ => {}
     }
     value

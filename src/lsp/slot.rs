@@ -78,7 +78,7 @@ impl<'a> Slot<'a> {
         let address = format!("var.{}{}", variable.name, variable.discreet(self.path.clone()));
         let mut code = analysis.clean(&format!("# {address}\ntype = {}", type_text(self.ty, "")));
         if let Some(default) = self.default {
-            let _ = write!(code, "\ndefault = {}", analysis.show(self.name, &default.clone().marked(variable.marks)));
+            let _ = write!(code, "\ndefault = {}", analysis.show(self.name, &variable.protected(default)));
         }
         let choices = choices::of(analysis, self);
         let is_named = is_whole || matches!(self.path.0.last(), Some(PathStep::Attribute(_)));
@@ -102,7 +102,10 @@ impl<'a> Slot<'a> {
     /// A validation in its author's words, or as written if those are computed.
     fn rule(&self, analysis: &Analysis, validation: &Block) -> Option<String> {
         let written = || {
-            let condition = validation.body.expr("condition").filter(|_| !self.variable.is_secret())?;
+            let condition = validation
+                .body
+                .expr("condition")
+                .filter(|_| !self.variable.is_secret() && !self.variable.is_in_doubt)?;
             Some(analysis.redactor.place(condition.span)?.excerpt.marked.to_string())
         };
         literal(validation.body.expr("error_message")).map(|message| analysis.clean(message)).or_else(written)

@@ -10,7 +10,7 @@ use crate::eval::{Constants, Evaluator, Runtime};
 use crate::files::{Unread, path};
 use crate::finding::Finding;
 use crate::host::Kind;
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, may_name_secret};
 use crate::source::{Fault, Span, Str, Tier};
 use crate::suggest::Speller;
 use crate::syntax::{self, Attribute, Expr};
@@ -254,8 +254,16 @@ impl Inputs {
                 false => module.variable(&speller.did_you_mean(name, module.variable_names())?.into()),
             };
             match module.variable(name).or_else(meant) {
-                Some(variable) if variable.is_secret() => secrets.add(&variable.name, &value.marked(variable.marks)),
+                Some(variable) if variable.is_hidden() => secrets.add(&variable.name, &variable.protected(&value)),
+                Some(variable) if may_name_secret(&variable.name) => secrets.add(&variable.name, &value),
                 _ => secrets.add(name, &value),
+            }
+            // Nothing here says what an undeclared variable is, and another module may call it sensitive.
+            if let (None, Setting::Written(attribute)) = (module.variable(name), setting) {
+                secrets.hide_span(attribute.value.span);
+                if self.is_damaged || module.is_damaged {
+                    secrets.hide_variable(name);
+                }
             }
         }
     }

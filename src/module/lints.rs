@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::config::Variable;
 use super::rule;
 use crate::finding::Finding;
-use crate::secrets::is_secret_name;
+use crate::secrets::may_name_secret;
 use crate::source::{Source, Span, Str};
 use crate::suggest::Speller;
 use crate::syntax::{Body, Expr, ExprKind};
@@ -124,8 +124,11 @@ impl Changes<'_> {
     fn number(&mut self, value: &Value, digits: &str, span: Span) {
         let Some(text) = value.as_number().map(ToString::to_string).filter(|text| text != digits) else { return };
         let under_secret_name =
-            |step: &PathStep| matches!(step, PathStep::Attribute(name) | PathStep::Key(name) if is_secret_name(name));
-        let (change, cure) = match self.variable.is_secret() || self.path.0.iter().any(under_secret_name) {
+            |step: &PathStep| matches!(step, PathStep::Attribute(name) | PathStep::Key(name) if may_name_secret(name));
+        let (change, cure) = match self.variable.is_hidden()
+            || may_name_secret(&self.variable.name)
+            || self.path.0.iter().any(under_secret_name)
+        {
             true => ("this number changes as it becomes one".into(), "put it in quotes".into()),
             false => (format!("the number {digits} becomes \"{text}\""), format!("write \"{digits}\", in quotes")),
         };

@@ -6,7 +6,7 @@ use super::values::Masked;
 use super::{Change, Lazy, Module, Plan, PlanError};
 use crate::limits::NESTING;
 use crate::order::Sort;
-use crate::secrets::{Secrets, is_secret_name, may_end_secret_name};
+use crate::secrets::{SECRET_ENDINGS, Secrets, may_name_secret};
 use crate::value::json::{JsonError, Reader, Text, positions};
 use crate::value::{Marks, Value};
 
@@ -47,6 +47,9 @@ impl Plan<'_> {
         for (name, _) in root.variables.iter().filter(|(_, variable)| !variable.marks().is_empty()) {
             secrets.hide_variable(name);
             self.variables.get(name).map_or(Ok(()), |given| add_whole(name, given.value, secrets))?;
+        }
+        for (name, given) in &self.variables {
+            secrets.add(name, &given.value.decode()?);
         }
         collect_declared(root, secrets)?;
         self.text_with_values().try_for_each(|text| collect_named(text, secrets))
@@ -110,28 +113,28 @@ fn collect_declared(module: &Module, secrets: &mut Secrets) -> Result<(), PlanEr
 fn collect_named(text: &str, secrets: &mut Secrets) -> Result<(), PlanError> {
     // Where the values end that the search is now inside. Each is read once for every name around it.
     let mut enclosing = Vec::new();
-    let mut string_end = 0;
+    let (mut string_end, endings) = (0, &*SECRET_ENDINGS);
     for sign in positions(text.as_bytes(), *b":=@") {
         if let [key @ .., b'"'] = &text.as_bytes()[..sign]
             && key.last().is_some_and(u8::is_ascii_alphanumeric)
-            && !may_end_secret_name(key)
+            && !endings.may_end(key)
         {
             continue;
         }
         let before = text[..sign].trim_ascii_end();
         let key = before.strip_suffix('"').filter(|key| !key.ends_with('\\'));
-        match key.map(name_of) {
+        match key.map(name_of).map(after_last_quote) {
             _ if sign < string_end => {}
-            Some(name) if is_secret_name(name) => {
+            Some(name) if may_name_secret(name) => {
                 let Some(value) = Reader::new(&text[sign + 1..]).read::<Lazy>() else { continue };
                 enclosing.retain(|&end| end > sign);
                 enclosing.push(sign + value.text().len());
                 if enclosing.len() > NESTING {
                     return Err(JsonError::TooDeep.into());
                 }
-                add_named(&name[name.rfind('"').map_or(0, |quote| quote + 1)..], value, secrets)?;
+                add_named(name, value, secrets)?;
             }
-            None if text.as_bytes()[sign] == b'@' || may_end_secret_name(name_of(unquoted(before)).as_bytes()) => {
+            None if text.as_bytes()[sign] == b'@' || endings.may_end(name_of(unquoted(before)).as_bytes()) => {
                 let (string, end) = string_around(text, sign);
                 string.iter().for_each(|string| secrets.add_embedded(string));
                 string_end = end;
@@ -159,6 +162,10 @@ fn name_of(up_to_key_end: &str) -> &str {
         .strip_suffix(',')
         .or(before.strip_suffix("\\n"))
         .map_or(up_to_key_end, |name| unquoted(name.trim_ascii_end()))
+}
+
+fn after_last_quote(text: &str) -> &str {
+    &text[text.rfind('"').map_or(0, |quote| quote + 1)..]
 }
 
 fn unquoted(text: &str) -> &str {

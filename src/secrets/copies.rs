@@ -6,8 +6,14 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The fewest bytes that are sought. They make one `u64`.
+use super::lists::{List, VALUES};
+use super::words::{has_letters_and_digits, is_number};
+
+/// The fewest bytes that are sought wherever they stand. They make one `u64`.
 const SHORTEST: usize = 8;
+
+/// The fewest bytes that are sought as a whole word.
+const SHORTEST_WORD: usize = 5;
 
 /// Of this many bytes of a text, only one is looked at unless it may be in a copy.
 const STRIDE: usize = SHORTEST - 3;
@@ -17,32 +23,17 @@ const SIEVE_SLOTS: usize = 1 << 16;
 /// A longer text is sought in pieces of this size, which bounds the work at each byte.
 pub const PIECE: usize = 64;
 
-/// Long enough to be sought, but a report is full of them.
-const COMMON: &[&str] = &[
-    "administrator",
-    "changeme",
-    "condition",
-    "database",
-    "disabled",
-    "kubernetes",
-    "localhost",
-    "optional",
-    "password",
-    "postgres",
-    "production",
-    "provider",
-    "required",
-    "resource",
-    "sensitive",
-    "terraform",
-    "username",
-    "validation",
-    "variable",
-];
+static COMMON: List = List::new(VALUES, "[common]");
 
 pub fn is_distinctive(text: &str) -> bool {
     let text = text.trim();
-    text.chars().nth(SHORTEST - 1).is_some() && !COMMON.iter().any(|word| word.eq_ignore_ascii_case(text))
+    text.chars().nth(SHORTEST - 1).is_some() && !COMMON.has(text)
+}
+
+/// Such as `hunter2` or `493817`. A short plain word would be met by chance.
+fn is_distinctive_word(text: &str) -> bool {
+    let is_long_number = is_number(text) && text.len() > SHORTEST_WORD;
+    (SHORTEST_WORD..SHORTEST).contains(&text.len()) && (has_letters_and_digits(text) || is_long_number)
 }
 
 #[derive(Clone, Default)]
@@ -53,6 +44,8 @@ pub struct Copies {
     lengths: FxHashMap<u64, u64>,
     /// By hash, the runs of four bytes among the first eight of each piece. Any copy has one at a multiple of `STRIDE`.
     sieve: Vec<bool>,
+    /// The texts that are too short for a piece, in lower case.
+    words: FxHashSet<Box<[u8]>>,
 }
 
 impl Copies {
@@ -73,7 +66,16 @@ impl Copies {
         }
     }
 
+    /// As `add`, but a short text with digits in it is sought too, where it stands as a whole word.
+    pub fn add_even_if_short(&mut self, text: &str) {
+        if is_distinctive_word(text) {
+            self.words.insert(text.to_ascii_lowercase().into_bytes().into());
+        }
+        self.add(text);
+    }
+
     pub fn absorb(&mut self, other: Copies) {
+        self.words.extend(other.words);
         self.pieces.extend(other.pieces);
         self.sieve.resize(SIEVE_SLOTS, false);
         self.sieve.iter_mut().zip(other.sieve).for_each(|(own, other)| *own |= other);
@@ -87,6 +89,25 @@ impl Copies {
             let lengths = *self.lengths.get(&folded(text[at..].first_chunk()?))?;
             Some(at..at + self.longest_start(&text[at..], lengths)?)
         })
+    }
+
+    pub fn find_words(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        if self.words.is_empty() {
+            return found;
+        }
+        let text = text.to_ascii_lowercase();
+        let is_edge = |at: usize| {
+            at == 0 || at == text.len() || !text[at - 1].is_ascii_alphanumeric() || !text[at].is_ascii_alphanumeric()
+        };
+        for start in (0..text.len()).filter(|start| text[*start] != b' ' && is_edge(*start)) {
+            for end in start + SHORTEST_WORD..(start + SHORTEST).min(text.len() + 1) {
+                if is_edge(end) && self.words.contains(&text[start..end]) {
+                    found.push(start..end);
+                }
+            }
+        }
+        found
     }
 
     fn next_hit(&self, text: &[u8], mut at: usize) -> Option<usize> {

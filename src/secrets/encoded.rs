@@ -1,4 +1,4 @@
-//! Searching a text as it is written, and as it reads once its escapes or base64 are undone.
+//! Searching a text as it is written, and as it reads once its escapes, base64 or gzip are undone.
 //!
 //! Decoding the little that is shown costs less than encoding every secret in every way.
 
@@ -6,6 +6,9 @@ use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use miniz_oxide::inflate::decompress_to_vec_with_limit;
+
+use super::embedded::Found;
 
 /// Encodings inside one another, as with JSON in JSON in base64.
 const LAYERS: usize = 3;
@@ -16,7 +19,14 @@ const SHORTEST_BASE64: usize = 11;
 /// With less text than this in a row, a reading is noise: it holds no copy, and no name with a value.
 const SHORTEST_TEXT: usize = 5;
 
-type Search<'a> = &'a dyn Fn(&[u8]) -> Vec<Range<usize>>;
+/// How gzip starts.
+const GZIP: [u8; 3] = [0x1F, 0x8B, 8];
+
+/// Compressed text that unpacks to more than this many times its size, or this many bytes, is hidden unread.
+const MOST_COMPRESSION: usize = 50;
+const MOST_UNPACKED: usize = 1 << 20;
+
+type Search<'a> = &'a dyn Fn(&[u8]) -> Vec<Found>;
 
 /// The character that an escape at the start of a text stands for, and the escape's length.
 type Escape = fn(&[u8]) -> Option<(Decoded, usize)>;
@@ -24,30 +34,65 @@ type Escape = fn(&[u8]) -> Option<(Decoded, usize)>;
 /// Each with the bytes that can start it.
 const ESCAPES: [(&[u8], Escape); 3] = [(b"\\", backslash), (b"%+", percent), (b"$%'", doubled)];
 
+/// What is done with compressed text.
+#[derive(Clone, Copy)]
+enum Gzip {
+    /// It is searched, and hidden unread only if that fails.
+    Unpack,
+    /// It lies in other compressed text. Unpacking both could take too long.
+    Hide,
+    /// It was met already, before escapes were undone. Taking its `+` for a space has spoilt it.
+    Pass,
+}
+
 enum Decoded {
     Byte(u8),
     Character(char),
 }
 
 /// Where a search succeeds in any reading of the text. A run of base64 counts as a whole.
-pub fn find(text: &[u8], search: Search) -> Vec<Range<usize>> {
-    find_within(text, search, LAYERS)
+pub fn find(text: &[u8], search: Search) -> Vec<Found> {
+    find_within(text, search, LAYERS, Gzip::Unpack)
 }
 
-fn find_within(text: &[u8], search: Search, layers: usize) -> Vec<Range<usize>> {
+fn find_within(text: &[u8], search: Search, layers: usize, gzip: Gzip) -> Vec<Found> {
     let mut found = search(text);
     let Some(layers) = layers.checked_sub(1) else { return found };
     for (signs, escape) in ESCAPES {
         if let Some((reading, starts)) = unescaped(text, signs, escape) {
-            found.extend(find_within(&reading, search, layers).into_iter().map(|at| starts[at.start]..starts[at.end]));
+            for Found { range, kind } in find_within(&reading, search, layers, Gzip::Pass) {
+                found.push(Found { range: starts[range.start]..starts[range.end], kind });
+            }
         }
     }
     for run in base64_runs(text) {
-        if base64_readings(&text[run.clone()]).any(|reading| !find_within(&reading, search, layers).is_empty()) {
-            found.push(run.start..run.end + text[run.end..].iter().take(2).take_while(|b| **b == b'=').count());
+        let padding = text[run.end..].iter().take(2).take_while(|byte| **byte == b'=').count();
+        let range = run.start..run.end + padding;
+        for reading in base64_readings(&text[run]) {
+            let inside = match gzip {
+                _ if !reading.starts_with(&GZIP) => find_within(&reading, search, layers, gzip),
+                Gzip::Unpack if let Some(text) = unpacked(&reading) => find_within(&text, search, layers, Gzip::Hide),
+                Gzip::Unpack | Gzip::Hide => vec![Found::possible(0..reading.len())],
+                Gzip::Pass => Vec::new(),
+            };
+            if let Some(kind) = inside.iter().map(|found| found.kind).max() {
+                found.push(Found { range: range.clone(), kind });
+            }
         }
     }
     found
+}
+
+/// What gzip holds, if all of it can be read.
+fn unpacked(gzip: &[u8]) -> Option<Vec<u8>> {
+    const HAS_NAME: u8 = 8;
+    let (header, rest) = gzip.split_at_checked(10)?;
+    let stream = match header[3] {
+        0 => rest,
+        HAS_NAME => &rest[memchr::memchr(0, rest)? + 1..],
+        _ => return None,
+    };
+    decompress_to_vec_with_limit(stream, gzip.len().saturating_mul(MOST_COMPRESSION).min(MOST_UNPACKED)).ok()
 }
 
 /// The text with each kind of escape that it has undone.
@@ -131,6 +176,7 @@ fn base64_readings(run: &[u8]) -> impl Iterator<Item = Vec<u8>> {
         let rest = digits.get(skipped..)?;
         let mut reading = STANDARD_NO_PAD.decode(&rest[..rest.len() / 4 * 4]).ok()?;
         reading.truncate(run.len().saturating_sub(skipped) * 3 / 4);
-        reading.utf8_chunks().any(|chunk| chunk.valid().len() >= SHORTEST_TEXT).then_some(reading)
+        let has_text = reading.utf8_chunks().any(|chunk| chunk.valid().len() >= SHORTEST_TEXT);
+        (has_text || reading.starts_with(&GZIP)).then_some(reading)
     })
 }

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::names::{is_misspelt_secret_name, is_secret_name};
+use super::names::{Holds, Promise, is_misspelt_secret_name, is_secret_name, may_name_secret, meaning};
+use super::texts::may_be_secret;
 use super::tokens::{Token, is_in_word, line_length, tokens, word};
 use crate::order::Sort;
 use crate::source::Str;
@@ -57,9 +58,24 @@ fn assignments(text: &str, sensitive_variables: &FxHashSet<Str>) -> Vec<Start> {
             let starts_line = text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n');
             let value = value_after(text, end).or_else(|| value_without_sign(text, end).filter(|_| starts_line));
             starts.extend(value.map(|at| Start { at, is_guess: !is_certain }));
+        } else if meaning(name).promise > Promise::None
+            && !is_reference(name)
+            && let Some(at) = value_after(text, end)
+            && is_possible_secret(name, &text[at..])
+        {
+            starts.push(Start { at, is_guess: true });
         }
     }
     starts
+}
+
+/// For a name that only hints at a secret, given the text from its value on.
+fn is_possible_secret(name: &str, rest: &str) -> bool {
+    match tokens(rest, 0).next() {
+        Some((Token::Text | Token::Unclosed, range)) => may_be_secret(name, rest[range].trim_matches('"')),
+        Some((Token::Open, _)) => meaning(name).holds == Holds::Secrets,
+        _ => false,
+    }
 }
 
 /// Where the value starts, if the name that ends here is given one.
@@ -83,7 +99,7 @@ fn values_of_secret_blocks(text: &str, sensitive_variables: &FxHashSet<Str>) -> 
         is_secret: bool,
         values: Vec<usize>,
     }
-    let is_secret = |name: &str| is_secret_name(name) || sensitive_variables.contains(name);
+    let is_secret = |name: &str| may_name_secret(name) || sensitive_variables.contains(name);
     // A `default` outside any block has lost its brace, and may belong to anything.
     let mut open = vec![Block { is_secret: true, values: Vec::new() }];
     let (mut closed, mut label) = (Vec::new(), "");
@@ -101,12 +117,12 @@ fn values_of_secret_blocks(text: &str, sensitive_variables: &FxHashSet<Str>) -> 
                 let value = || word(text[at..].trim_start_matches(QUOTES));
                 match label {
                     "default" | "value" if text[at..].starts_with([']', ')', '}']) => {}
-                    "default" => block.values.push(at),
-                    "value" if depth > 1 => block.values.push(at),
+                    _ if is_meant_for_default(label) => block.values.push(at),
+                    "value" | "Value" if depth > 1 => block.values.push(at),
                     "sensitive" | "ephemeral" if !text[range.end..].starts_with('(') && value() != "false" => {
                         block.is_secret = true;
                     }
-                    "name" => block.is_secret |= is_secret_name(value()),
+                    "name" | "Name" | "key" | "Key" => block.is_secret |= may_name_secret(value()),
                     _ => {}
                 }
             }
@@ -117,6 +133,11 @@ fn values_of_secret_blocks(text: &str, sensitive_variables: &FxHashSet<Str>) -> 
     let is_doubtful = open.len() > 1 && open.iter().skip(1).chain(&closed).any(|block| block.is_secret);
     let secret = open.into_iter().filter(|block| block.is_secret || is_doubtful);
     secret.chain(closed.into_iter().filter(|block| block.is_secret)).flat_map(|block| block.values).collect()
+}
+
+/// `default`, or a slip of the hand from it.
+fn is_meant_for_default(name: &str) -> bool {
+    name.len().abs_diff("default".len()) <= 2 && strsim::osa_distance(name, "default") <= 2
 }
 
 impl<'a> Literals<'a> {

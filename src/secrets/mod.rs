@@ -3,14 +3,18 @@
 mod copies;
 mod embedded;
 mod encoded;
+mod lists;
 mod literals;
 mod names;
+mod parts;
 mod source;
 mod spared;
+mod texts;
 mod tokens;
 mod value;
 mod walk;
 mod whole;
+mod words;
 
 use std::cell::RefCell;
 use std::ops::{Deref, Range};
@@ -19,18 +23,18 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 pub use embedded::Embedded;
-pub use names::{
-    is_credential, is_declared_secret, is_plain_spoken, is_public_name, is_secret_name, is_stand_in,
-    may_end_secret_name, named_parts, reads_as_secret,
-};
+pub use names::{SECRET_ENDINGS, is_plain_spoken, is_public_name, is_secret_name, may_name_secret};
+pub use parts::{is_declared_secret, name_of_block, named_parts};
 pub use source::{Excerpt, Place, Redactor};
-pub use value::{CleanPart, CleanValue, concealed};
+pub use texts::{is_credential, is_stand_in, reads_as_secret};
+pub use value::{CleanPart, CleanValue, concealed, concealed_wholly};
 pub use walk::{Part, Walk};
 
 use crate::order::Sort;
 use crate::source::{Span, Str};
 use crate::value::{Kind, Marks, Value};
 use copies::Copies;
+use embedded::Found;
 use spared::SparedNames;
 
 /// What is shown in place of a secret.
@@ -38,6 +42,9 @@ pub const HIDDEN: &str = "(sensitive)";
 
 /// This many bytes of a random text are as good as a copy of it.
 const TELLING_START: usize = 12;
+
+/// A shorter number under a secret name is a setting, such as a count of hours.
+const SHORTEST_SECRET_NUMBER: usize = 4;
 
 const LONGEST_HARMLESS: usize = 256;
 const MOST_HARMLESS: usize = 4096;
@@ -105,13 +112,14 @@ impl Secrets {
         secrets
     }
 
-    /// From now on a URL or a script is shown as it is, unless it holds a copy: it was made from what was just typed.
+    /// From now on a URL or a script is shown as it is, unless it holds a copy or a token of a known shape: it was
+    /// made from what was just typed.
     pub fn trust_text(&mut self) {
         self.trusts_text = true;
     }
 
-    fn embedded_in(&self, text: &[u8]) -> Vec<Range<usize>> {
-        if self.trusts_text { Vec::new() } else { embedded::find(text) }
+    fn embedded_in(&self, text: &[u8]) -> Vec<Found> {
+        if self.trusts_text { embedded::find_by_shape(text) } else { embedded::find(text) }
     }
 
     /// Remembers every secret in a value of this name: marked parts, strings under a secret name, and what other
@@ -142,7 +150,9 @@ impl Secrets {
                     self.add_credential(text);
                 }
             }
-            Kind::Number(number) if is_secret => self.add_text(&number.to_string()),
+            Kind::Number(number) if is_secret || value.marks.contains(Marks::CONCEALED) => {
+                self.add_text(&number.to_string())
+            }
             _ => {}
         }
         let keys = value
@@ -151,7 +161,7 @@ impl Secrets {
             .unwrap_or_default()
             .iter()
             .map(|(key, _)| key);
-        keys.filter(|key| !names::is_wordlike(key)).for_each(|key| self.add_text(key));
+        keys.filter(|key| !texts::is_wordlike(key)).for_each(|key| self.add_text(key));
     }
 
     fn add_credential(&mut self, text: &str) {
@@ -168,13 +178,13 @@ impl Secrets {
     /// Hides copies of this text and of its lines, unless too short or common to tell a copy from a coincidence.
     pub fn add_text(&mut self, text: &str) {
         self.harmless.take();
-        self.copies.add(text);
+        self.copies.add_even_if_short(text);
         if !text.is_ascii() {
             [text.to_uppercase(), text.to_lowercase()].iter().for_each(|cased| self.copies.add(cased));
         }
         // Messages like to show how a key starts.
         let is_random = |start: &&str| {
-            start.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b)) && !names::is_label(start)
+            start.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b)) && !texts::is_label(start)
         };
         text.get(..TELLING_START).filter(is_random).iter().for_each(|start| self.copies.add(start));
         text.lines().map(str::trim).filter(|line| line.len() < text.len()).for_each(|line| self.copies.add(line));
@@ -182,7 +192,7 @@ impl Secrets {
 
     /// Hides copies of the secrets that a script, a URL or a document gives away.
     pub fn add_embedded(&mut self, text: &str) {
-        for secret in self.embedded_in(text.as_bytes()).into_iter().filter_map(|range| text.get(range)) {
+        for secret in self.embedded_in(text.as_bytes()).into_iter().filter_map(|found| text.get(found.range)) {
             self.add_text(secret);
             // In a query or a connection string, the next setting follows with no space.
             secret.split_once(['&', ';']).iter().for_each(|(first, _)| self.add_text(first));
@@ -257,7 +267,11 @@ impl Secrets {
         if is_short && harmless.contains(text) {
             return Vec::new();
         }
-        let search = |reading: &[u8]| self.copies.find(reading).chain(self.embedded_in(reading)).collect();
+        let search = |reading: &[u8]| {
+            let mut found = self.embedded_in(reading);
+            found.extend(self.copies.find(reading).chain(self.copies.find_words(reading)).map(Found::possible));
+            found
+        };
         let found = encoded::find(text.as_bytes(), &search);
         if is_short && found.is_empty() {
             if harmless.len() == MOST_HARMLESS {
@@ -265,9 +279,8 @@ impl Secrets {
             }
             harmless.insert(text.into());
         }
-        merged(
-            found.into_iter().map(|at| text.floor_char_boundary(at.start)..text.ceil_char_boundary(at.end)).collect(),
-        )
+        let ranges = found.into_iter().map(|found| found.range);
+        merged(ranges.map(|at| text.floor_char_boundary(at.start)..text.ceil_char_boundary(at.end)).collect())
     }
 }
 
@@ -281,8 +294,13 @@ fn hidden_at(text: &str, places: Vec<Range<usize>>) -> Clean {
     Clean(clean + &text[done..])
 }
 
-fn is_named_secret(name: &str, value: &Value) -> bool {
-    value.as_str().is_some_and(|text| !text.is_empty()) && is_secret_name(name)
+/// Whether a string or a number is to be hidden for its name's sake.
+pub fn is_named_secret(name: &str, value: &Value) -> bool {
+    match &value.kind {
+        Kind::String(text) => texts::may_be_secret(name, text),
+        Kind::Number(number) => may_name_secret(name) && number.to_string().len() >= SHORTEST_SECRET_NUMBER,
+        _ => false,
+    }
 }
 
 /// In order, with those that overlap or touch made one.

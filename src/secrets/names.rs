@@ -1,165 +1,118 @@
-//! Which names promise a secret, and which texts can be one.
+//! What a name says about the value under it. The words are in `data/names.txt`.
 
-use crate::value::Value;
+use std::cell::RefCell;
+use std::sync::LazyLock;
 
-/// `_wo` ends the names of write-only attributes.
-const SECRET_ENDINGS: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "_pass",
-    "_pwd",
-    "_psk",
-    "secret",
-    "token",
-    "_wo",
-    "credentials",
-    "connection_string",
-    "connectionstring",
-    "key_data",
-    "key-data",
-];
+use rustc_hash::FxHashMap;
 
-/// A key is a secret only when it is one of these kinds: `public_key` and `partition_key` are not.
-const SECRET_KEYS: &[&str] = &[
-    "access",
-    "account",
-    "admin",
-    "api",
-    "app",
-    "application",
-    "auth",
-    "client",
-    "encryption",
-    "hmac",
-    "licence",
-    "license",
-    "master",
-    "private",
-    "secret",
-    "session",
-    "shared",
-    "signing",
-    "ssh",
-    "tls",
-];
+use super::lists::{List, NAMES};
+use super::words::{is_number, words};
+use crate::source::Str;
 
-/// They say only what form a secret takes, as in `private_key_pem`.
-const FORMS: &[&str] = &["_b64", "_base64", "_hash", "_json", "_openssh", "_pem", "_string", "_value"];
+static PASSWORDS: List = List::new(NAMES, "[passwords]");
+static PLAIN: List = List::new(NAMES, "[plain]");
+static SECRET: List = List::new(NAMES, "[secret]");
+static PLURALS: List = List::new(NAMES, "[plurals]");
+static HOLDERS: List = List::new(NAMES, "[holders]");
+static POSSIBLE: List = List::new(NAMES, "[possible]");
+static FAINT: List = List::new(NAMES, "[faint]");
+static QUALIFIERS: List = List::new(NAMES, "[qualifiers]");
+static ABOUT: List = List::new(NAMES, "[about]");
+static PUBLIC: List = List::new(NAMES, "[public]");
+static PUBLIC_TOKENS: List = List::new(NAMES, "[public tokens]");
+static PAIR_LABELS: List = List::new(NAMES, "[pair labels]");
+static PAIR_VALUES: List = List::new(NAMES, "[pair values]");
+static CONTENTS: List = List::new(NAMES, "[contents]");
+static QUERY: List = List::new(NAMES, "[query]");
 
-/// Every string in a list or map of this name is a secret.
-const PLURALS: &[&str] = &["passwords", "api_keys", "private_keys", "api_tokens", "access_tokens"];
+/// A longer text is no name.
+const LONGEST_NAME: usize = 200;
 
-/// Unlike the other secret names, these never hold what a secret is called or where it is kept.
-const PLAIN_SPOKEN: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "_wo",
-    "access_key",
-    "access_secret",
-    "api_key",
-    "client_secret",
-    "private_key",
-    "secret_key",
-    "access_token",
-    "api_token",
-    "auth_token",
-    "bearer_token",
-];
+/// An entry this short must be a whole word: `db_pass` is a secret, and `bypass` is not.
+const SHORT_ENTRY: usize = 4;
 
-/// Some providers and authors mark these as sensitive, but they open nothing.
-const PUBLIC_WORDS: &[&str] = &[
-    "account",
-    "address",
-    "arn",
-    "cert",
-    "certificate",
-    "domain",
-    "email",
-    "endpoint",
-    "host",
-    "hostname",
-    "id",
-    "ip",
-    "login",
-    "name",
-    "path",
-    "port",
-    "region",
-    "user",
-    "username",
-];
+const MOST_REMEMBERED: usize = 1 << 14;
 
-/// They tell requests or owners apart.
-const PUBLIC_TOKENS: &[&str] = &["client_token", "creation_token", "idempotency_token", "verification_token"];
+/// How strongly a name promises a secret.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Promise {
+    #[default]
+    None,
+    /// Its value is hidden if that looks random: `stripe_key`, `secret_id`.
+    Faint,
+    /// Its value is hidden, and never reported: `password_for_reports`, `webhook_url`.
+    Possible,
+    /// It holds a secret or a secret's name: `image_pull_secret`.
+    Likely,
+    /// It holds the secret itself, which a machine has made: `api_key`.
+    Plain,
+    /// It holds the secret itself, which may be any words: `db_password_prod`.
+    Password,
+}
 
-const PLACEHOLDERS: &[&str] = &["dummy", "fake", "mock", "test", "unused"];
+/// What a name says about the strings in a list or a map under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Holds {
+    #[default]
+    Anything,
+    PossibleSecrets,
+    Secrets,
+}
 
-/// How a reference, a path or something public starts.
-const POINTERS: &[&str] = &[
-    "/",
-    "./",
-    "../",
-    "~/",
-    "<",
-    "{{",
-    "%{",
-    "$(",
-    "@Microsoft.KeyVault",
-    "alias/",
-    "arn:",
-    "projects/",
-    "ssh-rsa ",
-    "ssh-ed25519 ",
-    "ecdsa-sha2-",
-    "-----BEGIN CERTIFICATE",
-    "-----BEGIN PUBLIC",
-];
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Meaning {
+    pub promise: Promise,
+    pub holds: Holds,
+    /// Such as a user's name or an account's id.
+    pub is_public: bool,
+    /// Such as `description` or `ttl`.
+    pub is_about: bool,
+    /// Such as `value` or `prod`: in an object with a secret's name, it holds that secret.
+    pub is_content: bool,
+    pub is_pair_label: bool,
+    pub is_pair_value: bool,
+    pub signs_url: bool,
+}
 
-/// Judges by the last word, in any of snake, kebab, camel and upper case.
+thread_local! {
+    /// The same few names come again and again.
+    static REMEMBERED: RefCell<FxHashMap<Str, Meaning>> = RefCell::default();
+}
+
+pub fn meaning(name: &str) -> Meaning {
+    if name.is_empty() || name.len() > LONGEST_NAME {
+        return Meaning::default();
+    }
+    REMEMBERED.with_borrow_mut(|remembered| {
+        if let Some(meaning) = remembered.get(name) {
+            return *meaning;
+        }
+        if remembered.len() == MOST_REMEMBERED {
+            remembered.clear();
+        }
+        let meaning = Name::new(name).meaning();
+        remembered.insert(name.into(), meaning);
+        meaning
+    })
+}
+
+/// Whether a name very likely holds a secret. To decide what to hide, use `may_be_secret`.
 pub fn is_secret_name(name: &str) -> bool {
-    if !may_end_secret_name(name.as_bytes()) {
-        return false;
-    }
-    let is_secret = |name| match without_ending(name, "key") {
-        Some(kind) => ends_with_any(kind.trim_end_matches(['_', '-', '.']), SECRET_KEYS),
-        None => ends_with_any(name, SECRET_ENDINGS),
-    };
-    is_secret(name) || FORMS.iter().filter_map(|form| without_ending(name, form)).any(is_secret)
+    meaning(name).promise >= Promise::Likely
 }
 
-/// Rules out nearly every name by its last three letters, which is what makes a pass over a large plan quick.
-#[inline(always)]
-pub fn may_end_secret_name(name: &[u8]) -> bool {
-    static LAST_THREE: LastThree =
-        with_endings(with_endings(with_endings([[0; 32]; 32], SECRET_ENDINGS), FORMS), &["key"]);
-    matches!(name, [.., a, b, c] if LAST_THREE[usize::from(a % 32)][usize::from(b % 32)] & 1 << (c % 32) != 0)
-}
-
-/// A bit for each run of three letters, in either case.
-type LastThree = [[u32; 32]; 32];
-
-const fn with_endings(mut table: LastThree, endings: &[&str]) -> LastThree {
-    let [ending, rest @ ..] = endings else { return table };
-    if let [.., a, b, c] = ending.as_bytes() {
-        table[(*a % 32) as usize][(*b % 32) as usize] |= 1 << (*c % 32);
-    }
-    with_endings(table, rest)
-}
-
-fn ends_with_any(name: &str, endings: &[&str]) -> bool {
-    endings.iter().any(|ending| without_ending(name, ending).is_some())
-}
-
-fn without_ending<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
-    let (rest, last) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-    last.eq_ignore_ascii_case(ending).then_some(rest)
+/// Whether a name is reason enough to hide its value.
+pub fn may_name_secret(name: &str) -> bool {
+    meaning(name).promise >= Promise::Possible
 }
 
 /// A secret name that leaves no doubt: `password` is one, and `image_pull_secret` is not.
 pub fn is_plain_spoken(name: &str) -> bool {
-    ends_with_any(name, PLAIN_SPOKEN) || name.eq_ignore_ascii_case("token")
+    meaning(name).promise >= Promise::Plain
+}
+
+pub fn is_public_name(name: &str) -> bool {
+    meaning(name).is_public
 }
 
 /// Whether its last word is one slip of the hand from a secret one, as in `db_pasword`.
@@ -169,96 +122,122 @@ pub fn is_misspelt_secret_name(name: &str) -> bool {
     !last.ends_with('s') && ["password", "passphrase", "secret", "token"].iter().any(is_near)
 }
 
-/// Such as a user's name or an account's id.
-pub fn is_public_name(name: &str) -> bool {
-    let last = name.rsplit(['_', '-', '.']).next().unwrap_or(name);
-    PUBLIC_WORDS.iter().any(|word| word.eq_ignore_ascii_case(last))
-        || ends_with_any(name, &["public_key", "cert_data", "ca_data"])
+/// A name in small letters, with nothing between its words.
+struct Name {
+    letters: String,
+    /// Where each word starts, and where the last one ends.
+    bounds: Vec<usize>,
 }
 
-/// Each part of a collection, with the name that says what it holds: its key, the `name` beside a `value`, the option
-/// before it in a list of arguments, or else the name of the whole.
-pub fn named_parts<'a>(name: &'a str, value: &'a Value) -> impl Iterator<Item = (&'a str, &'a Value)> {
-    let (items, entries) = (value.as_items().unwrap_or_default(), value.as_entries().unwrap_or_default());
-    let plural = name.get(..name.len().saturating_sub(1)).filter(|_| ends_with_any(name, PLURALS));
-    let secret_text = |part: &'a Value| part.as_str().map(|text| text.as_str()).filter(|text| is_secret_name(text));
-    let items = items.iter().enumerate().map(move |(at, item)| {
-        let option = at.checked_sub(1).and_then(|before| secret_text(&items[before])).filter(|o| o.starts_with('-'));
-        let is_option = item.as_str().is_some_and(|text| text.starts_with("--"));
-        (option.filter(|_| !is_option).or(plural).unwrap_or(name), item)
-    });
-    items.chain(entries.iter().map(move |(key, part)| {
-        let label = || ["name", "key"].into_iter().find_map(|label| secret_text(value.get(label)?));
-        (
-            (key == "value")
-                .then(|| label().or(is_declared_secret(value)?.then_some("password")))
-                .flatten()
-                .or(plural)
-                .unwrap_or(key),
-            part,
-        )
-    }))
-}
+impl Name {
+    fn new(name: &str) -> Name {
+        let (mut letters, mut bounds) = (String::new(), vec![0]);
+        for word in words(name) {
+            letters += word;
+            bounds.push(letters.len());
+        }
+        letters.make_ascii_lowercase();
+        Name { letters, bounds }
+    }
 
-/// Whether a parameter's `value` is a secret, if another of its attributes says.
-pub fn is_declared_secret(parameter: &Value) -> Option<bool> {
-    match parameter.get("type").and_then(Value::as_str).map(|kind| kind.as_str()) {
-        Some("SecureString") => Some(true),
-        Some("String" | "StringList" | "PLAINTEXT") => Some(false),
-        _ => ["sensitive", "secret", "masked"].iter().find_map(|flag| parameter.get(flag)?.as_bool()),
+    fn word_count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// Counting from 1. It is empty if there is no such word.
+    fn word(&self, number: usize) -> &str {
+        if number == 0 || number > self.word_count() {
+            return "";
+        }
+        &self.letters[self.bounds[number - 1]..self.bounds[number]]
+    }
+
+    /// Whether an entry of the list ends where this word does.
+    fn has_at(&self, number: usize, list: &List) -> bool {
+        let letters = &self.letters[..self.bounds[number]];
+        list.entries().iter().any(|entry| {
+            letters.ends_with(entry)
+                && (entry.len() > SHORT_ENTRY || self.bounds.contains(&(letters.len() - entry.len())))
+        })
+    }
+
+    /// How many words there are before the qualifiers at its end.
+    fn stem_length(&self) -> usize {
+        let mut length = self.word_count();
+        while length > 0 && (is_number(self.word(length)) || QUALIFIERS.has(self.word(length))) {
+            length -= 1;
+        }
+        length
+    }
+
+    fn meaning(&self) -> Meaning {
+        let (count, stem_length) = (self.word_count(), self.stem_length());
+        let ends_with = |list: &List| (stem_length..=count).any(|number| self.has_at(number, list));
+        let holds = if ends_with(&PLURALS) {
+            Holds::Secrets
+        } else if ends_with(&HOLDERS) {
+            Holds::PossibleSecrets
+        } else {
+            Holds::Anything
+        };
+        let is_public = self.has_at(count, &PUBLIC);
+        let promise = if ends_with(&PUBLIC_TOKENS) {
+            Promise::Possible
+        } else if ends_with(&PASSWORDS) {
+            Promise::Password
+        } else if ends_with(&PLAIN) || self.letters == "token" {
+            Promise::Plain
+        } else if ends_with(&SECRET) {
+            Promise::Likely
+        } else if ends_with(&POSSIBLE) || holds != Holds::Anything {
+            Promise::Possible
+        } else if ends_with(&FAINT) && !is_public {
+            self.promise_of_inner_words(stem_length).max(Promise::Faint)
+        } else {
+            self.promise_of_inner_words(stem_length)
+        };
+        Meaning {
+            promise,
+            holds,
+            is_public: is_public && promise < Promise::Possible,
+            is_about: ABOUT.has(self.word(stem_length)),
+            is_content: CONTENTS.has(&self.letters) || stem_length == 0 && count > 0,
+            is_pair_label: PAIR_LABELS.has(self.word(count)),
+            is_pair_value: PAIR_VALUES.has(self.word(count)),
+            signs_url: QUERY.has(self.word(count)),
+        }
+    }
+
+    /// For a name that goes on after a secret word: `password_for_reports`, but also `password_length`.
+    fn promise_of_inner_words(&self, stem_length: usize) -> Promise {
+        let is_secret_word =
+            |number: &usize| [&PASSWORDS, &PLAIN, &SECRET].iter().any(|list| self.has_at(*number, list));
+        let Some(number) = (1..stem_length).rfind(is_secret_word) else { return Promise::None };
+        let next = self.word(number + 1);
+        let is_about = next != "for" && (ABOUT.has(next) || ABOUT.has(self.word(stem_length)));
+        if is_about { Promise::Faint } else { Promise::Possible }
     }
 }
 
-/// Whether a text under this name is likely the secret itself, and not a switch, or a secret's name, id or path.
-pub fn reads_as_secret(name: &str, text: &str) -> bool {
-    // `api_key = "billing-api-key"` names a key, but a password can be anything.
-    let may_be_label = || !is_plain_spoken(name) || is_secret_name(text) && !ends_with_any(name, &["password"]);
-    // Such as `unused`, or `mock_access_key` under `access_key`.
-    let is_placeholder = || PLACEHOLDERS.contains(&text.strip_suffix(name).unwrap_or(text).trim_end_matches('_'));
-    is_secret_name(name)
-        && !(ends_with_any(name, PUBLIC_TOKENS)
-            || is_stand_in(text)
-            || is_placeholder()
-            || may_be_label() && is_label(text))
-}
+/// A bit for each run of three letters that can end a secret name, in either case.
+pub struct SecretEndings([[u32; 32]; 32]);
 
-/// Whether a sensitive text would be known for what it is in another place. A region or a user's name would not.
-pub fn is_credential(name: &str, text: &str) -> bool {
-    reads_as_secret(name, text) || !is_public_name(name) && !is_stand_in(text) && !is_label(text)
-}
+pub static SECRET_ENDINGS: LazyLock<SecretEndings> = LazyLock::new(|| {
+    let mut table = [[0; 32]; 32];
+    for list in [&PASSWORDS, &PLAIN, &SECRET, &PLURALS, &POSSIBLE, &QUALIFIERS] {
+        for entry in list.entries() {
+            if let [.., a, b, c] = format!("_{entry}").as_bytes() {
+                table[usize::from(a % 32)][usize::from(b % 32)] |= 1 << (c % 32);
+            }
+        }
+    }
+    SecretEndings(table)
+});
 
-/// It is blank, a switch, or points to where the secret is.
-pub fn is_stand_in(text: &str) -> bool {
-    let text = text.trim();
-    let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-    let is_variable = text.strip_prefix('$').is_some_and(|name| {
-        name.starts_with(|c: char| !c.is_ascii_digit()) && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
-    });
-    is_any(&["", "true", "false", "yes", "no", "none", "null", "enabled", "disabled", "required", "optional", "auto"])
-        || is_variable
-        || text.contains("${")
-        || text.contains("://") && !text.contains(['@', '?'])
-        || POINTERS.iter().any(|start| text.starts_with(start))
-}
-
-/// Such as `regcred`, `prod/db-2` or `DB_PASSWORD`: words in one case, with no long run of mixed letters and digits.
-pub fn is_label(text: &str) -> bool {
-    let is_word = |word: &str| {
-        word.bytes().all(|b| b.is_ascii_alphanumeric())
-            && (word.len() < 6 || word.len() < 24 && !word.contains(|c: char| c.is_ascii_digit()))
-    };
-    let has_both_cases = text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
-    let is_prose = text.contains(' ') && !text.contains('\n');
-    let is_id = text.split_once('-').is_some_and(|(kind, id)| {
-        is_word(kind) && matches!(id.len(), 8 | 17) && id.bytes().all(|b| b.is_ascii_hexdigit())
-    });
-    is_id
-        || (is_prose || !has_both_cases) && text.split(['-', '_', '.', '/', ':', ' ']).all(is_word)
-        || ends_with_any(text, &[".json", ".pem", ".key", ".amazonaws.com"])
-}
-
-/// Whether a key of a secret map reads as a label, such as `s3_bucket`, and not as a secret of its own.
-pub fn is_wordlike(key: &str) -> bool {
-    key.chars().filter(|c| !c.is_ascii_alphabetic() && *c != '_').count() <= 2
-        && (key == key.to_ascii_lowercase() || !key.contains('-'))
+impl SecretEndings {
+    /// Rules out nearly every name by its last three letters, which is what makes a pass over a large plan quick.
+    #[inline(always)]
+    pub fn may_end(&self, name: &[u8]) -> bool {
+        matches!(name, [.., a, b, c] if self.0[usize::from(a % 32)][usize::from(b % 32)] & 1 << (c % 32) != 0)
+    }
 }

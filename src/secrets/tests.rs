@@ -30,11 +30,21 @@ fn a_text_that_was_harmless_is_hidden_once_it_is_known_for_a_secret() {
 }
 
 #[test]
-fn names_match_on_their_last_word() {
-    for name in ["password", "db_password", "PGPASSWORD", "clientSecret", "x-auth-token", "apiKey", "password_wo"] {
+fn a_secret_name_ends_with_a_secret_word_or_its_qualifiers() {
+    for name in [
+        "password",
+        "db_password",
+        "PGPASSWORD",
+        "clientSecret",
+        "x-auth-token",
+        "apiKey",
+        "password_wo",
+        "db_password_prod",
+        "apiKey2",
+    ] {
         assert!(is_secret_name(name), "{name}");
     }
-    for name in ["public_key", "partition_key", "http_tokens", "key", "monkey", "secret_name", "é", ""] {
+    for name in ["public_key", "partition_key", "http_tokens", "key", "monkey", "bypass", "secret_name", "é", ""] {
         assert!(!is_secret_name(name), "{name}");
     }
 }
@@ -135,5 +145,18 @@ fn any_prefix_of_a_file_can_be_shown() {
         "\u{feff}variable \"é_token\" {\r\n default = \"\\é${ {\"é\"} }\" /*é*/\n}\nsecret = <<-É\n é\n É\ntoken: “é”";
     for (end, _) in text.char_indices() {
         assert_eq!(shown(&text[..end], &Secrets::default()).split('\n').count(), text[..end].split('\n').count());
+    }
+}
+
+#[test]
+fn any_run_of_telling_pieces_can_be_searched() {
+    let pieces = "password|value|name|passwords|Authorization|sig|data|kind: Secret|Bearer|basic|echo|curl|mysql|-u|-p|\
+        --token|chpasswd|://|hook|ghp_|.eyJ|x9Qp2Lm7|é|H4sIAAAAAAAA|=|:|;|&|?|@|/|(|,|<|</|>|{|}|${|[|]|\"|'|\\|- | |\n|\r";
+    let pieces: Vec<&str> = pieces.split('|').chain(["|"]).collect();
+    let (secrets, mut random) = (knowing(&["hunter2"]), fastrand::Rng::with_seed(1));
+    for _ in 0..100_000 {
+        let text: String = (0..random.usize(1..10)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        assert!(!secrets.clean(&format!("hunter2 {text}")).contains("hunter2"), "{text}");
+        assert_eq!(secrets.has_copy_in(&text), *secrets.clean_wholly(&text) != text, "{text}");
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::copies::is_distinctive;
-use super::{Clean, Embedded, Secrets, is_credential, is_named_secret, named_parts};
+use super::{Clean, SHORTEST_SECRET_NUMBER, Secrets, embedded, is_credential, is_named_secret, named_parts};
 use crate::source::Str;
 use crate::value::{Field, Kind, Marks, Number, Type, Value};
 
@@ -33,20 +33,34 @@ pub enum CleanPart {
     Object(Vec<(Clean, CleanPart)>),
 }
 
-/// With its secret strings marked, so that whatever is computed from one is hidden too, even after `nonsensitive()`.
+/// With its secret strings and numbers marked, so that whatever is computed from one is hidden too.
+/// A sensitive part is among them if it could be a credential, and then stays hidden after `nonsensitive()`.
 pub fn concealed(name: &str, value: &Value) -> Value {
     concealed_within(name, value, Marks::empty())
 }
 
 fn concealed_within(name: &str, value: &Value, around: Marks) -> Value {
     let around = around | value.marks;
+    let is_sensitive = around.intersects(Marks::SECRET);
+    let is_secret = is_named_secret(name, value)
+        || match &value.kind {
+            Kind::String(text) => {
+                is_sensitive && is_distinctive(text) && is_credential(name, text) || embedded::may_be_in(text)
+            }
+            Kind::Number(number) => is_sensitive && number.to_string().len() >= SHORTEST_SECRET_NUMBER,
+            _ => false,
+        };
     let mut names = named_parts(name, value).map(|(name, _)| name);
-    let is_sensitive = around.intersects(Marks::SECRET)
-        && value.as_str().is_some_and(|text| is_distinctive(text) && is_credential(name, text));
-    let gives_away = || value.as_str().is_some_and(|text| Embedded::of(text).is_some());
-    let marks =
-        if is_sensitive || is_named_secret(name, value) || gives_away() { Marks::CONCEALED } else { Marks::empty() };
-    value.map_parts(|part| concealed_within(names.next().unwrap_or(name), part, around)).marked(marks)
+    let value = value.map_parts(|part| concealed_within(names.next().unwrap_or(name), part, around));
+    if is_secret { value.marked(Marks::CONCEALED) } else { value }
+}
+
+/// With every string and number in it concealed.
+pub fn concealed_wholly(value: &Value) -> Value {
+    match value.kind {
+        Kind::String(_) | Kind::Number(_) => value.clone().marked(Marks::CONCEALED),
+        _ => value.map_parts(concealed_wholly),
+    }
 }
 
 impl Secrets {

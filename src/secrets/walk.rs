@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::names::{is_secret_name, named_parts};
+use super::names::{Meaning, meaning};
+use super::parts::named_parts;
 use crate::value::{Kind, Marks, Path, Value};
 
 /// A smaller value is quicker to go through again than to remember.
@@ -40,8 +41,8 @@ impl Part<'_> {
 /// Instances often share one large value. A walk meets it once.
 #[derive(Clone, Default)]
 pub struct Walk {
-    /// By address, marks and whether the name is secret. Holding the value keeps its address from being reused.
-    seen: FxHashMap<(usize, u8, bool), Value>,
+    /// By address, marks and what the name says. Holding the value keeps its address from being reused.
+    seen: FxHashMap<(usize, u8, Meaning), Value>,
 }
 
 impl Walk {
@@ -59,7 +60,7 @@ impl Walk {
         visit: &mut dyn FnMut(&Part),
     ) {
         let marks = around | value.marks;
-        let key = large_address(value).map(|address| (address, marks.bits(), is_secret_name(name)));
+        let key = large_address(value).map(|address| (address, marks.bits(), meaning(name)));
         if key.is_some_and(|key| self.seen.insert(key, value.clone()).is_some()) {
             return;
         }

@@ -9,8 +9,8 @@ use crate::module::config::{Item, Node};
 use crate::module::walk::Evaluation;
 use crate::plan;
 use crate::secrets::{
-    Embedded, Secrets, is_credential, is_declared_secret, is_public_name, is_secret_name, is_stand_in, named_parts,
-    reads_as_secret,
+    Embedded, Secrets, is_credential, is_declared_secret, is_plain_spoken, is_public_name, is_stand_in, name_of_block,
+    named_parts, reads_as_secret,
 };
 use crate::source::Str;
 use crate::value::{Marks, Type, Value};
@@ -121,6 +121,8 @@ impl Search<'_> {
                     Item::Check(_) => {}
                     _ => {
                         let own = inputs.as_ref().or(instances.get(&Node { site: at, item: index }).copied());
+                        // A block's label says what it is for, and nothing of its attributes.
+                        spot.name = name_of_block(&key.kind);
                         spot.values = [Vec::from_iter(own), Vec::from_iter(planned.get(&spot.address))];
                         item.block()
                             .iter()
@@ -216,6 +218,11 @@ impl Search<'_> {
     }
 }
 
+/// Such as `blue`. Parameter stores mark these like any other value.
+fn is_short_word(text: &str) -> bool {
+    text.len() < 6 && text.bytes().all(|byte| byte.is_ascii_alphabetic())
+}
+
 fn judge(spot: &Spot, value: &Value, text: &str, is_marked: bool) -> Option<Finding> {
     let (name, embedded) = (spot.name, Embedded::of(text));
     if let Some(secret) = embedded.filter(|_| is_user_data(name)) {
@@ -223,7 +230,10 @@ fn judge(spot: &Spot, value: &Value, text: &str, is_marked: bool) -> Option<Find
     }
     let is_literal = !value.marks.contains(Marks::INEXACT) && !text.trim().is_empty() && !is_user_data(name);
     let is_sensitive = match spot.standing {
-        _ if is_marked => is_secret_name(name) || !is_public_name(name) && !is_stand_in(text),
+        _ if is_marked && embedded.is_some() => true,
+        _ if is_marked => {
+            !is_public_name(name) && !is_stand_in(text) && (is_plain_spoken(name) || !is_short_word(text))
+        }
         Standing::InSensitive => reads_as_secret(name, text) || text.len() >= 8 && is_credential(name, text),
         Standing::NearMark => reads_as_secret(name, text),
         Standing::Unmarked => false,
@@ -236,6 +246,9 @@ fn judge(spot: &Spot, value: &Value, text: &str, is_marked: bool) -> Option<Find
         Some(Embedded::PrivateKey) => (Severity::Error, "a private key is written out in the source"),
         _ if is_literal && reads_as_secret(name, text) => {
             (Severity::Warning, "going by its name this is a secret, and it is written out in the source")
+        }
+        Some(Embedded::Token) => {
+            (Severity::Warning, "going by its shape this holds a token, and it is written out in the source")
         }
         Some(Embedded::Password) => (Severity::Warning, "this text seems to spell out a password or a token"),
         None => return None,

@@ -98,6 +98,7 @@ const USER_DATA_NAMES: [&str; 6] =
 fn in_user_data(secret: Embedded, span: Span, address: String) -> Finding {
     let (severity, message) = match secret {
         Embedded::PrivateKey => (Severity::Error, "this user data holds a private key"),
+        Embedded::Token => (Severity::Warning, "this user data holds a token, going by its shape"),
         Embedded::Password => (Severity::Warning, "this user data seems to hold a password or a token"),
     };
     let help = "any process on the machine can read user data; have the machine fetch the secret when it boots";

@@ -19,8 +19,9 @@ const TRANSPARENT: [&str; 9] =
 pub fn block(block: &Block, module: &Module) -> Value {
     let content = block.body.blocks_of("content").next().filter(|_| block.kind.text == "dynamic");
     let body = &content.unwrap_or(block).body;
-    let attributes =
-        body.attributes.iter().filter(|attribute| !is_meta_argument(&block.kind.text, &attribute.name.text));
+    // A module's source is a URL, which may have a token in it.
+    let is_searched = |name: &str| name == "source" || !is_meta_argument(&block.kind.text, name);
+    let attributes = body.attributes.iter().filter(|attribute| is_searched(&attribute.name.text));
     let mut kinds = BTreeMap::<Str, Vec<Value>>::new();
     for inner in body.blocks.iter().filter(|inner| inner.kind.text != "lifecycle") {
         kinds.entry(inner.generated_kind().clone()).or_default().push(self::block(inner, module));
@@ -51,8 +52,9 @@ pub fn expression(expr: &Expr, module: Option<&Module>) -> Value {
             ("merge" | "concat", arguments) => some_of(arguments.iter().map(inner)),
             ("coalesce" | "try", [_, fallbacks @ ..]) => some_of(fallbacks.iter().map(inner)),
             ("templatefile", [_, variables]) => some_of([inner(variables)].into_iter()),
-            _ => Value::unknown(Type::Dynamic),
+            _ => nameless_parts(expr),
         },
+        ExprKind::For(_) => nameless_parts(expr),
         ExprKind::Conditional(parts) => some_of(parts[1..].iter().map(inner)),
         _ => match module.and_then(|module| local_named_by(expr, module)) {
             Some(literal) => return expression(literal, None),
@@ -65,6 +67,13 @@ pub fn expression(expr: &Expr, module: Option<&Module>) -> Value {
 /// Values that go into another, with something more that is not written out.
 fn some_of(values: impl Iterator<Item = Value>) -> Value {
     Value::tuple(values.chain([Value::unknown(Type::Dynamic)])).marked(Marks::UNSEEN)
+}
+
+/// The operands of something that is computed. The name of its result says nothing of them, but they may give a
+/// secret away by themselves.
+fn nameless_parts(expr: &Expr) -> Value {
+    let operands = expr.children().into_iter().map(|operand| expression(operand, None));
+    Value::object([(Str::default(), some_of(operands))]).marked(Marks::UNSEEN)
 }
 
 fn text_of(expr: &Expr) -> &str {

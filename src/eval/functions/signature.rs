@@ -183,7 +183,10 @@ impl Function {
             _ => (self.body)(&arguments)?,
         };
         // A collection that is made from others keeps their concealed parts as they are.
-        if result.as_str().is_none() && !given.iter().any(|value| value.marks.contains(Marks::CONCEALED)) {
+        if result.as_str().is_none()
+            && result.as_number().is_none()
+            && !given.iter().any(|value| value.marks.contains(Marks::CONCEALED))
+        {
             marks -= Marks::CONCEALED;
         }
         if !result.is_known() {

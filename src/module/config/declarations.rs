@@ -58,6 +58,8 @@ pub struct Output {
     pub name: Str,
     pub ty: Type,
     pub marks: Marks,
+    /// Its block has a fault, and may have been meant to say that it is sensitive.
+    pub is_in_doubt: bool,
     pub deprecation: Option<Str>,
     pub block: Block,
 }
@@ -311,6 +313,7 @@ fn output(name: Str, block: Block, declaring: &mut Declaring) -> Output {
         name,
         ty: ty.unwrap_or(Type::Dynamic),
         marks: declaring.marks(body),
+        is_in_doubt: false,
         deprecation: declaring.text(body, "deprecated"),
         block,
     }

@@ -2,6 +2,7 @@
 
 mod address;
 mod declarations;
+mod doubt;
 mod file;
 mod grammar;
 mod graph;

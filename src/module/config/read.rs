@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::doubt::Doubts;
 use super::file::parse_file;
 use super::grammar::{self, Checker};
 use super::{Interface, Module, Releases, meta, unsupported};
@@ -63,18 +64,24 @@ impl Library {
         reads.into_iter().try_for_each(|read| read.map(drop))?;
 
         let (mut blocks, mut overriding, mut findings, mut is_damaged) = (Vec::new(), Vec::new(), Vec::new(), false);
+        let mut doubts = Doubts::default();
         for name in &names {
             let path = path::join(folder, name);
             let (mut body, faults) = parse_file(runtime, &path, Tier::Module, &grammar::MODULE)?;
             let is_override = stem(name).is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"));
-            let count = body.blocks.len();
+            let (count, has_stray_attribute) = (body.blocks.len(), !body.attributes.is_empty());
             body.blocks.iter_mut().for_each(meta::normalize);
             if faults.is_empty() {
                 lints::duplicate_keys(&body, &mut findings);
                 findings.extend(lints::line_ends(&*runtime.files.source(&path, Tier::Module)?));
             }
             Checker { findings: &mut findings, is_partial: is_override || !faults.is_empty() }.file(&mut body);
-            is_damaged |= !faults.is_empty() || body.blocks.len() < count;
+            let has_lost_something = !faults.is_empty() || body.blocks.len() < count;
+            is_damaged |= has_lost_something;
+            doubts.note_blocks(&body.blocks);
+            if has_lost_something || has_stray_attribute {
+                doubts.note_damaged_file(runtime.files.source(&path, Tier::Module)?);
+            }
             findings.extend(faults);
             if is_override { &mut overriding } else { &mut blocks }.extend(body.blocks);
         }
@@ -98,7 +105,9 @@ impl Library {
             findings,
             ..Module::default()
         };
-        Ok(module.declaring(blocks, overriding, runtime))
+        let mut module = module.declaring(blocks, overriding, runtime);
+        doubts.apply_to(&mut module);
+        Ok(module)
     }
 
     fn source_files<'a>(&self, entries: &'a [Entry]) -> Vec<&'a str> {

@@ -4,7 +4,7 @@ use super::declarations::Declaring;
 use crate::eval::constraint;
 use crate::finding::Finding;
 use crate::module::{lints, rule};
-use crate::secrets::is_secret_name;
+use crate::secrets::{concealed, concealed_wholly, is_secret_name};
 use crate::source::{Span, Str};
 use crate::syntax::{Block, ExprKind};
 use crate::value::{Field, Marks, Mismatch, Path, PathStep, Type, Value};
@@ -21,6 +21,8 @@ pub struct Variable {
     pub nullable: bool,
     /// Whether it is sensitive or ephemeral.
     pub marks: Marks,
+    /// Its declaration has a fault, and may have been meant to say that it is sensitive.
+    pub is_in_doubt: bool,
     /// It may be used in a module's source.
     pub is_const: bool,
     pub deprecation: Option<Str>,
@@ -50,6 +52,7 @@ impl Variable {
             default: None,
             nullable: declaring.flag(body, "nullable") != Some(false),
             marks,
+            is_in_doubt: false,
             is_const: declaring.flag(body, "const") == Some(true),
             deprecation: declaring.text(body, "deprecated"),
             older_forms: Vec::new(),
@@ -118,6 +121,22 @@ impl Variable {
         !self.marks.is_empty() || is_secret_name(&self.name)
     }
 
+    /// Whether all of its value is hidden, whatever its name.
+    pub fn is_hidden(&self) -> bool {
+        !self.marks.is_empty() || self.is_in_doubt
+    }
+
+    /// A value for this variable with its marks, and with what must stay hidden concealed.
+    pub fn protected(&self, value: &Value) -> Value {
+        if self.is_in_doubt {
+            concealed_wholly(value).marked(self.marks | Marks::CONCEALED)
+        } else if self.is_hidden() {
+            concealed_wholly(value).marked(self.marks)
+        } else {
+            concealed(&self.name, value)
+        }
+    }
+
     /// Whether text from the command line or the environment is taken as it is, and not as an expression.
     pub fn takes_plain_text(&self) -> bool {
         self.ty.is_primitive() || self.block.body.attribute("type").is_none()
@@ -125,7 +144,7 @@ impl Variable {
 
     /// A path that may be shown: the keys of a sensitive value are part of the secret.
     pub fn discreet(&self, path: Path) -> Path {
-        Path(path.0.into_iter().take_while(|step| self.marks.is_empty() || !matches!(step, PathStep::Key(_))).collect())
+        Path(path.0.into_iter().take_while(|step| !self.is_hidden() || !matches!(step, PathStep::Key(_))).collect())
     }
 
     /// The finding for a part of a value that does not have its type.

@@ -7,6 +7,7 @@ use crate::eval::Reference;
 use crate::finding::Severity;
 use crate::module::config::{Module, Output};
 use crate::module::rule;
+use crate::secrets::concealed_wholly;
 use crate::source::{Fault, Span};
 use crate::syntax::Step;
 use crate::value::{Marks, Type, Value};
@@ -25,6 +26,7 @@ impl Visit<'_> {
             }
             Value::excused(Type::Dynamic)
         });
+        let converted = if output.is_in_doubt { concealed_wholly(&converted) } else { converted };
         converted.marked(output.marks)
     }
 

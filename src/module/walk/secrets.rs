@@ -2,7 +2,7 @@
 
 use super::{Evaluation, Setup};
 use crate::module::config::Item;
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, name_of_block};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Marks, Value};
 
@@ -15,12 +15,11 @@ impl Evaluation<'_> {
         let Setup { config, inputs, runtime, .. } = self.setup;
         inputs.collect_secrets(config.root(), runtime, secrets);
         for (site, instances) in config.sites.iter().zip(&self.modules) {
-            for variable in site.module.variables().filter(|variable| !variable.marks.is_empty()) {
+            for variable in site.module.variables().filter(|variable| variable.is_hidden()) {
                 secrets.hide_variable(&variable.name);
-                variable
-                    .default
-                    .iter()
-                    .for_each(|default| secrets.add(&variable.name, &default.clone().marked(variable.marks)));
+                if let Some(default) = &variable.default {
+                    secrets.add(&variable.name, &variable.protected(default));
+                }
             }
             let has_labels = site.module.items.iter().any(labels_a_secret);
             for instance in instances {
@@ -37,7 +36,9 @@ impl Evaluation<'_> {
                 }
             }
         }
-        self.blocks.iter().chain(&self.missing_calls).for_each(|block| secrets.add("", &block.attributes));
+        for block in self.blocks.iter().chain(&self.missing_calls) {
+            secrets.add(name_of_block(&config.item(block.node).key().kind), &block.attributes);
+        }
     }
 }
 

@@ -7,7 +7,6 @@ use crate::finding::Finding;
 use crate::module::config::Variable;
 use crate::module::inputs::Given;
 use crate::module::{lints, rule};
-use crate::secrets::concealed;
 use crate::source::{Fault, Span};
 use crate::syntax::Block;
 use crate::value::{Marks, Mismatch, Type, Value};
@@ -41,9 +40,9 @@ impl Visit<'_> {
         };
         // Filling in defaults can make a value far larger than what was given.
         let value = value.filter(|value| self.walk.setup.runtime.passes(value.size().check(), variable.block.header()));
-        let Some(value) = value.map(|value| value.marked(variable.marks)) else { return without_value(false) };
+        let Some(value) = value else { return without_value(false) };
         // What a call passes on is concealed already.
-        let value = if self.site == 0 { concealed(&variable.name, &value) } else { value };
+        let value = if self.site == 0 || variable.is_hidden() { variable.protected(&value) } else { value };
         let visit = Visit { itself: Some(value.clone()), ..self.clone() };
         let failures = variable
             .block

@@ -1,0 +1,234 @@
+//! Secrets that follow a word with no sign between: `--password x`, `curl -u user:x`, `Bearer x`, `IDENTIFIED BY 'x'`.
+//! The commands are in `data/commands.txt`.
+
+use std::cell::LazyCell;
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use super::scan::{Word, ends_word, is_in_name, name_before, skip, skip_at_most, text_at, word_at};
+use super::{Found, judge};
+use crate::secrets::copies::is_distinctive;
+use crate::secrets::lists::{COMMANDS, List};
+use crate::secrets::names::{Promise, SECRET_ENDINGS, meaning};
+use crate::secrets::words::{is_number, is_unlike_a_word};
+
+static OPTION_LINES: List = List::new(COMMANDS, "[options]");
+static LEADS: List = List::new(COMMANDS, "[leads]");
+static LEADS_WITH_USER: List = List::new(COMMANDS, "[leads with user]");
+static READERS: List = List::new(COMMANDS, "[readers]");
+static OPTIONS: LazyLock<Vec<SecretOption>> =
+    LazyLock::new(|| OPTION_LINES.entries().iter().filter_map(|line| SecretOption::read(line)).collect());
+
+/// The most bytes between a command's name and its option.
+const LONGEST_COMMAND: usize = 400;
+
+/// The most one-letter options after one dash.
+const MOST_LETTERS: usize = 8;
+
+struct SecretOption {
+    command: &'static str,
+    option: &'static str,
+    /// The secret follows with no space, so the next word is something else.
+    is_joined: bool,
+    /// The secret is in the form `user:secret`.
+    is_login: bool,
+    is_reported: bool,
+}
+
+impl SecretOption {
+    fn read(line: &'static str) -> Option<SecretOption> {
+        let (command, rest) = line.split_once(' ')?;
+        let (option, form) = rest.split_once(' ')?;
+        Some(SecretOption {
+            command,
+            option,
+            is_joined: form == "joined",
+            is_login: form == "login",
+            is_reported: form != "maybe",
+        })
+    }
+
+    /// Where this option ends, if it starts here. It may be the last of several letters, as in `curl -fsSu`.
+    fn end(&self, text: &[u8], dash: usize) -> Option<usize> {
+        if text[dash..].starts_with(self.option.as_bytes()) {
+            return Some(dash + self.option.len());
+        }
+        let letter = self.option.strip_prefix('-').filter(|_| self.is_login)?;
+        let end = skip_at_most(text, dash + 1, MOST_LETTERS, |byte| byte.is_ascii_alphabetic());
+        text[dash + 1..end].ends_with(letter.as_bytes()).then_some(end)
+    }
+
+    fn secret_after(&self, text: &[u8], end: usize) -> Option<Found> {
+        let mut word = match text.get(end)? {
+            b'=' => word_at(text, end + 1),
+            _ if let Some(next) = next_argument(text, end) => (!self.is_joined).then_some(next)?,
+            _ if self.option.len() == 2 => word_at(text, end),
+            _ => return None,
+        };
+        if self.is_login {
+            let colon = word.range.start + memchr::memchr(b':', &text[word.range.clone()])?;
+            // With no password, the user's name is a token.
+            word.range = if colon + 1 == word.range.end { word.range.start..colon } else { colon + 1..word.range.end };
+        }
+        let value = text_at(text, &word.range);
+        let is_port = value.len() <= 5 && is_number(value);
+        let is_longer_option = word.range.start == end && !self.is_joined && !is_unlike_a_word(value);
+        if is_port || is_longer_option {
+            return None;
+        }
+        let secret = judge(text, "password", &word)?;
+        Some(if self.is_reported { secret } else { Found::possible(secret.range) })
+    }
+}
+
+pub fn find(text: &[u8], found: &mut Vec<Found>) {
+    let mut done = 0;
+    for at in memchr::memchr3_iter(b'-', b' ', b',', text) {
+        let secret = match text[at] {
+            _ if at < done || at == 0 && text[0] != b'-' => None,
+            b'-' if at == 0 || ends_word(text[at - 1]) => after_option(text, at),
+            b' ' if text[at - 1].is_ascii_alphabetic() => after_word(text, at),
+            b',' if ends_word(text[at - 1]) => after_quoted_name(text, at),
+            _ => None,
+        };
+        if let Some(secret) = secret {
+            done = secret.range.end;
+            found.push(secret);
+        }
+    }
+}
+
+/// Whether an argument holds a secret, to judge by the words before it.
+pub fn ends_with_secret_argument(command: &str, argument: &str) -> bool {
+    let mut found = Vec::new();
+    let quote = if argument.starts_with('-') { "" } else { "\"" };
+    find(format!("{command}{quote}{argument}{quote}").as_bytes(), &mut found);
+    found.iter().any(|secret| secret.range.start >= command.len())
+}
+
+fn after_option(text: &[u8], dash: usize) -> Option<Found> {
+    let command = LazyCell::new(|| words_of(command_before(text, dash)));
+    for known in OPTIONS.iter() {
+        if let Some(end) = known.end(text, dash)
+            && command.contains(&known.command.as_bytes())
+            && let Some(secret) = known.secret_after(text, end)
+        {
+            return Some(secret);
+        }
+    }
+    let option = dash..skip_at_most(text, dash, LONGEST_COMMAND, is_in_name);
+    let name = text_at(text, &option);
+    if meaning(name).promise == Promise::None || name.starts_with("--no-") || name.starts_with("--ask-") {
+        return None;
+    }
+    judge(text, name, &next_argument(text, option.end)?)
+}
+
+/// The word after the one that ends here, in a command line or in a list of strings. An option is none.
+fn next_argument(text: &[u8], end: usize) -> Option<Word> {
+    let start = match text[end..] {
+        [b'"' | b'\'', b',', ..] => skip(text, end + 2, |byte| byte.is_ascii_whitespace()),
+        [b' ', ..] => {
+            let start = skip(text, end, |byte| byte == b' ');
+            let is_continued = text[start..].starts_with(b"\\\n");
+            if is_continued { skip(text, start + 1, |byte| byte.is_ascii_whitespace()) } else { start }
+        }
+        _ => return None,
+    };
+    let word = word_at(text, start);
+    let is_option = matches!(text[word.range.clone()], [b'-', b'-', ..] | [b'-', _] | [b'|' | b'&' | b';']);
+    Some(if is_option { Word::bare(start..start) } else { word })
+}
+
+/// What comes before this place in the same command.
+fn command_before(text: &[u8], at: usize) -> &[u8] {
+    let mut start = at;
+    while start > at.saturating_sub(LONGEST_COMMAND) {
+        match text[..start] {
+            [.., b'\\' | b',' | b'[', b'\n'] => start -= 1,
+            [.., b'\n' | b'|'] | [.., b';', b' '] | [.., b'&', b'&'] => break,
+            _ => start -= 1,
+        }
+    }
+    &text[start..at]
+}
+
+fn words_of(command: &[u8]) -> Vec<&[u8]> {
+    command.split(|byte| !is_in_name(*byte)).map(|word| word.strip_suffix(b".exe").unwrap_or(word)).collect()
+}
+
+fn after_word(text: &[u8], space: usize) -> Option<Found> {
+    let before = &text[..space];
+    let ends_with = |words: &str| {
+        before.len() >= words.len() && before[before.len() - words.len()..].eq_ignore_ascii_case(words.as_bytes())
+    };
+    if ends_with("bearer") {
+        let token = word_at(text, space + 1);
+        let value = text_at(text, &token.range);
+        let is_prose = value.trim_end_matches(['.', ',']).bytes().all(|byte| byte.is_ascii_lowercase());
+        return if is_distinctive(value) && !is_prose { judge(text, "secret", &token) } else { None };
+    }
+    if ends_with("basic") {
+        let login = word_at(text, space + 1);
+        let decoded = String::from_utf8(STANDARD.decode(&text[login.range.clone()]).ok()?).ok()?;
+        return if decoded.contains(':') { judge(text, "secret", &login) } else { None };
+    }
+    if ends_with("echo") {
+        return echoed_into_reader(text, space);
+    }
+    if LEADS.entries().iter().any(|lead| ends_with(lead)) {
+        let word = next_argument(text, space)?;
+        return if word.is_quoted || is_unlike_a_word(text_at(text, &word.range)) {
+            judge(text, "password", &word)
+        } else {
+            None
+        };
+    }
+    if LEADS_WITH_USER.entries().iter().any(|lead| ends_with(lead)) {
+        let user = next_argument(text, space)?;
+        let user_end = text.len().min(user.range.end + usize::from(user.is_quoted));
+        return judge(text, "password", &next_argument(text, user_end)?);
+    }
+    if !SECRET_ENDINGS.may_end(before) {
+        return None;
+    }
+    // As in SQL's `PASSWORD 'x'`, a `.netrc` or `aws configure set aws_secret_access_key x`.
+    let name = text_at(text, &name_before(text, space, b""));
+    if meaning(name).promise < Promise::Plain || name.contains('.') {
+        return None;
+    }
+    let word = word_at(text, space + 1);
+    if text.get(space + 1) == Some(&b'\'') && name == "PASSWORD" {
+        return judge(text, name, &word);
+    }
+    let is_secret = is_unlike_a_word(text_at(text, &word.range)) || text.get(space + 1) == Some(&b'\'');
+    if is_secret { Some(Found::possible(judge(text, name, &word)?.range)) } else { None }
+}
+
+/// `echo x | docker login --password-stdin`.
+fn echoed_into_reader(text: &[u8], space: usize) -> Option<Found> {
+    let has_option = matches!(text[space..], [b' ', b'-', _, b' ', ..]);
+    let word = next_argument(text, if has_option { space + 3 } else { space })?;
+    let pipe = skip(text, word.range.end, |byte| byte != b'\n' && ends_word(byte));
+    if text.get(pipe) != Some(&b'|') {
+        return None;
+    }
+    let command = &text[pipe + 1..skip_at_most(text, pipe + 1, LONGEST_COMMAND, |byte| !b"\n|;&".contains(&byte))];
+    let reads_secret = READERS.entries().iter().any(|reader| words_of(command).contains(&reader.as_bytes()));
+    if reads_secret { judge(text, "password", &word) } else { None }
+}
+
+/// `define('DB_PASSWORD', 'x')`.
+fn after_quoted_name(text: &[u8], comma: usize) -> Option<Found> {
+    let name = name_before(text, comma - 1, b"");
+    let is_first_argument = matches!(text[..name.start], [.., b'(', b'"' | b'\''] | [.., b'(', b' ', b'"' | b'\'']);
+    if !is_first_argument || meaning(text_at(text, &name)).promise < Promise::Plain {
+        return None;
+    }
+    let word = next_argument(text, comma - 1).filter(|word| word.is_quoted)?;
+    let secret = judge(text, text_at(text, &name), &word)?;
+    // The next argument may as well be another name.
+    Some(if is_unlike_a_word(text_at(text, &word.range)) { secret } else { Found::possible(secret.range) })
+}

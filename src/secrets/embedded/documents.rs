@@ -1,0 +1,105 @@
+//! Secrets that the structure of a JSON, YAML or XML document gives away.
+
+use std::ops::Range;
+
+use super::scan::{
+    Word, indentation, line_end, name_before, occurrences, skip, skip_at_most, text_at, whole_word_at, word_at,
+};
+use super::{Found, judge};
+use crate::secrets::names::{Promise, meaning};
+
+/// The most bytes between the two sides of a pair, and in an element of XML.
+const REACH: usize = 400;
+
+/// The `name` or `key` in the object that has this `value` entry, if it tells of a secret. It may come on either side.
+pub fn label_of_pair(text: &[u8], entry: Range<usize>) -> Option<&str> {
+    let mut start = entry.start;
+    while start > entry.start.saturating_sub(REACH) && !is_edge_of_object(text, start - 1) {
+        start -= 1;
+    }
+    let mut end = entry.end;
+    while end < text.len().min(entry.end + REACH) && !is_edge_of_object(text, end) {
+        end += 1;
+    }
+    let mut strongest = "";
+    for sign in (start..entry.start).chain(entry.end..end).filter(|at| matches!(text[*at], b':' | b'=')) {
+        if meaning(text_at(text, &name_before(text, sign, b"\"' "))).is_pair_label {
+            let label = word_at(&text[..end], skip(&text[..end], sign + 1, |byte| byte == b' '));
+            let label = text_at(text, &label.range).split(',').next().unwrap_or_default();
+            if meaning(label).promise > meaning(strongest).promise {
+                strongest = label;
+            }
+        }
+    }
+    (meaning(strongest).promise > Promise::None).then_some(strongest)
+}
+
+/// A brace that is not part of `${…}`, the start of a tag of XML, or the dash before an item of YAML.
+fn is_edge_of_object(text: &[u8], at: usize) -> bool {
+    match text[at] {
+        b'{' => !text[..at].ends_with(b"$"),
+        b'}' => !text[..name_before(text, at, b"").start].ends_with(b"${"),
+        b'<' => true,
+        b'-' => text[at..].starts_with(b"- ") && indentation(text, at).is_some(),
+        _ => false,
+    }
+}
+
+/// `<password>x</password>`.
+pub fn in_element(text: &[u8], name: Range<usize>, tag_end: usize) -> Option<Found> {
+    if !text[..name.start].ends_with(b"<") {
+        return None;
+    }
+    let end = skip_at_most(text, tag_end + 1, REACH, |byte| byte != b'<');
+    if !text[end..].starts_with(b"</") {
+        return None;
+    }
+    judge(text, text_at(text, &name), &Word::literal(tag_end + 1..end))
+}
+
+pub fn is_kubernetes_secret(text: &[u8]) -> bool {
+    occurrences(text, b"Secret").any(|at| {
+        let ends_here = !text.get(at + b"Secret".len()).is_some_and(u8::is_ascii_alphanumeric);
+        ends_here && &text[name_before(text, at, b"\"': ")] == b"kind"
+    })
+}
+
+/// The inside of the list or map that follows a key: between brackets, or on the lines that YAML indents under it.
+pub fn collection_after(text: &[u8], key: usize, colon: usize) -> Option<Range<usize>> {
+    let start = skip(text, colon + 1, |byte| byte == b' ');
+    let range = match text.get(start)? {
+        b'[' | b'{' => start + 1..end_of_brackets(text, start),
+        b'\r' | b'\n' => start..end_of_indented_lines(text, start, indentation(text, key)?),
+        _ if text[colon + 1] == b' ' => whole_word_at(text, start).range,
+        _ => return None,
+    };
+    (!text[range.clone()].trim_ascii().is_empty()).then_some(range)
+}
+
+fn end_of_brackets(text: &[u8], start: usize) -> usize {
+    let (mut at, mut depth) = (start, 0);
+    while let Some(byte) = text.get(at) {
+        match byte {
+            b'"' => at = whole_word_at(text, at).range.end,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' if depth == 1 => return at,
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    text.len()
+}
+
+fn end_of_indented_lines(text: &[u8], mut end: usize, key_indentation: usize) -> usize {
+    while end < text.len() {
+        let line = skip(text, end, |byte| byte == b'\r' || byte == b'\n');
+        let first = skip(text, line, |byte| byte == b' ');
+        let is_item = first - line == key_indentation && text[first..].starts_with(b"- ");
+        if first - line <= key_indentation && !is_item {
+            break;
+        }
+        end = line_end(text, first);
+    }
+    end
+}

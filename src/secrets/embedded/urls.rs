@@ -1,0 +1,98 @@
+//! Secrets in URLs and in the connection strings that are written like them.
+
+use std::ops::Range;
+
+use memchr::{memchr, memrchr};
+
+use super::scan::{Word, ends_word, is_in_name, occurrences, skip, skip_at_most, skip_back, text_at};
+use super::{Embedded, Found, is_slot, judge};
+use crate::secrets::texts::{is_label, is_plainly_harmless};
+use crate::secrets::words::{has_letters_and_digits, is_number, looks_random};
+
+const LONGEST_LOGIN: usize = 300;
+
+/// A user's name this long and random is a token.
+const SHORTEST_TOKEN: usize = 20;
+
+pub fn find(text: &[u8], found: &mut Vec<Found>) {
+    let mut colons = occurrences(text, b"://").peekable();
+    while let Some(colon) = colons.next() {
+        let (start, next_url) = (colon + 3, colons.peek().copied().unwrap_or(text.len()));
+        let end = skip(&text[..next_url], start, |byte| !ends_word(byte));
+        if let Some(length) = login_length(&text[start..end]) {
+            in_login(text, start..start + length, found);
+        }
+        found.extend(in_webhook(text, start..end));
+    }
+    for at in memchr::memchr_iter(b'@', text) {
+        found.extend(without_scheme(text, at));
+    }
+}
+
+/// The length of `user:password` at the start of what follows a scheme.
+fn login_length(rest: &[u8]) -> Option<usize> {
+    let authority = &rest[..memchr(b'/', rest).unwrap_or(rest.len())];
+    if let Some(length) = memrchr(b'@', authority) {
+        return Some(length);
+    }
+    // What is no port may be the start of a password with a slash in it.
+    let colon = memchr(b':', authority)?;
+    let is_port = is_number(text_at(authority, &(colon + 1..authority.len())));
+    if is_port || authority.starts_with(b"[") { None } else { memchr(b'@', rest) }
+}
+
+fn in_login(text: &[u8], login: Range<usize>, found: &mut Vec<Found>) {
+    let colon = memchr(b':', &text[login.clone()]).map(|length| login.start + length);
+    let user = login.start..colon.unwrap_or(login.end);
+    let password = colon.map_or(login.end, |colon| colon + 1)..login.end;
+    let secret = judge(text, "password", &Word::literal(password.clone()));
+    let is_user_alone = is_plainly_harmless(text_at(text, &password));
+    found.extend(secret);
+
+    let name = text_at(text, &user);
+    let is_ordinary = is_label(name) && !name.contains(char::is_uppercase);
+    if !is_slot(name) && (looks_random(name) || is_user_alone && !is_ordinary) {
+        let is_token = name.len() >= SHORTEST_TOKEN && looks_random(name) && is_user_alone;
+        found.push(Found { range: user, kind: is_token.then_some(Embedded::Password) });
+    }
+}
+
+/// Anyone who knows the path of a webhook can call it, whoever serves it.
+fn in_webhook(text: &[u8], url: Range<usize>) -> Option<Found> {
+    let hook = url.start + occurrences(&text[url.clone()], b"hook").next()?;
+    let path = hook + memchr(b'/', &text[hook..url.end])? + 1..url.end;
+    let is_secret =
+        |step: &str| looks_random(step) || step.len() >= 12 && has_letters_and_digits(step) && !is_label(step);
+    let steps = text_at(text, &path).split('?').next()?;
+    steps.split('/').any(|step| !is_slot(step) && is_secret(step)).then(|| Found::possible(path))
+}
+
+/// `user:password@tcp(host)/db`, `user:password@host:5432` and Oracle's `user/password@host`.
+fn without_scheme(text: &[u8], at: usize) -> Option<Found> {
+    let start = skip_back(text, at, LONGEST_LOGIN, |byte| byte.is_ascii_graphic() && !ends_word(byte));
+    let login = text_at(text, &(start..at));
+    let host_end = skip_at_most(text, at + 1, LONGEST_LOGIN, is_in_name);
+    let host = text_at(text, &(at + 1..host_end));
+    // An image's digest follows `name:tag@`.
+    if login.contains("://") || host.starts_with("sha") {
+        return None;
+    }
+    let is_oracle = login.contains("jdbc:oracle:") || text[..start].ends_with(b"sqlplus ");
+    let (user, password) = login.split_once(if is_oracle { '/' } else { ':' })?;
+    if !user.ends_with(|last: char| last.is_ascii_alphanumeric() || last == '}') || password.starts_with(':') {
+        return None;
+    }
+    let is_address = match text[host_end..] {
+        [b'(', ..] => true,
+        [b':', digit, ..] => digit.is_ascii_digit(),
+        [b'/', ..] => !password.contains('/'),
+        _ => false,
+    };
+    let secret = judge(text, "password", &Word::literal(at - password.len()..at))?;
+    if (is_oracle || is_address) && password.len() >= 4 {
+        return Some(secret);
+    }
+    // This may as well be a member of a role, such as `user:ann@example.com`.
+    let is_password = looks_random(password) && password.contains(char::is_uppercase) && !password.contains('/');
+    is_password.then(|| Found::possible(secret.range))
+}

@@ -1,0 +1,44 @@
+//! The lists in `data/`. Each has a `[heading]`, and entries between commas or line ends. `# ` starts a comment line.
+
+use std::sync::OnceLock;
+
+pub const NAMES: &str = include_str!("data/names.txt");
+pub const VALUES: &str = include_str!("data/values.txt");
+pub const SHAPES: &str = include_str!("data/shapes.txt");
+pub const COMMANDS: &str = include_str!("data/commands.txt");
+
+/// It is read when it is first used.
+pub struct List {
+    file: &'static str,
+    heading: &'static str,
+    entries: OnceLock<Vec<&'static str>>,
+}
+
+impl List {
+    pub const fn new(file: &'static str, heading: &'static str) -> List {
+        List { file, heading, entries: OnceLock::new() }
+    }
+
+    pub fn entries(&self) -> &[&'static str] {
+        self.entries.get_or_init(|| self.read())
+    }
+
+    /// In any case.
+    pub fn has(&self, word: &str) -> bool {
+        self.entries().iter().any(|entry| entry.eq_ignore_ascii_case(word))
+    }
+
+    fn read(&self) -> Vec<&'static str> {
+        let mut entries = Vec::new();
+        for line in self.file.lines().skip_while(|line| *line != self.heading).skip(1) {
+            if line.starts_with('[') {
+                break;
+            }
+            if !line.is_empty() && !line.starts_with("# ") {
+                entries.extend(line.split(", "));
+            }
+        }
+        debug_assert!(!entries.is_empty(), "there is no list {}", self.heading);
+        entries
+    }
+}

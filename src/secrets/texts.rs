@@ -1,0 +1,158 @@
+//! Whether a text is a secret. The words are in `data/values.txt`.
+//!
+//! There are two judgements. `may_be_secret` is generous, and decides what is hidden. `reads_as_secret` is strict, and
+//! decides what is reported.
+
+use super::lists::{List, VALUES};
+use super::names::{Promise, is_public_name, is_secret_name, meaning};
+use super::words::{is_number, looks_random, pieces, words};
+
+static SWITCHES: List = List::new(VALUES, "[switches]");
+static POINTERS: List = List::new(VALUES, "[pointers]");
+static POINTER_ENDINGS: List = List::new(VALUES, "[pointer endings]");
+static PLACEHOLDERS: List = List::new(VALUES, "[placeholders]");
+static FILLERS: List = List::new(VALUES, "[fillers]");
+static PROSE: List = List::new(VALUES, "[prose]");
+
+/// A longer text is no placeholder and no description.
+const LONGEST_STAND_IN: usize = 300;
+
+const LONGEST_WORD: usize = 15;
+
+/// Whether a text under this name is to be hidden.
+pub fn may_be_secret(name: &str, text: &str) -> bool {
+    let meaning = meaning(name);
+    match meaning.promise {
+        Promise::None => false,
+        Promise::Faint if is_pointer(text) || text.contains(char::is_whitespace) => false,
+        Promise::Faint => looks_random(text) || !meaning.is_about && is_mixed(text),
+        Promise::Possible => !is_plainly_harmless(text),
+        Promise::Likely | Promise::Plain | Promise::Password => !text.is_empty(),
+    }
+}
+
+/// It is as long and as mixed as a password, and is no file's name.
+fn is_mixed(text: &str) -> bool {
+    let has_both_cases = text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    has_both_cases && digits >= 2 && text.len() >= 12 && !text.contains(['/', '.'])
+}
+
+/// It is a switch, or a path or pointer in plain words. A random secret may start as a path does.
+pub fn is_plainly_harmless(text: &str) -> bool {
+    is_switch(text) || is_pointer(text) && !looks_random(text)
+}
+
+/// Whether a text under this name is very likely the secret itself.
+pub fn reads_as_secret(name: &str, text: &str) -> bool {
+    match meaning(name).promise {
+        Promise::None | Promise::Faint | Promise::Possible => false,
+        Promise::Likely => !is_stand_in(text) && !is_label(text) && !is_identifier(text),
+        Promise::Plain => !is_stand_in(text) && !is_identifier(text),
+        Promise::Password => !is_stand_in(text),
+    }
+}
+
+/// Whether a sensitive text would be known for what it is in another place. A region or a user's name would not.
+pub fn is_credential(name: &str, text: &str) -> bool {
+    reads_as_secret(name, text) || !is_public_name(name) && !is_stand_in(text) && !is_label(text)
+}
+
+/// It stands where a secret could, and is none: a switch, a pointer, a placeholder or a description.
+pub fn is_stand_in(text: &str) -> bool {
+    let text = text.trim();
+    if is_switch(text) || is_pointer(text) || is_variable(text) || text.contains("${") {
+        return true;
+    }
+    if text.contains("://") && !text.contains(['@', '?']) {
+        return true;
+    }
+    if text.len() > LONGEST_STAND_IN || looks_random(text) {
+        return false;
+    }
+    // A document or a connection string is judged by what is in it.
+    let is_document = text.starts_with(['{', '[']) && text.contains('"') || text.contains('=') && text.contains(';');
+    is_document || is_placeholder(text) || is_sentence(text) || is_place(text) || is_email_address(text)
+}
+
+/// It is blank, a setting or a length of time.
+fn is_switch(text: &str) -> bool {
+    let text = text.trim();
+    let is_duration = text.strip_suffix(['s', 'm', 'h', 'd']).is_some_and(|count| count.len() <= 5 && is_number(count));
+    text.is_empty() || is_duration || SWITCHES.has(text)
+}
+
+fn is_pointer(text: &str) -> bool {
+    let text = text.trim_start();
+    POINTERS.entries().iter().any(|start| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)))
+}
+
+/// `$TOKEN`, `$env:TOKEN`, `$store:key` or `%TOKEN%`.
+pub fn is_variable(text: &str) -> bool {
+    let between_percents = text.strip_prefix('%').and_then(|rest| rest.strip_suffix('%'));
+    let Some(name) = text.strip_prefix('$').or(between_percents) else { return false };
+    let is_argument = name.len() == 1;
+    let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte));
+    is_argument || is_name && !name.starts_with(|first: char| first.is_ascii_digit()) && !looks_random(name)
+}
+
+fn is_placeholder(text: &str) -> bool {
+    let words = words(text);
+    // Such as `********`, `[]` and `0000`.
+    let mut characters = text.chars().filter(|character| character.is_alphanumeric());
+    let first = characters.next();
+    let is_mask = characters.all(|character| Some(character) == first);
+    let has_only_fillers = text.is_ascii() && words.iter().all(|word| FILLERS.has(word));
+    let is_scrambled = text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
+    is_mask || has_only_fillers || !is_scrambled && words.iter().any(|word| PLACEHOLDERS.has(word))
+}
+
+fn is_sentence(text: &str) -> bool {
+    text.contains(' ') && !text.contains(['=', '"']) && text.split(' ').any(|word| PROSE.has(word))
+}
+
+/// A path in a secret store, a file, or the name of an environment variable: `prod/db#password`, `DB_PASSWORD`.
+fn is_place(text: &str) -> bool {
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./#:".contains(&byte));
+    let is_path = text.contains('/') && (is_in_plain_words(text) || is_secret_name(text));
+    let is_environment_variable = text.contains('_') && !text.contains(char::is_lowercase) && is_secret_name(text);
+    let is_file = POINTER_ENDINGS.entries().iter().any(|ending| text.ends_with(ending));
+    is_plain && (is_path || is_environment_variable || is_file)
+}
+
+/// Or a list of them.
+fn is_email_address(text: &str) -> bool {
+    let Some((user, domain)) = text.rsplit_once('@') else { return false };
+    let Some((_, top_level)) = domain.rsplit_once('.') else { return false };
+    !user.contains(':') && top_level.len() >= 2 && top_level.bytes().all(|byte| byte.is_ascii_alphabetic())
+}
+
+/// Such as `billing-api-key`, `TENANT_ID` or `clientSecret`. No machine makes a key like these.
+fn is_identifier(text: &str) -> bool {
+    let has_hump = text.starts_with(char::is_lowercase) && words(text).len() == 2;
+    let is_camel_case = text.bytes().all(|byte| byte.is_ascii_alphabetic()) && (has_hump || is_secret_name(text));
+    let is_in_short_words = pieces(text).all(|piece| piece.len() <= LONGEST_WORD && !is_number(piece));
+    let is_spelt_as_one = text.contains('_') || !text.contains(char::is_uppercase);
+    is_camel_case && !looks_random(text) || is_label(text) && is_in_short_words && is_spelt_as_one
+}
+
+/// Such as `regcred`, `prod/db-2` or `DB_PASSWORD`: words in one case, with no long run of mixed letters and digits.
+pub fn is_label(text: &str) -> bool {
+    let has_both_cases = text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
+    let is_prose = text.contains(' ') && !text.contains('\n');
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./: ".contains(&byte));
+    let is_id = text.split_once('-').is_some_and(|(kind, id)| {
+        is_in_plain_words(kind) && matches!(id.len(), 8 | 17) && id.bytes().all(|byte| byte.is_ascii_hexdigit())
+    });
+    is_plain && (is_id || (is_prose || !has_both_cases) && is_in_plain_words(text))
+}
+
+fn is_in_plain_words(text: &str) -> bool {
+    pieces(text).all(|piece| piece.len() < 6 || piece.len() < 24 && !piece.contains(|it: char| it.is_ascii_digit()))
+}
+
+/// Whether a key of a secret map reads as a label, such as `s3_bucket`, and not as a secret of its own.
+pub fn is_wordlike(key: &str) -> bool {
+    key.chars().filter(|c| !c.is_ascii_alphabetic() && *c != '_').count() <= 2
+        && (key == key.to_ascii_lowercase() || !key.contains('-'))
+}
