@@ -43,7 +43,9 @@ function completed(folder, plan) {
   return cwd;
 }
 
-const folders = [...readdirSync(PLANS).map((name) => join(PLANS, name)), join(root, "benches/stack")];
+// The values of quoted-values are there because the provider changes them.
+const names = readdirSync(PLANS).filter((name) => name !== "quoted-values");
+const folders = [...names.map((name) => join(PLANS, name)), join(root, "benches/stack")];
 
 for (const folder of folders.filter(isFirstPlan)) {
   test(`${basename(folder)} has the plan's instances and values`, async () => {

@@ -31,7 +31,31 @@ const QUESTIONS = {
 
 const POLICY_QUESTIONS = {
   string: ['type(#) == "string"', 'regex_match(#, "^a")', 'contains_substring(valuetostring(#), "a")'],
-  "list string": ['contains(elements(#), "a")', 'contains_substring(valuetostring(#), "a")'],
+  "list string": [
+    'contains(elements(#), "a")',
+    'contains_substring(valuetostring(#), "a")',
+    '!contains(flatten([#, [#]]), "a")',
+    'concat(tolist(#), tolist(#))[1] == "a"',
+    'alltrue([for at, v in concat(tolist(#), tolist(#)) : v != "a" || at == 0])',
+    'length([for v in flatten([#, #]) : v if v != "b"]) < 3',
+    "length(distinct(compact(flatten([#, #])))) < 3",
+    'length({ for v in flatten([#, #]) : v => v... if v != "" }) < 2',
+    "length(setintersection(setunion(#, #), #)) == 0",
+    "length(setsubtract(flatten([#, #]), #)) == 0",
+    "length(#) + length(#) - length(#) < 2",
+    '!strcontains(join("-", flatten([#, #])), "a")',
+    'flatten([#, #]) == ["a", "b"]',
+    '!regex_match("${join("", #)}-${join("", #)}", "a-")',
+    'concat([for v in flatten([#, #]) : [v, "c"]]...)[0] == "a"',
+    'lookup({ a = 1, b = 2 }, concat(tolist(#), ["b"])[0], 3) > length(#)',
+    '!contains(length(#) > 1 ? flatten([#, "b"]) : flatten([#]), "b")',
+  ],
+  "map string": [
+    'lookup(merge(#, #), "a", "") == "a"',
+    "length(keys(merge(#, #))) < 2",
+    'alltrue([for k, v in merge(#, #) : k != "b" || v == "a"])',
+    '!contains(values(merge(#, #, #)), "a")',
+  ],
 };
 
 /**
@@ -67,12 +91,12 @@ function collection(type, plain) {
 }
 
 /** Conditions in which §0§, §1§ and so on stand for `values`. */
-function generateCases({ plain, questions = {} }) {
+function generateCases({ plain, questions = {}, share = 0.75 }) {
   const values = Array.from({ length: cases() }, () => []);
   const standIn = (type, index) => `§${values[index].push(randomValue(type, plain)) - 1}§`;
   const asked = [QUESTIONS, questions].flatMap((table) => Object.entries(table));
   const question = (index, [type, forms]) => pick(forms).replace(/#/g, () => standIn(type, index));
-  const texts = generateExpressions(seed, cases(0.75), { only: "bool", standIn });
+  const texts = generateExpressions(seed, cases(share), { only: "bool", standIn });
   return values
     .map((values, index) => ({ text: texts[index] ?? question(index, pick(asked)), values }))
     .filter((one) => inline(one, "known") !== inline(one, "hidden"));
@@ -90,10 +114,11 @@ async function check(all, files, ...args) {
   assert.ok(stdout, stderr);
   const { findings } = JSON.parse(stdout);
   const verdicts = all.map(() => "pass");
-  for (const { address, file, outcome, message, rule } of findings) {
+  for (const { address, file, outcome, message, rule, severity } of findings) {
     if (/^(lint|secrets)/.test(rule)) continue;
     const at = `${address} ${file}`.match(/c(\d+)/)[1];
-    const verdict = outcome === "undecided" ? outcome : message === "no" ? "fail" : "error";
+    const failure = severity === "warning" && rule.startsWith("policy/") ? "lowered" : "fail";
+    const verdict = outcome === "undecided" ? outcome : message === "no" ? failure : "error";
     if (verdicts[at] !== "error") verdicts[at] = verdict;
   }
   return verdicts;
@@ -133,6 +158,7 @@ const SUBJECTS = {
 
   "a policy on source": {
     questions: POLICY_QUESTIONS,
+    share: 0.5,
     judge(all, side) {
       const files = filePerCase(all, (one, name) => `resource "t_${name}" "a" {\n${attributes(one, side)}}\n`);
       return check(all, { ...files, "p.policy.hcl": policies(all) }, ".", "--policy", ".");
@@ -186,3 +212,39 @@ for (const [subject, { judge, ...kind }] of Object.entries(SUBJECTS)) {
     assert.equal(told.length, 0, told.sort((a, b) => a.length - b.length).join("\n"));
   });
 }
+
+test("a failure that keeps its level still fails once what is absent is filled in", async () => {
+  const all = generateCases({ plain: true, questions: POLICY_QUESTIONS, share: 0.4 });
+  // What would be unknown as a whole is left out instead, and the policy falls back on an empty value of its type.
+  const isLeftOut = ({ hidden, known }) => hidden.mask === true && known.json !== null;
+  const emptyLike = (json) =>
+    Array.isArray(json) ? [] : { string: "", number: 0, boolean: false, object: {} }[typeof json];
+  const read = (value, at) => `try(attrs.v${at}, ${JSON.stringify(emptyLike(value.known.json))})`;
+  const condition = (one) => written(one, (at) => read(one.values[at], at));
+  const judge = (batch, isKept) => {
+    const set = ({ values }) => values.map((value, at) => (isKept(value) ? `v${at} = ${value.known.hcl}\n` : ""));
+    const files = filePerCase(batch, (one, name) => `resource "t_${name}" "a" {\n${set(one).join("")}}\n`);
+    const text = each(batch, (one, name) =>
+      policy(`resource_policy "t_${name}" "p"`, condition(one), 'error_message = "no"'),
+    );
+    return check(batch, { ...files, "p.policy.hcl": text }, ".", "--policy", ".");
+  };
+
+  const judged = [];
+  for (let start = 0; start < all.length; start += BATCH) {
+    const batch = all.slice(start, start + BATCH).filter(({ values }) => values.some(isLeftOut));
+    const [filled, sparse] = [await judge(batch, () => true), await judge(batch, (value) => !isLeftOut(value))];
+    judged.push(...batch.map((one, at) => ({ one, filled: filled[at], sparse: sparse[at] })));
+  }
+  for (const verdict of ["fail", "lowered"]) {
+    assert.ok(
+      judged.some(({ sparse }) => sparse === verdict),
+      `none is ${verdict}`,
+    );
+  }
+  const wrong = judged.filter(({ filled, sparse }) => sparse === "fail" && filled === "pass");
+  assert.deepEqual(
+    wrong.map(({ one }) => `${condition(one)} with ${inline(one, "hidden")}, which is ${inline(one, "known")}`),
+    [],
+  );
+});

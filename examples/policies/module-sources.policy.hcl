@@ -1,6 +1,11 @@
 input "module_sources" {
-  type    = list(string)
-  default = ["registry.terraform.io/terraform-aws-modules/", "git::https://git.example.com/platform/"]
+  description = "how an approved source starts, as init records it in modules.json"
+  type        = list(string)
+  default = [
+    "registry.terraform.io/terraform-aws-modules/",
+    "registry.opentofu.org/terraform-aws-modules/",
+    "git::https://git.example.com/platform/",
+  ]
 }
 
 function "is_local" {

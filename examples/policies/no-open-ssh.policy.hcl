@@ -12,8 +12,8 @@ function "is_public" {
 }
 
 resource_policy "aws_security_group" "no_open_ssh" {
-  # A plan leaves the list unknown when a new group has no ingress block. This accepts any list of unknown length.
-  filter = isknown(try(length(attrs.ingress), 0))
+  # A plan leaves the list unknown when a new group has no ingress block. This accepts a list that may be empty.
+  filter = isknown(try(length(attrs.ingress) > 0, false))
 
   enforce {
     for_each = try(attrs.ingress, [])

@@ -1,7 +1,7 @@
 //! Function calls, and the functions that take expressions instead of values.
 
-use super::functions::{self, CallError, Outcome};
-use super::{Evaluator, constraint, file_functions};
+use super::functions::{self, CallError, Function, Outcome};
+use super::{Evaluator, constraint, file_functions, members, result_in_policy};
 use crate::meter;
 use crate::source::{Fault, Span};
 use crate::suggest::respelling;
@@ -9,6 +9,9 @@ use crate::syntax::{Call, Expr, ExprKind, Step};
 use crate::value::{Marks, Symbol, Type, Unknown, Value};
 
 const SPECIAL_FORMS: [&str; 5] = ["can", "convert", "templatefile", "templatestring", "try"];
+
+/// For these, one unknown argument leaves as much open as any number of arguments would.
+const TAKE_GAPS: [&str; 5] = ["concat", "max", "merge", "min", "setunion"];
 
 pub fn function_names() -> impl Iterator<Item = &'static str> {
     functions::all().map(|function| function.name).chain(SPECIAL_FORMS).chain(file_functions::NAMES)
@@ -23,10 +26,9 @@ impl Evaluator<'_> {
             ("try", choices) if !call.expands => self.first_that_works(choices, span),
             ("can", [only]) if !call.expands => self.can(only),
             ("convert", [value, ty]) => self.convert(value, ty),
-            (name, _) if let Some(function) = functions::find(name) => self.apply(call, span, |this, given| {
-                let result = this.runtime.recall.or_compute(span, name, given, || function.call(given))?;
-                Ok(result.marked(assumption(given)))
-            }),
+            (name, _) if let Some(function) = functions::find(name) => {
+                self.apply(call, span, |this, given| this.pure_function(function, given, span))
+            }
             ("templatefile", _) => self.apply(call, span, |this, given| this.templatefile(given, span)),
             ("templatestring", _) => self.apply(call, span, |this, given| this.templatestring(call, given)),
             (name, _) if file_functions::NAMES.contains(&name) => {
@@ -47,6 +49,35 @@ impl Evaluator<'_> {
         }
     }
 
+    fn pure_function(&self, function: &Function, given: &[Value], span: Span) -> Outcome {
+        let recalled = |given: &[Value], work: &dyn Fn() -> Outcome| {
+            self.runtime.recall.or_compute(span, function.name, given, work)
+        };
+        if !self.scope.is_policy() {
+            return recalled(given, &|| Ok(members::noted(function, given, function.call(given)?)));
+        }
+        let in_policy = |given: &[Value]| recalled(given, &|| result_in_policy(function, given, function.call(given)));
+        if let ("lookup", [map, key, default]) = (function.name, given)
+            && let Some(entry) = self.entry_by_turns(map, key)
+        {
+            return Ok(entry.unwrap_or(default).clone().within(map));
+        }
+        if !rests_on_absence(function, given) {
+            return in_policy(given);
+        }
+        let given: Vec<Value> = given.iter().map(|argument| self.as_whole(argument)).collect();
+        Ok(in_policy(&given)?.marked(Marks::ASSUMED))
+    }
+
+    /// A value that is about to be used whole. In a policy, the whole of a block rests on what it leaves out.
+    pub(super) fn as_whole(&self, value: &Value) -> Value {
+        if !value.is_open() || !self.scope.is_policy() {
+            return value.clone();
+        }
+        let whole = if self.runtime.outlook.is_cautious() { value.with_unknown_rest() } else { value.clone() };
+        whole.marked(Marks::ASSUMED)
+    }
+
     /// Evaluates the arguments, and places the function's error, if any, on the one at fault.
     pub fn apply(&mut self, call: &Call, span: Span, function: impl FnOnce(&mut Self, &[Value]) -> Outcome) -> Value {
         let before = self.faults.len();
@@ -54,6 +85,9 @@ impl Evaluator<'_> {
         if let Some(last) = given.pop_if(|_| call.expands) {
             match last.as_items() {
                 Some(items) => given.extend(items.iter().map(|item| item.clone().within(&last))),
+                None if self.members_of(&last).is_some() && TAKE_GAPS.contains(&call.function()) => {
+                    given.extend(members::with_gaps(&last));
+                }
                 None if !last.is_known() && (last.is_dynamic() || last.ty().is_sequence()) => {
                     return Value::unknown(Type::Dynamic).marked(last.marks & Marks::DOUBT);
                 }
@@ -88,11 +122,16 @@ impl Evaluator<'_> {
         })
     }
 
-    fn attempt(&mut self, expr: &Expr) -> Result<Value, Fault> {
-        let was_trying = std::mem::replace(&mut self.is_trying, true);
-        let result = self.first_result(expr);
+    /// The value, or the fault with the marks that whatever is used in its place should have.
+    fn attempt(&mut self, expr: &Expr) -> Result<Value, (Fault, Marks)> {
+        let outlook = &self.runtime.outlook;
+        let (was_trying, assumptions) = (std::mem::replace(&mut self.is_trying, true), outlook.assumptions.get());
+        let result = outlook.without_turns(|| self.first_result(expr));
         self.is_trying = was_trying;
-        result
+        result.map_err(|fault| {
+            let is_assumed = fault.is_absence || outlook.assumptions.get() != assumptions;
+            (fault, if is_assumed { Marks::ASSUMED } else { Marks::empty() })
+        })
     }
 
     /// `try`: the value of the first choice that has no fault.
@@ -102,7 +141,7 @@ impl Evaluator<'_> {
             match self.attempt(choice) {
                 Ok(value) if self.cannot_fail_later(choice, &value) => return value.marked(marks),
                 Ok(value) => return settled(value),
-                Err(fault) => marks |= assumed_by(last.insert(fault)),
+                Err((fault, assumed)) => (last, marks) = (Some(fault), marks | assumed),
             }
         }
         let Some(last) = last else { return self.fail(Fault::new(span, "try(): it needs an argument")) };
@@ -117,13 +156,13 @@ impl Evaluator<'_> {
         match self.attempt(expr) {
             Ok(value) if self.cannot_fail_later(expr, &value) => Value::from(true).marked(value.marks & Marks::DOUBT),
             Ok(value) => Value::unknown(Type::Bool).marked(value.deep_marks() & Marks::DOUBT),
-            Err(fault) => Value::from(false).marked(assumed_by(&fault)).at(fault.origin),
+            Err((fault, assumed)) => Value::from(false).marked(assumed).at(fault.origin),
         }
     }
 
     /// Terraform fears a later fault from anything partly unknown. A policy sees that a path which resolves has none.
     fn cannot_fail_later(&self, expr: &Expr, value: &Value) -> bool {
-        value.is_wholly_known() || self.scope.is_policy() && value.is_known() && only_selects(expr)
+        value.is_wholly_known() || self.scope.is_policy() && value.certain_part().is_some() && only_selects(expr)
     }
 
     fn convert(&mut self, expr: &Expr, ty: &Expr) -> Value {
@@ -162,16 +201,11 @@ fn only_selects(expr: &Expr) -> bool {
     }
 }
 
-fn assumed_by(caught: &Fault) -> Marks {
-    if caught.is_absence { Marks::ASSUMED } else { Marks::empty() }
-}
-
 /// What a function makes of a block rests on what the block leaves out, unless it only looks up what is there.
-fn assumption(given: &[Value]) -> Marks {
-    match given {
-        [block, key, ..] if key.as_str().is_some_and(|key| block.get(key).is_some()) => Marks::empty(),
-        [block, ..] if block.is_open() => Marks::ASSUMED,
-        _ => Marks::empty(),
+fn rests_on_absence(function: &Function, given: &[Value]) -> bool {
+    match (function.name, given) {
+        ("lookup", [block, key, ..]) => block.is_open() && key.as_str().is_none_or(|key| block.get(key).is_none()),
+        _ => given.iter().any(Value::is_open),
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Evaluator, Reference};
 use crate::meter;
 use crate::source::{Fault, Str};
 use crate::syntax::{Expr, For};
-use crate::value::{Marks, Type, Value};
+use crate::value::{Bounds, Marks, Type, Value};
 
 /// What a collection under construction has met so far.
 #[derive(Default)]
@@ -27,6 +27,45 @@ impl Progress {
 
     fn finish(&self, build: impl FnOnce() -> Value) -> Value {
         if self.is_open { Value::unknown(Type::Dynamic) } else { build() }.marked(self.marks)
+    }
+}
+
+/// What a `for` expression has made so far.
+#[derive(Default)]
+struct Made {
+    items: Vec<Value>,
+    groups: BTreeMap<Str, Vec<Value>>,
+    /// How many items come before the first that may or may not be there, once there is such a one.
+    before_gap: Option<usize>,
+    /// How many elements the filter is certain to leave out.
+    dropped: usize,
+}
+
+impl Made {
+    fn leave_gap(&mut self) {
+        self.before_gap.get_or_insert(self.items.len());
+    }
+
+    fn whole(self, each: &For) -> Value {
+        let gather = |mut group: Vec<Value>| if each.groups { Value::tuple(group) } else { group.swap_remove(0) };
+        match each.key {
+            None => Value::tuple(self.items),
+            Some(_) => Value::object(self.groups.into_iter().map(|(key, group)| (key, gather(group)))),
+        }
+    }
+
+    /// An unknown with what was made as its members. The collection had at most `most` elements.
+    fn partly(self, each: &For, most: usize) -> Value {
+        if each.key.is_some() {
+            let open_group = |group: &Value| Value::unknown(Type::list(Type::Dynamic)).with_members(group.clone(), 0);
+            let made = self.whole(each);
+            let certain = if each.groups { made.rebuilt(made.parts().map(open_group)) } else { made };
+            return Value::unknown(Type::Dynamic).with_members(certain, 0);
+        }
+        let most = if most == usize::MAX { most } else { most.saturating_sub(self.dropped) };
+        let list = Value::unknown(Type::list(Type::Dynamic)).not_null().bounded(Bounds::Length(self.items.len(), most));
+        let in_place = self.before_gap.unwrap_or(self.items.len());
+        list.with_members(Value::tuple(self.items), in_place)
     }
 }
 
@@ -53,9 +92,11 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn for_expression(&mut self, each: &For) -> Value {
-        let (collection, is_policy) = (self.eval(&each.collection), self.scope.is_policy());
+        let collection = self.eval(&each.collection);
+        let (collection, is_policy) = (self.as_whole(&collection), self.scope.is_policy());
+        let members = self.members_of(&collection);
         let mut progress = Progress { marks: collection.marks, is_open: !collection.is_known() };
-        if collection.is_dynamic() && !collection.is_null() {
+        if collection.is_dynamic() && !collection.is_null() && members.is_none() {
             return Value::unknown(Type::Dynamic).within(&collection);
         }
         if collection.is_null() || collection.parts().next().is_none() && collection.ty().is_primitive() {
@@ -66,42 +107,43 @@ impl Evaluator<'_> {
         // Terraform tries the filter once on unknowns, so its faults show even when there are no elements.
         let (before, anything) = (self.faults.len(), Value::unknown(Type::Dynamic));
         if each.condition.is_some() {
-            self.with_element(each, anything.clone(), anything.clone(), |this| {
-                this.keeps(each, &mut Progress::default())
+            self.runtime.outlook.without_turns(|| {
+                self.with_element(each, anything.clone(), anything.clone(), |this| {
+                    this.keeps(each, &mut Progress::default())
+                })
             });
         }
         if self.faults.len() > before {
             return anything;
         }
 
-        // In a policy, an unknown list may start with elements that are certain.
-        let certain = collection.as_unknown().and_then(|list| list.attributes.as_ref()).filter(|_| is_policy);
-        let (mut items, mut leading) = (Vec::new(), usize::MAX);
-        let mut groups = BTreeMap::<Str, Vec<Value>>::new();
-        for (key, element) in
-            certain.unwrap_or(&collection).pairs().take_while(|_| self.runtime.limit_reached().is_none())
-        {
-            self.with_element(each, inexact_like(&key, &collection), inexact_like(element, &collection), |this| {
-                match &each.key {
-                    _ if !this.keeps(each, &mut progress) => {}
-                    None => items.push(this.eval(&each.value)),
-                    Some(key) => this.add_entry(each, key, &mut groups, &mut progress),
-                }
-            });
-            if progress.is_open && certain.is_none() {
-                leading = leading.min(items.len());
+        let known =
+            collection.pairs().map(|(key, it)| (inexact_like(&key, &collection), inexact_like(it, &collection)));
+        let certain = if members.is_some() { collection.member_pairs() } else { Vec::new() };
+        let in_place = members.map_or(usize::MAX, |members| members.in_place);
+        let mut made = Made::default();
+        for (at, (key, element)) in known.chain(certain).enumerate() {
+            if self.runtime.limit_reached().is_some() {
+                break;
             }
+            if at == in_place {
+                made.leave_gap();
+            }
+            self.with_element(each, key, element, |this| this.add_element(each, &mut made, &mut progress));
         }
-        if is_policy && progress.is_open && each.key.is_none() {
-            let least = items.len();
-            items.truncate(leading);
-            return Value::list_starting_with(Value::tuple(items), least).marked(progress.marks);
+        if is_policy && progress.is_open {
+            return made.partly(each, collection.length_bounds().1).marked(progress.marks);
         }
-        let gather = |mut group: Vec<Value>| if each.groups { Value::tuple(group) } else { group.swap_remove(0) };
-        progress.finish(|| match each.key {
-            None => Value::tuple(items),
-            Some(_) => Value::object(groups.into_iter().map(|(key, group)| (key, gather(group)))),
-        })
+        progress.finish(|| made.whole(each))
+    }
+
+    fn add_element(&mut self, each: &For, made: &mut Made, progress: &mut Progress) {
+        match (self.keeps(each, progress), &each.key) {
+            (Some(true), None) => made.items.push(self.eval(&each.value)),
+            (Some(true), Some(key)) => self.add_entry(each, key, &mut made.groups, progress),
+            (Some(false), _) => made.dropped += 1,
+            (None, _) => made.leave_gap(),
+        }
     }
 
     fn with_element<T>(&mut self, each: &For, key: Value, element: Value, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -113,12 +155,11 @@ impl Evaluator<'_> {
         result
     }
 
-    fn keeps(&mut self, each: &For, progress: &mut Progress) -> bool {
-        let Some(condition) = &each.condition else { return true };
+    fn keeps(&mut self, each: &For, progress: &mut Progress) -> Option<bool> {
+        let Some(condition) = &each.condition else { return Some(true) };
         let test = self.eval(condition);
         progress.marks |= test.marks;
         progress.note(self.require(&test, &Type::Bool, "the condition after \"if\"", condition.span)).as_bool()
-            == Some(true)
     }
 
     fn add_entry(

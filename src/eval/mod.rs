@@ -8,7 +8,11 @@ pub mod constraint;
 mod construct;
 mod file_functions;
 pub mod functions;
+mod in_policy;
+mod members;
 mod operators;
+mod outlook;
+mod ranges;
 mod recall;
 mod references;
 mod runtime;
@@ -16,6 +20,8 @@ mod template;
 mod traversal;
 
 pub use call::function_names;
+pub use in_policy::result_in_policy;
+pub use outlook::{Outlook, Stance};
 pub use references::{Reference, references};
 pub use runtime::Runtime;
 
@@ -104,6 +110,9 @@ impl<'a> Evaluator<'a> {
         if value.origin.is_none() {
             value.origin =
                 if expr.span.contains(self.operand_origin) { expr.span } else { self.operand_origin.or(expr.span) };
+        }
+        if value.marks.contains(Marks::ASSUMED) {
+            self.runtime.outlook.assumptions.update(|count| count.wrapping_add(1));
         }
         self.operand_origin = outer.nearer(value.origin);
         with_concealment(expr, value)

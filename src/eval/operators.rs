@@ -1,6 +1,6 @@
 //! Operators, the conditional among them.
 
-use super::Evaluator;
+use super::{Evaluator, ranges};
 use crate::limits::Limit;
 use crate::source::{Fault, Span};
 use crate::syntax::{Expr, Operator};
@@ -117,6 +117,8 @@ impl Evaluator<'_> {
             (Ok(a), Ok(b), None) => compare(operator, &a, &b, self.scope.is_policy()).into(),
             (Ok(a), Ok(b), Some(apply)) => match a.as_number().zip(b.as_number()) {
                 Some((a, b)) => self.number(apply(a, b), left.span.to(right.span)),
+                None if operator == Operator::Add && self.scope.is_policy() => ranges::of_sum(&a, &b),
+                None if operator == Operator::Subtract && self.scope.is_policy() => ranges::of_difference(&a, &b),
                 None => unknown_number(),
             },
         };
@@ -139,7 +141,12 @@ impl Evaluator<'_> {
         let Some(ty) = result_type(&yes.value, &no.value).or(is_lenient.then_some(Type::Dynamic)) else {
             return inconsistent(self, difference(&yes.value.ty(), &no.value.ty()));
         };
-        let test = self.eval(condition);
+        let mut test = self.eval(condition);
+        if !test.is_known()
+            && let Some(turn) = self.runtime.outlook.next_turn()
+        {
+            test = Value::from(turn).within(&test);
+        }
         let marks = marks | test.marks;
         if !test.is_known() {
             return either(&yes.value, &no.value, ty).marked(marks);

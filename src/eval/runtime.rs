@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::Outlook;
 use super::recall::Recall;
 use crate::files::Files;
 use crate::limits::{self, Limit};
@@ -28,6 +29,7 @@ pub struct Runtime<'a> {
     /// The calls that asked for a file outside the project.
     pub refused_reads: RefCell<BTreeSet<Span>>,
     pub recall: Recall,
+    pub outlook: Outlook,
     pub(super) templates: RefCell<FxHashMap<String, Rc<Template>>>,
     /// By function and path.
     pub(super) hashes: RefCell<FxHashMap<String, Value>>,
@@ -46,6 +48,7 @@ impl<'a> Runtime<'a> {
             is_tofu: Cell::new(false),
             refused_reads: RefCell::default(),
             recall: Recall::default(),
+            outlook: Outlook::default(),
             templates: RefCell::default(),
             hashes: RefCell::default(),
             depth: Cell::new(0),

@@ -18,6 +18,7 @@ const LONGEST_PREFIX: usize = 128;
 impl Evaluator<'_> {
     pub(super) fn template(&mut self, parts: &[Expr], span: Span) -> Value {
         let (mut text, mut marks, mut is_known) = (String::new(), Marks::empty(), true);
+        let mut later_pieces = Vec::new();
         for part in parts {
             let mut value = self.eval(part);
             if value.is_known() {
@@ -27,14 +28,21 @@ impl Evaluator<'_> {
             }
             marks |= value.marks;
             is_known &= value.is_known();
-            text += value.as_str().filter(|_| is_known).map_or("", |piece| piece);
+            match value.as_str() {
+                Some(piece) if is_known => text += piece,
+                Some(piece) if self.scope.is_policy() => later_pieces.push(piece.clone()),
+                _ => {}
+            }
             if !self.runtime.passes(Size::of_text(text.len()).check(), span) {
                 break;
             }
         }
+        if is_known {
+            return Value::string(&text).marked(marks);
+        }
         let prefix = &text[..text.floor_char_boundary(LONGEST_PREFIX)];
-        if is_known { Value::string(&text) } else { Value::unknown(Type::String).not_null().prefixed(prefix) }
-            .marked(marks)
+        let unknown = Value::unknown(Type::String).not_null().prefixed(prefix).marked(marks);
+        if later_pieces.is_empty() { unknown } else { unknown.holding(later_pieces) }
     }
 
     /// An author's message, with each secret or unknown piece replaced. `None` if it is blank or faulty.

@@ -6,7 +6,7 @@ use crate::meter;
 use crate::source::{Fault, Span, Str};
 use crate::suggest::respelling;
 use crate::syntax::Step;
-use crate::value::{Bounds, Kind, Marks, PathStep, Type, Unknown, Value};
+use crate::value::{Bounds, Kind, Marks, Members, PathStep, Type, Unknown, Value};
 
 impl Evaluator<'_> {
     /// Applies the steps of the traversal at `whole`.
@@ -35,7 +35,15 @@ impl Evaluator<'_> {
         if let Some(part) = value.get(name) {
             return part.clone().within(value);
         }
+        // Without a schema, a block that a plan has as an object is a list of one. `try` would hide the fault.
+        if let Some([block]) = value.as_items()
+            && block.is_open()
+            && self.is_trying
+        {
+            return self.attribute(&block.clone().within(value), name, span);
+        }
         let problem = match (&value.kind, value.ty()) {
+            _ if self.is_cautious_about(value) => return unknown_absentee(value),
             (Kind::Null(_), _) => Fault::new(span, format!("this value is null, so it has no attribute \"{name}\"")),
             (Kind::Unknown(unknown), ty) if ty == Type::Dynamic || ty.is_mapping() => {
                 return self.unknown_entry(value, unknown, name, span);
@@ -53,6 +61,11 @@ impl Evaluator<'_> {
         if let Some(part) = unknown.attributes.as_ref().and_then(|attributes| attributes.get(name)) {
             return part.clone().marked(value.marks - Marks::UNSEEN);
         }
+        if let Some(Members { certain, .. }) = self.members_of(value)
+            && let Some(part) = certain.get(name)
+        {
+            return part.clone().within(&certain);
+        }
         let ty = match &unknown.ty {
             Type::Object(_) => unknown.ty.field(name).map(|field| &field.ty),
             other => other.element().or(Some(&Type::Dynamic)),
@@ -64,6 +77,10 @@ impl Evaluator<'_> {
     }
 
     fn index(&mut self, value: &Value, key: &Value, span: Span) -> Value {
+        if let Some(entry) = self.entry_by_turns(value, key) {
+            // Any other key is a fault, which blocks just as a failure does, so some entry may stand for it.
+            return entry.or(value.parts().next()).map_or_else(|| key.clone(), |entry| entry.clone().within(value));
+        }
         let by_name = match &value.kind {
             Kind::Null(_) => return self.blame(value, Fault::new(span, "a null value cannot be indexed")),
             _ if key.is_null() => return self.blame(key, Fault::new(span, "an index cannot be null")),
@@ -76,6 +93,7 @@ impl Evaluator<'_> {
                 Type::Map(_) | Type::Object(_) => true,
                 Type::List(_) | Type::Tuple(_) => false,
                 Type::Dynamic if key.as_str().is_some() => true,
+                Type::Dynamic if self.members_of(value).is_some() => false,
                 Type::Dynamic => return unknown_element(value, Type::Dynamic, key).marked(key.marks & Marks::DOUBT),
                 ty => {
                     let help = matches!(ty, Type::Set(_))
@@ -106,6 +124,7 @@ impl Evaluator<'_> {
         match (value.get(name), value.as_unknown()) {
             (Some(part), _) => part.clone().within(value),
             (None, Some(unknown)) => self.unknown_entry(value, unknown, name, span),
+            (None, None) if self.is_cautious_about(value) => unknown_absentee(value),
             (None, None) => {
                 let fault = self.missing_key(value, name, key.marks, span).origin(key.origin);
                 self.blame(&value.clone().marked(key.marks), fault)
@@ -117,6 +136,11 @@ impl Evaluator<'_> {
         let position = position(key);
         if let Some(item) = position.and_then(|at| value.as_unknown()?.attributes.as_ref()?.as_items()?.get(at)) {
             return item.clone().marked(value.marks - Marks::UNSEEN);
+        }
+        if let Some(Members { certain, in_place }) = self.members_of(value)
+            && let Some(item) = position.filter(|at| *at < in_place).and_then(|at| certain.as_items()?.get(at))
+        {
+            return item.clone().within(&certain);
         }
         let count = match (value.as_items(), value.as_unknown().map(|unknown| &unknown.ty)) {
             (Some(items), _) => match position.and_then(|at| items.get(at)) {
@@ -141,6 +165,28 @@ impl Evaluator<'_> {
         self.blame(&value.clone().marked(marks), Fault::new(span, message).origin(key.origin))
     }
 
+    /// What an unknown key is taken to pick from a map, if the outlook has turns for it: an entry, or none of them.
+    pub(super) fn entry_by_turns<'v>(&self, map: &'v Value, key: &Value) -> Option<Option<&'v Value>> {
+        if key.is_known() || map.is_open() || !self.runtime.outlook.is_cautious() {
+            return None;
+        }
+        for (_, entry) in map.as_entries()? {
+            if self.runtime.outlook.next_turn()? {
+                return Some(Some(entry));
+            }
+        }
+        Some(None)
+    }
+
+    fn is_cautious_about(&self, value: &Value) -> bool {
+        value.is_open() && self.runtime.outlook.is_cautious()
+    }
+
+    /// Only a policy may look at the members of an unknown.
+    pub(super) fn members_of(&self, value: &Value) -> Option<Members> {
+        if self.scope.is_policy() { value.members() } else { None }
+    }
+
     fn missing_key(&self, value: &Value, name: &str, key_marks: Marks, span: Span) -> Fault {
         const MOST_KEYS_TO_COMPARE: usize = 64;
         let (noun, part) = if matches!(value.ty(), Type::Map(_)) { ("map", "key") } else { ("object", "attribute") };
@@ -162,7 +208,9 @@ impl Evaluator<'_> {
     fn recalled_splat(&mut self, source: &Value, steps: &[Step], whole: Span, span: Span) -> Value {
         let (operands, before) = (std::slice::from_ref(source), self.faults.len());
         let name = |step: &Step| if let Step::Attribute(name) = step { Some(format!(".{}", name.text)) } else { None };
-        let path: Option<String> = Recall::is_worthwhile(operands).then(|| steps.iter().map(name).collect()).flatten();
+        // What a splat gives for an absent attribute depends on the stance.
+        let is_worthwhile = Recall::is_worthwhile(operands) && !self.runtime.outlook.is_cautious();
+        let path: Option<String> = is_worthwhile.then(|| steps.iter().map(name).collect()).flatten();
         let Some(path) = path else { return self.splat(source, steps, whole, span) };
         let recalled = self.runtime.recall.or_compute(span, &path, operands, || {
             let result = self.splat(source, steps, whole, span);
@@ -172,6 +220,13 @@ impl Evaluator<'_> {
     }
 
     fn splat(&mut self, source: &Value, steps: &[Step], whole: Span, span: Span) -> Value {
+        if let Some(Members { certain, in_place }) = self.members_of(source)
+            && certain.as_items().is_some()
+        {
+            let items =
+                Value::tuple(certain.parts().map(|item| self.follow(item.clone().within(&certain), steps, whole)));
+            return Value::unknown(Type::list(Type::Dynamic)).not_null().with_members(items, in_place).within(source);
+        }
         let ty = source.ty();
         let mut each = |item: &Value| self.follow(item.clone(), steps, whole);
         let result = match (&source.kind, &ty) {
@@ -211,7 +266,12 @@ impl Evaluator<'_> {
 
 /// An element as a loop sees it: of the collection's marks it takes only our own doubts.
 pub(super) fn inexact_like(item: &Value, collection: &Value) -> Value {
-    item.clone().marked(collection.marks & Marks::DOUBT).at(item.origin.or(collection.origin))
+    item.clone().marked(collection.marks & (Marks::DOUBT | Marks::UNCONVERTED)).at(item.origin.or(collection.origin))
+}
+
+/// Stands for an attribute that a block leaves out.
+fn unknown_absentee(block: &Value) -> Value {
+    Value::unknown(Type::Dynamic).within(block).marked(Marks::ASSUMED)
 }
 
 /// Within 32 bits, so that every build gives the same.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::address::planned_block;
 use super::meta::{module_meta, root_module_meta, totals};
 use super::{Backing, Entity, Home, Inventory, Kind, Operations, Ready, Wanted, find_item, record, symbols};
 use crate::finding::Finding;
@@ -74,6 +75,14 @@ impl<'a> PlanFile<'a> {
         defaults.chain(arguments).map(|(name, value)| (name.clone(), value.marked(marks(&name)))).into_map()
     }
 
+    /// A module's inputs: typed by a built-in interface if it has one, and otherwise as they were given.
+    fn inputs_of(&self, module: &str, given: impl FnOnce() -> BTreeMap<Str, Value>) -> Value {
+        match self.conformed.get(module) {
+            Some(conformed) => Value::object(conformed.inputs.clone()),
+            None => Value::object(given()).unconverted(),
+        }
+    }
+
     /// The change to the current object at an address.
     pub fn change(&self, address: &str) -> Option<&'a ResourceChange<'a>> {
         let current = || self.plan.resource_changes.iter().zip(0..).filter(|(change, _)| change.deposed.is_none());
@@ -107,9 +116,11 @@ fn operations(action: Action) -> Option<Operations> {
 impl<'a> Inventory<'a> {
     pub(super) fn planned(&self, file: &'a PlanFile<'a>, kind: Kind) -> Vec<Entity<'a>> {
         let changes = |mode| {
-            let current =
-                file.plan.resource_changes.iter().filter(move |change| change.mode == mode && change.deposed.is_none());
-            current.filter_map(move |change| {
+            // A deposed object is what a replacement left behind. Destroying it loses its data all the same.
+            let is_judged =
+                |change: &ResourceChange| change.deposed.is_none() || change.change.action == Action::Delete;
+            let judged = file.plan.resource_changes.iter().filter(move |it| it.mode == mode && is_judged(it));
+            judged.filter_map(move |change| {
                 let entity = Entity::new(kind, &*change.ty, &*change.address, Backing::Change(change));
                 Some(Entity { operations: operations(change.change.action)?, ..entity })
             })
@@ -135,7 +146,7 @@ impl<'a> Inventory<'a> {
                         .variables
                         .get(name)
                         .and_then(|declared| declared.default.decode().ok());
-                    variable_attrs(name, value, default.as_ref(), Value::unknown(Type::String))
+                    variable_attrs(name, &value.unconverted(), default.as_ref(), Value::unknown(Type::String))
                 };
                 file.variables
                     .iter()
@@ -170,8 +181,7 @@ impl<'a> Inventory<'a> {
                 file.plan.configuration.providers.values().map(provider).collect()
             }
             Kind::Call | Kind::Module => {
-                let variables =
-                    Value::object(file.conformed.get("").map_or(&file.variables, |known| &known.inputs).clone());
+                let variables = file.inputs_of("", || file.variables.clone());
                 let home = if self.source.is_some() { Home::RootModule } else { Home::Nowhere };
                 let root = Ready { meta: root_module_meta(), ..Ready::new(variables, home) };
                 let mut entities = Vec::from_iter((kind == Kind::Module).then(|| Entity::ready(kind, ".", "", root)));
@@ -192,15 +202,14 @@ impl<'a> Inventory<'a> {
     ) {
         for (name, call) in &module.module_calls {
             let address = format!("{prefix}module.{name}");
-            let inputs =
-                file.conformed.get(&address).map_or_else(|| file.call_inputs(call), |known| known.inputs.clone());
+            let inputs = file.inputs_of(&address, || file.call_inputs(call));
             let source = ModuleSource::new(&call.source, self.providers.registry);
             let meta = module_meta(&source, call.version_constraint.as_deref(), None);
             entities.push(Entity::module(
                 kind,
                 &source,
                 &address,
-                Ready { meta, ..Ready::new(Value::object(inputs), self.home_of(&address)) },
+                Ready { meta, ..Ready::new(inputs, self.home_of(&address)) },
             ));
             self.planned_calls(file, &call.module, &format!("{address}."), kind, entities);
         }
@@ -210,7 +219,7 @@ impl<'a> Inventory<'a> {
     fn constants(&self, body: plan::Body) -> Value {
         let attributes = self.plan.and_then(|file| file.kept(body.attributes())).unwrap_or_default().into_iter();
         let attributes = attributes.map(|(name, expression)| match is_constant(&expression) {
-            true => (name, self.decoded(expression.constant.decode())),
+            true => (name, self.decoded(expression.constant.decode()).unconverted()),
             false => (name, Value::unknown(Type::Dynamic)),
         });
         let blocks = self.plan.and_then(|file| file.kept(body.blocks())).unwrap_or_default().into_iter();
@@ -234,8 +243,16 @@ impl<'a> Inventory<'a> {
         if after.is_wholly_known() {
             return after;
         }
-        let written = self.written_at(&change.address).filter(|_| !self.is_stale).map(|block| &block.attributes);
-        symbols::named(&after, written, &Symbol { is_comparable: true, ..symbols::root(&change.address) })
+        let written = self.written_at(&change.address).filter(|_| !self.is_stale).map(|block| block.attributes.clone());
+        let written = written.or_else(|| self.arn_argument(&change.address, &after));
+        symbols::named(&after, written.as_ref(), &Symbol { is_comparable: true, ..symbols::root(&change.address) })
+    }
+
+    /// A block that sets `arn` and nothing else, if the plan's configuration shows that the unknown `arn` is an argument.
+    fn arn_argument(&self, address: &str, after: &Value) -> Option<Value> {
+        let arn = after.get("arn").filter(|arn| !arn.is_known())?;
+        let arguments = planned_block(self.plan?.plan, address)?.expressions.attributes().ok()?;
+        arguments.contains_key("arn").then(|| Value::block([("arn".into(), arn.clone())]))
     }
 }
 

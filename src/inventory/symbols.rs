@@ -11,9 +11,10 @@ pub fn standing_for(symbol: Symbol) -> Value {
     Unknown { not_null: symbol.is_identity(), symbol: Some(symbol), ..Unknown::of(ty) }.into()
 }
 
-/// An unknown that stands for nothing else stands for its own place.
+/// An unknown that stands for nothing else stands for its own place. An `arn` that is an argument is some other
+/// instance's, so it must not pass for this one's.
 pub fn or_named(value: Value, own: Symbol) -> Value {
-    match value.as_unknown().filter(|unknown| unknown.symbol.is_none()) {
+    match value.as_unknown().filter(|unknown| unknown.symbol.is_none() && !own.is_identity()) {
         Some(unknown) => Value::from(Unknown { symbol: Some(own), ..unknown.clone() }).within(&value),
         None => value,
     }
@@ -25,18 +26,23 @@ pub fn root(address: &str) -> Symbol {
 
 /// The value with symbols that `==` may compare, and without the doubts that only Terraform's errors must heed.
 pub fn comparable(value: &Value) -> Value {
-    if value.is_wholly_known() {
-        return value.without(Marks::INEXACT);
+    if value.is_wholly_known() && !value.deep_marks().contains(Marks::INEXACT) {
+        return value.clone();
     }
+    let value = &if value.marks.contains(Marks::INEXACT) { value.unconverted() } else { value.clone() };
     let Some(unknown) = value.as_unknown() else {
         // A plan will have a tuple in place of a set, so it is no error to take one for a tuple.
-        let doubt = if matches!(value.kind, Kind::Set(_)) { Marks::INEXACT } else { Marks::empty() };
+        let doubt = if matches!(value.kind, Kind::Set(_)) && !value.is_wholly_known() {
+            Marks::INEXACT
+        } else {
+            Marks::empty()
+        };
         return Value { marks: (value.marks - Marks::INEXACT) | doubt, ..value.map_parts(comparable) };
     };
     let symbol = unknown.symbol.clone().map(|symbol| Symbol { is_comparable: true, ..symbol });
     let not_null = unknown.not_null || symbol.as_ref().is_some_and(Symbol::is_identity);
-    let attributes = unknown.attributes.as_ref().map(comparable);
-    Value::from(Unknown { symbol, not_null, attributes, ..unknown.clone() }).within(value).without(Marks::INEXACT)
+    let whole = Value::from(Unknown { symbol, not_null, ..unknown.clone() }).within(value);
+    whole.without(Marks::INEXACT).map_members(comparable)
 }
 
 /// A planned value whose unknowns stand for what the source assigns to them, or else for themselves.
@@ -59,6 +65,7 @@ pub fn named(planned: &Value, written: Option<&Value>, symbol: &Symbol) -> Value
     match written {
         Some(written) if !planned.is_known() && has_symbol(&written) => borrowed(written).within(planned),
         Some(written) if is_list_of_ids(&written) => Value::tuple(written.parts().map(borrowed)).within(planned),
+        Some(written) if !planned.is_known() && !written.is_null() && symbol.is_identity() => planned.clone(),
         _ if !planned.is_known() => standing_for(symbol.clone()).within(planned),
         _ => {
             let parts = planned.parts().enumerate().map(|(at, part)| {

@@ -4,13 +4,14 @@ use rustc_hash::FxHashSet;
 
 use super::meta::{expected_totals, module_meta, root_module_meta};
 use super::planned::{output_attrs, variable_attrs};
+use super::providers::provider_type;
 use super::{Backing, Entity, Home, Inventory, Kind, Ready, Wanted, symbols, text_or_null};
 use crate::module::config::{Child, Item, ModuleSource, Node, Registry};
 use crate::module::walk::{BlockInstance, Evaluation, ModuleInstance};
 use crate::schema::{self, Subject};
 use crate::source::Str;
 use crate::syntax::ExprKind;
-use crate::value::{Marks, PathStep, Symbol, Type, Value};
+use crate::value::{Address, Marks, PathStep, Symbol, Type, Value};
 
 impl<'a> Inventory<'a> {
     pub(super) fn declared(&self, source: &'a Evaluation<'a>, kind: Kind) -> Vec<Entity<'a>> {
@@ -82,7 +83,8 @@ impl<'a> Inventory<'a> {
                 Item::Provider(provider) => {
                     let address = module.provider_source(&provider.name);
                     // With a plan, nothing else will fill in what the block leaves out.
-                    let attrs = as_planned(&block.attributes);
+                    let schema = source.setup.schemas.find(Subject::Provider, &address, provider_type(&address));
+                    let attrs = as_planned(&unconverted(&block.attributes, schema));
                     let ready = Ready::new(
                         if self.is_plan() { attrs.rebuilt(attrs.parts().cloned()) } else { attrs },
                         Home::Item(block.node),
@@ -124,10 +126,13 @@ impl<'a> Inventory<'a> {
             )
         });
         let symbol = symbols::root(&block.address);
+        // The built-in provider takes any type, and converts nothing.
+        let is_exact = Address::parse(&block.address).first_name() == Some("terraform_data");
+        let written = if is_exact { block.attributes.clone() } else { unconverted(&block.attributes, schema) };
         let identity = ["id", "arn"].map(Str::from).into_iter().filter(|_| schema.is_none());
         let identity =
             identity.map(|name| (name.clone(), symbols::standing_for(symbol.then(PathStep::Attribute(name)))));
-        let completed = completed(&block.attributes, schema, &symbol, wanted);
+        let completed = completed(&written, schema, &symbol, wanted);
         let pairs = identity.chain(completed.as_entries().unwrap_or_default().iter().cloned());
         symbols::comparable(&Value::block(pairs).at(block.attributes.origin))
     }
@@ -135,6 +140,23 @@ impl<'a> Inventory<'a> {
 
 fn like<'a>(block: &BlockInstance, entity: Entity<'a>) -> Entity<'a> {
     Entity { caveat: block.caveat, is_unexpanded: block.is_unexpanded, ..entity }
+}
+
+/// A block in which whatever the schema does not describe is marked as not yet converted.
+fn unconverted(block: &Value, schema: Option<&schema::Block>) -> Value {
+    let Some(schema) = schema else { return block.unconverted() };
+    let Some(entries) = block.as_entries() else {
+        return block
+            .map_parts(|each| unconverted(each, Some(schema)))
+            .map_members(|all| unconverted(all, Some(schema)));
+    };
+    let mut names = entries.iter().map(|(name, _)| name);
+    block.map_parts(|value| match names.next() {
+        Some(name) if !schema.attributes.contains_key(name) => {
+            unconverted(value, schema.blocks.get(name).map(|nested| &nested.block))
+        }
+        _ => value.clone(),
+    })
 }
 
 /// A block, with an unknown for each computed attribute that it leaves out, and the defaults that are known.
@@ -158,7 +180,7 @@ fn completed(block: &Value, schema: Option<&schema::Block>, symbol: &Symbol, wan
                 value.rebuilt(items.iter().enumerate().map(|(at, item)| inner(item, &symbol.then(PathStep::Index(at)))))
             }
             None if value.is_known() => inner(value, &symbol),
-            None => value.clone(),
+            None => value.map_members(|blocks| blocks.rebuilt(blocks.parts().map(as_planned))),
         };
         (name.clone(), value)
     });
@@ -177,7 +199,8 @@ fn as_planned(value: &Value) -> Value {
         }
         _ if value.is_null() => Value::null(Type::Dynamic).within(value),
         _ if may_shrink(value) => value.clone(),
-        _ if value.parts().next().is_none() && (!value.is_known() || value.ty().is_primitive()) => value.clone(),
+        _ if !value.is_known() => value.map_members(as_planned),
+        _ if value.parts().next().is_none() && value.ty().is_primitive() => value.clone(),
         _ => value.rebuilt(value.parts().map(as_planned)),
     }
 }
@@ -211,7 +234,14 @@ fn module_entity<'a>(
     let child = source.setup.config.sites[call.site].children.get(&call.item);
     let text = |pick: fn(&Child) -> &Option<Str>| child.and_then(|child| pick(child).as_deref());
     let written = &ModuleSource::new(text(|child| &child.source).unwrap_or_default(), registry);
-    let meta = module_meta(written, text(|child| &child.version_constraint), text(|child| &child.installed_version));
+    let mut meta =
+        module_meta(written, text(|child| &child.version_constraint), text(|child| &child.installed_version));
+    if text(|child| &child.source).is_none() {
+        // It is made from a variable that has no value here.
+        for (_, value) in &mut meta {
+            *value = Value::unknown(Type::String);
+        }
+    }
     Entity::module(kind, written, address, Ready { meta, ..Ready::new(attrs, Home::Item(call)) })
 }
 
@@ -247,7 +277,10 @@ fn modules<'a>(source: &'a Evaluation<'a>, registry: Registry) -> Vec<Entity<'a>
     }
     let missing = source.missing_calls.iter();
     entities.extend(missing.map(|call| {
-        like(call, module_entity(source, registry, Kind::Module, call.node, &call.address, call.attributes.clone()))
+        like(
+            call,
+            module_entity(source, registry, Kind::Module, call.node, &call.address, call.attributes.unconverted()),
+        )
     }));
     entities
 }

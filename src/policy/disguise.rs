@@ -13,6 +13,7 @@ pub fn conceal(name: &str, value: &Value, holds_secret: &dyn Fn(&str) -> bool) -
     meter::spend(meter::EXPRESSION + value.as_str().map_or(0, |text| text.len() / 4));
     let mut names = named_parts(name, value).map(|(name, _)| name);
     let concealed = value.map_parts(|part| conceal(names.next().unwrap_or(name), part, holds_secret));
+    let concealed = concealed.map_members(|members| conceal(name, members, holds_secret));
     let is_secret = value.marks.contains(Marks::SENSITIVE)
         || is_named_secret(name, value)
         || value.as_str().is_some_and(|text| holds_secret(text))
@@ -25,7 +26,12 @@ pub fn conceal(name: &str, value: &Value, holds_secret: &dyn Fn(&str) -> bool) -
 pub fn stamp(value: &Value, count: &mut u32) -> Value {
     *count += 1;
     let origin = Span { start: 0, end: *count };
-    value.map_parts(|part| stamp(part, count)).at(origin)
+    value.map_parts(|part| stamp(part, count)).map_members(|members| all_at(members, origin)).at(origin)
+}
+
+/// The members of an unknown have no path of their own, so they lead to the unknown.
+fn all_at(value: &Value, origin: Span) -> Value {
+    value.map_parts(|part| all_at(part, origin)).map_members(|members| all_at(members, origin)).at(origin)
 }
 
 /// As `Value::path_to`, but by bisection: stamps rise in the order of the parts.

@@ -5,6 +5,7 @@ use super::explain::MOST_NAMED;
 use super::judge::{Judgement, Verdict};
 use super::scope::Case;
 use crate::finding::Severity;
+use crate::inventory::Kind;
 use crate::order::Sort;
 use crate::source::{Fault, Span};
 use crate::value::{Marks, Path, Symbol, Value};
@@ -40,20 +41,45 @@ const IDENTITY: &str = "no id or ARN is known before apply: a policy can compare
 const ACCEPT: &str = "to accept this, waive it in tfgate.hcl, or let the policy test isknown()";
 
 impl Case<'_> {
-    pub fn undecided(&self, condition: Span, marks: Marks, absence: Option<Fault>, level: Severity) -> Judgement {
+    pub fn undecided(&self, condition: Span, unknown: &Value, absence: Option<Fault>, level: Severity) -> Judgement {
         let blocks = self.session.lookup.inventory.is_plan() && level == Severity::Error;
         let (what, cure, path) = match absence {
             Some(Fault { span, origin, .. }) => {
                 let what = format!("{}, which the source does not set", self.written(span));
                 (what, "set it, give it a default with try(), or check the plan", path_to_stamp(&self.attrs, origin))
             }
+            None if self.awaits_conversion(unknown) => self.conversion_met(unknown),
             None => self.unknowns_met(),
         };
         let severity = if blocks { Severity::Error } else { Severity::Note };
         let finding = self.finding(severity, &path.unwrap_or_default(), format!("this depends on {what}"));
         let help = if blocks { format!("{cure}; {ACCEPT}") } else { cure.into() };
-        let verdict = if marks.contains(Marks::EXCUSED) && !blocks { Verdict::Excused } else { Verdict::Undecided };
+        let verdict =
+            if unknown.marks.contains(Marks::EXCUSED) && !blocks { Verdict::Excused } else { Verdict::Undecided };
         Judgement { verdict, finding: finding.undecided().related(condition, "cannot be decided").help(help) }
+    }
+
+    /// Whether a result is unknown for want of a type, and not of a value.
+    fn awaits_conversion(&self, result: &Value) -> bool {
+        let Some(doubts) = &self.unknowns else { return false };
+        let path = path_to_stamp(&self.attrs, result.origin).unwrap_or_default();
+        let comes_from_known = self.attrs.along(&path).last().is_some_and(Value::is_wholly_known);
+        // An unknown somewhere inside what was read is often just the block's id.
+        let is_innocent =
+            |doubt: &Doubt| matches!(doubt, Doubt::Read(_, value) if value.is_known() && comes_from_known);
+        result.marks.contains(Marks::UNCONVERTED) && doubts.borrow().iter().all(is_innocent)
+    }
+
+    /// As `unknowns_met`, for a comparison such as that of `"443"` with 443.
+    fn conversion_met(&self, unknown: &Value) -> (String, &'static str, Option<Path>) {
+        let path = path_to_stamp(&self.attrs, unknown.origin).filter(|path| !path.0.is_empty());
+        let subject = path.as_ref().map_or("a value".into(), |path| format!("attrs{path}"));
+        let cure = match (self.entity.kind, self.session.lookup.inventory.is_plan()) {
+            (Kind::Variable | Kind::Module, true) => "pass --module, so that the source can tell its type",
+            (_, true) => "write it with or without quotes as the policy does, or pass --module and --schema",
+            (_, false) => "write it with or without quotes as the policy does, pass --schema, or check the plan",
+        };
+        (format!("the type to which Terraform converts {subject}"), cure, path)
     }
 
     /// What is unknown, the cure, and the part of `attrs` to point at.

@@ -192,7 +192,7 @@ impl<'a> Engine<'a> {
 impl Part<'_> {
     fn session<'s>(&'s self, lookup: &'s Lookup<'s>, now: i64) -> Session<'s> {
         let namespace = &self.selection.namespace;
-        let locals = namespace.locals.all.iter().map(|_| Lazy::default()).collect();
+        let locals = namespace.locals.all.iter().map(|_| Default::default()).collect();
         Session { namespace, runtime: &self.runtime, lookup, inputs: &self.inputs, locals, now }
     }
 }

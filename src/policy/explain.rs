@@ -45,7 +45,7 @@ impl Case<'_> {
         let info = asked.text(asked.enforce.body.expr("info_message"));
         let judgement = match answer {
             Answer::Faulty(fault) => Some(self.evaluation_error(fault)),
-            Answer::Open(marks, absence) => Some(self.undecided(asked.condition.span, marks, absence, level)),
+            Answer::Open(unknown, absence) => Some(self.undecided(asked.condition.span, &unknown, absence, level)),
             Answer::Known(true, _) => info.map(|info| aside(self.finding(Severity::Note, &Path::default(), info))),
             Answer::Known(false, result) => {
                 let is_assumed = is_assumed || result.marks.contains(Marks::ASSUMED);

@@ -9,7 +9,7 @@ use crate::eval::functions::{
     A_BOOL, A_NUMBER, A_STRING, ANY, ANYTHING, Arguments, CallError, Function, Outcome, Parameter, SEARCHED, STRING,
     is_match, parse_address, parse_prefix,
 };
-use crate::eval::references;
+use crate::eval::{Outlook, references, result_in_policy};
 use crate::meter;
 use crate::source::Tier;
 use crate::syntax::{self, Expr, ExprKind};
@@ -51,6 +51,24 @@ pub fn find(name: &str) -> Option<&'static Function> {
     BY_NAME.get(name).copied()
 }
 
+/// Calls one of these functions in a policy.
+pub fn call(function: &Function, given: &[Value], outlook: &Outlook) -> Outcome {
+    let result = result_in_policy(function, given, function.call(given))?;
+    if !outlook.is_cautious() {
+        return Ok(result);
+    }
+    // These two tell an unknown from a known value, but here an unknown may stand for a value that a plan will know.
+    Ok(match function.name {
+        "isknown" if result.as_bool() == Some(false) || outlook.has_turns() => Value::from(None),
+        "elements" if result.parts().any(|element| !element.is_known()) => {
+            let known = Value::tuple(result.parts().filter(|element| element.is_known()).cloned());
+            let in_place = result.parts().take_while(|element| element.is_known()).count();
+            Value::unknown(Type::list(Type::Dynamic)).not_null().with_members(known, in_place)
+        }
+        _ => result,
+    })
+}
+
 pub fn names() -> impl Iterator<Item = &'static str> {
     FUNCTIONS.iter().map(|function| function.name).chain(IN_SCOPE)
 }
@@ -82,8 +100,13 @@ fn decide(arguments: &Arguments, decisive: bool) -> Outcome {
 }
 
 fn contains(arguments: &Arguments) -> Outcome {
-    let items = &arguments.sequence(0)?[arguments[0].where_to_seek(&arguments[1])];
-    let answers = || items.iter().map(|item| (item.resembles(&arguments[1]), item));
+    let (list, wanted) = (&arguments[0], &arguments[1]);
+    let mut items: Vec<&Value> = arguments.sequence(0)?[list.where_to_seek(wanted)].iter().collect();
+    // The search for a text may have skipped the numbers and bools, which it could yet equal.
+    if wanted.as_str().is_some() && (list.deep_marks() | wanted.marks).contains(Marks::UNCONVERTED) {
+        items.extend(list.parts().filter(|item| item.as_str().is_none()));
+    }
+    let answers = || items.iter().map(|&item| (item.clone().within(list).resembles(wanted), item));
     let found = answers().find(|(same, _)| *same == Some(true)).or_else(|| answers().find(|(same, _)| same.is_none()));
     Ok(found.map_or(false.into(), |(same, item)| Value::from(same).at(item.origin.nearer(arguments[1].origin))))
 }
@@ -95,12 +118,18 @@ fn elements(arguments: &Arguments) -> Outcome {
     let mut all = Vec::new();
     for value in arguments.iter() {
         match value.kind {
-            Kind::Unknown(_) if !value.ty().is_primitive() => all.push(Value::unknown(Type::Dynamic).within(value)),
+            Kind::Unknown(_) if !value.ty().is_primitive() => {
+                if value.certain_part().is_some_and(|certain| certain.as_items().is_some()) {
+                    all.extend(value.member_pairs().into_iter().map(|(_, member)| member));
+                }
+                all.push(Value::unknown(Type::Dynamic).within(value));
+            }
             _ if value.ty().is_primitive() => all.push(value.clone()),
             _ => all.extend(value.parts().map(|part| part.clone().within(value))),
         }
     }
-    Ok(Value::tuple(all.into_iter().filter(|element| !element.is_null())))
+    let assumed = arguments.iter().map(Value::deep_marks).collect::<Marks>() & Marks::ASSUMED;
+    Ok(Value::tuple(all.into_iter().filter(|element| !element.is_null())).marked(assumed))
 }
 
 /// Why Terraform would refuse a text as a variables file, or null. It never quotes the text, which may hold secrets.
@@ -149,10 +178,10 @@ fn constraint(arguments: &Arguments, index: usize) -> Outcome<Constraint> {
 fn type_of(value: &Value) -> Value {
     let ty = value.ty();
     let is_settled = value.is_wholly_known() || ty != Type::Dynamic && ty.element().is_none();
-    if is_settled {
+    if is_settled && !value.is_quoted() {
         Value::string(type_name(&ty))
     } else {
-        Value::unknown(Type::String).marked(value.marks & Marks::DOUBT)
+        Value::unknown(Type::String).marked(value.marks & (Marks::DOUBT | Marks::UNCONVERTED))
     }
 }
 

@@ -1,10 +1,9 @@
 //! Applying one policy to one thing.
 
-use std::cell::RefCell;
-
 use super::disguise::{conceal, stamp};
 use super::explain::Asked;
-use super::scope::{Case, Lazy};
+use super::review::Review;
+use super::scope::Case;
 use crate::eval::Evaluator;
 use crate::finding::{Finding, Severity};
 use crate::source::Fault;
@@ -31,14 +30,14 @@ pub struct Judgement {
 /// The answer of a filter or a condition.
 pub enum Answer {
     Known(bool, Value),
-    /// The marks of the unknown, or the attribute that the source does not set.
-    Open(Marks, Option<Fault>),
+    /// The unknown, and the attribute that the source does not set if that is the cause.
+    Open(Value, Option<Fault>),
     Faulty(Fault),
 }
 
 impl Answer {
     fn from_fault(fault: Fault) -> Answer {
-        if fault.is_absence { Answer::Open(Marks::empty(), Some(fault)) } else { Answer::Faulty(fault) }
+        if fault.is_absence { Answer::Open(Value::unknown(Type::Bool), Some(fault)) } else { Answer::Faulty(fault) }
     }
 
     fn of(evaluator: &mut Evaluator, expr: &Expr, role: &str) -> Answer {
@@ -49,7 +48,7 @@ impl Answer {
         match (faults.into_iter().min_by_key(|fault| fault.is_absence), result.as_bool()) {
             (Some(fault), _) => Answer::from_fault(fault),
             (None, Some(truth)) => Answer::Known(truth, result),
-            (None, None) => Answer::Open(result.marks, None),
+            (None, None) => Answer::Open(result, None),
         }
     }
 }
@@ -84,16 +83,12 @@ impl Case<'_> {
         let holds_secret = self.session.lookup.holds_secret;
         let attrs = stamp(&conceal("", &self.attrs, holds_secret), &mut 0);
         let prior_attrs = conceal("", &self.prior_attrs, holds_secret);
-        // Each condition gets fresh locals, so that it meets the unknowns in them for itself.
-        let afresh = || Case {
-            attrs: attrs.clone(),
-            prior_attrs: prior_attrs.clone(),
-            locals: self.policy.locals.iter().map(|_| Lazy::default()).collect(),
-            unknowns: Some(RefCell::default()),
-            ..*self
-        };
-        let filtering = afresh();
-        let (filter, place) = (filtering.filter(), self.policy.block.body.expr("filter"));
+        let disguised = Case { attrs, prior_attrs, ..self.afresh() };
+        let filtering = disguised.afresh();
+        let (mut filter, place) = (filtering.filter(), self.policy.block.body.expr("filter"));
+        if let Some(expr) = place {
+            filter = Review::new(&disguised, None).of(filter, expr, true, &[]);
+        }
         let level = match (&filter, filtering.level()) {
             (Answer::Known(false, _), _) => return,
             (Answer::Faulty(fault), _) => return judgements.push(filtering.evaluation_error(fault.clone())),
@@ -103,14 +98,19 @@ impl Case<'_> {
         let is_assumed = matches!(&filter, Answer::Known(_, result) if result.marks.contains(Marks::ASSUMED));
         let mut own = Vec::new();
         for enforce in self.policy.enforcements() {
-            let case = afresh();
-            case.each_answer(enforce, |asked, answer| own.extend(case.explain(asked, answer, level, is_assumed)));
+            // Each condition gets fresh locals, so that it meets the unknowns in them for itself.
+            let case = disguised.afresh();
+            let review = Review::new(&disguised, enforce.body.expr("for_each"));
+            case.each_answer(enforce, |asked, answer| {
+                let answer = review.of(answer, asked.condition, false, &asked.evaluator.bindings);
+                own.extend(case.explain(asked, answer, level, is_assumed));
+            });
         }
         match (filter, place) {
             // If every condition holds, it does not matter whether the policy applies.
             (Answer::Open(..), _) if own.iter().all(|judgement| judgement.verdict == Verdict::Pass) => {}
-            (Answer::Open(marks, absence), Some(filter)) => {
-                judgements.push(filtering.undecided(filter.span, marks, absence, level))
+            (Answer::Open(unknown, absence), Some(filter)) => {
+                judgements.push(filtering.undecided(filter.span, &unknown, absence, level))
             }
             _ => judgements.append(&mut own),
         }
@@ -143,22 +143,46 @@ impl Case<'_> {
             return take(&mut evaluator, answer);
         };
         let collection = match evaluator.first_result(expr) {
-            Ok(value) if !value.is_known() => return take(&mut evaluator, Answer::Open(value.marks, None)),
+            Ok(value) if !value.is_known() => {
+                take(&mut evaluator, Answer::Open(value.clone(), None));
+                value
+            }
             Ok(value) if value.ty().is_primitive() && !value.is_null() => {
                 let fault = Fault::new(expr.span, format!("for_each must be a collection, not {}", value.describe()));
                 return take(&mut evaluator, Answer::Faulty(fault.origin(value.origin)));
             }
             Ok(value) => value,
-            Err(fault) => return take(&mut evaluator, Answer::from_fault(fault)),
+            // The elements that are there whatever the absent attribute holds can still be judged.
+            Err(fault) if fault.is_absence => {
+                take(&mut evaluator, Answer::from_fault(fault));
+                let Some(value) = self.cautious_value(expr) else { return };
+                value
+            }
+            Err(fault) => return take(&mut evaluator, Answer::Faulty(fault)),
         };
-        for (key, element) in collection.pairs().take_while(|_| self.session.runtime.limit_reached().is_none()) {
-            let each = Value::object([("key".into(), key.at(element.origin)), ("value".into(), element.clone())]);
-            evaluator.bindings = vec![("each".into(), each.marked(collection.marks).at(element.origin))];
-            let answer = Answer::of(&mut evaluator, condition, "the condition");
+        for (key, element) in elements_of(&collection).take_while(|_| self.session.runtime.limit_reached().is_none()) {
+            evaluator.bindings = vec![("each".into(), each_binding(key, element, &collection))];
+            let answer = match Answer::of(&mut evaluator, condition, "the condition") {
+                // A condition that does not read the element still depends on its being there.
+                Answer::Known(truth, result) => Answer::Known(truth, result.marked(collection.marks & Marks::ASSUMED)),
+                other => other,
+            };
             take(&mut evaluator, answer);
             self.unknowns.iter().for_each(|unknowns| unknowns.borrow_mut().clear());
         }
     }
+}
+
+/// The keys and elements that a collection is certain to have.
+pub fn elements_of(collection: &Value) -> impl Iterator<Item = (Value, Value)> {
+    collection.pairs().map(|(key, element)| (key, element.clone())).chain(collection.member_pairs())
+}
+
+/// The value of `each` for one element.
+pub fn each_binding(key: Value, element: Value, collection: &Value) -> Value {
+    let origin = element.origin;
+    let marks = if collection.is_known() { collection.marks } else { collection.marks & Marks::ASSUMED };
+    Value::object([("key".into(), key.at(origin)), ("value".into(), element)]).marked(marks).at(origin)
 }
 
 pub fn level_named(word: &str) -> Option<Severity> {

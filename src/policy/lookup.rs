@@ -6,10 +6,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::disguise::conceal;
-use crate::inventory::{Inventory, Kind, Operations, Wanted};
+use crate::eval::Stance;
+use crate::inventory::{Entity, Inventory, Kind, Operations, Wanted};
 use crate::meter;
 use crate::source::Str;
-use crate::value::{Marks, Symbol, Value};
+use crate::value::{Address, Marks, Symbol, Value};
 
 pub struct Lookup<'a> {
     pub inventory: &'a Inventory<'a>,
@@ -26,11 +27,18 @@ struct Candidates {
     rows: Vec<usize>,
     columns: RefCell<FxHashMap<Str, Rc<Column>>>,
     /// The answers that took long, by the first row that they looked at. Many resources may ask the same.
-    kept: RefCell<FxHashMap<usize, Vec<(Filter, Matches)>>>,
+    kept: RefCell<FxHashMap<usize, Vec<(Question, Matches)>>>,
     instances: OnceCell<Value>,
 }
 
-type Filter = Vec<(Str, Value)>;
+#[derive(PartialEq)]
+struct Question {
+    filter: Vec<(Str, Value)>,
+    /// Equal values with other marks may have other answers.
+    marks: Marks,
+    /// A candidate that leaves an attribute out may match it, since a provider may set it.
+    absent_may_match: bool,
+}
 
 /// An answer is kept if it took at least this many rows.
 const MANY: usize = 16;
@@ -39,6 +47,7 @@ const MANY: usize = 16;
 #[derive(Default)]
 struct Column {
     values: Vec<Option<Value>>,
+    /// By `conversion_key`.
     by_value: FxHashMap<Value, Vec<usize>>,
     by_symbol: FxHashMap<Symbol, Vec<usize>>,
     /// Null or empty text, which no id is.
@@ -49,8 +58,8 @@ struct Column {
     identities: Vec<usize>,
     /// Any other unknown.
     vague: Vec<usize>,
-    /// The source does not set it for some candidate, though a provider may.
-    has_absence: bool,
+    /// The source does not set it, though a provider may.
+    absent: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -63,43 +72,63 @@ pub struct Matches {
     pub doubt: Option<String>,
 }
 
+impl Matches {
+    fn new(certain: Value, doubt: Option<String>) -> Matches {
+        let list = if doubt.is_some() { Value::list_starting_with(certain.clone()) } else { certain.clone() };
+        Matches { list, certain, doubt }
+    }
+}
+
 impl<'a> Lookup<'a> {
     pub fn new(inventory: &'a Inventory<'a>, holds_secret: &'a dyn Fn(&str) -> bool) -> Lookup<'a> {
         Lookup { inventory, holds_secret, by_type: OnceCell::new() }
     }
 
     /// The things of a type whose attributes equal those of the filter.
-    pub fn find(&self, kind: Kind, ty: &str, filter: &[(Str, Value)]) -> Matches {
-        let mut marks = if self.inventory.is_partial { Marks::ASSUMED } else { Marks::empty() };
+    pub fn find(&self, kind: Kind, ty: &str, filter: &[(Str, Value)], stance: Stance) -> Matches {
         let none = Candidates::default();
         let candidates = self.by_type().get(&(kind, ty.into())).unwrap_or(&none);
-        let filter: &Vec<_> =
-            &filter.iter().map(|(key, value)| (key.clone(), self.inventory.join_key(value))).collect();
+        let filter: Vec<_> = filter.iter().map(|(key, value)| (key.clone(), self.inventory.join_key(value))).collect();
         let columns: Vec<_> = filter.iter().map(|(key, _)| self.column(candidates, key)).collect();
-        if columns.iter().any(|column| column.has_absence) {
+        let wanted_marks: Marks = filter.iter().map(|(_, wanted)| wanted.deep_marks()).collect();
+        let question = Question { filter, marks: wanted_marks, absent_may_match: stance != Stance::Hopeful };
+
+        let mut found = self.answer(candidates, &columns, question);
+        let mut marks = wanted_marks & Marks::DOUBT;
+        if self.inventory.is_partial || columns.iter().any(|column| !column.absent.is_empty()) {
             marks |= Marks::ASSUMED;
         }
-        marks |= filter.iter().fold(Marks::empty(), |all, (_, wanted)| all | wanted.deep_marks()) & Marks::DOUBT;
-        let choices = columns.iter().zip(filter).map(|(column, (_, wanted))| column.choices(wanted));
+        let may_be_more = self.inventory.is_partial && kind == Kind::Resource && stance != Stance::Hopeful;
+        if may_be_more && found.doubt.is_none() {
+            found =
+                Matches::new(found.certain, Some(format!("whether a module that is not on disk has a matching {ty}")));
+        }
+        Matches { list: found.list.marked(marks), ..found }
+    }
+
+    fn answer(&self, candidates: &Candidates, columns: &[Rc<Column>], question: Question) -> Matches {
+        let choices = columns.iter().zip(&question.filter);
         let (likely, possible) = choices
+            .map(|(column, (_, wanted))| column.choices(wanted, question.absent_may_match))
             .min_by_key(|(likely, possible)| likely.len() + possible.iter().map(|rows| rows.len()).sum::<usize>())
-            .unwrap_or((&candidates.rows, [&[]; 4]));
+            .unwrap_or((&candidates.rows, [&[]; 5]));
 
         let key = likely.first().copied().filter(|_| likely.len() >= MANY);
-        let kept = key.and_then(|key| {
-            candidates.kept.borrow().get(&key)?.iter().find(|(asked, _)| asked == filter).map(|(_, it)| it.clone())
-        });
-        let found = kept.unwrap_or_else(|| {
-            let possible = possible.into_iter().flatten().map(|row| (*row, false));
-            let mut rows = likely.iter().map(|row| (*row, true)).chain(possible);
-            let found = self.compare(candidates, &mut rows, &columns, filter);
-            // A filter with an unknown in it may not even equal itself, and so would never be found.
-            if let Some(key) = key.filter(|_| filter.iter().all(|(_, wanted)| wanted.equals(wanted) == Some(true))) {
-                candidates.kept.borrow_mut().entry(key).or_default().push((filter.clone(), found.clone()));
-            }
-            found
-        });
-        Matches { list: found.list.marked(marks), ..found }
+        if let Some(key) = key
+            && let Some(kept) = candidates.kept.borrow().get(&key)
+            && let Some((_, found)) = kept.iter().find(|(asked, _)| *asked == question)
+        {
+            return found.clone();
+        }
+        let possible = possible.into_iter().flatten().map(|row| (*row, false));
+        let mut rows = likely.iter().map(|row| (*row, true)).chain(possible);
+        let found = self.compare(candidates, &mut rows, columns, &question);
+        // A filter with an unknown in it may not even equal itself, and so would never be found.
+        if let Some(key) = key.filter(|_| question.filter.iter().all(|(_, wanted)| wanted.equals(wanted) == Some(true)))
+        {
+            candidates.kept.borrow_mut().entry(key).or_default().push((question, found.clone()));
+        }
+        found
     }
 
     /// Each row comes with whether it may be certain to match.
@@ -108,7 +137,7 @@ impl<'a> Lookup<'a> {
         candidates: &Candidates,
         rows: &mut dyn Iterator<Item = (usize, bool)>,
         columns: &[Rc<Column>],
-        filter: &[(Str, Value)],
+        Question { filter, absent_may_match, .. }: &Question,
     ) -> Matches {
         let (mut certain, mut doubt) = (Vec::new(), None);
         for (row, is_likely) in rows {
@@ -118,15 +147,17 @@ impl<'a> Lookup<'a> {
             }
             let (index, attrs) = &candidates.entities[row];
             let entity = &self.inventory.entities[*index];
-            let answer = |(column, (_, wanted)): (&Rc<Column>, &(Str, Value))| {
-                column.values[row].as_ref().map_or(Some(false), |value| value.resembles(wanted))
+            let answer = |(column, (_, wanted)): (&Rc<Column>, &(Str, Value))| match &column.values[row] {
+                Some(value) => value.resembles(wanted),
+                None if *absent_may_match && column.absent.binary_search(&row).is_ok() => None,
+                None => Some(false),
             };
             let answers: Vec<_> = columns.iter().zip(filter).map(answer).collect();
             match answers.iter().position(Option::is_none) {
                 _ if answers.contains(&Some(false)) => {}
                 None if !is_likely => {}
                 Some(key) => doubt = Some(format!("whether {}.{} matches", entity.address, filter[key].0)),
-                None if entity.is_unexpanded && filter.iter().all(|(_, wanted)| wanted.is_wholly_known()) => {
+                None if entity.is_unexpanded && !is_made_with(entity, filter) => {
                     doubt = Some(format!("how many of {} there are", entity.address));
                 }
                 None => certain.push(
@@ -136,9 +167,7 @@ impl<'a> Lookup<'a> {
                 ),
             }
         }
-        let (count, certain) = (certain.len(), Value::tuple(certain));
-        let list = if doubt.is_some() { Value::list_starting_with(certain.clone(), count) } else { certain.clone() };
-        Matches { list, certain, doubt }
+        Matches::new(Value::tuple(certain), doubt)
     }
 
     /// The resources of a type that are certain to exist, each with its address and its provider's configuration.
@@ -179,7 +208,9 @@ impl<'a> Lookup<'a> {
             let (mut column, wanted) = (Column::default(), Wanted::Only(vec![key.clone()]));
             for (index, _) in &candidates.entities {
                 let attrs = self.inventory.attrs(&self.inventory.entities[*index], &wanted);
-                column.has_absence |= attrs.is_open() && attrs.get(key).is_none();
+                if attrs.is_open() && attrs.get(key).is_none() {
+                    column.absent.push(column.values.len());
+                }
                 column.push(attrs.get(key).map(|value| self.inventory.join_key(value)));
             }
             Rc::new(column)
@@ -194,7 +225,7 @@ impl Column {
         if let Some(value) = &value {
             match value.comparable_symbol() {
                 Some(symbol) => self.by_symbol.entry(symbol.clone()).or_default().push(row),
-                None if value.is_wholly_known() => self.by_value.entry(value.clone()).or_default().push(row),
+                None if value.is_wholly_known() => self.by_value.entry(value.conversion_key()).or_default().push(row),
                 None => {}
             }
             match value.comparable_symbol() {
@@ -208,15 +239,27 @@ impl Column {
     }
 
     /// The rows that may be certain to equal a value, and the others that are not certain to differ from it.
-    fn choices(&self, wanted: &Value) -> (&[usize], [&[usize]; 4]) {
-        let same =
-            wanted.comparable_symbol().map_or_else(|| self.by_value.get(wanted), |symbol| self.by_symbol.get(symbol));
+    fn choices(&self, wanted: &Value, absent_may_match: bool) -> (&[usize], [&[usize]; 5]) {
+        let same = match wanted.comparable_symbol() {
+            Some(symbol) => self.by_symbol.get(symbol),
+            None => self.by_value.get(&wanted.conversion_key()),
+        };
+        let absent: &[usize] = if absent_may_match { &self.absent } else { &[] };
         let is_identity = wanted.comparable_symbol().is_some_and(Symbol::is_identity);
         let identities: &[usize] = if is_identity || is_blank(wanted) { &[] } else { &self.identities };
         let known: &[usize] = if wanted.is_wholly_known() { &[] } else { &self.known };
         let blank: &[usize] = if wanted.is_wholly_known() || is_identity { &[] } else { &self.blank };
-        (same.map_or(&[], Vec::as_slice), [&self.vague, identities, known, blank])
+        (same.map_or(&[], Vec::as_slice), [&self.vague, identities, known, blank, absent])
     }
+}
+
+/// Whether a block with an unknown number of instances has exactly one beside an instance that the filter names. That is
+/// so when only the number of their module is unknown.
+fn is_made_with(entity: &Entity, filter: &[(Str, Value)]) -> bool {
+    let shared = Address::parse(&entity.address).up_to_unknown_key().unwrap_or(&entity.address);
+    let mut named = filter.iter().filter_map(|(_, wanted)| wanted.comparable_symbol());
+    named
+        .any(|symbol| symbol.instance.strip_prefix(shared).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
 }
 
 fn is_blank(value: &Value) -> bool {

@@ -14,6 +14,7 @@ mod lookup;
 mod mandate;
 mod names;
 mod namespace;
+mod review;
 mod scope;
 pub mod testing;
 mod view;

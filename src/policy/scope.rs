@@ -9,7 +9,7 @@ use super::functions;
 use super::lookup::Lookup;
 use super::namespace::{Meaning, Namespace};
 use crate::eval::functions::{CallError, Outcome, timestamp_at};
-use crate::eval::{Evaluator, Reference, Runtime, Scope};
+use crate::eval::{Evaluator, Reference, Runtime, Scope, Stance};
 use crate::inventory::{Entity, Kind, Operations};
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Call, Expr};
@@ -41,7 +41,8 @@ pub struct Session<'a> {
     pub runtime: &'a Runtime<'a>,
     pub lookup: &'a Lookup<'a>,
     pub inputs: &'a [Result<Value, Fault>],
-    pub locals: Vec<Lazy>,
+    /// Each has a value for each stance, since it may look resources up.
+    pub locals: Vec<[Lazy; Stance::COUNT]>,
     pub now: i64,
 }
 
@@ -78,7 +79,8 @@ impl Session<'_> {
         let value = match meaning {
             Some(&Meaning::Input(at)) => self.inputs[at].clone().map_err(|fault| Fault { fatal: true, ..fault }),
             Some(&Meaning::SharedLocal(at)) => {
-                self.locals[at].get(&self.namespace.locals.all[at].1, self, self.runtime)
+                let (outlook, expr) = (&self.runtime.outlook, &self.namespace.locals.all[at].1);
+                outlook.without_turns(|| self.locals[at][outlook.stance() as usize].get(expr, self, self.runtime))
             }
             Some(Meaning::OwnLocal(_)) | None => Err(Fault::limit(reference.span, "this name means nothing here")),
         };
@@ -88,7 +90,7 @@ impl Session<'_> {
     fn function(&self, evaluator: &mut Evaluator, call: &Call, span: Span, note: &dyn Fn(String)) -> Option<Value> {
         Some(match call.function() {
             name if let Some(function) = functions::find(name) => {
-                evaluator.apply(call, span, |_, given| function.call(given))
+                evaluator.apply(call, span, |_, given| functions::call(function, given, &self.runtime.outlook))
             }
             "getresources" => evaluator.apply(call, span, |_, given| self.get(Kind::Resource, given, note)),
             "getdatasource" => evaluator.apply(call, span, |_, given| self.get(Kind::Data, given, note)),
@@ -145,7 +147,7 @@ impl Session<'_> {
         let ty = ty.as_str().ok_or_else(|| CallError::argument(0, "the type must be a string"))?;
         let entries: &[(Str, Value)] = if filter.is_null() { Some(&[][..]) } else { filter.as_entries() }
             .ok_or_else(|| CallError::argument(1, "the attributes to match must be an object"))?;
-        let found = self.lookup.find(kind, ty, entries);
+        let found = self.lookup.find(kind, ty, entries, self.runtime.outlook.stance());
         let doubt = found.doubt.inspect(|doubt| note(doubt.clone()));
         match (kind, found.certain.as_items().unwrap_or_default(), self.lookup.inventory.is_mocked) {
             (Kind::Resource, ..) => Ok(found.list),
@@ -174,7 +176,18 @@ fn once_read(data: &Value) -> Value {
 
 const LOCAL_DATA: &str = "save the data beside the policy, and read it with jsondecode(file(\"data.json\"))";
 
-impl Case<'_> {
+impl<'a> Case<'a> {
+    /// The same case, with nothing evaluated yet, which notes the unknowns that it meets.
+    pub fn afresh(&self) -> Case<'a> {
+        Case {
+            attrs: self.attrs.clone(),
+            prior_attrs: self.prior_attrs.clone(),
+            locals: self.policy.locals.iter().map(|_| Lazy::default()).collect(),
+            unknowns: Some(RefCell::default()),
+            ..*self
+        }
+    }
+
     pub fn evaluator(&self) -> Evaluator<'_> {
         Evaluator::new(self, self.session.runtime)
     }

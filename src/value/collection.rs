@@ -249,6 +249,7 @@ impl Value {
             Kind::String(text) => leaf(Size::of_text(text.len())),
             Kind::Unknown(unknown) => {
                 let seen = unknown.attributes.as_ref().map_or(word, Value::size);
+                let seen = unknown.members.as_ref().map_or(seen, |members| members.certain.size());
                 let has_unknown_type = unknown.ty.has_dynamic();
                 Summary { has_unknown: true, has_unknown_type, ..leaf(seen.beside(unknown.ty.size())) }
             }

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashSet;
 
-use super::{Kind, Type, Value};
+use super::{Kind, Marks, Type, Value};
 use crate::meter;
 use crate::source::Str;
 
@@ -31,14 +31,20 @@ impl Value {
     }
 
     /// A policy's `==`. A plan does not say which kind of collection a value is, so that plays no part either.
+    /// It is also `None` when the answer depends on how a value is converted.
     pub fn resembles(&self, other: &Value) -> Option<bool> {
+        if self.has_member_not_in(other) || other.has_member_not_in(self) {
+            return Some(false);
+        }
         let is_like = |value: &Value, is_kind: fn(&Type) -> bool| match &value.kind {
             Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => false,
             _ => is_kind(&value.ty()),
         };
         let are_both = |is_kind| is_like(self, is_kind) && is_like(other, is_kind);
         if !are_both(Type::is_sequence) && !are_both(Type::is_mapping) || !self.is_known() && !other.is_known() {
-            return self.equals(other);
+            let answer = self.equals(other);
+            let may_change = answer == Some(false) && (self.may_become(other) || other.may_become(self));
+            return if may_change { None } else { answer };
         }
         meter::spend(meter::EXPRESSION);
         let ((least, most), (other_least, other_most)) = (self.length_bounds(), other.length_bounds());
@@ -49,12 +55,43 @@ impl Value {
             return None;
         }
         if matches!(self.kind, Kind::Set(_)) || matches!(other.kind, Kind::Set(_)) {
-            let [own, others] = [self, other].map(|value| value.parts().collect::<FxHashSet<_>>());
-            return (self.is_wholly_known() && other.is_wholly_known()).then(|| own == others);
+            return self.has_same_elements(other);
         }
-        let answers = self.parts().zip(other.parts()).map(|(a, b)| a.resembles(b));
+        let answers =
+            self.parts().zip(other.parts()).map(|(a, b)| self.part_as_seen(a).resembles(&other.part_as_seen(b)));
         let answers: Vec<_> = answers.chain([Some(self.keys().eq(other.keys()))]).collect();
         if answers.contains(&Some(false)) { Some(false) } else { (!answers.contains(&None)).then_some(true) }
+    }
+
+    fn part_as_seen(&self, part: &Value) -> Value {
+        part.clone().marked(self.marks & Marks::UNCONVERTED)
+    }
+
+    fn has_same_elements(&self, other: &Value) -> Option<bool> {
+        if !self.is_wholly_known() || !other.is_wholly_known() {
+            return None;
+        }
+        let are_same = |key: fn(&Value) -> Value| {
+            let [own, others] = [self, other].map(|value| value.parts().map(key).collect::<FxHashSet<_>>());
+            own == others
+        };
+        if are_same(Value::clone) {
+            return Some(true);
+        }
+        let is_unconverted = (self.deep_marks() | other.deep_marks()).contains(Marks::UNCONVERTED);
+        if is_unconverted && are_same(Value::conversion_key) { None } else { Some(false) }
+    }
+
+    /// Whether it is an unknown that is certain to hold something that a known value lacks.
+    fn has_member_not_in(&self, other: &Value) -> bool {
+        let Some(members) = self.members().filter(|_| other.is_known()) else { return false };
+        let certain = &members.certain;
+        let differs =
+            |own: &Value, part: &Value| certain.part_as_seen(own).resembles(&other.part_as_seen(part)) == Some(false);
+        match certain.as_entries() {
+            Some(entries) => entries.iter().any(|(key, own)| other.get(key).is_none_or(|part| differs(own, part))),
+            None => certain.parts().any(|own| meter::check().is_ok() && other.parts().all(|part| differs(own, part))),
+        }
     }
 
     fn keys(&self) -> impl Iterator<Item = &Str> {

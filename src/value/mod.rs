@@ -5,11 +5,13 @@ mod collection;
 mod convert;
 mod equality;
 pub mod json;
+mod members;
 mod number;
 mod path;
 mod set_order;
 mod size;
 mod types;
+mod unconverted;
 mod unify;
 mod unknown;
 
@@ -20,6 +22,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc_stream_safe};
 pub use address::Address;
 pub use collection::{Entries, Items, Summary};
 pub use convert::{Mismatch, convertible};
+pub use members::Members;
 pub use number::{Number, NumberError};
 pub use path::{Path, PathStep};
 pub use size::Size;
@@ -46,6 +49,8 @@ bitflags::bitflags! {
         const ASSUMED = 32;
         /// Text made from what a name or a mark says is a secret. Terraform knows nothing of this: it only hides.
         const CONCEALED = 64;
+        /// In a policy: it is as written, and Terraform may yet convert it to a string, a number or a bool.
+        const UNCONVERTED = 128;
 
         const SECRET = Self::SENSITIVE.bits() | Self::EPHEMERAL.bits();
         /// No message may show it.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Address, Kind, Marks, Number, PathStep, Type, Value};
+use super::{Address, Kind, Marks, Members, Number, PathStep, Type, Value};
 use crate::meter;
 use crate::source::Str;
 
@@ -17,6 +17,7 @@ pub struct Unknown {
     /// For a block with no schema: the attributes that the source sets. It may have any others.
     /// For a list: its first elements. For a string: what a message shows in its place.
     pub attributes: Option<Value>,
+    pub members: Option<Members>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,8 @@ pub enum Bounds {
     None,
     /// How a string starts.
     Prefix(Str),
+    /// In a policy: how a string starts, and other texts that it holds somewhere.
+    Pieces(Str, Rc<[Str]>),
     /// The least and the greatest that a number can be.
     Range(Option<Number>, Option<Number>),
     /// The least and the most elements of a collection.
@@ -68,11 +71,17 @@ impl fmt::Display for Symbol {
 
 impl Unknown {
     pub fn of(ty: Type) -> Unknown {
-        Unknown { ty, not_null: false, bounds: Bounds::None, symbol: None, attributes: None }
+        Unknown { ty, not_null: false, bounds: Bounds::None, symbol: None, attributes: None, members: None }
     }
 
     pub fn prefix(&self) -> &str {
-        if let Bounds::Prefix(prefix) = &self.bounds { prefix } else { "" }
+        if let Bounds::Prefix(prefix) | Bounds::Pieces(prefix, _) = &self.bounds { prefix } else { "" }
+    }
+
+    /// The texts that a string is certain to hold.
+    pub fn pieces(&self) -> impl Iterator<Item = &str> {
+        let pieces = if let Bounds::Pieces(_, pieces) = &self.bounds { &pieces[..] } else { &[] };
+        std::iter::once(self.prefix()).chain(pieces.iter().map(Str::as_str))
     }
 
     pub(super) fn length_bounds(&self) -> (usize, usize) {
@@ -97,7 +106,9 @@ impl Unknown {
             return true;
         }
         match (&self.bounds, &value.kind) {
-            (Bounds::Prefix(prefix), Kind::String(text)) => !text.starts_with(prefix.as_str()),
+            (Bounds::Prefix(prefix) | Bounds::Pieces(prefix, _), Kind::String(text)) => {
+                !text.starts_with(prefix.as_str())
+            }
             (Bounds::Range(low, high), Kind::Number(number)) => {
                 low.as_ref().is_some_and(|low| number.compare(low).is_lt())
                     || high.as_ref().is_some_and(|high| number.compare(high).is_gt())
@@ -138,12 +149,6 @@ impl Value {
         Value::unknown(ty).marked(Marks::UNSEEN)
     }
 
-    /// An unknown list of which the first elements are certain, and the least length.
-    pub fn list_starting_with(first: Value, least: usize) -> Value {
-        let (bounds, attributes) = (Bounds::Length(least, usize::MAX), Some(first));
-        Unknown { not_null: true, bounds, attributes, ..Unknown::of(Type::list(Type::Dynamic)) }.into()
-    }
-
     /// Notes that an unknown will not be null. Terraform keeps no such notes on an unknown of no type.
     pub fn not_null(self) -> Value {
         self.refined(|unknown| unknown.not_null = true)
@@ -161,6 +166,11 @@ impl Value {
         let last = prefix.graphemes(true).next_back().unwrap_or_default();
         let settled = last.len() == 1 && "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'".contains(last);
         self.bounded(Bounds::Prefix(prefix[..prefix.len() - if settled { 0 } else { last.len() }].into()))
+    }
+
+    /// Notes texts that an unknown string holds somewhere.
+    pub fn holding(self, pieces: Vec<Str>) -> Value {
+        self.refined(|unknown| unknown.bounds = Bounds::Pieces(unknown.prefix().into(), pieces.into()))
     }
 
     fn refined(self, refine: impl FnOnce(&mut Unknown)) -> Value {
@@ -185,7 +195,9 @@ impl Value {
             Type::List(_) | Type::Map(_) => Bounds::Length(least, most),
             _ => Bounds::None,
         };
-        Value::from(Unknown { ty, bounds, ..old.clone() }).within(self)
+        let members =
+            old.members.as_ref().and_then(|it| if ty == old.ty { Some(it.clone()) } else { it.converted(&ty) });
+        Value::from(Unknown { ty, bounds, members, ..old.clone() }).within(self)
     }
 
     /// An unknown as one of this type, with nothing noted but what it stands for. A known value stays as it is.

@@ -139,7 +139,7 @@ impl Flattening {
 fn may_be_sequence(value: &Value) -> bool {
     match value.as_unknown() {
         // A block is an object, whatever its attributes.
-        Some(unknown) if unknown.attributes.is_some() => false,
+        Some(unknown) if unknown.attributes.as_ref().is_some_and(|known| known.as_entries().is_some()) => false,
         // Terraform takes a marked unknown of no type for a single element.
         Some(_) if value.is_dynamic() => value.marks.is_empty() || value.marks.intersects(Marks::DOUBT),
         Some(unknown) => unknown.ty.is_sequence(),

@@ -215,7 +215,9 @@ impl Visit<'_> {
 
     fn gather(&self, kind: &str, Group { mut values, open, last }: Group, schema: Option<&Nested>) -> Value {
         if let Some(marks) = open {
-            return Value::unknown(Type::Dynamic).marked(marks).at(last);
+            let is_list = schema.is_none_or(|schema| schema.nesting_mode != Nesting::Single);
+            let certain = Value::tuple(if is_list { values } else { Vec::new() });
+            return Value::unknown(Type::Dynamic).marked(marks).at(last).with_members(certain, 0);
         }
         let Some(schema) = schema else { return Value::tuple(values).at(last) };
         let count = match schema.nesting_mode {
