@@ -1,7 +1,7 @@
 // Joins and lines, on source alone, on a plan alone and on both.
 
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { judge, outcomes, planFolder, policy } from "./policy-support.js";
@@ -162,6 +162,28 @@ describe("a source that has changed since the plan", () => {
     });
   }
 
+  test("a reference that names another instance, attribute or key", async () => {
+    const cwd = await planned({
+      "main.tf": `locals { names = { a = "x", b = "x" } }
+        resource "terraform_data" "a" { count = 2 }
+        resource "terraform_data" "b" {}
+        resource "terraform_data" "c" {
+          input = [terraform_data.a[0].id, terraform_data.a[*].id, terraform_data.b.id, local.names["a"]]
+        }`,
+    });
+    const rules = async () => (await check(["plan.json"], { cwd })).findings.map(({ rule }) => rule);
+    assert.deepEqual(await rules(), []);
+    for (const [from, to] of [
+      ["a[0]", "a[1]"],
+      ["b.id", "b.output"],
+      ['["a"]', '["b"]'],
+    ]) {
+      edit(cwd, "main.tf", from, to);
+      assert.deepEqual(await rules(), ["lint/stale-source"], to);
+      edit(cwd, "main.tf", to, from);
+    }
+  });
+
   test("inside a nested block", async () => {
     const cwd = planFolder("harvester-literal-password");
     edit(cwd, "main.tf", '"ubuntu"', '"someone"');
@@ -229,5 +251,58 @@ describe("what a plan does not keep of its source", () => {
     assert.match(await messages(cwd, ["plan.json", "--var-file", "other.tfvars"]), differs);
     assert.match(await messages(cwd, ["plan.json", "--var", "size=2"]), differs);
     assert.match(await messages(folderWith(), ["-", "--var", "size=1"], plan), /^lint.ignored-value: .*are ignored/);
+  });
+});
+
+describe("a file that only the planning job had", () => {
+  const JOIN = policy(
+    'resource_policy "*" "p"',
+    'length(getresources("terraform_data", { input = attrs.id })) > 0',
+    "",
+    'filter = meta.name == "target"',
+  );
+  const holding = (value) => `resource "terraform_data" "a" { input = ${value} }`;
+  const HASHES = ["base64", "base64sha256", "base64sha512", "md5", "sha1", "sha256", "sha512"];
+
+  /** The rules of the findings on a real plan, once the folder `build` is gone and the source is perhaps edited. */
+  async function rulesWithoutBuild(text, change = []) {
+    const cwd = await planned({
+      "main.tf": `${text}
+        locals { team = "web" }
+        resource "terraform_data" "target" { input = local.team }
+        resource "terraform_data" "link" { input = terraform_data.target.id }`,
+      "files/kept.txt": "kept",
+      "files/build/made.txt": "made",
+      "p.policy.hcl": JOIN,
+    });
+    rmSync(join(cwd, "files/build"), { recursive: true });
+    if (change.length > 0) edit(cwd, "main.tf", ...change);
+    const { findings } = await check(["plan.json", "--policy", "p.policy.hcl"], { cwd });
+    return findings.map(({ rule }) => rule).sort();
+  }
+
+  for (const text of [
+    holding(`[${["", ...HASHES].map((name) => `file${name}("files/build/made.txt")`)}]`),
+    holding('templatefile("files/build/made.txt", {})'),
+    holding('try(file("files/build/made.txt"), "none")'),
+    holding('fileexists("files/build/made.txt") ? "built" : "missing"'),
+    holding('length(fileset("files", "**"))'),
+    'resource "terraform_data" "a" { for_each = fileset("files", "**") }',
+    'resource "terraform_data" "a" { count = fileexists("files/build/made.txt") ? 0 : 1 }',
+    `variable "path" {
+      default = "files/build/made.txt"
+      validation {
+        condition     = fileexists(var.path)
+        error_message = "Build it first."
+      }
+    }`,
+  ]) {
+    test(`leaves the source in use: ${text.replace(/\s+/g, " ").slice(0, 110)}`, async () =>
+      assert.deepEqual(await rulesWithoutBuild(text), []));
+  }
+
+  test("hides no real change", async () => {
+    const rules = await rulesWithoutBuild(holding('file("files/build/made.txt")'), ['"web"', '"data"']);
+    assert.deepEqual(rules, ["lint/stale-source", "policy/p"]);
   });
 });

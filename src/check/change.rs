@@ -42,6 +42,14 @@ impl Change<'_> {
     pub fn check(self, policies: &Policies) -> Result<Checked, Failure> {
         let engine = policies.engine()?;
         let (findings, is_stale) = self.terraform_findings();
+        // Where the source contradicts the plan, the cause may be a file that only the planning job had.
+        let has_error = findings.iter().any(|finding| finding.severity == Severity::Error);
+        if let (Some(source), Some(file)) = (self.source, self.plan)
+            && (is_stale || has_error && !file.plan.errored)
+            && let Some(source) = drift::in_other_checkout(source)
+        {
+            return Change { source: Some(&source), plan: Some(file) }.check(policies);
+        }
         let checked = Tally { policies: engine.policies().count(), ..self.tally() };
         let mut report = Report { findings, checked, ..Report::default() };
         report.findings.extend(policies.warnings());

@@ -55,6 +55,7 @@ impl Evaluator<'_> {
         }
         meter::afford(texts.iter().map(|text| 4 * text.len()).sum())?;
         let result = match name {
+            "abspath" | "fileset" if !self.runtime.may_rely_on_checkout() => None,
             "abspath" => Some(Value::string(path::join(&self.runtime.folder, texts[0]))),
             // The home folder here need not be the one where Terraform runs.
             "pathexpand" => Some(Value::string(texts[0].clone())).filter(|_| !texts[0].starts_with('~')),
@@ -79,6 +80,7 @@ impl Evaluator<'_> {
         meter::spend(10 * meter::EXPRESSION);
         match path.map_or(Err(Unread::Outside), |path| self.runtime.files.node(path)) {
             Ok(node) => Some(Ok(node)),
+            Err(Unread::Failed(HostError::NotFound)) if !self.runtime.may_rely_on_checkout() => None,
             Err(Unread::Failed(error)) => Some(Err(error)),
             Err(Unread::Pending) => None,
             Err(Unread::Past(Limit::File)) => Some(Err(HostError::TooLarge)),

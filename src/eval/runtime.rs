@@ -28,6 +28,10 @@ pub struct Runtime<'a> {
     pub is_tofu: Cell<bool>,
     /// The calls that asked for a file outside the project.
     pub refused_reads: RefCell<BTreeSet<Span>>,
+    /// Some result rests on where this checkout is, or on which files it lacks.
+    pub has_relied_on_checkout: Cell<bool>,
+    /// Terraform ran in another checkout, which may have had more files, so each such result is unknown.
+    pub is_other_checkout: Cell<bool>,
     pub recall: Recall,
     pub outlook: Outlook,
     pub(super) templates: RefCell<FxHashMap<String, Rc<Template>>>,
@@ -47,6 +51,8 @@ impl<'a> Runtime<'a> {
             home: None,
             is_tofu: Cell::new(false),
             refused_reads: RefCell::default(),
+            has_relied_on_checkout: Cell::new(false),
+            is_other_checkout: Cell::new(false),
             recall: Recall::default(),
             outlook: Outlook::default(),
             templates: RefCell::default(),
@@ -63,6 +69,12 @@ impl<'a> Runtime<'a> {
     /// For work whose limits are its own.
     pub fn afresh(&self) -> Runtime<'a> {
         Runtime { home: self.home.clone(), is_tofu: self.is_tofu.clone(), ..Runtime::new(self.files, &self.folder) }
+    }
+
+    /// Asked before giving a result that another checkout of the same source might not give.
+    pub(super) fn may_rely_on_checkout(&self) -> bool {
+        self.has_relied_on_checkout.set(true);
+        !self.is_other_checkout.get()
     }
 
     /// The limit that ended evaluation. If there is one, no result of this run means anything.

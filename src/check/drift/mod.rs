@@ -10,7 +10,7 @@ use crate::module::walk::Evaluation;
 use crate::order::Gather;
 use crate::plan::{self, Mode};
 use crate::source::{Span, Str};
-use crate::syntax::{Block, Expr};
+use crate::syntax::{Block, Expr, ExprKind, Step, is_identifier};
 use crate::value::Value;
 
 pub const STALE_SOURCE: &str = "lint/stale-source";
@@ -28,6 +28,17 @@ pub fn between(source: &Evaluation, file: &PlanFile, error: Option<&Finding>) ->
     let finding = Finding::warning(STALE_SOURCE, span, format!("the source does not match the plan: {difference}"));
     let help = "the plan's values are used, and lines may be off; plan again, or name the right module with --module";
     Some(Finding { file: span.is_none().then(|| file.name.clone()), ..finding.help(help.to_string()) })
+}
+
+/// The source evaluated anew for a checkout that had more files than ours, as a planning job has its build products.
+/// `None` if that could make no difference, or has been done.
+pub fn in_other_checkout<'a>(source: &Evaluation<'a>) -> Option<Evaluation<'a>> {
+    let runtime = source.setup.runtime;
+    if !runtime.has_relied_on_checkout.get() || runtime.is_other_checkout.replace(true) {
+        return None;
+    }
+    let evaluation = Evaluation::run(source.setup);
+    runtime.limit_reached().is_none().then_some(evaluation)
 }
 
 fn in_variables(written: &Module, planned: &plan::Module, prefix: &str) -> Option<Difference> {
@@ -99,5 +110,28 @@ fn has_changed(source: &Evaluation, now: &Expr, then: &plan::Expression) -> bool
         let now = json(Evaluator::new(&Constants, source.setup.runtime).result(now).ok());
         now.zip(json(then.constant.decode().ok())).is_some_and(|(now, then)| now != then)
     };
-    subjects != planned.into_set() || is_constant(then) && is_another_constant()
+    subjects != planned.into_set()
+        || references(now).into_iter().any(|reference| names_another_part(reference, then))
+        || is_constant(then) && is_another_constant()
+}
+
+/// Whether the step after a reference's first two names is not the plan's, as when `aws_vpc.a[0]` has become
+/// `aws_vpc.a[1]`. Older plans leave that step out of most references.
+fn names_another_part(now: Reference, then: &plan::Expression) -> bool {
+    let (Some(name), Some(step)) = (now.attribute(0), now.steps.get(1)) else { return false };
+    let step = match step {
+        Step::Attribute(part) => format!(".{}", part.text),
+        Step::Index(Expr { kind: ExprKind::Number(index), .. }) if let Ok(index) = index.parse::<u32>() => {
+            format!("[{index}]")
+        }
+        // A plan does not always escape a key as an address does.
+        Step::Index(Expr { kind: ExprKind::String(key), .. }) if is_identifier(key) => format!("[\"{key}\"]"),
+        _ => return false,
+    };
+    let subject = format!("{}.{name}", now.name);
+    let rests = then.references.iter().filter_map(|text| text.strip_prefix(&subject));
+    let rests: Vec<&str> = rests.filter(|rest| rest.starts_with(['.', '['])).collect();
+    let is_same =
+        |rest: &&str| rest.strip_prefix(&step).is_some_and(|more| more.is_empty() || more.starts_with(['.', '[']));
+    !rests.is_empty() && !rests.iter().any(is_same)
 }
