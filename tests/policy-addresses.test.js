@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { judge, outcomes, planText, policy, printed, printing } from "./policy-support.js";
 import { lines } from "./results.js";
-import { folderWith, root, tfgate } from "./support.js";
+import { check, folderWith, root, tfgate } from "./support.js";
 
 const SOURCES = lines(readFileSync(join(root, "tests/plans/module-sources.jsonl"), "utf8")).map((it) => JSON.parse(it));
 const call = (source, at) => `module "m${at}" {\n  source = ${JSON.stringify(source)}\n}\n`;
@@ -86,6 +86,33 @@ describe("a pattern matches a module however either is spelt", () => {
       assert.equal((await judge(folderWith(files))).length, Number(matches));
     });
   }
+});
+
+describe("a condition that looks for a shorthand in meta.source is warned of", () => {
+  for (const [condition, count] of [
+    ['!startswith(meta.source, "github.com/org/")', 1],
+    [String.raw`!regex_match(meta.source, "^github\\.com/org/")`, 1],
+    ['!strcontains(meta.source, "git@example.com:org")', 1],
+    ["!contains(input.banned, meta.source)", 1],
+    ['!strcontains(meta.source, "github.com/org/")', 0],
+    ["!contains(input.banned, meta.source_as_written)", 0],
+  ]) {
+    test(`${count}: ${condition}`, async () => {
+      const input = 'input "banned" {\n  type = list(string)\n  default = ["bitbucket.org/org/repo"]\n}\n';
+      const text = input + policy('module_policy "*" "p"', condition);
+      const cwd = folderWith({ "main.tf": call("acme/network/aws", 0), "p.policy.hcl": text });
+      const { findings } = await check(["--policy", "."], { cwd });
+      assert.equal(findings.filter(({ rule }) => rule === "lint/policy").length, count);
+    });
+  }
+});
+
+test("a source that is not known gets past no ban", async () => {
+  const cwd = folderWith({
+    "main.tf": 'variable "from" {\n  type = string\n  const = true\n}\nmodule "m" { source = var.from }\n',
+    "p.policy.hcl": policy('module_policy "*" "p"', '!startswith(meta.source, "git::")'),
+  });
+  assert.deepEqual(outcomes(await judge(cwd)), ["module.m note undecided"]);
 });
 
 describe("a provider's source is spelt as `terraform providers` prints it", () => {

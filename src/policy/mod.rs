@@ -16,6 +16,7 @@ mod names;
 mod namespace;
 mod review;
 mod scope;
+mod shorthands;
 pub mod testing;
 mod view;
 

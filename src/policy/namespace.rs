@@ -105,6 +105,7 @@ impl Namespace {
             }
         }
         namespace.check_names();
+        namespace.warn_of_shorthands();
         namespace
     }
 
