@@ -78,7 +78,10 @@ export const CASES = {
   ),
   "Plan with its source": onPlan((n) => ({ ...plan(n), ...source(n), ...EIGHT_RULES }), passes),
   "Joins on source": onSource((n) => ({ ...source(n), ...JOINS }), passes),
-  "Joins on a plan": onPlan((n) => ({ ...plan(n), ...JOINS }), passes),
+  "Joins on a plan": onPlan(
+    (n) => ({ ...plan(n), ...JOINS }),
+    (n) => ["undecided until apply", checked(n)],
+  ),
   "Joins on both": onPlan((n) => ({ ...plan(n), ...source(n), ...JOINS }), passes),
   Waivers: onPlan(
     (n) => ({ ...plan(n), ...STRICT, ...input.waivers(n) }),
