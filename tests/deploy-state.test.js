@@ -19,6 +19,15 @@ const sixObjects = (command) => `
     provisioner "local-exec" { command = "echo >> ../made; ${command}" }
   }`;
 
+const MADE_THEN_KILLED = `
+  resource "terraform_data" "b" {
+    provisioner "local-exec" { command = "echo >> ../made" }
+  }
+  resource "terraform_data" "c" {
+    depends_on = [terraform_data.b]
+    provisioner "local-exec" { command = "kill -9 $PPID" }
+  }`;
+
 const canMount = (await run("sh", ["-c", "unshare -rm mount -t tmpfs tmpfs ."], { cwd: folderWith() })).status === 0;
 
 /**
@@ -231,6 +240,17 @@ for (const [name, host] of Object.entries(HOSTS)) {
         const [, copy] = (await twiceOnSmallDisk(project, program)).match(/it is kept in (.*)/);
         assert.equal(dirname(copy), env.HOME);
         assert.equal(assertWholeAndPrivate(copy), project.read("made").length);
+      });
+
+      test(`${program} is not retried when it is killed with objects unsaved`, async (t) => {
+        const files = { "module/backend.tf": (await httpBackend(t)).block };
+        const project = new Project(host, { files, attempts: 3 });
+        assertEnds(await project.deploy(`--terraform=${program}`), "deployed");
+        project.write("module/more.tf", MADE_THEN_KILLED);
+        project.set({ deploy_trigger: "2" });
+        assert.match(assertEnds(await project.deploy(), "error", 2).message, /crashed or was killed/);
+        assert.match(assertEnds(await project.deploy(), "error", 2).help, /remove live\/.tfgate\/unsaved$/);
+        assert.equal(project.read("made"), "\n");
       });
 
       // Both programs then say that they have written the file, and print no state.

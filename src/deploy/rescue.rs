@@ -52,7 +52,10 @@ pub async fn require_saved_state(
 ) -> Result<(), Failure> {
     let is_cut_short = printed.as_ref().is_some_and(|state| whole_length(state).is_none());
     let says_so = HEADINGS.iter().any(|heading| applied.has_printed(heading));
-    if !says_so && !is_cut_short && folder.inspect(ERRORED_STATE).await?.is_none() {
+    let has_failed_to_save = says_so || is_cut_short || folder.inspect(ERRORED_STATE).await?.is_some();
+    // Terraform saves its state only now and then, so a crash loses the newest objects.
+    let has_crashed_while_creating = applied.has_crashed() && applied.has_printed(": Creating...");
+    if !has_failed_to_save && !has_crashed_while_creating {
         return Ok(());
     }
 
@@ -71,7 +74,8 @@ pub async fn require_saved_state(
     let (copy, cure) = match &place {
         Some(place) if is_cut_short => (format!("only its start was printed, which is kept in {place}"), import),
         Some(place) => (format!("it is kept in {place}"), push(folder, place)),
-        None => ("no copy could be kept".into(), import),
+        None if has_failed_to_save => ("no copy could be kept".into(), import),
+        None => ("it crashed or was killed while it was creating objects".into(), format!("{import} and the state lacks")),
     };
     let message = format!("Terraform could not save its state, so nothing is tried again; {copy}");
     Err(Failure::new(message).help(help(folder, &cure).await))

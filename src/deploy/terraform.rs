@@ -32,6 +32,7 @@ pub struct Finished {
     /// There is none if a signal ended it.
     pub status: Option<i32>,
     pub was_interrupted: bool,
+    pub has_timed_out: bool,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
@@ -43,6 +44,11 @@ impl Terraform<'_> {
 }
 
 impl Finished {
+    /// Whether it crashed or was killed, with no request to stop that would have made it save its state first.
+    pub fn has_crashed(&self) -> bool {
+        !matches!(self.status, Some(0 | 1)) && !self.was_interrupted && !self.has_timed_out
+    }
+
     pub fn has_printed(&self, text: &str) -> bool {
         [&self.stdout, &self.stderr].iter().any(|output| memchr::memmem::find(output, text.as_bytes()).is_some())
     }
@@ -133,6 +139,7 @@ impl Session<'_> {
         let name = format!("{} {subcommand}", terraform.name());
         finished.status = status;
         finished.was_interrupted = watch.interrupted.is_some();
+        finished.has_timed_out = watch.has_timed_out;
         finished.failure = match status {
             Some(0) => None,
             _ if watch.has_timed_out => Some(format!("{name} timed out")),
