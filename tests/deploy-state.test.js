@@ -204,7 +204,7 @@ for (const [name, host] of Object.entries(HOSTS)) {
 
   describe(`a state that cannot be saved on the ${name} host`, { concurrency: 3 }, () => {
     for (const program of PROGRAMS) {
-      test(`what ${program} prints past a limit on file sizes is kept, and can be pushed`, async () => {
+      test(`what ${program} prints past a limit on file sizes is kept, and can be restored`, async () => {
         const project = new Project(host, { files: { "module/main.tf": sixObjects("true") }, attempts: 3 });
         const joined = program === "tofu" ? "" : "2>&1";
         const wrapper = project.wrapper(`test $1 = apply && ulimit -f 8; exec ${program} "$@" ${joined}`);
@@ -214,6 +214,7 @@ for (const [name, host] of Object.entries(HOSTS)) {
         assert.equal(assertWholeAndPrivate(project.path("live/errored.tfstate")), project.read("made").length);
         assert.deepEqual(assertEnds(await project.destroy(), "error", 2).steps, []);
 
+        assert.match(result.help, /copy \S*errored.tfstate over live\/terraform.tfstate/);
         renameSync(project.path("live/errored.tfstate"), project.path("live/terraform.tfstate"));
         assertEnds(await project.deploy(`--terraform=${program}`), "deployed");
         assert.equal(project.read("made").length, 6);
@@ -263,6 +264,18 @@ for (const [name, host] of Object.entries(HOSTS)) {
         assert.equal(project.read("made").length, 6);
       });
     }
+
+    test("a state that a provisioner prints does not replace errored.tfstate", async (t) => {
+      const backend = Object.assign(await httpBackend(t), { refusesWrites: true });
+      const files = {
+        "module/main.tf": sixObjects("echo Pulled; cat ../other.json; false"),
+        "module/backend.tf": backend.block,
+        "other.json": '{"version": 4, "serial": 1, "lineage": "other"}',
+      };
+      const project = new Project(host, { files });
+      assertEnds(await project.deploy(), "error", 2);
+      assert.equal(assertWholeAndPrivate(project.path("live/errored.tfstate")), 6);
+    });
 
     test("where no place takes the state, it is still not printed, and the next run refuses", async () => {
       const project = new Project(host, { files: { "module/main.tf": sixObjects("true") }, attempts: 3 });

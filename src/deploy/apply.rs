@@ -52,7 +52,7 @@ impl Deployment<'_> {
         let is_nothing_left = match applied.status {
             Some(0) => !changes.leaves_objects,
             status => {
-                rescue::require_saved_state(self.folder, applied, printed).await?;
+                rescue::require_saved_state(&self.state, applied, printed).await?;
                 // A Terraform that was killed or has crashed may have made what it never wrote down.
                 status == Some(1)
                     && self.state_has_objects(terraform, Step::Apply).await? == Some(false)

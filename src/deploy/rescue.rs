@@ -2,6 +2,7 @@
 
 use super::folder::{APPLYING, ERRORED_STATE, Folder, PLAN, PRIVATE, UNSAVED};
 use super::record::digest;
+use super::state::State;
 use super::state_text::{take_printed_state, whole_length};
 use super::terraform::Finished;
 use crate::check::Failure;
@@ -22,7 +23,8 @@ pub async fn prepare(folder: &Folder<'_>) -> Result<(), Failure> {
 }
 
 /// Refuses to run until someone has dealt with a state that an earlier apply could not save.
-pub async fn refuse_unsaved_state(folder: &Folder<'_>) -> Result<(), Failure> {
+pub async fn refuse_unsaved_state(state: &State<'_>) -> Result<(), Failure> {
+    let folder = state.folder;
     let (place, message) = if let Some(place) = folder.read(UNSAVED).await? {
         (decode(&place).trim().to_string(), "an earlier apply could not save its state".into())
     } else if folder.inspect(ERRORED_STATE).await?.is_some() {
@@ -33,7 +35,7 @@ pub async fn refuse_unsaved_state(folder: &Folder<'_>) -> Result<(), Failure> {
     };
     let cure = match place.as_str() {
         "" => "push the copy that the failed run named, or else import what it made".into(),
-        place => push(folder, place),
+        place => how_to_restore(state, place).await,
     };
     Err(Failure::new(message).help(help(folder, &cure).await))
 }
@@ -46,11 +48,15 @@ pub fn take_printed(applied: &mut Finished) -> Option<Vec<u8>> {
 
 /// Fails if an apply that went wrong has not saved its state, after keeping that wherever it can.
 pub async fn require_saved_state(
-    folder: &Folder<'_>,
+    state: &State<'_>,
     applied: &Finished,
     printed: Option<Vec<u8>>,
 ) -> Result<(), Failure> {
-    let is_cut_short = printed.as_ref().is_some_and(|state| whole_length(state).is_none());
+    let folder = state.folder;
+    // Terraform prints its state only if it cannot write this file. Any other was quoted from a provisioner.
+    let is_in_errored_state = has_whole_errored_state(folder).await;
+    let printed = if is_in_errored_state { None } else { printed };
+    let is_cut_short = printed.as_ref().is_some_and(|text| whole_length(text).is_none());
     let says_so = HEADINGS.iter().any(|heading| applied.has_printed(heading));
     let has_failed_to_save = says_so || is_cut_short || folder.inspect(ERRORED_STATE).await?.is_some();
     // Terraform saves its state only now and then, so a crash loses the newest objects.
@@ -62,8 +68,8 @@ pub async fn require_saved_state(
     // From here on no failure to write may stop the rest.
     let _ = folder.remove(PLAN).await;
     let place = match printed {
-        Some(state) => keep(folder, &state).await,
-        None if has_whole_errored_state(folder).await => Some(folder.locate(ERRORED_STATE)),
+        Some(text) => keep(folder, &text).await,
+        None if is_in_errored_state => Some(folder.locate(ERRORED_STATE)),
         None => None,
     };
     if place != Some(folder.locate(ERRORED_STATE)) {
@@ -73,7 +79,7 @@ pub async fn require_saved_state(
     let import = "import what this apply made".to_string();
     let (copy, cure) = match &place {
         Some(place) if is_cut_short => (format!("only its start was printed, which is kept in {place}"), import),
-        Some(place) => (format!("it is kept in {place}"), push(folder, place)),
+        Some(place) => (format!("it is kept in {place}"), how_to_restore(state, place).await),
         None if has_failed_to_save => ("no copy could be kept".into(), import),
         None => ("it crashed or was killed while it was creating objects".into(), format!("{import} and the state lacks")),
     };
@@ -103,8 +109,12 @@ async fn keep(folder: &Folder<'_>, state: &[u8]) -> Option<String> {
     None
 }
 
-fn push(folder: &Folder<'_>, place: &str) -> String {
-    format!("run `terraform state push {place}` (or `tofu`) in {}", folder.display("."))
+/// `state push` is the safer way, since it refuses an older state, but it fails if it cannot read the present one.
+async fn how_to_restore(state: &State<'_>, place: &str) -> String {
+    match state.damaged_local_file().await {
+        Ok(Some(file)) => format!("copy {place} over {}, which is damaged", state.folder.display(&file)),
+        _ => format!("run `terraform state push {place}` (or `tofu`) in {}", state.folder.display(".")),
+    }
 }
 
 async fn help(folder: &Folder<'_>, cure: &str) -> String {

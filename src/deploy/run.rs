@@ -85,7 +85,7 @@ impl<'a> Deployment<'a> {
             (Goal::Deploy, Some(deployed)) => return Ok(self.unchanged(deployed).await),
             (_, deployed) => deployed.is_some_and(|deployed| deployed.is_still_staged),
         };
-        rescue::refuse_unsaved_state(folder).await?;
+        rescue::refuse_unsaved_state(&self.state).await?;
         if self.record.is_outdated() {
             self.state.upgrade(&mut self.record).await?;
         }

@@ -10,7 +10,7 @@ use super::folder::{
 };
 use super::program::Program;
 use super::record::Record;
-use super::state_text::is_state;
+use super::state_text::{is_state, whole_length};
 use crate::check::{Failure, chosen_workspace};
 
 const MAY_EXIST_TEXT: &str = "An apply may have made objects, so tfgate stops if the state has none.\n";
@@ -103,6 +103,14 @@ impl State<'_> {
         }
         let by_locks = self.folder.read(PROVIDER_LOCKS).await?.and_then(|locks| Program::of_provider_locks(&locks));
         Ok(Program::of_files(record.staged.keys()).or(by_locks))
+    }
+
+    /// The local state's file, if it is empty or cut short.
+    pub async fn damaged_local_file(&self) -> Result<Option<String>, Failure> {
+        match self.read_local().await? {
+            Some(text) if whole_length(&text).is_none() => self.local_file().await,
+            _ => Ok(None),
+        }
     }
 
     async fn read_local(&self) -> Result<Option<Vec<u8>>, Failure> {
