@@ -82,7 +82,23 @@ for (const [name, host] of Object.entries(HOSTS)) {
         rmSync(project.path(`live/${state}`));
         assertEnds(await project.deploy(), "deployed");
       });
+
+      test(`an unchanged trigger is no success while ${state} is gone`, async () => {
+        const project = new Project(host, { files });
+        assertEnds(await project.deploy(), "deployed");
+        rmSync(project.path(`live/${state}`));
+        assert.match(assertEnds(await project.deploy(), "error", 2).message, /is missing or empty/);
+        rmSync(project.path(MAY_EXIST));
+        assertEnds(await project.deploy(), "deployed");
+      });
     }
+
+    test("an unchanged trigger needs no data folder", async (t) => {
+      const project = new Project(host, { files: { "module/backend.tf": (await httpBackend(t)).block } });
+      assertEnds(await project.deploy(), "deployed");
+      rmSync(project.path("live/.terraform"), { recursive: true });
+      assertEnds(await project.deploy(), "unchanged");
+    });
 
     for (const program of PROGRAMS) {
       test(`${program}'s outputs, data sources and imports do not pass for a state`, async (t) => {
@@ -275,6 +291,14 @@ for (const [name, host] of Object.entries(HOSTS)) {
       const project = new Project(host, { files });
       assertEnds(await project.deploy(), "error", 2);
       assert.equal(assertWholeAndPrivate(project.path("live/errored.tfstate")), 6);
+    });
+
+    test("an errored.tfstate that tfgate did not see made is restricted, and stops even an unchanged trigger", async () => {
+      const project = new Project(host);
+      assertEnds(await project.deploy(), "deployed");
+      project.write("live/errored.tfstate", project.read("live/terraform.tfstate"));
+      assert.match(assertEnds(await project.deploy(), "error", 2).help, /state push/);
+      assert.equal(project.mode("live/errored.tfstate"), 0o600);
     });
 
     test("where no place takes the state, it is still not printed, and the next run refuses", async () => {

@@ -34,6 +34,8 @@ pub struct Deployed {
     pub made_from: Digests,
     /// No later run has staged other files.
     pub is_still_staged: bool,
+    /// Where the state was, if that is a file in the project.
+    pub state_file: Option<String>,
 }
 
 impl Default for Record {

@@ -79,13 +79,20 @@ impl Session<'_> {
 impl<'a> Deployment<'a> {
     async fn run(mut self) -> Result<End, End> {
         let Deployment { session, settings, folder, .. } = self;
-        // A killed run may have left some.
-        self.remove_working_files().await?;
-        let is_still_staged = match (session.request.goal, self.record.deployed_for(&settings.trigger)) {
-            (Goal::Deploy, Some(deployed)) => return Ok(self.unchanged(deployed).await),
-            (_, deployed) => deployed.is_some_and(|deployed| deployed.is_still_staged),
-        };
+        // A killed run has not done this.
+        self.tidy().await?;
         rescue::refuse_unsaved_state(&self.state).await?;
+        let deployed = self.record.deployed_for(&settings.trigger);
+        if let (Goal::Deploy, Some(deployed)) = (session.request.goal, deployed) {
+            if !self.state.is_file_gone(deployed).await? {
+                return Ok(self.unchanged(deployed).await);
+            }
+            if self.state.may_have_objects().await? {
+                self.state.refuse_as_lost().await?;
+            }
+        }
+        let is_still_staged =
+            session.request.goal == Goal::Destroy && deployed.is_some_and(|deployed| deployed.is_still_staged);
         if self.record.is_outdated() {
             self.state.upgrade(&mut self.record).await?;
         }
@@ -104,7 +111,9 @@ impl<'a> Deployment<'a> {
             return Ok(End::new(Outcome::Destroyed, "destroyed"));
         }
         self.save_outputs(&tools.terraform).await?;
-        self.record.deployed = Some(Deployed { trigger: digest(&settings.trigger), made_from, is_still_staged: true });
+        let state_file = self.state.local_file_in_project().await?;
+        self.record.deployed =
+            Some(Deployed { trigger: digest(&settings.trigger), made_from, is_still_staged: true, state_file });
         self.record.save(folder).await?;
         Ok(End::new(Outcome::Deployed, "deployed"))
     }

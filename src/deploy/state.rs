@@ -9,7 +9,7 @@ use super::folder::{
     ERRORED_STATE, Folder, MAY_EXIST, MODULE_STATE, OUTPUTS, PRIVATE, PROVIDER_LOCKS, SELECTED_WORKSPACE, STATE,
 };
 use super::program::Program;
-use super::record::Record;
+use super::record::{Deployed, Record};
 use super::state_text::{is_state, whole_length};
 use crate::check::{Failure, chosen_workspace};
 
@@ -32,6 +32,12 @@ impl State<'_> {
 
     pub async fn expect_no_objects(&self) -> Result<(), Failure> {
         self.folder.remove(MAY_EXIST).await
+    }
+
+    /// Whether the file that held a deployment's state is missing or empty, though Terraform would still use it.
+    pub async fn is_file_gone(&self, deployed: &Deployed) -> Result<bool, Failure> {
+        let Some(file) = self.local_file_in_project().await? else { return Ok(false) };
+        Ok(deployed.state_file.as_ref() == Some(&file) && !self.folder.has_content(&file).await?)
     }
 
     /// The refusal to go on from an empty state, when something may exist.
@@ -120,7 +126,7 @@ impl State<'_> {
         }
     }
 
-    async fn local_file_in_project(&self) -> Result<Option<String>, Failure> {
+    pub async fn local_file_in_project(&self) -> Result<Option<String>, Failure> {
         match self.local_file().await? {
             Some(file) if !self.folder.is_outside_project(&file).await => Ok(Some(file)),
             _ => Ok(None),
