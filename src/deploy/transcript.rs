@@ -8,6 +8,8 @@ use crate::secrets::{Clean, Secrets};
 
 /// Terraform prints the outputs after this, with values that we have not seen yet and so could not hide.
 const APPLIED: &str = "Apply complete!";
+/// On such lines, the wrapper of the setup-terraform action repeats all the output, even a state.
+const WRAPPER_ECHO: &str = "::";
 /// Between a resource's address and what its provisioner prints.
 const PROVISIONERS: [&str; 2] = [" (local-exec): ", " (remote-exec): "];
 
@@ -54,6 +56,7 @@ impl Transcript {
                 self.is_closed = true;
                 Vec::new()
             }
+            Stream::Out if line.starts_with(WRAPPER_ECHO) => Vec::new(),
             Stream::Out if let Some((label, piece)) = provisioner_line(line) => self.piece(label, piece, secrets),
             Stream::Out => {
                 self.is_closed = line.starts_with(APPLIED);
@@ -139,6 +142,12 @@ mod tests {
         let expected =
             [&format!("{a}it is (sensitive)"), &format!("{b}no c"), &format!("{b}at"), &format!("{b}fir"), "b: Done"];
         assert_eq!(shown(Stream::Out, &text, 9), expected);
+    }
+
+    #[test]
+    fn leaves_out_what_a_wrapper_repeats() {
+        let text = "a: Creating...\n::debug::stderr: {%0A  \"version\": 4\n::set-output name=stderr::{%0A\n";
+        assert_eq!(shown(Stream::Out, text, 7), ["a: Creating..."]);
     }
 
     #[test]
