@@ -203,6 +203,13 @@ for (const [name, host] of Object.entries(HOSTS)) {
       assertEnds(await project.deploy(), "unchanged");
     });
 
+    test("a run that is suspended while Terraform ends loses none of its output", async () => {
+      const project = new Project(host);
+      const suspend = "kill -STOP $PPID; { sleep 4; kill -CONT $PPID; } >/dev/null 2>&1 &";
+      const wrapper = project.wrapper(`test $1 = output && { sleep 0.2; ${suspend} }; exec terraform "$@"`);
+      assert.equal(assertEnds(await project.deploy(wrapper), "deployed").of("output")[0].result.value, "one");
+    });
+
     test("the Terraform module's state is adopted, and never overwrites another", async () => {
       const project = new Project(host, { files: { "live/main.tf": `${MODULE}# older`, "live/inputs.tfvars": "#" } });
       project.set({ data_path: project.path("live") });

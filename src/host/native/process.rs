@@ -23,8 +23,9 @@ pub struct Process {
     child: Child,
     relays: Vec<Child>,
     chunks: Receiver<(Stream, Vec<u8>)>,
-    /// When it was last seen to run or to print.
-    last_active: Instant,
+    /// Since when it has been seen to have exited with nothing to read. Time for which we were suspended before
+    /// that must not count, since its last output may still be in the pipes.
+    silent_since: Option<Instant>,
     has_ended: bool,
 }
 
@@ -37,7 +38,7 @@ impl Process {
         let mut command = process::Command::new(program);
         command.args(args).current_dir(cwd).env_clear().envs(env).stdin(Stdio::null()).stdout(stdout).stderr(stderr);
         let child = system::in_own_group(&mut command).spawn()?;
-        Ok(Process { child, relays, chunks, last_active: Instant::now(), has_ended: false })
+        Ok(Process { child, relays, chunks, silent_since: None, has_ended: false })
     }
 
     pub fn signal(&mut self, signal: Signal) -> io::Result<()> {
@@ -50,11 +51,14 @@ impl Process {
         }
         let (status, received) = (self.child.try_wait()?, self.chunks.try_recv());
         if status.is_none() || received.is_ok() {
-            self.last_active = Instant::now();
+            self.silent_since = None;
+        } else if self.silent_since.is_none() {
+            self.silent_since = Some(Instant::now());
         }
+        let has_lingered = self.silent_since.is_some_and(|since| since.elapsed() >= LINGER);
         match (received, status) {
             (Ok((stream, bytes)), _) => Ok(Some(Occurrence::Output(stream, bytes))),
-            (Err(why), Some(status)) if why == TryRecvError::Disconnected || self.last_active.elapsed() >= LINGER => {
+            (Err(why), Some(status)) if why == TryRecvError::Disconnected || has_lingered => {
                 self.has_ended = true;
                 for relay in &mut self.relays {
                     relay.kill()?;
