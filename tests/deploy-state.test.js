@@ -93,6 +93,15 @@ for (const [name, host] of Object.entries(HOSTS)) {
       });
     }
 
+    test("a state that moves to a backend is not a lost one, and leaves no readable copy", async (t) => {
+      const project = new Project(host);
+      assertEnds(await project.deploy(), "deployed");
+      project.write("module/backend.tf", (await httpBackend(t)).block);
+      project.set({ deploy_trigger: "2", environment_variables: { TF_CLI_ARGS_init: "-force-copy" } });
+      assert.deepEqual(assertEnds(await project.deploy(), "deployed").of("changes")[0].changes, []);
+      assert.equal(project.mode("live/terraform.tfstate.backup"), 0o600);
+    });
+
     test("an unchanged trigger needs no data folder", async (t) => {
       const project = new Project(host, { files: { "module/backend.tf": (await httpBackend(t)).block } });
       assertEnds(await project.deploy(), "deployed");

@@ -73,7 +73,9 @@ impl State<'_> {
     /// Terraform leaves its files readable by everyone.
     pub async fn make_private(&self) -> Result<(), Failure> {
         let mut names = vec![ERRORED_STATE.into(), self.in_data_folder(STATE)];
-        if let Some(file) = self.local_file_in_project().await? {
+        // A state that has moved to a backend leaves its backup in the default place.
+        let default_file = self.file_of_local_backend(&Json::Null).await?;
+        for file in [Some(default_file), self.local_file_in_project().await?].into_iter().flatten() {
             names.extend([format!("{file}.backup"), file]);
         }
         for name in names {
