@@ -174,7 +174,7 @@ for (const [name, host] of Object.entries(HOSTS)) {
     });
 
     test("a killed apply counts as one that may have made something", async () => {
-      const project = new Project(host, { inputs: running("echo $PPID > pid.new; mv pid.new pid; sleep 1") });
+      const project = new Project(host, { inputs: running("echo $PPID > pid.new; mv pid.new pid; sleep 300") });
       const child = await project.startUntil("live/pid");
       child.kill("SIGKILL");
       process.kill(-Number(project.read("live/pid")), "SIGKILL");

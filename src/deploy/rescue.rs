@@ -76,12 +76,12 @@ pub async fn require_saved_state(
         let _ = folder.rename(APPLYING, UNSAVED).await;
         let _ = folder.write(UNSAVED, place.as_deref().unwrap_or_default().as_bytes(), PRIVATE).await;
     }
-    let import = "import what this apply made".to_string();
+    let import = "import what this apply made and the state lacks".to_string();
     let (copy, cure) = match &place {
         Some(place) if is_cut_short => (format!("only its start was printed, which is kept in {place}"), import),
         Some(place) => (format!("it is kept in {place}"), how_to_restore(state, place).await),
         None if has_failed_to_save => ("no copy could be kept".into(), import),
-        None => ("it crashed or was killed while it was creating objects".into(), format!("{import} and the state lacks")),
+        None => ("it crashed or was killed while it was creating objects".into(), import),
     };
     let message = format!("Terraform could not save its state, so nothing is tried again; {copy}");
     Err(Failure::new(message).help(help(folder, &cure).await))

@@ -75,8 +75,10 @@ impl State<'_> {
         let mut names = vec![ERRORED_STATE.into(), self.in_data_folder(STATE)];
         // A state that has moved to a backend leaves its backup in the default place.
         let default_file = self.file_of_local_backend(&Json::Null).await?;
-        for file in [Some(default_file), self.local_file_in_project().await?].into_iter().flatten() {
-            names.extend([format!("{file}.backup"), file]);
+        for file in [Some(default_file), self.local_file().await?].into_iter().flatten() {
+            if !self.folder.is_outside_project(&file).await {
+                names.extend([format!("{file}.backup"), file]);
+            }
         }
         for name in names {
             self.folder.make_private(&name).await?;
