@@ -93,6 +93,7 @@ const POSSIBLE = [
   "Cookie: session=§",
   "kubectl create secret generic a --from-literal=a=§",
   '{"secrets":{"stripe":"§"}}',
+  "passwords: [§, other]",
   "password: correct § battery\nuser: shop\n",
   "passwords:\n- §\n",
   "apiVersion: v1\ndata:\n  dsn2: §\nkind: Secret\n",

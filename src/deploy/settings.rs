@@ -9,7 +9,7 @@ use crate::eval::{Constants, Evaluator};
 use crate::files::path;
 use crate::module::config::Item;
 use crate::module::walk::Evaluation;
-use crate::secrets::{Secrets, is_credential};
+use crate::secrets::{Secrets, may_be_credential};
 use crate::source::Tier;
 use crate::syntax;
 use crate::value::{Type, Value};
@@ -67,7 +67,7 @@ impl Settings {
         for (name, value) in &settings.environment {
             settings.digests.insert(format!("environment_variables.{name}"), digest(value));
             // Nothing marks these, and no plan shows them.
-            if is_credential(name, value) {
+            if may_be_credential(name, value) {
                 settings.secrets.add_text(value);
             }
         }

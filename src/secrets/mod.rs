@@ -26,7 +26,7 @@ pub use embedded::Embedded;
 pub use names::{SECRET_ENDINGS, is_plain_spoken, is_public_name, is_secret_name, may_name_secret};
 pub use parts::{is_declared_secret, name_of_block, named_parts};
 pub use source::{Excerpt, Place, Redactor};
-pub use texts::{is_credential, is_stand_in, reads_as_secret};
+pub use texts::{is_credential, is_stand_in, may_be_credential, reads_as_secret};
 pub use value::{CleanPart, CleanValue, concealed, concealed_wholly};
 pub use walk::{Part, Walk};
 

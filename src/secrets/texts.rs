@@ -58,6 +58,13 @@ pub fn is_credential(name: &str, text: &str) -> bool {
     reads_as_secret(name, text) || !is_public_name(name) && !is_stand_in(text) && !is_label(text)
 }
 
+/// As `is_credential`, but generous, for hiding. A placeholder or a document is among these.
+pub fn may_be_credential(name: &str, text: &str) -> bool {
+    let is_plain_url = text.contains("://") && !text.contains(['@', '?']) && !looks_random(text);
+    let is_ordinary = is_public_name(name) || is_plainly_harmless(text) || is_plain_url || is_label(text);
+    may_be_secret(name, text) || !is_ordinary
+}
+
 /// It stands where a secret could, and is none: a switch, a pointer, a placeholder or a description.
 pub fn is_stand_in(text: &str) -> bool {
     let text = text.trim();

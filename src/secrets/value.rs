@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::copies::is_distinctive;
-use super::{Clean, SHORTEST_SECRET_NUMBER, Secrets, embedded, is_credential, is_named_secret, named_parts};
+use super::{Clean, SHORTEST_SECRET_NUMBER, Secrets, embedded, is_named_secret, may_be_credential, named_parts};
 use crate::source::Str;
 use crate::value::{Field, Kind, Marks, Number, Type, Value};
 
@@ -45,7 +45,7 @@ fn concealed_within(name: &str, value: &Value, around: Marks) -> Value {
     let is_secret = is_named_secret(name, value)
         || match &value.kind {
             Kind::String(text) => {
-                is_sensitive && is_distinctive(text) && is_credential(name, text) || embedded::may_be_in(text)
+                is_sensitive && is_distinctive(text) && may_be_credential(name, text) || embedded::may_be_in(text)
             }
             Kind::Number(number) => is_sensitive && number.to_string().len() >= SHORTEST_SECRET_NUMBER,
             _ => false,

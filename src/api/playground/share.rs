@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::survey::{self, FileRole};
 use crate::check::{Failure, Workspace};
 use crate::files::path;
-use crate::module::config::Variable;
+use crate::module::config::{Variable, parse_variables_file};
 use crate::plan::Plan;
 use crate::secrets::{Clean, Secrets};
 use crate::source::{self, Tier};
@@ -94,19 +94,38 @@ async fn secrets_in(workspace: &Workspace<'_>, paths: &[String], roles: &[FileRo
     for folder in &modules {
         environments.push(workspace.environment(folder.clone(), None).await);
     }
+    let mut evaluated_files = BTreeSet::new();
     for environment in &environments {
         let found = workspace.evaluate(environment, None, |evaluation| {
+            evaluated_files.extend(evaluation.setup.inputs.files.iter().map(|name| workspace.locate(name)));
             evaluation.collect_secrets(&mut secrets);
             let variables = evaluation.setup.config.sites.iter().flat_map(|site| site.module.variables());
             variables.filter(|variable| variable.is_secret()).for_each(|variable| add_choices(variable, &mut secrets));
             Ok(())
         });
-        // A variables file with no module has only its names to go by.
         if let (Err(failure), true) = (found.await, modules.contains(&environment.folder)) {
             return Err(
                 failure.help("secrets are found by evaluating the module, so nothing is shared until it can be")
             );
         }
     }
+    for (written, role) in paths.iter().zip(roles) {
+        let file = workspace.locate(written);
+        if matches!(role, FileRole::Variables) && !evaluated_files.contains(&file) {
+            hide_every_value(workspace, &file, &mut secrets).await;
+        }
+    }
     Ok(secrets)
+}
+
+/// Without its module, nothing says which values of a variables file are sensitive.
+async fn hide_every_value(workspace: &Workspace<'_>, file: &str, secrets: &mut Secrets) {
+    let parse = || parse_variables_file(&workspace.runtime(&workspace.files.cwd), file);
+    let (body, faults) = workspace.files.settle(workspace.host, parse).await.unwrap_or_default();
+    for attribute in &body.attributes {
+        secrets.hide_span(attribute.value.span);
+        if !faults.is_empty() {
+            secrets.hide_variable(&attribute.name.text);
+        }
+    }
 }

@@ -33,7 +33,11 @@ pub fn find(text: &[u8], found: &mut Vec<Found>) {
         let secret = match text[sign] {
             b'>' => documents::in_element(text, assignment.name, sign),
             b':' if assignment.starts_collection_of_secrets(is_kubernetes_secret) => {
-                documents::collection_after(text, assignment.name.start, sign).map(Found::possible)
+                if let Some(collection) = documents::collection_after(text, assignment.name.start, sign) {
+                    done = collection.end;
+                    found.extend(documents::values_in(text, collection).into_iter().map(Found::possible));
+                }
+                None
             }
             b':' if sets_passwords => assignment.secret().or_else(|| assignment.after_user()),
             _ => assignment.secret(),

@@ -64,16 +64,37 @@ pub fn is_kubernetes_secret(text: &[u8]) -> bool {
     })
 }
 
-/// The inside of the list or map that follows a key: between brackets, or on the lines that YAML indents under it.
+/// The list or map that follows a key: in brackets, or on the lines that YAML indents under it.
 pub fn collection_after(text: &[u8], key: usize, colon: usize) -> Option<Range<usize>> {
     let start = skip(text, colon + 1, |byte| byte == b' ');
     let range = match text.get(start)? {
-        b'[' | b'{' => start + 1..end_of_brackets(text, start),
+        b'[' | b'{' => start..end_of_brackets(text, start),
         b'\r' | b'\n' => start..end_of_indented_lines(text, start, indentation(text, key)?),
         _ if text[colon + 1] == b' ' => whole_word_at(text, start).range,
         _ => return None,
     };
     (!text[range.clone()].trim_ascii().is_empty()).then_some(range)
+}
+
+/// Of JSON, each string that is no key, so that what is left still parses. Of anything else, the whole.
+pub fn values_in(text: &[u8], collection: Range<usize>) -> Vec<Range<usize>> {
+    if !matches!(text[collection.start], b'[' | b'{') {
+        return vec![collection];
+    }
+    let inside = collection.start + 1..collection.end;
+    let (mut values, mut at) = (Vec::new(), inside.start);
+    while at < inside.end {
+        if text[at] == b'"' {
+            let string = whole_word_at(text, at).range;
+            at = text.len().min(string.end + 1);
+            let is_key = matches!(text[at..].trim_ascii_start(), [b':' | b'=', ..]);
+            values.extend((!is_key && !string.is_empty()).then_some(string));
+        } else {
+            at += 1;
+        }
+    }
+    let has_bare_values = !text[inside.clone()].contains(&b'"') && !text[inside.clone()].trim_ascii().is_empty();
+    if has_bare_values { vec![inside] } else { values }
 }
 
 fn end_of_brackets(text: &[u8], start: usize) -> usize {
