@@ -80,6 +80,8 @@ test("so does a fault in a child module's variable, or in an output", async () =
 });
 
 test("a fault in another file hides nothing", async () => {
-  const { stdout } = await tfgate(["preview"], { cwd: folder({ "variables.tf": PLAIN, "z.tf": "locals {\n  a = \n" }) });
+  const { stdout } = await tfgate(["preview"], {
+    cwd: folder({ "variables.tf": PLAIN, "z.tf": "locals {\n  a = \n" }),
+  });
   assert.match(stdout, /pin = "CANARY"/);
 });

@@ -5,6 +5,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { ask } from "../pkg/lib/ask.js";
+import "../pkg/lib/node.js";
 import { Editor } from "./editor.js";
 import { check, FORMATS, folderWith, tfgate } from "./support.js";
 
@@ -214,6 +216,30 @@ test("every kind is hidden in hints and hovers", async () => {
   await editor.quit();
 });
 
+/** The texts that the playground would put into a link. */
+async function shared(files) {
+  const copy = await ask("playground", { call: "share", files, paths: Object.keys(files) });
+  return Object.fromEntries(copy.files.map(({ path, text }) => [path, text]));
+}
+
+test("every kind is kept out of a share link", async () => {
+  for (const expression of EXPRESSIONS) {
+    const main = `${REFUSING}locals {\nwritten = ${expression}\n}\n`;
+    for (const files of [{ "main.tf": main }, { "main.tf": REFUSING, "a.tfvars": `given = ${expression}\n` }]) {
+      const texts = await shared(files);
+      assert.deepEqual(Object.keys(texts), Object.keys(files));
+      assertHidden(Object.values(texts).join("\n"), expression);
+    }
+  }
+});
+
+test("a link keeps no value of a variables file that has no module, and JSON stays JSON", async () => {
+  assert.deepEqual(await shared({ "a.tfvars": 'datadog = "CANARY"\n' }), { "a.tfvars": 'datadog = "(sensitive)"\n' });
+  const json = JSON.stringify({ given: { size: "large", secrets: { stripe: "CANARY" } } });
+  const texts = await shared({ "main.tf": REFUSING, "a.tfvars.json": json });
+  assert.deepEqual(JSON.parse(texts["a.tfvars.json"]).given, { size: "large", secrets: { stripe: "(sensitive)" } });
+});
+
 /** Those of these bodies of a resource that have a secrets/* finding. */
 async function reportedAmong(bodies) {
   const source = bodies.map((body, at) => `resource "any_thing" "r${at}" {\n${body}\n}\n`).join("");
@@ -272,7 +298,9 @@ test("placeholders, descriptions, units and pointers are not reported", async ()
 });
 
 test("a placeholder default is no finding", async () => {
-  const variables = STAND_INS.map((text, at) => `variable "v${at}" {\nsensitive = true\ndefault = ${quoted(text)}\n}\n`);
+  const variables = STAND_INS.map(
+    (text, at) => `variable "v${at}" {\nsensitive = true\ndefault = ${quoted(text)}\n}\n`,
+  );
   const { status, findings } = await check([], { cwd: folderWith({ "main.tf": variables.join("") }) });
   assert.deepEqual([status, findings], [0, []]);
 });
