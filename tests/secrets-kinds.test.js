@@ -92,6 +92,7 @@ const POSSIBLE = [
   "machine example.com login ci password §",
   "PASSWORD_FOR_REPORTS=§",
   "STRIPE_KEY=§",
+  "Uid=shop;Pwd=§${suffix}",
   "Cookie: session=§",
   "kubectl create secret generic a --from-literal=a=§",
   '{"secrets":{"stripe":"§"}}',

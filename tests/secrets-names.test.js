@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { Editor } from "./editor.js";
 import { check, FORMATS, folderWith, tfgate } from "./support.js";
 
 /** "frankfurt" is a secret in one module, and part of a path, an environment's name and a rule's id in another. */
@@ -55,6 +56,15 @@ test("a message keeps the file that it names", async () => {
     const { stderr } = await tfgate(["check", path], { cwd: folderWith(), env });
     assert.ok(stderr.includes(path), stderr);
   }
+});
+
+test("the language server keeps the rule's id and the environment's name", async () => {
+  const editor = await Editor.start(project());
+  await editor.show("tfgate.hcl");
+  const [{ code, message }] = await editor.diagnostics();
+  await editor.quit();
+  assert.equal(code, "policy/frankfurt");
+  assert.match(message, /\nin frankfurt$/);
 });
 
 test("a baseline holds the names as they are, and one from release 0.1 still matches", async () => {

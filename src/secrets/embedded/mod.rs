@@ -13,6 +13,7 @@ use std::ops::Range;
 pub use commands::ends_with_secret_argument;
 
 use super::texts::{is_plainly_harmless, is_variable, may_be_secret, reads_as_secret};
+use super::words::is_unlike_a_word;
 use super::{HIDDEN, encoded, literals};
 use scan::{JUDGED_BYTES, Word, text_at};
 
@@ -91,7 +92,7 @@ fn is_slot(value: &str) -> bool {
     let is_between_strings = value.starts_with(' ') && value.ends_with(' ');
     is_between_strings
         || is_variable(word)
-        || word.contains("${")
+        || word.split_once("${").is_some_and(|(written, _)| !is_unlike_a_word(written))
         || word.starts_with(HIDDEN.trim_end_matches(')'))
         || word.bytes().all(|byte| b".*(".contains(&byte))
         || matches!(word, "%s" | "%v" | "%q" | "RANDOM")
