@@ -171,3 +171,47 @@ describe("a name in an address means what its place says", () => {
     });
   }
 });
+
+test("a source that is not known may match any pattern", async () => {
+  const main = 'variable "from" {\n  type = string\n  const = true\n}\nmodule "m" { source = var.from }\n';
+  const judged = (condition) =>
+    judge(folderWith({ "main.tf": main, "p.policy.hcl": policy('module_policy "git::*" "p"', condition) }));
+  assert.deepEqual(outcomes(await judged("false")), ["module.m note undecided"]);
+  assert.deepEqual(await judged("true"), []);
+});
+
+for (const [pattern, source, isBanned] of [
+  ["Azure/naming/azurerm", "azure/naming/azurerm", true],
+  ["git::https://github.com/org/repo.git*", "git::https://github.com/org/repo?ref=v1", true],
+  ["./Modules/*", "./modules/a", false],
+]) {
+  test(`a ban on ${pattern} ${isBanned ? "covers" : "spares"} ${source}`, async () => {
+    const ban = policy(`module_policy "${pattern}" "p"`, "false");
+    const cwd = folderWith({ "main.tf": call(source, 0), "modules/a/main.tf": "", "p.policy.hcl": ban });
+    assert.deepEqual(outcomes(await judge(cwd)), isBanned ? ["module.m0 error fail"] : []);
+  });
+}
+
+describe("a resource that configures another may have its id", () => {
+  const HAS_LINK = 'length(getresources("link", { to = attrs.id })) > 0';
+  const judged = async (type, companion) => {
+    const main = `resource "${type}" "a" {}
+      resource "${type}" "b" {}
+      resource "${companion}" "a" { bucket = ${type}.a.id }
+      resource "link" "a" { to = ${companion}.a.id }`;
+    const text = policy(`resource_policy "${type}" "p"`, HAS_LINK);
+    return outcomes(await judge(folderWith({ "main.tf": main, "p.policy.hcl": text })));
+  };
+
+  test("that of a bucket's versioning is the bucket's", async () => {
+    assert.deepEqual(await judged("aws_s3_bucket", "aws_s3_bucket_versioning"), ["aws_s3_bucket.b error fail"]);
+  });
+
+  test("for other types the join is undecided", async () => {
+    assert.deepEqual(await judged("queue", "queue_policy"), ["queue.a note undecided", "queue.b note undecided"]);
+  });
+
+  test("the ids of unrelated types differ", async () => {
+    assert.deepEqual(await judged("queue", "topic"), ["queue.a error fail", "queue.b error fail"]);
+  });
+});

@@ -106,6 +106,8 @@ pub struct Entity<'a> {
     pub label: Cow<'a, str>,
     /// The other ways to write a module's source.
     pub other_labels: Vec<String>,
+    /// It is a module whose source is made from a variable that has no value here.
+    pub has_unknown_label: bool,
     pub address: Cow<'a, str>,
     pub operations: Operations,
     pub caveat: Caveat,
@@ -157,6 +159,7 @@ impl<'a> Entity<'a> {
             kind,
             label,
             other_labels: Vec::new(),
+            has_unknown_label: false,
             address,
             operations: Operations::CREATE,
             caveat: None,

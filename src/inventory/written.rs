@@ -236,13 +236,14 @@ fn module_entity<'a>(
     let written = &ModuleSource::new(text(|child| &child.source).unwrap_or_default(), registry);
     let mut meta =
         module_meta(written, text(|child| &child.version_constraint), text(|child| &child.installed_version));
-    if text(|child| &child.source).is_none() {
-        // It is made from a variable that has no value here.
+    let has_unknown_label = text(|child| &child.source).is_none();
+    if has_unknown_label {
         for (_, value) in &mut meta {
             *value = Value::unknown(Type::String);
         }
     }
-    Entity::module(kind, written, address, Ready { meta, ..Ready::new(attrs, Home::Item(call)) })
+    let ready = Ready { meta, ..Ready::new(attrs, Home::Item(call)) };
+    Entity { has_unknown_label, ..Entity::module(kind, written, address, ready) }
 }
 
 /// Each instance with its typed inputs. One whose module is not on disk has its arguments as they are written.

@@ -98,8 +98,21 @@ impl Policy {
     /// Whether it applies to things of this kind and label. The root module, `.`, must be asked for.
     pub fn matches(&self, entity: &Entity) -> bool {
         let is_unasked_root = entity.label == "." && self.pattern != "." && self.variables.is_empty();
-        let mut labels = std::iter::once(&*entity.label).chain(entity.other_labels.iter().map(String::as_str));
-        self.kind == entity.kind && !is_unasked_root && labels.any(|label| wildcard_match(&self.pattern, label))
+        if self.kind != entity.kind || is_unasked_root {
+            return false;
+        }
+        // Registries and the hosts of repositories ignore case. Folders may not.
+        let ignores_case = !entity.label.starts_with('.');
+        let is_match = |source: &String| {
+            wildcard_match(&self.pattern, source)
+                || ignores_case && wildcard_match(&self.pattern.to_lowercase(), &source.to_lowercase())
+        };
+        wildcard_match(&self.pattern, &entity.label) || entity.other_labels.iter().any(is_match)
+    }
+
+    /// True for a module whose source is not known, unless the pattern settles it all the same.
+    pub fn may_match(&self, entity: &Entity) -> bool {
+        entity.has_unknown_label && self.kind == entity.kind && self.pattern != "." && !self.matches(entity)
     }
 }
 

@@ -59,6 +59,14 @@ impl Case<'_> {
         Judgement { verdict, finding: finding.undecided().related(condition, "cannot be decided").help(help) }
     }
 
+    /// For a module that would not pass, if its source turned out to match the policy's pattern.
+    pub fn undecided_source(&self) -> Judgement {
+        let message = "this depends on the module's source, which is not known".to_string();
+        let finding = self.finding(Severity::Note, &Path::default(), message).undecided();
+        let finding = finding.related(self.policy.block.header(), "may apply to it");
+        Judgement { verdict: Verdict::Undecided, finding: finding.help("give the variables in it a value".to_string()) }
+    }
+
     /// Whether a result is unknown for want of a type, and not of a value.
     fn awaits_conversion(&self, result: &Value) -> bool {
         let Some(doubts) = &self.unknowns else { return false };

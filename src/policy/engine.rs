@@ -168,7 +168,8 @@ impl<'a> Engine<'a> {
                     .iter()
                     .zip(&sessions)
                     .flat_map(|(part, session)| part.selection.policies().map(move |policy| (session, policy)));
-                let policies: Vec<_> = all.filter(|(_, policy)| policy.matches(entity)).collect();
+                let policies: Vec<_> =
+                    all.filter(|(_, policy)| policy.matches(entity) || policy.may_match(entity)).collect();
                 let wanted = policies.iter().fold(Wanted::Only(Vec::new()), |all, (_, policy)| {
                     all.and(&policy.wanted).and(&Wanted::Only(policy.variables.clone()))
                 });

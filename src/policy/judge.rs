@@ -106,9 +106,11 @@ impl Case<'_> {
                 own.extend(case.explain(asked, answer, level, is_assumed));
             });
         }
+        // If every condition holds, it does not matter whether the policy applies.
+        let all_hold = own.iter().all(|judgement| judgement.verdict == Verdict::Pass);
         match (filter, place) {
-            // If every condition holds, it does not matter whether the policy applies.
-            (Answer::Open(..), _) if own.iter().all(|judgement| judgement.verdict == Verdict::Pass) => {}
+            _ if self.policy.may_match(self.entity) && !all_hold => judgements.push(self.undecided_source()),
+            (Answer::Open(..), _) if all_hold => {}
             (Answer::Open(unknown, absence), Some(filter)) => {
                 judgements.push(filtering.undecided(filter.span, &unknown, absence, level))
             }

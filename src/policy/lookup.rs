@@ -1,6 +1,7 @@
 //! `getresources` and `getdatasource`: finding other things in the inventory, by an index.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -54,8 +55,8 @@ struct Column {
     blank: Vec<usize>,
     /// Any other known value.
     known: Vec<usize>,
-    /// The `id` or `arn` of some instance.
-    identities: Vec<usize>,
+    /// The `id` or `arn` of some instance, by its type and which of the two it is. Each sort has one as an example.
+    identities: BTreeMap<(Str, Str), (Symbol, Vec<usize>)>,
     /// Any other unknown.
     vague: Vec<usize>,
     /// The source does not set it, though a provider may.
@@ -111,7 +112,7 @@ impl<'a> Lookup<'a> {
         let (likely, possible) = choices
             .map(|(column, (_, wanted))| column.choices(wanted, question.absent_may_match))
             .min_by_key(|(likely, possible)| likely.len() + possible.iter().map(|rows| rows.len()).sum::<usize>())
-            .unwrap_or((&candidates.rows, [&[]; 5]));
+            .unwrap_or((&candidates.rows, Vec::new()));
 
         let key = likely.first().copied().filter(|_| likely.len() >= MANY);
         if let Some(key) = key
@@ -229,7 +230,10 @@ impl Column {
                 None => {}
             }
             match value.comparable_symbol() {
-                Some(symbol) if symbol.is_identity() => self.identities.push(row),
+                Some(symbol) if symbol.is_identity() => {
+                    let sort = (symbol.resource_type().into(), symbol.path.clone());
+                    self.identities.entry(sort).or_insert_with(|| (symbol.clone(), Vec::new())).1.push(row);
+                }
                 _ if !value.is_wholly_known() => self.vague.push(row),
                 _ if is_blank(value) => self.blank.push(row),
                 _ => self.known.push(row),
@@ -239,17 +243,22 @@ impl Column {
     }
 
     /// The rows that may be certain to equal a value, and the others that are not certain to differ from it.
-    fn choices(&self, wanted: &Value, absent_may_match: bool) -> (&[usize], [&[usize]; 5]) {
+    fn choices(&self, wanted: &Value, absent_may_match: bool) -> (&[usize], Vec<&[usize]>) {
         let same = match wanted.comparable_symbol() {
             Some(symbol) => self.by_symbol.get(symbol),
             None => self.by_value.get(&wanted.conversion_key()),
         };
         let absent: &[usize] = if absent_may_match { &self.absent } else { &[] };
-        let is_identity = wanted.comparable_symbol().is_some_and(Symbol::is_identity);
-        let identities: &[usize] = if is_identity || is_blank(wanted) { &[] } else { &self.identities };
+        let identity = wanted.comparable_symbol().filter(|symbol| symbol.is_identity());
         let known: &[usize] = if wanted.is_wholly_known() { &[] } else { &self.known };
-        let blank: &[usize] = if wanted.is_wholly_known() || is_identity { &[] } else { &self.blank };
-        (same.map_or(&[], Vec::as_slice), [&self.vague, identities, known, blank, absent])
+        let blank: &[usize] = if wanted.is_wholly_known() || identity.is_some() { &[] } else { &self.blank };
+        let mut possible = vec![&self.vague[..], known, blank, absent];
+        for (example, rows) in self.identities.values() {
+            if !is_blank(wanted) && identity.is_none_or(|identity| identity.may_share_id_with(example)) {
+                possible.push(rows);
+            }
+        }
+        (same.map_or(&[], Vec::as_slice), possible)
     }
 }
 

@@ -21,7 +21,11 @@ impl Value {
             (Kind::Bool(a), Kind::Bool(b)) => Some(a == b),
             (Kind::Unknown(_), Kind::Unknown(_)) => {
                 let (a, b) = self.comparable_symbol().zip(other.comparable_symbol())?;
-                (a == b || a.is_identity() && b.is_identity() && a.instance != b.instance).then(|| a == b)
+                if a == b {
+                    return Some(true);
+                }
+                let differ = a.is_identity() && b.is_identity() && a.instance != b.instance && !a.may_share_id_with(b);
+                differ.then_some(false)
             }
             (Kind::Unknown(unknown), _) => unknown.excludes(other).then_some(false),
             (_, Kind::Unknown(unknown)) => unknown.excludes(self).then_some(false),

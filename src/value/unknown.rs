@@ -61,6 +61,18 @@ impl Symbol {
         matches!(self.path.as_str(), ".id" | ".arn")
             && !(may_be_read() && Address::parse(&self.instance).is_only_read())
     }
+
+    pub fn resource_type(&self) -> &str {
+        Address::parse(&self.instance).first_name().unwrap_or_default()
+    }
+
+    /// Whether two identities may be equal although their instances differ. A resource that configures another often
+    /// takes that one's id, and its type starts with that one's, as `aws_sqs_queue_policy` does with `aws_sqs_queue`.
+    pub fn may_share_id_with(&self, other: &Symbol) -> bool {
+        let (own_type, other_type) = (self.resource_type(), other.resource_type());
+        let extends = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with('_'));
+        self.path == ".id" && extends(own_type, other_type) || other.path == ".id" && extends(other_type, own_type)
+    }
 }
 
 impl fmt::Display for Symbol {

@@ -62,10 +62,6 @@ impl<'a> ModuleSource<'a> {
             }
         }
         spellings.extend(Parts::of(&self.normal).shorthands());
-        // Registries and the hosts of repositories ignore case. Folders may not.
-        if local_folder(self.written).is_none() {
-            spellings.extend(spellings.clone().iter().map(|spelling| spelling.to_lowercase()));
-        }
         spellings
     }
 }
@@ -170,7 +166,7 @@ impl Parts {
         self.getter = self.getter.take().or(getter.map(String::from));
     }
 
-    /// The ways to write a git repository without its scheme.
+    /// The other ways to write a git repository: without its scheme, and with or without `.git`.
     fn shorthands(self) -> Vec<String> {
         if self.getter.as_deref() != Some("git") {
             return Vec::new();
@@ -181,8 +177,9 @@ impl Parts {
             packages.push(format!("git::git@{}", rest.replacen('/', ":", 1)));
         }
         if let Some(rest) = self.package.strip_prefix("https://")
-            && matches!(rest.split('/').next(), Some(GITHUB | BITBUCKET))
+            && let Some((host @ (GITHUB | BITBUCKET), path)) = rest.split_once('/')
         {
+            packages.push(format!("git::{}", repository_url(host, path)));
             packages.push(rest.into());
             packages.push(rest.trim_end_matches(".git").into());
         }
