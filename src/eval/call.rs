@@ -62,6 +62,11 @@ impl Evaluator<'_> {
         {
             return Ok(entry.unwrap_or(default).clone().within(map));
         }
+        if let ("lookup", [object, others @ ..]) = (function.name, given)
+            && let Some(block) = object.as_block_or_map()
+        {
+            return self.pure_function(function, &[&[block], others].concat(), span);
+        }
         if !rests_on_absence(function, given) {
             return in_policy(given);
         }

@@ -10,7 +10,9 @@ pub fn of_length(collection: &Value, length: &Value) -> Value {
     let certain = collection.certain_part().unwrap_or_else(|| Value::tuple([]));
     // The unknowns in a set may turn out to be elements that it has already.
     let is_counted = |element: &&Value| !matches!(certain.kind, Kind::Set(_)) || element.is_wholly_known();
-    let count = Number::from(certain.parts().filter(is_counted).count());
+    // Both a list of one block and a map with some entry have a length of one or more.
+    let is_filled = collection.as_block_or_map().is_some_and(|block| block.parts().next().is_some());
+    let count = Number::from(if is_filled { 1 } else { certain.parts().filter(is_counted).count() });
     let (least, most) = length.number_bounds();
     between(Some(least.filter(|least| least.compare(&count).is_gt()).cloned().unwrap_or(count)), most.cloned())
 }

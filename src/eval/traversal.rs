@@ -35,6 +35,9 @@ impl Evaluator<'_> {
         if let Some(part) = value.get(name) {
             return part.clone().within(value);
         }
+        if let Some(block) = value.as_block_or_map() {
+            return self.attribute(&block, name, span);
+        }
         // Without a schema, a block that a plan has as an object is a list of one. `try` would hide the fault.
         if let Some([block]) = value.as_items()
             && block.is_open()
@@ -80,6 +83,11 @@ impl Evaluator<'_> {
         if let Some(entry) = self.entry_by_turns(value, key) {
             // Any other key is a fault, which blocks just as a failure does, so some entry may stand for it.
             return entry.or(value.parts().next()).map_or_else(|| key.clone(), |entry| entry.clone().within(value));
+        }
+        if let Some(block) = value.as_block_or_map() {
+            // A number shows that the policy takes it for a list of blocks.
+            let meant = if key.as_number().is_some() { Value::tuple([block]) } else { block };
+            return self.index(&meant, key, span);
         }
         let by_name = match &value.kind {
             Kind::Null(_) => return self.blame(value, Fault::new(span, "a null value cannot be indexed")),

@@ -5,6 +5,7 @@
 
 mod address;
 mod join;
+mod json_blocks;
 mod literal;
 mod meta;
 mod place;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::meta::{expected_totals, module_meta, root_module_meta};
 use super::planned::{output_attrs, variable_attrs};
 use super::providers::provider_type;
-use super::{Backing, Entity, Home, Inventory, Kind, Ready, Wanted, symbols, text_or_null};
+use super::{Backing, Entity, Home, Inventory, Kind, Ready, Wanted, json_blocks, symbols, text_or_null};
 use crate::module::config::{Child, Item, ModuleSource, Node, Registry};
 use crate::module::walk::{BlockInstance, Evaluation, ModuleInstance};
 use crate::schema::{self, Subject};
@@ -84,7 +84,7 @@ impl<'a> Inventory<'a> {
                     let address = module.provider_source(&provider.name);
                     // With a plan, nothing else will fill in what the block leaves out.
                     let schema = source.setup.schemas.find(Subject::Provider, &address, provider_type(&address));
-                    let attrs = as_planned(&unconverted(&block.attributes, schema));
+                    let attrs = as_planned(&self.awaiting_schema(&block.attributes, schema));
                     let ready = Ready::new(
                         if self.is_plan() { attrs.rebuilt(attrs.parts().cloned()) } else { attrs },
                         Home::Item(block.node),
@@ -128,13 +128,21 @@ impl<'a> Inventory<'a> {
         let symbol = symbols::root(&block.address);
         // The built-in provider takes any type, and converts nothing.
         let is_exact = Address::parse(&block.address).first_name() == Some("terraform_data");
-        let written = if is_exact { block.attributes.clone() } else { unconverted(&block.attributes, schema) };
+        let written = if is_exact { block.attributes.clone() } else { self.awaiting_schema(&block.attributes, schema) };
         let identity = ["id", "arn"].map(Str::from).into_iter().filter(|_| schema.is_none());
         let identity =
             identity.map(|name| (name.clone(), symbols::standing_for(symbol.then(PathStep::Attribute(name)))));
         let completed = completed(&written, schema, &symbol, wanted);
         let pairs = identity.chain(completed.as_entries().unwrap_or_default().iter().cloned());
         symbols::comparable(&Value::block(pairs).at(block.attributes.origin))
+    }
+
+    /// A block's attributes, with whatever only a fuller schema could settle left open.
+    fn awaiting_schema(&self, block: &Value, schema: Option<&schema::Block>) -> Value {
+        match (self.source, schema) {
+            (Some(source), None) => json_blocks::allowed_for(block, &source.setup.runtime.files.sources).unconverted(),
+            _ => unconverted(block, schema),
+        }
     }
 }
 

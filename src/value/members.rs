@@ -35,6 +35,18 @@ impl Value {
         whole.within(self).with_members(self.clone(), 0)
     }
 
+    /// Stands for an object of a JSON file, which may be a map or a list of one block. How it is read tells which.
+    pub fn block_or_map(block: Value) -> Value {
+        let attributes = Some(block.clone());
+        Value::from(Unknown { not_null: true, attributes, is_block_or_map: true, ..Unknown::of(Type::Dynamic) })
+            .within(&block)
+    }
+
+    pub fn as_block_or_map(&self) -> Option<Value> {
+        let unknown = self.as_unknown().filter(|unknown| unknown.is_block_or_map)?;
+        Some(unknown.attributes.clone()?.within(self))
+    }
+
     /// Notes what an unknown is certain to hold. A known value stays as it is.
     pub fn with_members(self, certain: Value, in_place: usize) -> Value {
         match self.as_unknown() {
@@ -49,6 +61,7 @@ impl Value {
     pub fn members(&self) -> Option<Members> {
         let unknown = self.as_unknown()?;
         let Members { certain, in_place } = match (&unknown.members, &unknown.attributes) {
+            _ if unknown.is_block_or_map => Members { certain: Value::object([]), in_place: 0 },
             (Some(members), _) => members.clone(),
             (None, Some(written)) if written.parts().next().is_some() => {
                 Members { certain: written.clone(), in_place: written.as_items().map_or(0, <[Value]>::len) }

@@ -18,6 +18,8 @@ pub struct Unknown {
     /// For a list: its first elements. For a string: what a message shows in its place.
     pub attributes: Option<Value>,
     pub members: Option<Members>,
+    /// It is either a map of `attributes`, or a list of one block that sets them.
+    pub is_block_or_map: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -83,7 +85,15 @@ impl fmt::Display for Symbol {
 
 impl Unknown {
     pub fn of(ty: Type) -> Unknown {
-        Unknown { ty, not_null: false, bounds: Bounds::None, symbol: None, attributes: None, members: None }
+        Unknown {
+            ty,
+            not_null: false,
+            bounds: Bounds::None,
+            symbol: None,
+            attributes: None,
+            members: None,
+            is_block_or_map: false,
+        }
     }
 
     pub fn prefix(&self) -> &str {
