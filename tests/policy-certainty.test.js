@@ -82,6 +82,20 @@ const CONDITIONS = [
   [true, '!contains(concat(concat([attrs.ranges], [for range in MORE : [range]])...), "0.0.0.0/0")'],
   [true, 'attrs.size <= { a = 1, b = 2 }[lookup(MAP, "key", "a")]'],
   [true, 'attrs.size <= lookup({ a = 1, b = 2 }, lookup(MAP, "key", "a"), 3)'],
+  [true, '!contains(try(flatten([attrs.ranges, MORE]), []), "0.0.0.0/0")'],
+  [true, '!contains(try(concat(MORE, attrs.ranges), []), "0.0.0.0/0")'],
+  [true, '!try(contains(concat(MORE, attrs.ranges), "0.0.0.0/0"), false)'],
+  [true, '!contains(formatlist("%s!", concat(MORE, attrs.ranges)), "0.0.0.0/0!")'],
+  [true, '!contains(slice(concat(attrs.ranges, MORE), 0, 2), "0.0.0.0/0")'],
+  [true, '!contains(split(",", "${attrs.ranges[1]},${join(",", MORE)}"), "0.0.0.0/0")'],
+  [true, 'join(",", concat(MORE, attrs.ranges)) == ""'],
+  [true, 'startswith("${attrs.tags.env}-${join("-", MORE)}", "production-")'],
+  [true, 'regex_match("${attrs.tags.env}-${join("-", MORE)}", "^prod-[a-z]+$")'],
+  [false, 'regex_match("${attrs.tags.env}-${join("-", MORE)}", "^prod-|x")'],
+  [false, 'regex_match("${attrs.tags.env}-${join("-", MORE)}", "^p?test-x")'],
+  [false, '!regex_match("${attrs.tags.env}-${join("-", MORE)}", "^test-$")'],
+  [false, '!contains(split(",", "${attrs.ranges[1]}${join(",", MORE)}"), "0.0.0.0/0")'],
+  [false, '!contains(slice(concat(MORE, attrs.ranges), 0, 2), "0.0.0.0/0")'],
   [false, 'attrs.size <= { a = 1, b = 20 }[lookup(MAP, "key", "a")]'],
   [false, 'attrs.size <= lookup({ a = 1, b = 2 }, lookup(MAP, "key", "a"), 30)'],
   [false, '!regex_match(join(",", concat(attrs.ranges, MORE)), "/0$")'],
@@ -127,6 +141,15 @@ describe("conditions", () => {
     ["error", 'attrs.merged.env == "prod"'],
     ["error", "alltrue([for rule in try(attrs.rule, []) : rule.port != 22])"],
     ["error", "try(attrs.disk.encrypted, true)"],
+    ["error", '!can(regex("/0", join(",", concat(attrs.ranges, try(attrs.more, [])))))'],
+    ["error", 'can(regex("^prod-", "${attrs.tags.env}-${try(attrs.suffix, "")}"))'],
+    ["error", '!can(index(concat(attrs.ranges, try(attrs.more, [])), "0.0.0.0/0"))'],
+    ["error", 'contains(keys(try(merge(attrs.tags, { id = attrs.id }), {})), "owner")'],
+    ["open", 'length(try([regex("x", attrs.id)], [])) == 0'],
+    ["open", 'can(regex("^test-x", "${attrs.tags.env}-${attrs.id}"))'],
+    ["warning", 'contains(try(flatten([attrs.ranges, attrs.more]), []), "::/0")'],
+    ["warning", "alltrue(try([true, attrs.flag], [false]))"],
+    ["warning", "try(length(attrs.more) >= 0, false)"],
     ["warning", "length(local.links) == 2"],
     ["warning", 'contains([for name, value in attrs : name], "flag")'],
     ["warning", "merge({ flag = false }, attrs).flag"],
@@ -155,6 +178,9 @@ describe("filters, locals and for_each", () => {
     [["error"], each("concat(try(attrs.more, []), attrs.ranges)")],
     [["error"], each("toset(concat(attrs.ranges, try(attrs.more, [])))")],
     [["error", "open"], each("concat(attrs.more, attrs.ranges)")],
+    [["error"], each("try(flatten([attrs.more, attrs.ranges]), [])")],
+    [["error", "open"], each("try(flatten([attrs.later, attrs.ranges]), [])")],
+    [[], each("try(flatten([attrs.more, attrs.ranges]), [])", 'each.value != "::/0"')],
     [["error", "open"], each("attrs.rule", "each.value.port != 22")],
     [["error", "warning"], each('concat(attrs.ranges, try(attrs.more, ["::/0"]))', '!endswith(each.value, "/0")')],
     [["warning"], each("try(attrs.more, [1])", "false")],
@@ -219,6 +245,24 @@ test("the example policy blocks SSH from anywhere, however the rule is written",
     failures.map(({ severity }) => severity),
     Array(5).fill("error"),
   );
+});
+
+test("a block that leaves an attribute out does not hide the others from try", async () => {
+  const source = 'resource "thing" "a" {\nrule { self = true }\nrule { ranges = ["0.0.0.0/0"] }\n}';
+  for (const condition of [
+    '!contains(try(flatten(attrs.rule[*].ranges), []), "0.0.0.0/0")',
+    'length(try([for rule in attrs.rule : rule if contains(rule.ranges, "0.0.0.0/0")], [])) == 0',
+    'try(!anytrue([for rule in attrs.rule : contains(rule.ranges, "0.0.0.0/0")]), true)',
+  ]) {
+    assert.deepEqual(await levels(policy(THING, condition), source), ["error"], condition);
+  }
+});
+
+test("a secret at the start of an unknown text stays hidden", async () => {
+  const source = 'resource "other" "a" {}\nresource "thing" "a" { password = "CANARY-1234,${other.a.id}" }';
+  const text = policy(THING, "false", 'error_message = lower(split(",", attrs.password)[0])');
+  const [finding] = await judge(folderWith({ "main.tf": source, "p.policy.hcl": text }));
+  assert.equal(finding.message, "(sensitive)");
 });
 
 test("a secret among the members of an unknown stays hidden", async () => {

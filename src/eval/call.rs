@@ -1,12 +1,13 @@
 //! Function calls, and the functions that take expressions instead of values.
 
+use super::attempts::settled;
 use super::functions::{self, CallError, Function, Outcome};
 use super::{Evaluator, constraint, file_functions, members, result_in_policy};
 use crate::meter;
 use crate::source::{Fault, Span};
 use crate::suggest::respelling;
-use crate::syntax::{Call, Expr, ExprKind, Step};
-use crate::value::{Marks, Symbol, Type, Unknown, Value};
+use crate::syntax::{Call, Expr};
+use crate::value::{Marks, Type, Value};
 
 const SPECIAL_FORMS: [&str; 5] = ["can", "convert", "templatefile", "templatestring", "try"];
 
@@ -127,49 +128,6 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The value, or the fault with the marks that whatever is used in its place should have.
-    fn attempt(&mut self, expr: &Expr) -> Result<Value, (Fault, Marks)> {
-        let outlook = &self.runtime.outlook;
-        let (was_trying, assumptions) = (std::mem::replace(&mut self.is_trying, true), outlook.assumptions.get());
-        let result = outlook.without_turns(|| self.first_result(expr));
-        self.is_trying = was_trying;
-        result.map_err(|fault| {
-            let is_assumed = fault.is_absence || outlook.assumptions.get() != assumptions;
-            (fault, if is_assumed { Marks::ASSUMED } else { Marks::empty() })
-        })
-    }
-
-    /// `try`: the value of the first choice that has no fault.
-    fn first_that_works(&mut self, choices: &[Expr], span: Span) -> Value {
-        let (mut last, mut marks) = (None, Marks::empty());
-        for choice in choices {
-            match self.attempt(choice) {
-                Ok(value) if self.cannot_fail_later(choice, &value) => return value.marked(marks),
-                Ok(value) => return settled(value),
-                Err((fault, assumed)) => (last, marks) = (Some(fault), marks | assumed),
-            }
-        }
-        let Some(last) = last else { return self.fail(Fault::new(span, "try(): it needs an argument")) };
-        let fault = Fault::new(span, "try(): none of its arguments can be evaluated").origin(last.origin);
-        self.fail(Fault {
-            is_absence: last.is_absence,
-            ..fault.help(format!("the last one fails because {}", last.message))
-        })
-    }
-
-    fn can(&mut self, expr: &Expr) -> Value {
-        match self.attempt(expr) {
-            Ok(value) if self.cannot_fail_later(expr, &value) => Value::from(true).marked(value.marks & Marks::DOUBT),
-            Ok(value) => Value::unknown(Type::Bool).marked(value.deep_marks() & Marks::DOUBT),
-            Err((fault, assumed)) => Value::from(false).marked(assumed).at(fault.origin),
-        }
-    }
-
-    /// Terraform fears a later fault from anything partly unknown. A policy sees that a path which resolves has none.
-    fn cannot_fail_later(&self, expr: &Expr, value: &Value) -> bool {
-        value.is_wholly_known() || self.scope.is_policy() && value.certain_part().is_some() && only_selects(expr)
-    }
-
     fn convert(&mut self, expr: &Expr, ty: &Expr) -> Value {
         let before = self.faults.len();
         let value = self.eval(expr);
@@ -196,32 +154,10 @@ impl Evaluator<'_> {
     }
 }
 
-/// Whether it is a path with no splat, from a name, a `try` or a `getresources`.
-fn only_selects(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Variable(_) => true,
-        ExprKind::Call(call) => matches!(call.function(), "try" | "getresources"),
-        ExprKind::Traversal(base, steps) => only_selects(base) && !steps.iter().any(|s| matches!(s, Step::Splat(_))),
-        _ => false,
-    }
-}
-
 /// What a function makes of a block rests on what the block leaves out, unless it only looks up what is there.
 fn rests_on_absence(function: &Function, given: &[Value]) -> bool {
     match (function.name, given) {
         ("lookup", [block, key, ..]) => block.is_open() && key.as_str().is_none_or(|key| block.get(key).is_none()),
         _ => given.iter().any(Value::is_open),
     }
-}
-
-/// What `try` makes of a value. One that is partly unknown could yet fail, so nothing of it is kept but its name.
-fn settled(value: Value) -> Value {
-    if value.is_wholly_known() {
-        return value;
-    }
-    let symbol = value.as_unknown().and_then(|unknown| unknown.symbol.clone());
-    let not_null = value.comparable_symbol().is_some_and(Symbol::is_identity);
-    Value::from(Unknown { symbol, not_null, ..Unknown::of(Type::Dynamic) })
-        .marked(value.deep_marks() & Marks::DOUBT)
-        .at(value.origin)
 }

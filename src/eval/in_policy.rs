@@ -3,9 +3,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::functions::{Function, Outcome, is_match};
+use super::functions::{Function, Outcome};
 use super::members::{self, known_elements, may_be_list};
-use super::ranges;
+use super::{ranges, texts};
 use crate::value::{Kind, Marks, Members, Type, Value};
 
 /// The functions that compare elements with each other.
@@ -42,6 +42,9 @@ fn sharper(function: &Function, given: &[Value], result: &Value) -> Option<Value
         ("alltrue", [_]) => of_members(&[]).filter(|it| it.as_bool() == Some(false)),
         // With no default, a key that is not certain to be there is a fault, and so gives nothing.
         ("lookup", [_, key, ..]) => of_members(std::slice::from_ref(key)).filter(Value::is_known),
+        ("slice", [list, start, end]) if end.as_number()?.to_i64()? <= list.members()?.in_place as i64 => {
+            of_members(&[start.clone(), end.clone()])
+        }
         ("element", [list, index]) => element_in_place(list, index),
         ("length", [collection]) => Some(ranges::of_length(collection, result)),
         ("max", numbers) => Some(ranges::of_greatest(numbers)),
@@ -62,8 +65,12 @@ fn sharper(function: &Function, given: &[Value], result: &Value) -> Option<Value
             let part = part.as_str()?.as_str();
             text.as_unknown()?.pieces().any(|piece| piece.contains(part)).then(|| true.into())
         }
-        ("regex_match", [text, pattern]) => matches_a_piece(text, pattern.as_str()?).then(|| true.into()),
-        ("regexall", [pattern, text]) if matches_a_piece(text, pattern.as_str()?) => {
+        ("regex_match", [text, pattern]) => texts::matches(text, pattern.as_str()?).map(Value::from),
+        ("startswith", [text, start]) => {
+            texts::part_ways(text.as_unknown()?.prefix(), start.as_str()?).then(|| false.into())
+        }
+        ("split", [separator, text]) => texts::fields(text, separator.as_str()?),
+        ("regexall", [pattern, text]) if texts::matches(text, pattern.as_str()?)? => {
             let one_match = Value::tuple([Value::unknown(Type::Dynamic)]);
             Some(Value::list_starting_with(one_match))
         }
@@ -75,13 +82,6 @@ fn element_in_place(list: &Value, index: &Value) -> Option<Value> {
     let Members { certain, in_place } = list.members()?;
     let at = usize::try_from(index.as_number()?.to_i64()?).ok().filter(|at| *at < in_place)?;
     Some(certain.as_items()?.get(at)?.clone().within(&certain))
-}
-
-/// A pattern with an anchor depends on what stands beside the piece, so it settles nothing.
-fn matches_a_piece(text: &Value, pattern: &str) -> bool {
-    let Some(text) = text.as_unknown() else { return false };
-    let has_anchor = ["^", "$", r"\A", r"\z", r"\b", r"\B"].into_iter().any(|anchor| pattern.contains(anchor));
-    !has_anchor && text.pieces().any(|piece| matches!(is_match(pattern, piece), Ok(Some(true))))
 }
 
 /// Whether a text in the arguments may become a number or bool in them, which the function would take to differ.

@@ -15,6 +15,7 @@ pub fn noted(function: &Function, given: &[Value], result: Value) -> Value {
         ("tolist" | "tomap", [only]) => only.members().map(|members| Members { in_place: 0, ..members }),
         ("coalesce" | "coalescelist", choices) => choices.iter().find(|it| !it.is_null()).and_then(Value::members),
         ("keys" | "values" | "reverse", [only]) => only.certain_part().and_then(|part| applied(function, &[part])),
+        ("formatlist", [template, list]) => applied(function, &[template.clone(), known_elements(list)]),
         // More elements in what is subtracted would make the result smaller.
         ("setsubtract", [first, second]) if second.is_wholly_known() => {
             applied(function, &[known_elements(first), second.clone()])

@@ -3,6 +3,7 @@
 //! Evaluation never stops at a fault: it notes the fault and goes on with an unknown. That finds independent
 //! faults in one run, and it is how Terraform gets a type from the branch of a conditional that it does not take.
 
+mod attempts;
 mod call;
 pub mod constraint;
 mod construct;
@@ -17,6 +18,7 @@ mod recall;
 mod references;
 mod runtime;
 mod template;
+mod texts;
 mod traversal;
 
 pub use call::function_names;
@@ -79,6 +81,8 @@ pub struct Evaluator<'a> {
     operand_origin: Span,
     /// Inside `try` or `can`, where faults are made and dropped in bulk.
     is_trying: bool,
+    /// An attribute that a block leaves out is read as unknown, and is no fault.
+    overlooks_absence: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -90,6 +94,7 @@ impl<'a> Evaluator<'a> {
             faults: Vec::new(),
             operand_origin: Span::NONE,
             is_trying: false,
+            overlooks_absence: false,
         }
     }
 

@@ -187,7 +187,11 @@ impl Evaluator<'_> {
     }
 
     fn is_cautious_about(&self, value: &Value) -> bool {
-        value.is_open() && self.runtime.outlook.is_cautious()
+        value.is_open() && self.takes_absent_for_unknown()
+    }
+
+    fn takes_absent_for_unknown(&self) -> bool {
+        self.overlooks_absence || self.runtime.outlook.is_cautious()
     }
 
     /// Only a policy may look at the members of an unknown.
@@ -217,7 +221,7 @@ impl Evaluator<'_> {
         let (operands, before) = (std::slice::from_ref(source), self.faults.len());
         let name = |step: &Step| if let Step::Attribute(name) = step { Some(format!(".{}", name.text)) } else { None };
         // What a splat gives for an absent attribute depends on the stance.
-        let is_worthwhile = Recall::is_worthwhile(operands) && !self.runtime.outlook.is_cautious();
+        let is_worthwhile = Recall::is_worthwhile(operands) && !self.takes_absent_for_unknown();
         let path: Option<String> = is_worthwhile.then(|| steps.iter().map(name).collect()).flatten();
         let Some(path) = path else { return self.splat(source, steps, whole, span) };
         let recalled = self.runtime.recall.or_compute(span, &path, operands, || {

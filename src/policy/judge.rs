@@ -147,7 +147,7 @@ impl Case<'_> {
         let collection = match evaluator.first_result(expr) {
             Ok(value) if !value.is_known() => {
                 take(&mut evaluator, Answer::Open(value.clone(), None));
-                value
+                if value.members().is_some() { value } else { self.cautious_value(expr).unwrap_or(value) }
             }
             Ok(value) if value.ty().is_primitive() && !value.is_null() => {
                 let fault = Fault::new(expr.span, format!("for_each must be a collection, not {}", value.describe()));

@@ -128,8 +128,9 @@ impl Unknown {
             return true;
         }
         match (&self.bounds, &value.kind) {
-            (Bounds::Prefix(prefix) | Bounds::Pieces(prefix, _), Kind::String(text)) => {
-                !text.starts_with(prefix.as_str())
+            (Bounds::Prefix(prefix), Kind::String(text)) => !text.starts_with(prefix.as_str()),
+            (Bounds::Pieces(prefix, pieces), Kind::String(text)) => {
+                !text.starts_with(prefix.as_str()) || pieces.iter().any(|piece| !text.contains(piece.as_str()))
             }
             (Bounds::Range(low, high), Kind::Number(number)) => {
                 low.as_ref().is_some_and(|low| number.compare(low).is_lt())
