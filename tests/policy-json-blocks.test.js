@@ -26,6 +26,7 @@ for (const [expected, condition] of [
   [WARNING, "try(attrs.disks[0].encrypted, false)"],
   [OPEN, "alltrue([for rule in attrs.ingress : try(rule.port, 0) != 22])"],
   [OPEN, "length(attrs.ingress) != 1"],
+  [[], 'contains(keys(attrs.ingress), "port") && merge(attrs.ingress, { more = 1 }).port == 22'],
   [[], "length(attrs.ingress) > 0 && attrs.ingress[0].port == 22"],
   [[], 'alltrue([for key, value in attrs.tags : value == "test"])'],
 ]) {

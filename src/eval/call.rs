@@ -63,10 +63,12 @@ impl Evaluator<'_> {
         {
             return Ok(entry.unwrap_or(default).clone().within(map));
         }
-        if let ("lookup", [object, others @ ..]) = (function.name, given)
-            && let Some(block) = object.as_block_or_map()
+        // These take no list, which tells how an object of a JSON file is meant.
+        if matches!(function.name, "keys" | "lookup" | "merge" | "values")
+            && given.iter().any(|argument| argument.as_block_or_map().is_some())
         {
-            return self.pure_function(function, &[&[block], others].concat(), span);
+            let given: Vec<Value> = given.iter().map(|it| it.as_block_or_map().unwrap_or_else(|| it.clone())).collect();
+            return self.pure_function(function, &given, span);
         }
         if !rests_on_absence(function, given) {
             return in_policy(given);
