@@ -10,7 +10,7 @@ use super::overlay::Overlay;
 use super::position;
 use crate::check::{Checked, Failure, Workspace};
 use crate::files::path;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Means, Severity};
 use crate::host::{Context, Host};
 use crate::limits;
 use crate::project::Role;
@@ -135,7 +135,8 @@ impl Problems {
                 related_information: Some(related.collect()).filter(|all: &Vec<_>| !all.is_empty()),
                 ..diagnostic(range.unwrap_or_default(), finding.severity, finding.rule.to_string(), message)
             };
-            let is_waivable = range.is_some() && !finding.is_firm() && !workspace.project.forbids_inline_waivers;
+            let is_waivable =
+                range.is_some() && finding.yields_to(Means::Comment) && !workspace.project.forbids_inline_waivers;
             let problem = Problem {
                 diagnostic,
                 extent: found.map(|(_, source)| position::range(&source, finding.span)).unwrap_or_default(),
