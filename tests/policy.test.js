@@ -178,10 +178,10 @@ describe("what policies see", () => {
     assert.deepEqual(replaced, ["delete", ["create", "delete"], { revision: "v1" }, null]);
   });
 
-  test("a deposed object that is destroyed is a delete, and a forgotten one is not", async () => {
+  test("forgotten and deposed objects are not judged", async () => {
     const deletes = printing(ALL, "meta.actions", 'operations = ["delete"]');
     assert.deepEqual(await onPlan("moved-import-forget", deletes), []);
-    assert.equal((await onPlan("deposed-and-drift", deletes)).length, 2);
+    assert.equal((await onPlan("deposed-and-drift", deletes)).length, 1);
   });
 
   for (const what of ["source", "plan", "both"]) {

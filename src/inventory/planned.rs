@@ -116,11 +116,9 @@ fn operations(action: Action) -> Option<Operations> {
 impl<'a> Inventory<'a> {
     pub(super) fn planned(&self, file: &'a PlanFile<'a>, kind: Kind) -> Vec<Entity<'a>> {
         let changes = |mode| {
-            // A deposed object is what a replacement left behind. Destroying it loses its data all the same.
-            let is_judged =
-                |change: &ResourceChange| change.deposed.is_none() || change.change.action == Action::Delete;
-            let judged = file.plan.resource_changes.iter().filter(move |it| it.mode == mode && is_judged(it));
-            judged.filter_map(move |change| {
+            let current =
+                file.plan.resource_changes.iter().filter(move |change| change.mode == mode && change.deposed.is_none());
+            current.filter_map(move |change| {
                 let entity = Entity::new(kind, &*change.ty, &*change.address, Backing::Change(change));
                 Some(Entity { operations: operations(change.change.action)?, ..entity })
             })
