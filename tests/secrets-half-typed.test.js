@@ -28,6 +28,9 @@ const mistakes = [
   WHOLE.replace("  sensitive", "}\n  sensitive").slice(0, -2),
   WHOLE.replace("  sensitive", "  sensitive = false\n  sensitive"),
   PLAIN + WHOLE,
+  // These two parse, since the next declaration closes what was left open.
+  `${WHOLE.replace("  EOT\n", "")}variable "next" {\n  description = <<-EOT\n  EOT\n}\n`,
+  `${WHOLE.replace("  sensitive", "  /*\n  sensitive")}variable "next" {\n  /* A note. */\n}\n`,
   `variable "other" {\n${WHOLE}`,
 ];
 const TEXTS = [...new Set([WHOLE, ...prefixes, ...deletions, ...mistakes])];

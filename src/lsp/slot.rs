@@ -89,7 +89,9 @@ impl<'a> Slot<'a> {
             variable.deprecation.as_ref().map(|advice| format!("Deprecated: {advice}")),
             (!choices.is_empty()).then(|| format!("Values: {}.", choices.join(", "))),
         ];
-        let description = literal(variable.block.body.expr("description")).map(Str::to_string);
+        // A description that was left open may have run on over the default.
+        let description = if variable.is_in_doubt { None } else { variable.block.body.expr("description") };
+        let description = literal(description).map(Str::to_string);
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" ");
         let rules = variable.block.body.blocks_of("validation").filter(|_| is_whole);
         let rules = rules.filter_map(|rule| Some(format!("- {}\n", plain(&self.rule(analysis, rule)?))));

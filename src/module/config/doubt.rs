@@ -14,11 +14,13 @@ use crate::syntax::Block;
 pub struct Doubts {
     /// Every `variable` and `output` block, repeated and overriding ones too.
     blocks: Vec<(Key, Span)>,
+    /// Those that seem to have run on over the next declaration.
+    overgrown: Vec<Span>,
     damaged_files: Vec<Rc<Source>>,
 }
 
 impl Doubts {
-    pub fn note_blocks(&mut self, blocks: &[Block]) {
+    pub fn note_blocks(&mut self, blocks: &[Block], file: &Source) {
         for block in blocks {
             let space = match block.kind.text.as_str() {
                 "variable" => Space::Variable,
@@ -27,6 +29,9 @@ impl Doubts {
             };
             if let Some(name) = block.labels.first() {
                 self.blocks.push((Key::new(space, &name.text), block.span));
+            }
+            if has_swallowed_mark(file.slice(block.span)) {
+                self.overgrown.push(block.span);
             }
         }
     }
@@ -42,7 +47,7 @@ impl Doubts {
         faults.order();
         for (key, block) in &self.blocks {
             let next_fault = faults.get(faults.partition_point(|start| *start < block.start));
-            let has_fault = next_fault.is_some_and(|start| *start <= block.end);
+            let has_fault = next_fault.is_some_and(|start| *start <= block.end) || self.overgrown.contains(block);
             match module.index.get(key).map(|at| &mut module.items[*at]) {
                 Some(Item::Variable(variable)) => variable.is_in_doubt |= has_fault || self.may_have_lost(key, *block),
                 Some(Item::Output(output)) => output.is_in_doubt |= has_fault,
@@ -58,4 +63,12 @@ impl Doubts {
             file.span().contains(block) || labels.iter().any(|label| file.text.contains(label))
         })
     }
+}
+
+/// An open heredoc or comment is no syntax error if a later declaration has one that closes it. The block then holds
+/// its own `sensitive` line, and the start of that declaration, as text.
+fn has_swallowed_mark(block: &str) -> bool {
+    let mut lines = block.lines().map(str::trim_start);
+    lines.any(|line| line.starts_with("sensitive") || line.starts_with("ephemeral"))
+        && lines.any(|line| line.starts_with("variable ") || line.starts_with("output "))
 }

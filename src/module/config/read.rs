@@ -78,9 +78,10 @@ impl Library {
             Checker { findings: &mut findings, is_partial: is_override || !faults.is_empty() }.file(&mut body);
             let has_lost_something = !faults.is_empty() || body.blocks.len() < count;
             is_damaged |= has_lost_something;
-            doubts.note_blocks(&body.blocks);
+            let file = runtime.files.source(&path, Tier::Module)?;
+            doubts.note_blocks(&body.blocks, &file);
             if has_lost_something || has_stray_attribute {
-                doubts.note_damaged_file(runtime.files.source(&path, Tier::Module)?);
+                doubts.note_damaged_file(file);
             }
             findings.extend(faults);
             if is_override { &mut overriding } else { &mut blocks }.extend(body.blocks);
