@@ -8,9 +8,12 @@ use super::names::{Promise, is_public_name, is_secret_name, meaning};
 use super::words::{is_number, looks_random, pieces, words};
 
 static SWITCHES: List = List::new(VALUES, "[switches]");
+static UNITS: List = List::new(VALUES, "[units]");
 static POINTERS: List = List::new(VALUES, "[pointers]");
 static POINTER_ENDINGS: List = List::new(VALUES, "[pointer endings]");
 static PLACEHOLDERS: List = List::new(VALUES, "[placeholders]");
+static PLACEHOLDER_MARKS: List = List::new(VALUES, "[placeholder marks]");
+static INSTRUCTIONS: List = List::new(VALUES, "[instructions]");
 static FILLERS: List = List::new(VALUES, "[fillers]");
 static PROSE: List = List::new(VALUES, "[prose]");
 
@@ -68,24 +71,40 @@ pub fn may_be_credential(name: &str, text: &str) -> bool {
 /// It stands where a secret could, and is none: a switch, a pointer, a placeholder or a description.
 pub fn is_stand_in(text: &str) -> bool {
     let text = text.trim();
-    if is_switch(text) || is_pointer(text) || is_variable(text) || text.contains("${") {
+    if is_key_with_leading_slash(text) {
+        return false;
+    }
+    if is_switch(text) || is_pointer(text) || is_variable(text) || is_mask(text) || text.contains("${") {
         return true;
     }
     if text.contains("://") && !text.contains(['@', '?']) {
         return true;
     }
-    if text.len() > LONGEST_STAND_IN || looks_random(text) {
+    if text.len() > LONGEST_STAND_IN {
+        return false;
+    }
+    if is_placeholder(text) {
+        return true;
+    }
+    if looks_random(text) {
         return false;
     }
     // A document or a connection string is judged by what is in it.
     let is_document = text.starts_with(['{', '[']) && text.contains('"') || text.contains('=') && text.contains(';');
-    is_document || is_placeholder(text) || is_sentence(text) || is_place(text) || is_email_address(text)
+    is_document || is_sentence(text) || is_place(text) || is_email_address(text)
+}
+
+/// One key in 64 that is written in base64 starts as a path does.
+fn is_key_with_leading_slash(text: &str) -> bool {
+    let is_base64 = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+    text.starts_with('/') && is_base64 && pieces(text).any(|piece| is_mixed(piece) && looks_random(piece))
 }
 
 /// It is blank, a setting or a length of time.
 fn is_switch(text: &str) -> bool {
     let text = text.trim();
-    let is_duration = text.strip_suffix(['s', 'm', 'h', 'd']).is_some_and(|count| count.len() <= 5 && is_number(count));
+    let (count, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let is_duration = count.len() <= 5 && UNITS.has(unit.trim_start());
     text.is_empty() || is_duration || SWITCHES.has(text)
 }
 
@@ -103,15 +122,23 @@ pub fn is_variable(text: &str) -> bool {
     is_argument || is_name && !name.starts_with(|first: char| first.is_ascii_digit()) && !looks_random(name)
 }
 
-fn is_placeholder(text: &str) -> bool {
-    let words = words(text);
-    // Such as `********`, `[]` and `0000`.
+/// Such as `********`, `[]` and `0000-0000`.
+fn is_mask(text: &str) -> bool {
     let mut characters = text.chars().filter(|character| character.is_alphanumeric());
     let first = characters.next();
-    let is_mask = characters.all(|character| Some(character) == first);
+    characters.all(|character| Some(character) == first)
+}
+
+fn is_placeholder(text: &str) -> bool {
+    let words = words(text);
     let has_only_fillers = text.is_ascii() && words.iter().all(|word| FILLERS.has(word));
     let is_scrambled = text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
-    is_mask || has_only_fillers || !is_scrambled && words.iter().any(|word| PLACEHOLDERS.has(word))
+    let small_letters = text.to_ascii_lowercase();
+    let says_so = words.iter().any(|word| PLACEHOLDERS.has(word))
+        || PLACEHOLDER_MARKS.entries().iter().any(|mark| small_letters.contains(mark));
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_ ".contains(&byte));
+    let is_instruction = is_plain && pieces(text).any(|piece| INSTRUCTIONS.has(piece));
+    has_only_fillers || is_instruction || says_so && !is_scrambled
 }
 
 fn is_sentence(text: &str) -> bool {

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use super::scan::{skip, skip_back, text_at};
 use super::{Embedded, Found};
 use crate::secrets::lists::{List, SHAPES};
-use crate::secrets::texts::is_stand_in;
-use crate::secrets::words::pieces;
+use crate::secrets::words::{pieces, words};
 
 static LINES: List = List::new(SHAPES, "[shapes]");
 static KNOWN: LazyLock<Shapes> = LazyLock::new(Shapes::read);
@@ -99,9 +98,11 @@ fn looks_real(rest: &str) -> bool {
     for byte in pieces(rest).flat_map(str::bytes) {
         seen |= 1 << byte;
     }
-    let is_in_words = !rest.contains(|it: char| it.is_ascii_digit()) && pieces(rest).all(|piece| piece.len() < 16);
-    let is_one_case = !rest.contains(char::is_uppercase) || !rest.contains(char::is_lowercase);
-    seen.count_ones() >= 6 && !(is_in_words && (is_one_case || is_stand_in(rest)))
+    let has_run = rest.as_bytes().array_windows().any(|[a, b, c, d]| a == b && b == c && c == d);
+    let is_varied = seen.count_ones() >= if has_run { 6 } else { 4 };
+    let digits = rest.bytes().filter(u8::is_ascii_digit).count();
+    let is_in_words = digits <= 2 && pieces(rest).all(|piece| piece.len() < 16 && words(piece).len() <= 2);
+    is_varied && !is_in_words
 }
 
 pub fn find(text: &[u8], found: &mut Vec<Found>) {
