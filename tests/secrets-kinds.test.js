@@ -41,6 +41,21 @@ const CERTAIN = [
   "curl -s -u admin:§ https://example.com",
   "curl https://example.com \\\n  --user 'admin:§'",
   "curl -fsSu admin:§ https://example.com",
+  'curl -u admin:"§" https://example.com',
+  "curl -u 'admin':'§' https://example.com",
+  'curl -H "Accept: a; q=1" "https://example.com?a=1|2" -u admin:§',
+  "curl https://example.com \\\r\n  -u admin:§",
+  'mysql -e "select 1; select 2" -p§',
+  "Authorization: Bearer  §",
+  "SSHPASS=§ sshpass -e ssh host",
+  "DBPASS=§",
+  'password := "§"',
+  "CREATE LOGIN shop WITH PASSWORD = N'§';",
+  "ALTER USER shop IDENTIFIED WITH mysql_native_password BY '§';",
+  "<property><name>db.password</name><value>§</value></property>",
+  "<AdministratorPassword>\n  <Value>§</Value>\n</AdministratorPassword>",
+  "- name: DB_PASSWORD\n  value: |\n    first1\n    §\n",
+  token("ghp_", 36, "a1B2"),
   "net user Administrator § /add",
   "password:\n  §\n",
   "mysql -h db -u root -p§ shop",
@@ -84,6 +99,11 @@ const CERTAIN = [
 /** Texts that might hold a secret. */
 const POSSIBLE = [
   "https://§@git.example.com/a.git",
+  "https://canary-in-words@git.example.com/a.git",
+  "https://chat.example.com/hooks/canaryinsmalllettersonly",
+  "https://alert.victorops.com/integrations/generic/1/alert/§/team",
+  "mysql -u root -p § shop",
+  "aws ssm put-parameter --name a --value §",
   "https://§:x-oauth-basic@git.example.com/a.git",
   `PASSWORD_FOR_REPORTS="${"aé ".repeat(300)}§"`,
   "https://example.com/api/run?code=§",
@@ -116,6 +136,11 @@ const NAMED = [
   '{ db_password = { prod = "§", europe = "§" } }',
   '[["DB_PASSWORD", "§"]]',
   '{ secrets = { stripe = "§" } }',
+  '{ passwords_by_user = { ann = "§" } }',
+  '{ secret_values = { stripe = "§" } }',
+  '{ name = "secrets.stripe", value = "§" }',
+  '{ variable = "DB_PASSWORD", value = "§" }',
+  '{ name = "a", value = "§", type = "SecureString" }',
   '{ passwords = { app_user = "§" } }',
   '{ kind = "Secret", stringData = { a = "§" } }',
   '{ headers = { Authorization = "§" } }',
@@ -129,7 +154,7 @@ const NAMED = [
 /** The secret as it is, or in base64, or in gzip. */
 function assertHidden(shown, what) {
   const decoded = (shown.match(/[\w+/]{8,}/g) ?? []).map((run) => Buffer.from(run, "base64").toString());
-  assert.doesNotMatch([shown, ...decoded].join("\n"), /CANARY|H4sI/, what);
+  assert.doesNotMatch([shown, ...decoded].join("\n"), /CANARY|canary|H4sI/, what);
 }
 
 const REFUSING = `variable "given" {
@@ -174,6 +199,17 @@ test("every kind is hidden, in a variables file and in source", async (t) => {
         assertHidden(await everyOutput(folderWith({ ...files, "a.policy.hcl": PRYING })));
       }
     });
+  }
+});
+
+test("every kind is hidden beside a syntax error", async () => {
+  // A pair that is only a list of two is not told from other lists by its text.
+  for (const expression of EXPRESSIONS.filter((expression) => !expression.startsWith("[["))) {
+    const { stdout } = await tfgate(["check"], {
+      cwd: folderWith({ "main.tf": `locals {\na = ${expression} ]\n}\n` }),
+    });
+    assert.match(stdout, /terraform\/syntax/, expression);
+    assertHidden(stdout, expression);
   }
 });
 
@@ -258,6 +294,7 @@ test("what very likely is a secret is reported", async () => {
     `note = format("%s ${token("ghp_", 36)}", "a")`,
     'db_password_prod = "hunter2"',
     'password = "Password123!"',
+    `secret_key = "${token("/", 39)}"`,
     'password = "correct horse battery staple"',
     `set {\nname = "auth.password"\nvalue = "${SECRET}"\n}`,
     `env = jsonencode([{ Value = "${SECRET}", Name = "API_KEY" }])`,
@@ -272,6 +309,8 @@ const STAND_INS = [
   ...["vault:secret/data/shop#password", "op://shop/db/password", "ref+awssecrets://shop/db", "aws/secretsmanager"],
   ...["@Microsoft.KeyVault(SecretUri=https://a.vault.azure.net/secrets/b)", "{{resolve:secretsmanager:shop}}"],
   ...["$dex-client:clientSecret", "$DB_PASSWORD", "DB_PASSWORD", "prod/shop/db", "os.environ/DB_PASSWORD"],
+  ...["pleasechangeme", "ToBeChanged", "dummypassword123", "NOT_CONFIGURED", "set-by-pipeline", "Managed elsewhere"],
+  ...["00000000-0000-0000-0000-000000000000", "Minimum 16 characters", "30 days", "500ms", "process.env.DB_PASSWORD"],
   '{"user": "", "password": ""}',
   "[parameters('adminPassword')]",
 ];
@@ -288,6 +327,8 @@ test("placeholders, descriptions, units and pointers are not reported", async ()
     "serviceAccount:deploy@shop.iam.gserviceaccount.com",
     `https://hooks.slack.com/services/T00000000/B00000000/${"X".repeat(24)}`,
     `ghp_${"x".repeat(36)}`,
+    "SG.Production.Web.Servers.Inbound.Allow.Https.Rule01",
+    "Use the --password option",
   ];
   const bodies = [
     ...STAND_INS.flatMap((text) => [`password = ${quoted(text)}`, `a = sensitive(${quoted(text)})`]),
@@ -314,6 +355,10 @@ test("ordinary values stay in view", async () => {
     http_tokens: "required",
     key: "envs/prod/terraform.tfstate",
     kms_key_id: "1234abcd-12ab-34cd-56ef-1234567890ab",
+    s3_key: `functions/${"0a1b".repeat(8)}.zip`,
+    token_bucket_rate: "1000",
+    password_reuse_prevention: "24",
+    origin: "https://acme-shop@dev.azure.com/acme-shop/web/_git/web",
     authorization: "AWS_IAM",
     bypass: "AzureServices",
     image: `registry.example.com/shop:1.2@sha256:${"0a1b".repeat(16)}`,
@@ -351,6 +396,17 @@ test("a sensitive number or short text stays hidden after nonsensitive()", async
   hidden.push("max(nonsensitive([var.n])...)", "nonsensitive(sensitive(4821))", "tostring(nonsensitive(var.n * 2))");
   const { stdout } = await tfgate(["eval", "--module", ".", ...hidden, "nonsensitive(length(var.s))"], { cwd });
   assert.deepEqual(stdout.trim().split("\n"), [...hidden.map(() => "(sensitive)"), "3"]);
+});
+
+test("a sensitive number of four digits is hidden where it becomes an instance's key", async () => {
+  const cwd = folderWith({
+    "main.tf": `variable "n" {\ntype = number\nsensitive = true\n}
+      resource "any_thing" "a" {\nfor_each = toset([tostring(nonsensitive(var.n))])\n}`,
+    "terraform.tfvars": "n = 7319\n",
+  });
+  const { stdout } = await tfgate(["preview"], { cwd });
+  assert.match(stdout, /any_thing\.a\["\(sensitive\)"\]/);
+  assert.doesNotMatch(stdout, /7319/);
 });
 
 test("a copy of a short secret with a digit is hidden as a whole word", async () => {

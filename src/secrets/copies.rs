@@ -15,6 +15,9 @@ const SHORTEST: usize = 8;
 /// The fewest bytes that are sought as a whole word.
 const SHORTEST_WORD: usize = 5;
 
+/// The same for a number that is certainly secret.
+const SHORTEST_PIN: usize = 4;
+
 /// Of this many bytes of a text, only one is looked at unless it may be in a copy.
 const STRIDE: usize = SHORTEST - 3;
 
@@ -74,6 +77,13 @@ impl Copies {
         self.add(text);
     }
 
+    /// A short number, such as a PIN, is sought where it stands as a whole word. Any other text is ignored.
+    pub fn add_pin(&mut self, text: &str) {
+        if is_number(text) && (SHORTEST_PIN..SHORTEST).contains(&text.len()) {
+            self.words.insert(text.as_bytes().into());
+        }
+    }
+
     pub fn absorb(&mut self, other: Copies) {
         self.words.extend(other.words);
         self.pieces.extend(other.pieces);
@@ -101,7 +111,7 @@ impl Copies {
             at == 0 || at == text.len() || !text[at - 1].is_ascii_alphanumeric() || !text[at].is_ascii_alphanumeric()
         };
         for start in (0..text.len()).filter(|start| text[*start] != b' ' && is_edge(*start)) {
-            for end in start + SHORTEST_WORD..(start + SHORTEST).min(text.len() + 1) {
+            for end in start + SHORTEST_PIN..(start + SHORTEST).min(text.len() + 1) {
                 if is_edge(end) && self.words.contains(&text[start..end]) {
                     found.push(start..end);
                 }

@@ -7,7 +7,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::names::{Holds, Promise, is_misspelt_secret_name, is_secret_name, may_name_secret, meaning};
+use super::names::{
+    Holds, Promise, is_misspelt_secret_name, is_plain_spoken, is_secret_name, may_name_secret, meaning,
+};
 use super::texts::may_be_secret;
 use super::tokens::{Token, is_in_word, line_length, tokens, word};
 use crate::order::Sort;
@@ -97,17 +99,23 @@ fn values_of_secret_blocks(text: &str, sensitive_variables: &FxHashSet<Str>) -> 
     #[derive(Default)]
     struct Block {
         is_secret: bool,
+        /// In a map such as `secrets = { … }`, any key may have one.
+        holds: Holds,
         values: Vec<usize>,
     }
     let is_secret = |name: &str| may_name_secret(name) || sensitive_variables.contains(name);
     // A `default` outside any block has lost its brace, and may belong to anything.
-    let mut open = vec![Block { is_secret: true, values: Vec::new() }];
-    let (mut closed, mut label) = (Vec::new(), "");
+    let mut open = vec![Block { is_secret: true, ..Block::default() }];
+    let (mut closed, mut held, mut label) = (Vec::new(), Vec::new(), "");
     for (token, range) in tokens(text, 0) {
         let depth = open.len();
         let Some(block) = open.last_mut() else { break };
         match (token, &text[range.clone()]) {
-            (Token::Open, "{") => open.push(Block { is_secret: is_secret(label), values: Vec::new() }),
+            (Token::Open, "{") => {
+                let is_map = text[..range.start].trim_end().ends_with(['=', ':']);
+                let holds = if is_map { held_by_map(label) } else { Holds::Anything };
+                open.push(Block { is_secret: is_secret(label), holds, values: Vec::new() });
+            }
             (Token::Close, "}") if depth > 1 => closed.extend(open.pop()),
             (Token::Word | Token::Text | Token::Unclosed, name) => {
                 label = word(name.trim_start_matches(QUOTES));
@@ -123,6 +131,8 @@ fn values_of_secret_blocks(text: &str, sensitive_variables: &FxHashSet<Str>) -> 
                         block.is_secret = true;
                     }
                     "name" | "Name" | "key" | "Key" => block.is_secret |= may_name_secret(value()),
+                    "type" => block.is_secret |= value() == "SecureString",
+                    _ if is_held_secret(block.holds, label, &text[range.end..at], &text[at..]) => held.push(at),
                     _ => {}
                 }
             }
@@ -132,7 +142,26 @@ fn values_of_secret_blocks(text: &str, sensitive_variables: &FxHashSet<Str>) -> 
     // Where a brace is missing, what is said of an inner block may have been meant for an outer one.
     let is_doubtful = open.len() > 1 && open.iter().skip(1).chain(&closed).any(|block| block.is_secret);
     let secret = open.into_iter().filter(|block| block.is_secret || is_doubtful);
-    secret.chain(closed.into_iter().filter(|block| block.is_secret)).flat_map(|block| block.values).collect()
+    held.extend(secret.chain(closed.into_iter().filter(|block| block.is_secret)).flat_map(|block| block.values));
+    held
+}
+
+/// A map with the name of one secret, such as `db_password`, often has one for each environment.
+fn held_by_map(name: &str) -> Holds {
+    match meaning(name).holds {
+        Holds::Anything if is_plain_spoken(name) => Holds::PossibleSecrets,
+        holds => holds,
+    }
+}
+
+/// For an entry in a map, given its key, its sign and the text from its value on.
+fn is_held_secret(holds: Holds, key: &str, sign: &str, rest: &str) -> bool {
+    let is_ordinary = match holds {
+        Holds::Anything => true,
+        Holds::PossibleSecrets => meaning(key).is_about || meaning(key).is_public,
+        Holds::Secrets => meaning(key).is_about,
+    };
+    !is_ordinary && sign.contains(['=', ':']) && is_possible_secret("secrets", rest)
 }
 
 /// `default`, or a slip of the hand from it.

@@ -137,8 +137,13 @@ impl Secrets {
         if is_secret && value.is_known() && !value.is_null() {
             self.hide_span(value.origin);
         }
+        // A number that is only part of something sensitive is more often a setting.
+        let may_be_pin = value.marks.intersects(Marks::SECRET) && !is_public_name(name) && name != "value";
         match &value.kind {
             Kind::String(text) => {
+                if may_be_pin {
+                    self.copies.add_pin(text);
+                }
                 // Of a document made with a secret, most lines are harmless.
                 if is_secret || value.marks.contains(Marks::CONCEALED) && !text.contains('\n') {
                     self.add_text(text);
@@ -151,7 +156,10 @@ impl Secrets {
                 }
             }
             Kind::Number(number) if is_secret || value.marks.contains(Marks::CONCEALED) => {
-                self.add_text(&number.to_string())
+                if may_be_pin {
+                    self.copies.add_pin(&number.to_string());
+                }
+                self.add_text(&number.to_string());
             }
             _ => {}
         }

@@ -14,6 +14,7 @@ static PLAIN: List = List::new(NAMES, "[plain]");
 static SECRET: List = List::new(NAMES, "[secret]");
 static PLURALS: List = List::new(NAMES, "[plurals]");
 static HOLDERS: List = List::new(NAMES, "[holders]");
+static GROUPINGS: List = List::new(NAMES, "[groupings]");
 static POSSIBLE: List = List::new(NAMES, "[possible]");
 static FAINT: List = List::new(NAMES, "[faint]");
 static QUALIFIERS: List = List::new(NAMES, "[qualifiers]");
@@ -161,6 +162,11 @@ impl Name {
         })
     }
 
+    /// As `passwords_by_user` is of `passwords`.
+    fn is_grouping_of(&self, list: &List) -> bool {
+        (1..self.word_count()).any(|number| GROUPINGS.has(self.word(number + 1)) && self.has_at(number, list))
+    }
+
     /// How many words there are before the qualifiers at its end.
     fn stem_length(&self) -> usize {
         let mut length = self.word_count();
@@ -175,7 +181,7 @@ impl Name {
         let ends_with = |list: &List| (stem_length..=count).any(|number| self.has_at(number, list));
         let holds = if ends_with(&PLURALS) {
             Holds::Secrets
-        } else if ends_with(&HOLDERS) {
+        } else if ends_with(&HOLDERS) || self.is_grouping_of(&PLURALS) || self.is_grouping_of(&HOLDERS) {
             Holds::PossibleSecrets
         } else {
             Holds::Anything
@@ -212,7 +218,11 @@ impl Name {
     fn promise_of_inner_words(&self, stem_length: usize) -> Promise {
         let is_secret_word =
             |number: &usize| [&PASSWORDS, &PLAIN, &SECRET].iter().any(|list| self.has_at(*number, list));
-        let Some(number) = (1..stem_length).rfind(is_secret_word) else { return Promise::None };
+        let Some(number) = (1..stem_length).rfind(is_secret_word) else {
+            // As in the path `secrets.stripe`.
+            let is_inside_holder = (1..stem_length).any(|at| self.has_at(at, &PLURALS) || self.has_at(at, &HOLDERS));
+            return if is_inside_holder { Promise::Faint } else { Promise::None };
+        };
         let next = self.word(number + 1);
         let is_about = next != "for" && (ABOUT.has(next) || ABOUT.has(self.word(stem_length)));
         if is_about { Promise::Faint } else { Promise::Possible }

@@ -93,19 +93,28 @@ impl Assignment<'_> {
         if !value.is_quoted {
             self.settle_bare_value(&mut secret)?;
         }
+        // A block of text in YAML goes on as long as its lines are indented.
+        let starts_on_later_line = self.text[self.sign..start].contains(&b'\n');
+        if starts_on_later_line && let Some(own) = indentation(self.text, self.name.start) {
+            secret.range.end = documents::end_of_indented_lines(self.text, line_end(self.text, secret.range.end), own);
+        }
         Some(secret)
     }
 
     /// After the sign, the spaces, and what starts a block of text in YAML.
     fn start_of_value(&self) -> usize {
         let text = self.text;
-        let after_sign = if text[self.sign..].starts_with(b"=>") { self.sign + 2 } else { self.sign + 1 };
+        let is_long_sign = text[self.sign..].starts_with(b"=>") || text[self.sign..].starts_with(b":=");
+        let after_sign = if is_long_sign { self.sign + 2 } else { self.sign + 1 };
         let start = skip(text, after_sign, |byte| byte == b' ' || byte == b'\t');
         let after_marker = skip_at_most(text, start, 2, |byte| b"|>-+".contains(&byte));
         let starts_block =
             matches!(text[start..], [b'|' | b'>', ..]) && matches!(text[after_marker..], [b'\r' | b'\n', ..]);
         if starts_block || self.has_value_on_next_line(start) {
             skip(text, after_marker, |byte| byte.is_ascii_whitespace())
+        } else if text[start..].starts_with(b"N'") {
+            // SQL Server writes its strings so.
+            start + 1
         } else {
             start
         }
@@ -224,7 +233,8 @@ impl Assignment<'_> {
         }
         let scheme_end = skip(text, first.range.start, |byte| byte.is_ascii_alphanumeric() || byte == b'-');
         let has_scheme = text.get(scheme_end) == Some(&b' ') && scheme_end - first.range.start <= 16;
-        let credential = word_at(text, if has_scheme { scheme_end + 1 } else { first.range.start });
+        let after_scheme = skip(text, scheme_end, |byte| byte == b' ');
+        let credential = word_at(text, if has_scheme { after_scheme } else { first.range.start });
         let mut secret = judge(text, "secret", &credential)?;
         // What seems to be a scheme may be the secret, with more text after it.
         if has_scheme && has_letters_and_digits(text_at(text, &(first.range.start..scheme_end))) {

@@ -2,6 +2,7 @@
 //! The commands are in `data/commands.txt`.
 
 use std::cell::LazyCell;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use base64::Engine;
@@ -63,24 +64,42 @@ impl SecretOption {
     fn secret_after(&self, text: &[u8], end: usize) -> Option<Found> {
         let mut word = match text.get(end)? {
             b'=' => word_at(text, end + 1),
-            _ if let Some(next) = next_argument(text, end) => (!self.is_joined).then_some(next)?,
+            _ if let Some(next) = next_argument(text, end) => next,
             _ if self.option.len() == 2 => word_at(text, end),
             _ => return None,
         };
         if self.is_login {
-            let colon = word.range.start + memchr::memchr(b':', &text[word.range.clone()])?;
-            // With no password, the user's name is a token.
-            word.range = if colon + 1 == word.range.end { word.range.start..colon } else { colon + 1..word.range.end };
+            word = secret_of_login(text, word)?;
         }
         let value = text_at(text, &word.range);
         let is_port = value.len() <= 5 && is_number(value);
         let is_longer_option = word.range.start == end && !self.is_joined && !is_unlike_a_word(value);
-        if is_port || is_longer_option {
+        // After `mysql -p` and a space comes a database's name, or a password that was put there by mistake.
+        let is_misplaced = self.is_joined && !matches!(text[end..word.range.start], [] | [b'"' | b'\'' | b'=', ..]);
+        if is_port || is_longer_option || is_misplaced && !is_unlike_a_word(value) {
             return None;
         }
         let secret = judge(text, "password", &word)?;
-        Some(if self.is_reported { secret } else { Found::possible(secret.range) })
+        Some(if self.is_reported && !is_misplaced { secret } else { Found::possible(secret.range) })
     }
+}
+
+/// The secret in `user:secret`, given its first word. Either side may have quotes of its own.
+fn secret_of_login(text: &[u8], first: Word) -> Option<Word> {
+    let Range { start, end } = first.range;
+    if matches!(text[end..], [b'"' | b'\'', b':', ..]) {
+        return Some(word_at(text, end + 2));
+    }
+    let colon = start + memchr::memchr(b':', &text[start..end])?;
+    if colon + 1 < end {
+        return Some(Word { range: colon + 1..end, ..first });
+    }
+    let opens_quote = matches!(text[end..], [b'"' | b'\'', next, ..] if !ends_word(next) && !b",)]".contains(&next));
+    if opens_quote && !first.is_quoted {
+        return Some(word_at(text, end));
+    }
+    // With no password, the user's name is a token.
+    Some(Word { range: start..colon, ..first })
 }
 
 pub fn find(text: &[u8], found: &mut Vec<Found>) {
@@ -144,13 +163,16 @@ fn next_argument(text: &[u8], end: usize) -> Option<Word> {
 
 /// What comes before this place in the same command.
 fn command_before(text: &[u8], at: usize) -> &[u8] {
-    let mut start = at;
+    let (mut start, mut is_in_quotes) = (at, false);
     while start > at.saturating_sub(LONGEST_COMMAND) {
         match text[..start] {
-            [.., b'\\' | b',' | b'[', b'\n'] => start -= 1,
-            [.., b'\n' | b'|'] | [.., b';', b' '] | [.., b'&', b'&'] => break,
-            _ => start -= 1,
+            [.., b'\\' | b',' | b'[', b'\n'] | [.., b'\\' | b',' | b'[', b'\r', b'\n'] => {}
+            [.., b'\n'] => break,
+            [.., b'"' | b'\''] => is_in_quotes = !is_in_quotes,
+            [.., b'|'] | [.., b';', b' '] | [.., b'&', b'&'] if !is_in_quotes => break,
+            _ => {}
         }
+        start -= 1;
     }
     &text[start..at]
 }

@@ -54,7 +54,22 @@ pub fn in_element(text: &[u8], name: Range<usize>, tag_end: usize) -> Option<Fou
     if !text[end..].starts_with(b"</") {
         return None;
     }
-    judge(text, text_at(text, &name), &Word::literal(tag_end + 1..end))
+    let own = text_at(text, &name);
+    let label = if meaning(own).is_pair_value { label_of_element(&text[..name.start - 1]) } else { None };
+    judge(text, label.unwrap_or(own), &Word::literal(tag_end + 1..end))
+}
+
+/// What the text before a `<value>` calls it, if that tells of a secret: `<Password>` or `<name>password</name>`.
+fn label_of_element(before: &[u8]) -> Option<&str> {
+    let before = before.trim_ascii_end().strip_suffix(b">")?;
+    let mut label = name_before(before, before.len(), b"");
+    if before[..label.start].ends_with(b"</") && meaning(text_at(before, &label)).is_pair_label {
+        label = name_before(before, label.start - 2, b"");
+    } else if !before[..label.start].ends_with(b"<") {
+        return None;
+    }
+    let label = text_at(before, &label);
+    (meaning(label).promise > Promise::None).then_some(label)
 }
 
 pub fn is_kubernetes_secret(text: &[u8]) -> bool {
@@ -67,9 +82,11 @@ pub fn is_kubernetes_secret(text: &[u8]) -> bool {
 /// The list or map that follows a key: in brackets, or on the lines that YAML indents under it.
 pub fn collection_after(text: &[u8], key: usize, colon: usize) -> Option<Range<usize>> {
     let start = skip(text, colon + 1, |byte| byte == b' ');
+    // A document may start just inside the quotes of a string.
+    let starts_string = text[..key].ends_with(b"\"").then_some(0);
     let range = match text.get(start)? {
         b'[' | b'{' => start..end_of_brackets(text, start),
-        b'\r' | b'\n' => start..end_of_indented_lines(text, start, indentation(text, key)?),
+        b'\r' | b'\n' => start..end_of_indented_lines(text, start, indentation(text, key).or(starts_string)?),
         _ if text[colon + 1] == b' ' => whole_word_at(text, start).range,
         _ => return None,
     };
@@ -112,7 +129,7 @@ fn end_of_brackets(text: &[u8], start: usize) -> usize {
     text.len()
 }
 
-fn end_of_indented_lines(text: &[u8], mut end: usize, key_indentation: usize) -> usize {
+pub fn end_of_indented_lines(text: &[u8], mut end: usize, key_indentation: usize) -> usize {
     while end < text.len() {
         let line = skip(text, end, |byte| byte == b'\r' || byte == b'\n');
         let first = skip(text, line, |byte| byte == b' ');

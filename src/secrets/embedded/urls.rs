@@ -6,8 +6,9 @@ use memchr::{memchr, memrchr};
 
 use super::scan::{Word, ends_word, is_in_name, occurrences, skip, skip_at_most, skip_back, text_at};
 use super::{Embedded, Found, is_slot, judge};
+use crate::secrets::copies::is_distinctive;
 use crate::secrets::texts::{is_label, is_plainly_harmless};
-use crate::secrets::words::{has_letters_and_digits, is_number, looks_random};
+use crate::secrets::words::{has_letters_and_digits, is_number, looks_random, pieces};
 
 const LONGEST_LOGIN: usize = 300;
 
@@ -20,7 +21,7 @@ pub fn find(text: &[u8], found: &mut Vec<Found>) {
         let (start, next_url) = (colon + 3, colons.peek().copied().unwrap_or(text.len()));
         let end = skip(&text[..next_url], start, |byte| !ends_word(byte));
         if let Some(length) = login_length(&text[start..end]) {
-            in_login(text, start..start + length, found);
+            in_login(text, start..start + length, end, found);
         }
         found.extend(in_webhook(text, start..end));
     }
@@ -41,7 +42,7 @@ fn login_length(rest: &[u8]) -> Option<usize> {
     if is_port || authority.starts_with(b"[") { None } else { memchr(b'@', rest) }
 }
 
-fn in_login(text: &[u8], login: Range<usize>, found: &mut Vec<Found>) {
+fn in_login(text: &[u8], login: Range<usize>, url_end: usize, found: &mut Vec<Found>) {
     let colon = memchr(b':', &text[login.clone()]).map(|length| login.start + length);
     let user = login.start..colon.unwrap_or(login.end);
     let password = colon.map_or(login.end, |colon| colon + 1)..login.end;
@@ -50,7 +51,11 @@ fn in_login(text: &[u8], login: Range<usize>, found: &mut Vec<Found>) {
     found.extend(secret);
 
     let name = text_at(text, &user);
-    let is_ordinary = is_label(name) && !name.contains(char::is_uppercase);
+    // On the web a user with no password is a token, unless it is an account that the rest of the URL names too.
+    let is_on_web = text[..login.start].ends_with(b"https://") || text[..login.start].ends_with(b"http://");
+    let is_named_again = text_at(text, &(login.end..url_end)).contains(name);
+    let may_be_token = is_on_web && is_distinctive(name) && !is_named_again;
+    let is_ordinary = is_label(name) && !name.contains(char::is_uppercase) && !may_be_token;
     if !is_slot(name) && (looks_random(name) || is_user_alone && !is_ordinary) {
         let is_token = name.len() >= SHORTEST_TOKEN && looks_random(name) && is_user_alone;
         found.push(Found { range: user, kind: is_token.then_some(Embedded::Password) });
@@ -61,8 +66,10 @@ fn in_login(text: &[u8], login: Range<usize>, found: &mut Vec<Found>) {
 fn in_webhook(text: &[u8], url: Range<usize>) -> Option<Found> {
     let hook = url.start + occurrences(&text[url.clone()], b"hook").next()?;
     let path = hook + memchr(b'/', &text[hook..url.end])? + 1..url.end;
-    let is_secret =
-        |step: &str| looks_random(step) || step.len() >= 12 && has_letters_and_digits(step) && !is_label(step);
+    let is_secret = |step: &str| {
+        let is_mixed = step.len() >= 12 && has_letters_and_digits(step) && !is_label(step);
+        is_mixed || looks_random(step) || pieces(step).any(|piece| piece.len() >= SHORTEST_TOKEN)
+    };
     let steps = text_at(text, &path).split('?').next()?;
     steps.split('/').any(|step| !is_slot(step) && is_secret(step)).then(|| Found::possible(path))
 }
