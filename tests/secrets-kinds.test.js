@@ -132,6 +132,8 @@ const NAMED = [
   '{ set_sensitive = { name = "a", value = "§" } }',
   '{ db_password_prod = "§" }',
   '{ passwordForReports = "§" }',
+  '{ db_password_backend = "canary" }',
+  '{ password_source_db = "canary" }',
   '{ github_token_ci = "§" }',
   '{ db_password = { prod = "§", europe = "§" } }',
   '[["DB_PASSWORD", "§"]]',

@@ -19,6 +19,7 @@ static POSSIBLE: List = List::new(NAMES, "[possible]");
 static FAINT: List = List::new(NAMES, "[faint]");
 static QUALIFIERS: List = List::new(NAMES, "[qualifiers]");
 static ABOUT: List = List::new(NAMES, "[about]");
+static OWNERS: List = List::new(NAMES, "[owners]");
 static PUBLIC: List = List::new(NAMES, "[public]");
 static PUBLIC_TOKENS: List = List::new(NAMES, "[public tokens]");
 static PAIR_LABELS: List = List::new(NAMES, "[pair labels]");
@@ -224,7 +225,9 @@ impl Name {
             return if is_inside_holder { Promise::Faint } else { Promise::None };
         };
         let next = self.word(number + 1);
-        let is_about = next != "for" && (ABOUT.has(next) || ABOUT.has(self.word(stem_length)));
+        let is_password = self.has_at(number, &PASSWORDS);
+        let tells_about = |word: &str| ABOUT.has(word) && !(is_password && OWNERS.has(word));
+        let is_about = next != "for" && (tells_about(next) || tells_about(self.word(stem_length)));
         if is_about { Promise::Faint } else { Promise::Possible }
     }
 }
