@@ -101,7 +101,7 @@ impl Assignment<'_> {
         Some(secret)
     }
 
-    /// After the sign, the spaces, and what starts a block of text in YAML.
+    /// After the sign, the spaces, and what YAML or SQL puts before a string.
     fn start_of_value(&self) -> usize {
         let text = self.text;
         let is_long_sign = text[self.sign..].starts_with(b"=>") || text[self.sign..].starts_with(b":=");
@@ -112,6 +112,10 @@ impl Assignment<'_> {
             matches!(text[start..], [b'|' | b'>', ..]) && matches!(text[after_marker..], [b'\r' | b'\n', ..]);
         if starts_block || self.has_value_on_next_line(start) {
             skip(text, after_marker, |byte| byte.is_ascii_whitespace())
+        } else if text[start..].starts_with(b"!!str ") {
+            start + b"!!str ".len()
+        } else if text[start..].starts_with(b"PASSWORD('") {
+            start + b"PASSWORD(".len()
         } else if text[start..].starts_with(b"N'") {
             // SQL Server writes its strings so.
             start + 1

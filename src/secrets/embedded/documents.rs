@@ -45,18 +45,30 @@ fn is_edge_of_object(text: &[u8], at: usize) -> bool {
     }
 }
 
-/// `<password>x</password>`.
+/// `<password>x</password>` or `<entry key="password">x</entry>`, given the last name in the opening tag.
 pub fn in_element(text: &[u8], name: Range<usize>, tag_end: usize) -> Option<Found> {
-    if !text[..name.start].ends_with(b"<") {
-        return None;
-    }
-    let end = skip_at_most(text, tag_end + 1, REACH, |byte| byte != b'<');
-    if !text[end..].starts_with(b"</") {
-        return None;
-    }
     let own = text_at(text, &name);
-    let label = if meaning(own).is_pair_value { label_of_element(&text[..name.start - 1]) } else { None };
-    judge(text, label.unwrap_or(own), &Word::literal(tag_end + 1..end))
+    let label = if text[..name.start].ends_with(b"<") {
+        if meaning(own).is_pair_value { label_of_element(&text[..name.start - 1]).unwrap_or(own) } else { own }
+    } else if text[..name.start].ends_with(b"=\"") {
+        let attribute = text_at(text, &name_before(text, name.start, b"=\""));
+        meaning(attribute).is_pair_label.then_some(own)?
+    } else {
+        return None;
+    };
+    judge(text, label, &Word::literal(content_of_element(text, tag_end + 1)?))
+}
+
+/// The text of an element that has no others inside it.
+fn content_of_element(text: &[u8], start: usize) -> Option<Range<usize>> {
+    const CDATA: &[u8] = b"<![CDATA[";
+    if text[start..].starts_with(CDATA) {
+        let start = start + CDATA.len();
+        let length = occurrences(&text[start..text.len().min(start + REACH)], b"]]>").next()?;
+        return Some(start..start + length);
+    }
+    let end = skip_at_most(text, start, REACH, |byte| byte != b'<');
+    text[end..].starts_with(b"</").then_some(start..end)
 }
 
 /// What the text before a `<value>` calls it, if that tells of a secret: `<Password>` or `<name>password</name>`.

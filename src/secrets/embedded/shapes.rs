@@ -23,20 +23,21 @@ struct Shape {
 }
 
 struct Shapes {
-    all: Vec<Shape>,
+    /// By the first byte of their start.
+    all: [Vec<Shape>; 128],
     /// For each first byte of a start, a bit for each second byte.
     first_two: [u128; 128],
 }
 
 impl Shapes {
     fn read() -> Shapes {
-        let mut shapes = Shapes { all: Vec::new(), first_two: [0; 128] };
+        let mut shapes = Shapes { all: [const { Vec::new() }; 128], first_two: [0; 128] };
         for line in LINES.entries() {
             let shape = Shape::read(line);
             debug_assert!(shape.is_some(), "this is no shape: {line}");
             if let Some(shape) = shape {
                 shapes.first_two[usize::from(shape.start[0])] |= 1 << shape.start[1];
-                shapes.all.push(shape);
+                shapes.all[usize::from(shape.start[0])].push(shape);
             }
         }
         shapes
@@ -110,7 +111,7 @@ pub fn find(text: &[u8], found: &mut Vec<Found>) {
     let mut at = 0;
     while at + 1 < text.len() {
         if shapes.may_start(text[at], text[at + 1])
-            && let Some(token) = shapes.all.iter().find_map(|shape| shape.token_at(text, at))
+            && let Some(token) = shapes.all[usize::from(text[at])].iter().find_map(|shape| shape.token_at(text, at))
         {
             at = token.range.end;
             found.push(token);

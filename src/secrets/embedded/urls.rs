@@ -8,7 +8,7 @@ use super::scan::{Word, ends_word, is_in_name, occurrences, skip, skip_at_most, 
 use super::{Embedded, Found, is_slot, judge};
 use crate::secrets::copies::is_distinctive;
 use crate::secrets::texts::{is_label, is_plainly_harmless};
-use crate::secrets::words::{has_letters_and_digits, is_number, looks_random, pieces};
+use crate::secrets::words::{has_letters_and_digits, is_number, is_unlike_a_word, looks_random, pieces};
 
 const LONGEST_LOGIN: usize = 300;
 
@@ -38,8 +38,16 @@ fn login_length(rest: &[u8]) -> Option<usize> {
     }
     // What is no port may be the start of a password with a slash in it.
     let colon = memchr(b':', authority)?;
-    let is_port = is_number(text_at(authority, &(colon + 1..authority.len())));
+    let is_port = is_number(text_at(authority, &(colon + 1..authority.len()))) && !goes_on_to_host(rest);
     if is_port || authority.starts_with(b"[") { None } else { memchr(b'@', rest) }
+}
+
+/// True if what seems to be the first step of a path is rather the rest of a password, and then `@host`.
+fn goes_on_to_host(rest: &[u8]) -> bool {
+    let Some(step) = rest.split(|byte| *byte == b'/').nth(1) else { return false };
+    let Some(at) = memchr(b'@', step).filter(|at| *at > 0 && !step[..*at].contains(&b'?')) else { return false };
+    // In `name@1.2.3`, what follows is a version.
+    step.get(at + 1).is_some_and(u8::is_ascii_alphabetic) && is_unlike_a_word(text_at(step, &(0..at)))
 }
 
 fn in_login(text: &[u8], login: Range<usize>, url_end: usize, found: &mut Vec<Found>) {
@@ -84,7 +92,8 @@ fn without_scheme(text: &[u8], at: usize) -> Option<Found> {
     if login.contains("://") || host.starts_with("sha") {
         return None;
     }
-    let is_oracle = login.contains("jdbc:oracle:") || text[..start].ends_with(b"sqlplus ");
+    let has_oracle_port = text[host_end..].starts_with(b":1521") && !login.contains(':');
+    let is_oracle = login.contains("jdbc:oracle:") || text[..start].ends_with(b"sqlplus ") || has_oracle_port;
     let (user, password) = login.split_once(if is_oracle { '/' } else { ':' })?;
     if !user.ends_with(|last: char| last.is_ascii_alphanumeric() || last == '}') || password.starts_with(':') {
         return None;
