@@ -7,16 +7,25 @@ pub const VALUES: &str = include_str!("data/values.txt");
 pub const SHAPES: &str = include_str!("data/shapes.txt");
 pub const COMMANDS: &str = include_str!("data/commands.txt");
 
+const GROUPS: usize = 128;
+
+/// By the last byte, in either case.
+fn group_of(text: &str) -> usize {
+    text.as_bytes().last().map_or(0, |byte| usize::from(byte.to_ascii_lowercase()) % GROUPS)
+}
+
 /// It is read when it is first used.
 pub struct List {
     file: &'static str,
     heading: &'static str,
     entries: OnceLock<Vec<&'static str>>,
+    /// The same, by `group_of`. Every key of a large map is looked up in a dozen lists.
+    groups: OnceLock<Vec<Vec<&'static str>>>,
 }
 
 impl List {
     pub const fn new(file: &'static str, heading: &'static str) -> List {
-        List { file, heading, entries: OnceLock::new() }
+        List { file, heading, entries: OnceLock::new(), groups: OnceLock::new() }
     }
 
     pub fn entries(&self) -> &[&'static str] {
@@ -25,7 +34,19 @@ impl List {
 
     /// In any case.
     pub fn has(&self, word: &str) -> bool {
-        self.entries().iter().any(|entry| entry.eq_ignore_ascii_case(word))
+        self.ending_like(word).iter().any(|entry| entry.eq_ignore_ascii_case(word))
+    }
+
+    /// The few entries that a text could end with.
+    pub fn ending_like(&self, text: &str) -> &[&'static str] {
+        let groups = self.groups.get_or_init(|| {
+            let mut groups = vec![Vec::new(); GROUPS];
+            for entry in self.entries() {
+                groups[group_of(entry)].push(*entry);
+            }
+            groups
+        });
+        &groups[group_of(text)]
     }
 
     fn read(&self) -> Vec<&'static str> {

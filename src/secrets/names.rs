@@ -157,7 +157,7 @@ impl Name {
     /// Whether an entry of the list ends where this word does.
     fn has_at(&self, number: usize, list: &List) -> bool {
         let letters = &self.letters[..self.bounds[number]];
-        list.entries().iter().any(|entry| {
+        list.ending_like(letters).iter().any(|entry| {
             letters.ends_with(entry)
                 && (entry.len() > SHORT_ENTRY || self.bounds.contains(&(letters.len() - entry.len())))
         })
