@@ -29,7 +29,6 @@ fn files(top: &str, prefix: &str, folder: &Path) -> io::Result<String> {
 }
 
 /// In order, without hidden files.
-#[expect(clippy::disallowed_methods, reason = "this is not part of the wasm")]
 fn entries(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     let named = |entry: fs::DirEntry| (entry.file_name().to_string_lossy().into_owned(), entry.path());
     let mut entries = fs::read_dir(folder)?.map(|entry| entry.map(named)).collect::<io::Result<Vec<_>>>()?;

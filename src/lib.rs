@@ -17,7 +17,6 @@ pub mod lsp;
 mod matcher;
 mod meter;
 mod module;
-mod order;
 mod packs;
 pub mod plan;
 mod policy;

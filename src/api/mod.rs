@@ -6,13 +6,14 @@ mod request;
 #[cfg(test)]
 mod typescript;
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::check::{Checked, Failure, Options, Workspace};
 use crate::deploy::{self, Event, Goal};
 use crate::host::DeployHost;
-use crate::order::Gather;
 use crate::report::{Document, Format, Redacted, nested};
 use crate::secrets::Clean;
 use answer::{DeployAnswer, EvaluateAnswer, PreviewAnswer, ReportAnswer};
@@ -74,7 +75,7 @@ async fn answer(host: &dyn DeployHost, request: Request, listener: impl Fn(&str)
 
 async fn report(workspace: &Workspace<'_>, checked: &Checked, formats: &[Format]) -> String {
     let (report, setting) = workspace.redact(checked, formats).await;
-    let rendered = formats.iter().map(|&format| (format, report.render(format, &setting))).into_map();
+    let rendered = formats.iter().map(|&format| (format, report.render(format, &setting))).collect::<BTreeMap<_, _>>();
     json(&ReportAnswer { report: Document::of(&report), rendered })
 }
 

@@ -14,7 +14,6 @@ use crate::module::config::{Config, Graph, Interface, Module, ModuleSigns, Varia
 use crate::module::inputs::Inputs;
 use crate::module::rule;
 use crate::module::walk::{Evaluation, Setup};
-use crate::order::Gather;
 use crate::plan;
 use crate::schema::Schemas;
 use crate::source::{Span, Str, Tier};
@@ -82,7 +81,7 @@ impl Workspace<'_> {
                 false => Conformed::of_copy(interface, file.variables.clone(), runtime),
             }
         });
-        let mut all = root.into_iter().map(|root| (String::new(), root)).into_map();
+        let mut all = root.into_iter().map(|root| (String::new(), root)).collect::<BTreeMap<_, _>>();
         self.conform_calls(file, &file.plan.configuration.root_module, "", runtime, &mut all);
         all
     }

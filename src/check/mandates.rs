@@ -1,13 +1,12 @@
 //! Keeping mandatory policies out of the reach of another repository's files, and noting the exceptions to them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Workspace;
 use super::policies::Policies;
 use super::policy_inputs::{Giver, Supply};
 use crate::files::path;
 use crate::finding::{Finding, Outcome, Severity};
-use crate::order::Gather;
 use crate::policy::{self, Given, Input, Policy, Selection};
 use crate::project::{Environment, Project, Reach, Repositories, Role, Subjects};
 use crate::source::Str;
@@ -63,7 +62,7 @@ impl Policies<'_> {
             return;
         }
         self.has_common_inputs = own.is_empty();
-        let declared = project.policy_inputs.clone().into_iter().chain(own).into_map();
+        let declared = project.policy_inputs.clone().into_iter().chain(own).collect::<BTreeMap<_, _>>();
         for supply in &mut self.supplies {
             if supply.giver == Giver::Settings {
                 *supply = Supply::of_settings(declared.clone(), self.reaches.settings.clone());

@@ -10,7 +10,6 @@ use crate::eval::Runtime;
 use crate::files::{Files, Unread};
 use crate::finding::Finding;
 use crate::inventory::{Kind, Operations};
-use crate::order::Sort;
 use crate::packs::Packs;
 use crate::policy::testing::{Runner, TEST_ENDING};
 use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Policy, Selection, Surroundings, Unloaded, sound};
@@ -137,7 +136,7 @@ impl Workspace<'_> {
         for path in &self.project.policies {
             paths.extend(self.files_at(path, POLICY_ENDING, true).await?);
         }
-        paths.order();
+        paths.sort();
         paths.dedup();
         let selections = self.load(|_| library.select(&self.files, &paths)).await?;
         if !paths.is_empty()
@@ -224,7 +223,7 @@ impl Workspace<'_> {
             }
             all.extend(found);
         }
-        all.order();
+        all.sort();
         all.dedup();
         Ok(all)
     }

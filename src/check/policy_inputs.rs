@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Failure, Workspace};
 use crate::eval::{Constants, Evaluator, Runtime};
 use crate::module::config::parse_variables_file;
-use crate::order::Gather;
 use crate::policy::{Given, Input, Unloaded};
 use crate::project::{Reach, Repositories};
 use crate::report::{Exception, ExceptionKind};
@@ -69,7 +68,7 @@ impl Supply {
 impl Workspace<'_> {
     /// From `--input`, the environment and `--input-file`, the strongest first.
     pub(super) async fn named_supplies(&self, repositories: &Repositories) -> Result<Vec<Supply>, Failure> {
-        let flags = Given::Text(self.options.inputs.iter().cloned().into_map());
+        let flags = Given::Text(self.options.inputs.iter().cloned().collect::<BTreeMap<_, _>>());
         let variables = Given::environment(&self.host.context().env, PREFIX);
         let mut supplies = vec![
             Supply { giver: Giver::Flag, given: flags, reach: Reach::default() },

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Checked, Workspace};
 use crate::files::{path, project_folder};
-use crate::order::Gather;
 use crate::packs::catalogue::{self, Rule};
 use crate::report::{Explanation, Format, Redacted, Setting};
 use crate::secrets::Clean;
@@ -18,7 +17,7 @@ impl Workspace<'_> {
             let details = secrets.clean(format!("{summary}\n\n{why}").trim_end());
             (id, Explanation { summary: secrets.clean(&summary), details })
         };
-        let explanations = rules.into_iter().map(explained).into_map();
+        let explanations = rules.into_iter().map(explained).collect::<BTreeMap<_, _>>();
         let report = Redacted::new(report, &self.files.sources, secrets);
         let is_for_ci = formats.iter().any(|format| !matches!(format, Format::Text | Format::Json | Format::Markdown));
         let mut real_paths = BTreeMap::new();

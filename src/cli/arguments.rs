@@ -7,7 +7,6 @@ use super::deploy::DeployOptions;
 use super::output::{PlainFormat, ReportOptions};
 use crate::check::{Failure, Options};
 use crate::module::inputs::Argument;
-use crate::order::Sort;
 use crate::source::Str;
 
 /// Says what is wrong with a Terraform change before it costs anything.
@@ -249,7 +248,7 @@ impl Common {
             .iter()
             .map(|text| assignment("--var", text).map(|(name, value)| Argument::Assignment(name, value)));
         let mut variables: Vec<_> = self.positions.iter().zip(files.chain(assignments)).collect();
-        variables.order_by_key(|(position, _)| **position);
+        variables.sort_by_key(|(position, _)| **position);
         Ok(Options {
             variables: variables.into_iter().map(|(_, argument)| argument).collect::<Result<_, _>>()?,
             module: self.module.clone(),

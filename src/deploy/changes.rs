@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
-use crate::order::Gather;
 use crate::plan::{self, Action, Mode, Plan, PlanError};
 use crate::secrets::{Clean, Secrets};
 use crate::value::Value;
+use serde::Serialize;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(concrete(Text = Clean)))]
@@ -102,7 +100,7 @@ impl Approval {
 
     /// An earlier approval does not carry over: an object that has been made since must not be destroyed on its word.
     pub fn of(changes: &Changes) -> Approval {
-        Approval(changes.effects().into_map())
+        Approval(changes.effects().collect::<BTreeMap<_, _>>())
     }
 }
 

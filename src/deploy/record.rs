@@ -1,6 +1,6 @@
 //! What one run leaves for the next. It holds names and digests, and no value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -8,7 +8,6 @@ use sha2::{Digest, Sha256};
 use super::folder::{Folder, PRIVATE, RECORD};
 use super::program::Program;
 use crate::check::Failure;
-use crate::order::Gather;
 
 /// Version 1 names no program, and has no `may-exist` file beside it.
 const VERSION: u32 = 2;
@@ -77,6 +76,6 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
 
 /// The names that were added, removed or changed.
 pub fn differences<'a>(then: &'a Digests, now: &'a Digests) -> Vec<&'a str> {
-    let names = then.keys().chain(now.keys()).into_set();
+    let names = then.keys().chain(now.keys()).collect::<BTreeSet<_>>();
     names.into_iter().filter(|name| then.get(*name) != now.get(*name)).map(String::as_str).collect()
 }

@@ -1,5 +1,6 @@
 //! The steps of a run, in order.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::changes::{Approval, Changes};
@@ -16,7 +17,6 @@ use super::{End, Goal, Happening, Outcome, Session, Step, rescue};
 use crate::check::{Failure, Options, Workspace};
 use crate::files::{Boundary, path};
 use crate::host::Command;
-use crate::order::Gather;
 use crate::report::counted;
 
 pub const UNATTENDED: [&str; 2] = ["-input=false", "-no-color"];
@@ -119,7 +119,7 @@ impl<'a> Deployment<'a> {
     }
 
     fn made_from(&self, bundle: &Bundle) -> Digests {
-        bundle.digests().into_iter().chain(self.settings.digests.clone()).into_map()
+        bundle.digests().into_iter().chain(self.settings.digests.clone()).collect::<BTreeMap<_, _>>()
     }
 
     async fn unchanged(&self, deployed: &Deployed) -> End {

@@ -10,7 +10,6 @@ use crate::check::Failure;
 use crate::files::{Unread, path};
 use crate::host::{HostError, Kind};
 use crate::limits::{self, Limit};
-use crate::order::{Gather, Sort};
 
 /// What is to be staged, by its name in `deploy_path`.
 #[derive(Default)]
@@ -55,7 +54,7 @@ impl Bundle {
     /// Of the template's files.
     pub fn digests(&self) -> Digests {
         let files = self.files.iter().filter(|(name, _)| *name != INPUTS);
-        files.map(|(name, file)| (name.clone(), digest(&file.bytes))).into_map()
+        files.map(|(name, file)| (name.clone(), digest(&file.bytes))).collect::<BTreeMap<_, _>>()
     }
 
     /// Refuses before it changes anything. Returns a note for each file that it had to set aside.
@@ -66,7 +65,7 @@ impl Bundle {
             return Err(not_ours(folder, OUTPUTS));
         }
         let (mut staged, mut obsolete, mut edited) = (Digests::new(), Vec::new(), Vec::new());
-        for name in self.files.keys().chain(record.staged.keys()).into_set() {
+        for name in self.files.keys().chain(record.staged.keys()).collect::<BTreeSet<_>>() {
             let (wanted, known) = (self.files.get(name).map(|file| digest(&file.bytes)), record.staged.get(name));
             let bytes = folder.read(name).await?;
             let found = bytes.as_ref().map(digest);
@@ -154,6 +153,6 @@ async fn files_under(
             }
         }
     }
-    files.order();
+    files.sort();
     Ok(files)
 }

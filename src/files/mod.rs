@@ -15,7 +15,6 @@ pub(crate) use crate::host::path;
 use crate::host::{Entry, Host, HostError, Kind, Metadata};
 use crate::limits::{self, Limit};
 use crate::meter;
-use crate::order::Sort;
 use crate::source::{Source, Sources, Tier, decode};
 
 #[derive(Clone, Debug)]
@@ -120,7 +119,7 @@ impl Files {
         }
         self.real_folders.borrow_mut().insert(path.into(), found.real_path);
         let mut entries = host.list_dir(path).await.map_err(Unread::Failed)?;
-        entries.order_by(|a, b| a.name.cmp(&b.name));
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Node::Folder(entries.into()))
     }
 

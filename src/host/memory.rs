@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 
 use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream, path};
-use crate::order::Gather;
 
 /// Folders exist by holding files, and there are no links.
 #[derive(Debug, Default)]
@@ -25,7 +24,10 @@ impl MemoryHost {
         Self {
             context: Context { cwd: cwd.into(), ..Context::default() },
             files: RefCell::new(
-                files.into_iter().map(|(path, content)| (path::join(cwd, path.as_ref()), content.into())).into_map(),
+                files
+                    .into_iter()
+                    .map(|(path, content)| (path::join(cwd, path.as_ref()), content.into()))
+                    .collect::<BTreeMap<_, _>>(),
             ),
             ..Self::default()
         }

@@ -25,7 +25,6 @@ use rustc_hash::FxHashMap;
 
 use crate::module::config::{ModuleSource, Node};
 use crate::module::walk::{BlockInstance, Caveat, Evaluation};
-use crate::order::Sort;
 use crate::plan::{ResourceChange, StateResource};
 use crate::source::{Span, Str};
 use crate::value::{Type, Value};
@@ -87,7 +86,7 @@ impl Wanted {
     pub fn and(self, other: &Wanted) -> Wanted {
         let (Wanted::Only(mut names), Wanted::Only(more)) = (self, other) else { return Wanted::All };
         names.extend_from_slice(more);
-        names.order();
+        names.sort();
         names.dedup();
         Wanted::Only(names)
     }

@@ -10,7 +10,6 @@ use super::meta::{module_meta, root_module_meta, totals};
 use super::{Backing, Entity, Home, Inventory, Kind, Operations, Ready, Wanted, find_item, record, symbols};
 use crate::finding::Finding;
 use crate::module::config::ModuleSource;
-use crate::order::Gather;
 use crate::plan::{self, Action, Mode, Plan, PlanError, ResourceChange, StateResource};
 use crate::secrets::Secrets;
 use crate::source::Str;
@@ -72,7 +71,10 @@ impl<'a> PlanFile<'a> {
             (name, if is_constant(&expression) { decoded(expression.constant) } else { Value::unknown(Type::Dynamic) })
         });
         let marks = |name: &Str| declared.get(name).map_or(Marks::empty(), plan::Variable::marks);
-        defaults.chain(arguments).map(|(name, value)| (name.clone(), value.marked(marks(&name)))).into_map()
+        defaults
+            .chain(arguments)
+            .map(|(name, value)| (name.clone(), value.marked(marks(&name))))
+            .collect::<BTreeMap<_, _>>()
     }
 
     /// A module's inputs: typed by a built-in interface if it has one, and otherwise as they were given.

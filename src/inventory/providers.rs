@@ -6,7 +6,6 @@ use super::{Entity, Inventory, Kind, PlanFile, Ready, record, text_or_null};
 use crate::eval::Runtime;
 use crate::files::path;
 use crate::module::config::{Config, Registry, parse_lock_file};
-use crate::order::Gather;
 use crate::schema::without_host;
 use crate::source::Str;
 use crate::syntax::ExprKind;
@@ -27,7 +26,7 @@ impl Providers {
         let locks = source.map(|(_, runtime)| Providers::locks(runtime)).unwrap_or_default();
         let mut providers = Providers {
             registry: registry_in_use(plan, source.is_some_and(|(_, runtime)| runtime.is_tofu.get()), &locks),
-            locked: locks.iter().map(|(address, version)| (key(address), version.clone())).into_map(),
+            locked: locks.iter().map(|(address, version)| (key(address), version.clone())).collect::<BTreeMap<_, _>>(),
             constraints: BTreeMap::new(),
         };
         let mut constrain = |address: &str, constraint: Option<&str>| {

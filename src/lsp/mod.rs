@@ -22,7 +22,6 @@ use gen_lsp_types::{DidChangeWorkspaceFoldersParams, ErrorCodes, PublishDiagnost
 use serde_json::{Value as Json, json};
 
 use crate::host::Host;
-use crate::order::Gather;
 use diagnostics::Problems;
 use editor::Editor;
 use requests::{code_actions, code_lens, commands, completion, definition, hover, initialize, inlay_hints};
@@ -149,7 +148,7 @@ impl Server {
         let mut problems = diagnostics::of_open_documents(&self.editor, host).await;
         problems.absorb(self.commanded.clone());
         let edited = std::mem::take(&mut self.edited);
-        for path in problems.paths().chain(self.shown.paths()).chain(&edited).into_set() {
+        for path in problems.paths().chain(self.shown.paths()).chain(&edited).collect::<BTreeSet<_>>() {
             if edited.contains(path) || problems.in_file(path) != self.shown.in_file(path) {
                 let params = PublishDiagnosticsParams {
                     uri: self.editor.uri(path),

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Lazy, Mode, PlanError};
-use crate::order::Gather;
 use crate::source::Str;
 use crate::value::json::Text;
 use crate::value::{Marks, Type};
@@ -124,7 +123,10 @@ pub struct Body<'a>(#[serde(borrow)] Lazy<'a>);
 
 impl<'a> Body<'a> {
     pub fn attributes(self) -> Result<BTreeMap<Str, Expression<'a>>, PlanError> {
-        Ok(self.members()?.filter_map(|(name, member)| Some((name, as_expression(member)?))).into_map())
+        Ok(self
+            .members()?
+            .filter_map(|(name, member)| Some((name, as_expression(member)?)))
+            .collect::<BTreeMap<_, _>>())
     }
 
     /// By kind. A kind of which there can be only one block is a list too.
@@ -132,7 +134,7 @@ impl<'a> Body<'a> {
         let blocks = self.members()?.filter(|(_, member)| as_expression(*member).is_none());
         blocks
             .map(|(kind, blocks)| Ok((kind, if blocks.is_object() { vec![Body(blocks)] } else { blocks.parse()? })))
-            .try_into_map()
+            .collect::<Result<BTreeMap<_, _>, _>>()
     }
 
     fn members(self) -> Result<impl Iterator<Item = (Str, Lazy<'a>)>, PlanError> {

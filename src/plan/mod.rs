@@ -17,6 +17,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::source::Str;
+use crate::value::Value;
+use crate::value::json::Text;
 pub use change::{Action, Change, Mode, ResourceChange};
 pub use checks::{Check, CheckAddress, CheckKind, CheckStatus, Problem};
 pub use configuration::{Body, Configuration, Expression, Module, ModuleCall, Output, Provider, Resource, Variable};
@@ -25,11 +28,6 @@ pub use error::PlanError;
 pub use read::without_wrapper;
 pub use state::StateResource;
 pub use values::Lazy;
-
-use crate::order::Gather;
-use crate::source::Str;
-use crate::value::Value;
-use crate::value::json::Text;
 
 /// serde refuses a key that comes twice, so no later copy can replace what was checked.
 #[derive(Deserialize)]
@@ -91,6 +89,6 @@ impl<'a> Plan<'a> {
             let marks = declared.get(name).map(Variable::marks).unwrap_or_default();
             Ok((name.clone(), given.value.decode()?.marked(marks)))
         });
-        values.try_into_map()
+        values.collect::<Result<BTreeMap<_, _>, _>>()
     }
 }

@@ -5,7 +5,6 @@ use serde::Deserialize;
 use super::values::Masked;
 use super::{Change, Lazy, Module, Plan, PlanError};
 use crate::limits::NESTING;
-use crate::order::Sort;
 use crate::secrets::{SECRET_ENDINGS, Secrets, may_name_secret};
 use crate::value::json::{JsonError, Reader, Text, positions};
 use crate::value::{Marks, Value};
@@ -62,7 +61,7 @@ impl Plan<'_> {
         let left_out = masks.chain([self.planned_values]).filter(|part| part.is_object()).map(Lazy::text);
         let mut gaps: Vec<_> = left_out.map(|part| (offset(part), offset(part) + part.len())).collect();
         gaps.push((self.text.len(), self.text.len()));
-        gaps.order();
+        gaps.sort();
         gaps.into_iter().scan(0, |start, (gap, after)| Some(&self.text[std::mem::replace(start, after)..gap]))
     }
 

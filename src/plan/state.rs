@@ -1,12 +1,11 @@
 //! The state before a plan and the state that it expects after, which have one shape.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
 use super::values::Masked;
 use super::{Lazy, Mode, Plan, PlanError};
-use crate::order::{Gather, Sort};
 use crate::source::Str;
 use crate::value::Value;
 use crate::value::json::Text;
@@ -95,7 +94,7 @@ impl<'a> Plan<'a> {
             let data = resources.into_iter().filter(|resource| resource.mode == Mode::Data);
             sources.extend(data.map(|source| StateResource { module_address: address.clone(), ..source }));
         }
-        sources.order_by(|a, b| a.address.cmp(&b.address));
+        sources.sort_by(|a, b| a.address.cmp(&b.address));
         Ok(sources)
     }
 
@@ -104,7 +103,7 @@ impl<'a> Plan<'a> {
         let mut resources = self.prior_state()?.root_module.flattened().into_iter().flat_map(|module| module.resources);
         // Terraform lists there what the plan is about to import, too.
         let imports = self.resource_changes.iter().filter(|resource| resource.change.is_import());
-        let imported = imports.map(|resource| &*resource.address).into_set();
+        let imported = imports.map(|resource| &*resource.address).collect::<BTreeSet<_>>();
         Ok(resources.any(|resource| resource.mode == Mode::Managed && !imported.contains(&*resource.address)))
     }
 

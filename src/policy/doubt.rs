@@ -6,7 +6,6 @@ use super::judge::{Judgement, Verdict};
 use super::scope::Case;
 use crate::finding::Severity;
 use crate::inventory::Kind;
-use crate::order::Sort;
 use crate::source::{Fault, Span};
 use crate::value::{Marks, Path, Symbol, Value};
 
@@ -96,7 +95,7 @@ impl Case<'_> {
         let mut all: Vec<Cause> = doubts.into_iter().map(|doubt| self.cause(doubt)).collect();
         let likeliest = all.iter().map(|cause| cause.suspect).min();
         all.retain(|cause| Some(cause.suspect) == likeliest);
-        all.order_by_key(|cause| cause.path.is_none());
+        all.sort_by_key(|cause| cause.path.is_none());
         let mut causes = Vec::<Cause>::new();
         for cause in all {
             if causes.len() < MOST_NAMED && !causes.iter().any(|earlier| earlier.is_same(&cause)) {

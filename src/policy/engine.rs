@@ -15,7 +15,6 @@ use crate::eval::Runtime;
 use crate::files::{Files, path};
 use crate::finding::Finding;
 use crate::inventory::{Entity, Inventory, Operations, Wanted};
-use crate::order::Sort;
 use crate::secrets::Secrets;
 use crate::source::{Fault, Source, Span, Str};
 use crate::syntax::ExprKind;
@@ -38,7 +37,7 @@ pub fn sound(selections: &[Selection]) -> Result<(), Vec<Fault>> {
 
 impl Selection {
     pub(super) fn new(namespace: Rc<Namespace>, mut files: Vec<Span>) -> Selection {
-        files.order();
+        files.sort();
         Selection { namespace, files }
     }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::Input;
 use crate::eval::{Constants, Evaluator, Runtime, constraint};
-use crate::order::Gather;
 use crate::source::{Fault, Span, Str, Tier};
 use crate::syntax::{self, Block};
 use crate::value::{Marks, Type, Value};
@@ -31,7 +30,7 @@ impl Given {
             variables
                 .iter()
                 .filter_map(|(name, text)| Some((name.strip_prefix(prefix)?.into(), text.clone())))
-                .into_map(),
+                .collect::<BTreeMap<_, _>>(),
         )
     }
 

@@ -11,7 +11,6 @@ use super::namespace::Namespace;
 use crate::files::{Files, Node, Unread, path};
 use crate::host::Kind;
 use crate::limits::{self, Limit};
-use crate::order::Sort;
 use crate::source::{Fault, Span, Tier};
 
 pub const POLICY_ENDING: &str = ".policy.hcl";
@@ -99,6 +98,6 @@ pub fn find_files(files: &Files, top: &str, ending: &str) -> Result<Vec<String>,
             Err(why) => unread = unread.or(Some(Unloaded::Unread(folder, why))),
         }
     }
-    found.order();
+    found.sort();
     unread.map_or(Ok(found), Err)
 }

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{Files, path};
 use crate::finding::{Finding, Means, Outcome, Severity, Suppression};
-use crate::order::Sort;
 use crate::report::{Exception, ExceptionKind, Report};
 use crate::secrets::Secrets;
 use crate::source::{Span, decode};
@@ -139,7 +138,7 @@ fn occurrences(report: &Report, secrets: &Secrets, files: &Files, file: &str, sp
     let folder = path::join(file, "..");
     let mut found: Vec<_> = report.findings.iter().enumerate().collect();
     found.retain(|(_, finding)| !finding.is_firm() && finding.suppression.is_none());
-    found.order_by_key(|(_, finding)| finding.span);
+    found.sort_by_key(|(_, finding)| finding.span);
 
     let spelt_name = |name: &str| match spelling {
         Spelling::NamesHidden => secrets.clean_wholly(name).to_string(),

@@ -11,7 +11,6 @@ use crate::files::path;
 use crate::limits;
 use crate::module::config::{Item, Library, Module, parse_variables_file};
 use crate::module::inputs::Argument;
-use crate::order::{Gather, Sort};
 use crate::policy::Unloaded;
 use crate::source::Str;
 use crate::syntax::ExprKind;
@@ -40,7 +39,7 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
     paths.iter().for_each(|path| drop(runtime.files.node(path)));
     let modules: BTreeMap<&String, Rc<Module>> =
         folders.iter().zip(modules.into_iter().collect::<Result<Vec<_>, _>>()?).collect();
-    let called = modules.values().flat_map(|module| local_calls(module)).into_set();
+    let called = modules.values().flat_map(|module| local_calls(module)).collect::<BTreeSet<_>>();
     let mut uncalled = BTreeMap::<String, Vec<&String>>::new();
     for folder in folders.iter().filter(|folder| !called.contains(*folder)) {
         uncalled.entry(path::join(folder, "..")).or_default().push(folder);
@@ -49,8 +48,10 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
     let (mut owned, mut strays) = (BTreeMap::<&String, Vec<VariablesFile>>::new(), Vec::new());
     for path in paths {
         let (body, _) = parse_variables_file(runtime, &path).map_err(|why| unread(&path, why))?;
-        let file =
-            VariablesFile { path, names: body.attributes.into_iter().map(|attribute| attribute.name.text).into_set() };
+        let file = VariablesFile {
+            path,
+            names: body.attributes.into_iter().map(|attribute| attribute.name.text).collect::<BTreeSet<_>>(),
+        };
         match owner(&file, &modules, &uncalled) {
             Some(owner) => owned.entry(owner).or_default().push(file),
             None if is_for_backend(top, &file.path) => {}
@@ -125,7 +126,7 @@ fn owner<'a>(
     let beside = above.iter().take(3).filter_map(|near| uncalled.get(near)).flatten();
     let beside = beside.map(|folder| (&modules[folder], *folder)).filter(|(module, _)| fits(module));
     let mut scored: Vec<_> = beside.map(|(module, folder)| (declared(module), folder)).collect();
-    scored.order();
+    scored.sort();
     match scored[..] {
         [.., (second, _), (best, _)] if second == best => None,
         _ => scored.last().map(|(_, folder)| *folder),
@@ -139,7 +140,7 @@ fn variants<'a>(module: &str, files: &'a [VariablesFile]) -> Vec<(String, Vec<&'
         |file: &&VariablesFile| stem(path::file_name(&file.path)).is_some_and(|stem| SHARED.contains(&stem));
     let named = files.iter().filter(|file| !is_automatic(&file.path) || folder_of(file) != module);
     let (mut shared, own): (Vec<_>, Vec<_>) = named.partition(is_shared);
-    shared.order_by_key(|file| file.path.matches('/').count());
+    shared.sort_by_key(|file| file.path.matches('/').count());
     if own.is_empty() && shared.iter().all(|file| Some(folder_of(file)) == shared.first().map(|first| folder_of(first)))
     {
         return vec![(String::new(), shared)];

@@ -11,7 +11,6 @@ use crate::eval::Runtime;
 use crate::files::{Files, path};
 use crate::module::config::Library;
 use crate::module::inputs::Inputs;
-use crate::order::{Gather, Sort};
 use crate::policy::{POLICY_ENDING, Unloaded, find_files};
 use crate::source::{Str, decode};
 use crate::version::Version;
@@ -94,8 +93,9 @@ fn never_set(
             Inputs::read(&runtime, std::iter::empty(), arguments).map_err(|(path, why)| Unloaded::Unread(path, why))?;
         let is_run = inputs.has_any_for(&module) || module.has_backend;
         let required = module.variables().filter(|variable| variable.default.is_none() && is_run && !inputs.is_damaged);
-        let names =
-            unset.entry(folder.clone()).or_insert_with(|| required.map(|variable| variable.name.clone()).into_set());
+        let names = unset
+            .entry(folder.clone())
+            .or_insert_with(|| required.map(|variable| variable.name.clone()).collect::<BTreeSet<_>>());
         for attribute in inputs.written() {
             names.remove(&attribute.name.text);
         }
@@ -114,14 +114,16 @@ fn with_patterns(files: &Files, top: &str, declarations: impl Iterator<Item = De
             let found = found.filter(|found| !pattern.var_files.is_empty() || is_module(files, found));
             let found =
                 found.map(|found| path::relative(top, &found)).filter(|found| !pattern.var_files.contains(found));
-            members.len() > 1 && found.into_set() == members.iter().map(|member| member.own_path().clone()).into_set()
+            members.len() > 1
+                && found.collect::<BTreeSet<_>>()
+                    == members.iter().map(|member| member.own_path().clone()).collect::<BTreeSet<_>>()
         };
         match pattern.filter(is_exact) {
             Some(pattern) => blocks.push(pattern),
             None => blocks.extend(members),
         }
     }
-    blocks.order();
+    blocks.sort();
     blocks
 }
 

@@ -10,7 +10,6 @@ use crate::eval::Runtime;
 use crate::files::path;
 use crate::finding::Severity;
 use crate::matcher::Matcher;
-use crate::order::Sort;
 use crate::policy::Unloaded;
 use crate::report::Strictness;
 use crate::source::{Fault, Span, Str, Tier};
@@ -89,7 +88,7 @@ impl Project {
 }
 
 fn refuse(mut faults: Vec<Fault>) -> Result<(), Unloaded> {
-    faults.order_by_key(|fault| fault.span);
+    faults.sort_by_key(|fault| fault.span);
     if faults.is_empty() { Ok(()) } else { Err(Unloaded::Faulty(faults)) }
 }
 
@@ -114,7 +113,7 @@ fn levels(top: Table) -> Result<Vec<Level>, Fault> {
         Ok(Level { rule: waiver::rule_pattern(&Text { text: rule, span })?, severity, span })
     };
     let mut levels = top.entries("rules")?.into_iter().map(level).collect::<Result<Vec<_>, _>>()?;
-    levels.order_by_key(|level| Reverse(level.rule.specificity()));
+    levels.sort_by_key(|level| Reverse(level.rule.specificity()));
     Ok(levels)
 }
 

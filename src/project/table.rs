@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use crate::eval::{Constants, Evaluator, Reference, Runtime, Scope};
-use crate::order::Gather;
 use crate::source::{Fault, Span, Str};
 use crate::suggest::respelling;
 use crate::syntax::{Block, Body, Name};
@@ -77,7 +76,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn entries(self, name: &str) -> Result<BTreeMap<Str, Value>, Fault> {
-        let read = |object: &Value| Some(object.as_entries()?.iter().cloned().into_map());
+        let read = |object: &Value| Some(object.as_entries()?.iter().cloned().collect::<BTreeMap<_, _>>());
         Ok(self.get(name, "an object, as in { name = \"value\" }", read)?.unwrap_or_default())
     }
 

@@ -9,7 +9,6 @@ use super::Environment;
 use super::pattern::Pattern;
 use super::table::{Table, Text};
 use crate::finding::Finding;
-use crate::order::Sort;
 use crate::packs::catalogue::chapters;
 use crate::source::{Fault, Span, Str};
 use crate::suggest::suggestion;
@@ -46,7 +45,7 @@ impl Waivers {
             by_start.entry(waiver.address.as_ref().map_or("", Pattern::start).into()).or_default().push(at);
         }
         let mut lengths: Vec<usize> = by_start.keys().map(Str::len).collect();
-        lengths.order();
+        lengths.sort();
         lengths.dedup();
         Waivers { all, by_start, lengths }
     }
@@ -56,7 +55,7 @@ impl Waivers {
         let address = finding.address.as_deref().unwrap_or_default();
         let near = self.lengths.iter().filter_map(|&length| self.by_start.get(address.get(..length)?));
         let mut matching: Vec<usize> = near.flatten().copied().filter(|&at| self.all[at].matches(finding)).collect();
-        matching.order();
+        matching.sort();
         matching.into_iter().map(|at| &self.all[at])
     }
 }

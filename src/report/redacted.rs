@@ -7,8 +7,6 @@ use rustc_hash::FxHashMap;
 use super::exception::CleanException;
 use super::{Gap, Report, Tally, counted, identity};
 use crate::finding::{Finding, Outcome, Severity, Suppression};
-use crate::order::Gather;
-use crate::order::Sort;
 use crate::secrets::{Clean, Place, Redactor, Secrets};
 use crate::source::Sources;
 
@@ -44,7 +42,7 @@ impl Redacted {
     pub fn new(report: &Report, sources: &Sources, secrets: &Secrets) -> Redacted {
         let redactor = report.redactor(sources, secrets);
         let mut findings = merged(report.findings.iter().map(|finding| CleanFinding::new(finding, &redactor)));
-        findings.order_by(|a, b| a.order().cmp(&b.order()));
+        findings.sort_by(|a, b| a.order().cmp(&b.order()));
         identity::add_fingerprints(&mut findings);
         let (suppressed, findings): (Vec<_>, Vec<_>) =
             findings.into_iter().partition(|finding| finding.suppression.is_some());
@@ -75,7 +73,7 @@ impl Redacted {
     /// For formats in which the last may be dropped.
     pub fn gravest_first(&self) -> impl Iterator<Item = &CleanFinding> {
         let mut findings: Vec<_> = self.findings.iter().collect();
-        findings.order_by_key(|finding| (!self.is_blocked_by(finding), finding.severity));
+        findings.sort_by_key(|finding| (!self.is_blocked_by(finding), finding.severity));
         findings.into_iter()
     }
 
@@ -83,7 +81,7 @@ impl Redacted {
     pub fn files(&self) -> BTreeSet<&str> {
         let all = || self.findings.iter().chain(&self.suppressed);
         let related = all().flat_map(|finding| &finding.related).map(|(place, _)| &*place.file);
-        all().filter_map(CleanFinding::path).chain(related).into_set()
+        all().filter_map(CleanFinding::path).chain(related).collect::<BTreeSet<_>>()
     }
 
     pub fn count(&self, severity: Severity) -> usize {

@@ -1,5 +1,7 @@
 //! SARIF 2.1.0, within what GitHub's code scanning accepts.
 
+use std::collections::BTreeMap;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -7,7 +9,6 @@ use serde_json::{Value, json};
 use super::redacted::{CleanFinding, Redacted};
 use super::{Setting, counted, exception, printable_json, wording};
 use crate::finding::{Outcome, Severity, Suppression};
-use crate::order::Gather;
 use crate::secrets::{Clean, Place};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -120,7 +121,7 @@ pub fn render(report: &Redacted, setting: &Setting) -> String {
         kept = report.gravest_first().chain(&report.suppressed).take(MOST_RESULTS).collect();
     }
     let findings = || kept.iter().copied();
-    let rules = findings().rev().map(|finding| (&*finding.rule, finding)).into_map();
+    let rules = findings().rev().map(|finding| (&*finding.rule, finding)).collect::<BTreeMap<_, _>>();
     let run = Run {
         tool: json!({ "driver": {
             "name": "tfgate",

@@ -7,7 +7,6 @@ use annotate_snippets::{AnnotationKind, Element, Origin, Snippet};
 use super::printable;
 use super::terminal::one_line;
 use crate::limits::FOLDED_LINES;
-use crate::order::Sort;
 use crate::secrets::{Excerpt, Place};
 
 pub struct Mark<'a> {
@@ -57,7 +56,7 @@ impl<'a> Passage<'a> {
 /// The position is given apart from the snippet, whose own columns have moved with the blanks and cuts.
 fn snippet<'a>(mut passages: Vec<Passage>) -> Option<[Element<'a>; 2]> {
     let named = passages.first()?.mark.place;
-    passages.order_by_key(|passage| passage.mark.place.line);
+    passages.sort_by_key(|passage| passage.mark.place.line);
     let first_line = passages.first()?.mark.place.line;
 
     let (mut source, mut annotations, mut start, mut done) = (String::new(), Vec::new(), 0, first_line - 1);

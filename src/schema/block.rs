@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Demand, Relation};
-use crate::order::Gather;
 use crate::source::Str;
 use crate::value::{Field, Type, Value};
 
@@ -142,7 +141,10 @@ impl Attribute {
                 Attribute { plain_type: Some(field.ty.clone()), optional: true, ..Attribute::default() },
             )
         };
-        Some(self.as_block.get_or_init(|| Block { attributes: fields.map(attribute).into_map(), ..Block::default() }))
+        Some(self.as_block.get_or_init(|| Block {
+            attributes: fields.map(attribute).collect::<BTreeMap<_, _>>(),
+            ..Block::default()
+        }))
     }
 
     /// Older providers declare some blocks as a list of objects. Either syntax is accepted for those.

@@ -10,14 +10,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+use crate::source::Str;
+use crate::value::json::{Raw, Reader};
 pub use block::{Attribute, Block, Nested, Nesting};
 pub use relation::{Demand, Relation};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-
-use crate::order::Gather;
-use crate::source::Str;
-use crate::value::json::{Raw, Reader};
 
 /// What a schema describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,7 +89,7 @@ impl Schemas {
             let provider = Str::from(without_host(&source));
             let own = schemas.provider.map(|raw| (Str::from(provider.rsplit('/').next().unwrap_or_default()), raw));
             let groups = [
-                (Subject::Provider, own.into_iter().into_map()),
+                (Subject::Provider, own.into_iter().collect::<BTreeMap<_, _>>()),
                 (Subject::Resource, schemas.resource_schemas),
                 (Subject::Data, schemas.data_source_schemas),
                 (Subject::Ephemeral, schemas.ephemeral_resource_schemas),

@@ -12,7 +12,6 @@ use super::names::{
 };
 use super::texts::may_be_secret;
 use super::tokens::{Token, is_in_word, line_length, tokens, word};
-use crate::order::Sort;
 use crate::source::Str;
 
 const QUOTES: [char; 7] = ['"', '\'', '\\', '“', '”', '‘', '’'];
@@ -36,7 +35,7 @@ pub fn find<'a>(text: &'a str, sensitive_variables: &FxHashSet<Str>) -> Literals
     let mut starts = assignments(text, sensitive_variables);
     starts
         .extend(values_of_secret_blocks(text, sensitive_variables).into_iter().map(|at| Start { at, is_guess: false }));
-    starts.order();
+    starts.sort();
     let (mut found, mut done) = (Literals::default(), 0);
     for start in starts {
         if start.at >= done && !(start.is_guess && text[start.at..].starts_with('{')) {

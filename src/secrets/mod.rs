@@ -22,20 +22,18 @@ use std::ops::{Deref, Range};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-pub use embedded::Embedded;
-pub use names::{SECRET_ENDINGS, is_plain_spoken, is_public_name, is_secret_name, may_name_secret};
-pub use parts::{is_declared_secret, name_of_block, named_parts};
-pub use source::{Excerpt, Place, Redactor};
-pub use texts::{is_credential, is_stand_in, may_be_credential, reads_as_secret};
-pub use value::{CleanPart, CleanValue, concealed, concealed_wholly};
-pub use walk::{Part, Walk};
-
-use crate::order::Sort;
 use crate::source::{Span, Str};
 use crate::value::{Kind, Marks, Value};
 use copies::Copies;
+pub use embedded::Embedded;
 use embedded::Found;
+pub use names::{SECRET_ENDINGS, is_plain_spoken, is_public_name, is_secret_name, may_name_secret};
+pub use parts::{is_declared_secret, name_of_block, named_parts};
+pub use source::{Excerpt, Place, Redactor};
 use spared::SparedNames;
+pub use texts::{is_credential, is_stand_in, may_be_credential, reads_as_secret};
+pub use value::{CleanPart, CleanValue, concealed, concealed_wholly};
+pub use walk::{Part, Walk};
 
 /// What is shown in place of a secret.
 pub const HIDDEN: &str = "(sensitive)";
@@ -314,7 +312,7 @@ pub fn is_named_secret(name: &str, value: &Value) -> bool {
 /// In order, with those that overlap or touch made one.
 fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges.retain(|range| !range.is_empty());
-    ranges.order_by_key(|range| range.start);
+    ranges.sort_by_key(|range| range.start);
     ranges.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
         if touches {

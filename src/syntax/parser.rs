@@ -3,7 +3,6 @@
 use super::{Expr, ExprKind, Name, mistakes};
 use crate::limits::{self, Limit};
 use crate::meter;
-use crate::order::Sort;
 use crate::source::{Fault, Span};
 
 pub const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -248,7 +247,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn into_faults(mut self) -> Vec<Fault> {
-        self.faults.order_by_key(|fault| (fault.span.start, !fault.fatal));
+        self.faults.sort_by_key(|fault| (fault.span.start, !fault.fatal));
         self.faults.dedup_by_key(|fault| fault.span.start);
         self.faults
     }

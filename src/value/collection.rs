@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use super::{Field, Kind, Marks, Size, Type, Value, normalize, set_order};
 use crate::meter;
-use crate::order::Sort;
 use crate::source::Str;
 
 /// What a value holds at any depth. Collections keep theirs, so asking costs nothing.
@@ -65,7 +64,7 @@ impl Items {
         self.searches.update(|searches| searches.saturating_add(1));
         let sorted = || {
             let mut positions: Box<[usize]> = (0..self.values.len()).collect();
-            positions.order_by_key(|&at| self.values[at].as_str());
+            positions.sort_by_key(|&at| self.values[at].as_str());
             positions
         };
         (self.searches.get() > OFTEN).then(|| &**self.index.get_or_init(sorted))
@@ -95,7 +94,7 @@ impl Entries {
         if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
             meter::spend(16 * pairs.len());
             pairs.reverse();
-            pairs.order_by(|a, b| a.0.cmp(&b.0));
+            pairs.sort_by(|a, b| a.0.cmp(&b.0));
             pairs.dedup_by(|a, b| a.0 == b.0);
         }
         let mut summary = Summary::of(pairs.iter().map(|(_, value)| value), &ty);

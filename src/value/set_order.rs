@@ -5,12 +5,11 @@ use std::fmt::Write;
 
 use super::{Kind, Value};
 use crate::meter;
-use crate::order::Sort;
 
 /// Sorts the elements and drops those that are certainly repeats.
 pub(super) fn arrange(items: Vec<Value>) -> Vec<Value> {
     let mut keyed: Vec<(String, Value)> = items.into_iter().map(|item| (structure_key(&item), item)).collect();
-    keyed.order_by(compare);
+    keyed.sort_by(compare);
     let mut kept: Vec<Value> = Vec::with_capacity(keyed.len());
     for run in keyed.chunk_by(|a, b| compare(a, b).is_eq()) {
         let start = kept.len();

@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use super::{Size, Value};
 use crate::meter;
-use crate::order::Sort;
 use crate::source::Str;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -119,7 +118,7 @@ impl Type {
 
     pub fn object(fields: impl IntoIterator<Item = Field>) -> Type {
         let mut fields: Vec<Field> = fields.into_iter().collect();
-        fields.order_by(|a, b| a.name.cmp(&b.name));
+        fields.sort_by(|a, b| a.name.cmp(&b.name));
         Type::Object(Members::new(fields, |field| (&field.name, &field.ty, field.default.is_some())))
     }
 

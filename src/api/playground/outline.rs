@@ -1,5 +1,7 @@
 //! A module's or a plan's resources as a tree, each with its action.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -8,7 +10,6 @@ use crate::check::{Failure, Preview, Workspace};
 use crate::files::path;
 use crate::limits;
 use crate::module::config::Space;
-use crate::order::Gather;
 use crate::plan::{Action, Plan, PlanError, ResourceChange};
 use crate::report::result_text;
 use crate::secrets::{Clean, Secrets};
@@ -152,7 +153,7 @@ fn remarks(resource: &ResourceChange) -> Vec<&'static str> {
 
 fn differences(before: Option<&Value>, after: &Value, secrets: &Secrets) -> Vec<OutlinedAttribute> {
     let entries = before.into_iter().chain([after]).flat_map(|object| object.as_entries().unwrap_or_default());
-    let names = entries.map(|(name, _)| name).into_set();
+    let names = entries.map(|(name, _)| name).collect::<BTreeSet<_>>();
     let changed = names.into_iter().filter_map(|name| {
         let sides = [before, Some(after)].map(|object| object?.get(name).filter(|value| !value.is_null()));
         (sides[0] != sides[1]).then(|| {

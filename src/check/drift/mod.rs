@@ -2,12 +2,13 @@
 
 mod instances;
 
+use std::collections::BTreeSet;
+
 use crate::eval::{Constants, Evaluator, Reference, functions, references};
 use crate::finding::Finding;
 use crate::inventory::{PlanFile, find_item, is_constant};
 use crate::module::config::{Module, is_meta_argument};
 use crate::module::walk::Evaluation;
-use crate::order::Gather;
 use crate::plan::{self, Mode};
 use crate::source::{Span, Str};
 use crate::syntax::{Block, Expr, ExprKind, Step, is_identifier};
@@ -103,14 +104,14 @@ fn has_changed(source: &Evaluation, now: &Expr, then: &plan::Expression) -> bool
         let root = if reference.name == "resource" { words.next()? } else { reference.name };
         Some(format!("{root}.{}", words.next()?))
     };
-    let subjects = references(now).into_iter().filter_map(subject).into_set();
+    let subjects = references(now).into_iter().filter_map(subject).collect::<BTreeSet<_>>();
     let planned = then.references.iter().map(|text| text.split(['.', '[']).take(2).collect::<Vec<_>>().join("."));
     let json = |value: Option<Value>| functions::find("jsonencode")?.call(&[value?]).ok();
     let is_another_constant = || {
         let now = json(Evaluator::new(&Constants, source.setup.runtime).result(now).ok());
         now.zip(json(then.constant.decode().ok())).is_some_and(|(now, then)| now != then)
     };
-    subjects != planned.into_set()
+    subjects != planned.collect::<BTreeSet<_>>()
         || references(now).into_iter().any(|reference| names_another_part(reference, then))
         || is_constant(then) && is_another_constant()
 }

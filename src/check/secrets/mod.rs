@@ -12,7 +12,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::change::Change;
 use crate::files::path;
 use crate::finding::{Finding, Severity};
-use crate::order::Sort;
 use crate::plan;
 use crate::secrets::{Embedded, Secrets};
 use crate::source::Span;
@@ -34,7 +33,7 @@ pub fn findings(change: Change, secrets: &mut Secrets) -> Vec<Finding> {
     found.extend(variables::findings(change));
     found.extend(exposed::findings(change, &modules, secrets));
 
-    found.order_by_key(|finding| finding.severity);
+    found.sort_by_key(|finding| finding.severity);
     let (mut spans, mut addresses) = (FxHashSet::default(), FxHashSet::default());
     found.retain(|finding| {
         let address = without_keys(finding.address.as_deref().unwrap_or_default());

@@ -2,7 +2,7 @@
 //!
 //! It has no providers: an object is what the source sets, and a change to that is an update.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,6 @@ use crate::host::Command;
 use crate::module::config::{Item, Space};
 use crate::module::inputs::Argument;
 use crate::module::walk::Evaluation;
-use crate::order::Gather;
 use crate::value::{Kind, Marks, Value};
 
 const SCRIPTED: &str = "the script says that this fails";
@@ -141,7 +140,7 @@ impl State {
 impl SavedPlan {
     fn changes(&self) -> impl Iterator<Item = (&String, Option<&Object>, Option<&Object>)> {
         let (before, after) = (&self.before.resources, &self.after.resources);
-        let addresses = before.keys().chain(after.keys()).into_set();
+        let addresses = before.keys().chain(after.keys()).collect::<BTreeSet<_>>();
         addresses.into_iter().map(|address| (address, before.get(address), after.get(address)))
     }
 
@@ -208,7 +207,12 @@ fn described(evaluation: &Evaluation) -> State {
         Some((output.name.to_string(), json!({ "sensitive": sensitive, "value": plain(value) })))
     });
     let variables = config.root().variables().map(|variable| (variable.name.to_string(), json!({})));
-    State { serial: 0, resources: resources.into_map(), outputs: outputs.into_map(), variables: variables.into_map() }
+    State {
+        serial: 0,
+        resources: resources.collect::<BTreeMap<_, _>>(),
+        outputs: outputs.collect::<BTreeMap<_, _>>(),
+        variables: variables.collect::<BTreeMap<_, _>>(),
+    }
 }
 
 /// What is unknown becomes null.

@@ -6,7 +6,6 @@ use super::{
     ANY, ANYTHING, Arguments, CallError, Function, LIST, NUMBER, Outcome, Parameter, Returns, awaiting, room_for,
 };
 use crate::meter;
-use crate::order::Sort;
 use crate::value::{Bounds, Kind, Marks, Number, Type, Value, shared_type, unify};
 
 /// Terraform's own limit.
@@ -219,6 +218,6 @@ fn sort(args: &Arguments) -> Outcome {
     }
     let mut items: Vec<&Value> = args[0].parts().collect();
     meter::afford(items.len().saturating_mul(2 * meter::EXPRESSION).saturating_add(args[0].size().bytes as usize / 4))?;
-    items.order_by_key(|item| item.as_str());
+    items.sort_by_key(|item| item.as_str());
     Ok(like(&args[0], items))
 }

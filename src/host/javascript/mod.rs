@@ -2,6 +2,7 @@
 
 mod deploy;
 
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read};
 
 use async_trait::async_trait;
@@ -10,7 +11,6 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
-use crate::order::Gather;
 
 #[wasm_bindgen]
 extern "C" {
@@ -73,7 +73,7 @@ impl JavaScriptHost {
         };
         let context = Context {
             cwd: object.cwd(),
-            env: Object::entries(&object.env()).iter().filter_map(variable).into_map(),
+            env: Object::entries(&object.env()).iter().filter_map(variable).collect::<BTreeMap<_, _>>(),
             stdout_is_terminal: object.stdout_is_terminal(),
             stderr_is_terminal: object.stderr_is_terminal().unwrap_or(false),
             now: object.now() as i64,

@@ -16,7 +16,6 @@ use crate::lsp::markdown::markup;
 use crate::lsp::slot::Slot;
 use crate::lsp::{choices, position};
 use crate::module::config::{Item, Space};
-use crate::order::Sort;
 use crate::policy::POLICY_ENDING;
 use crate::policy::grammar::{self, Contents};
 use crate::project::Role;
@@ -119,7 +118,7 @@ impl Offers<'_> {
             }
             wanted => choices.iter().map(|choice| self.value(&format!("\"{choice}\""), &wanted)).collect(),
         };
-        items.order_by(|a, b| a.label.cmp(&b.label));
+        items.sort_by(|a, b| a.label.cmp(&b.label));
         items.dedup_by(|a, b| a.label == b.label);
         Some(json!(items))
     }

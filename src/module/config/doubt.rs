@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::{Item, Key, Module, Space};
 use crate::finding::Severity;
 use crate::module::rule;
-use crate::order::Sort;
 use crate::source::{Source, Span};
 use crate::syntax::Block;
 
@@ -44,7 +43,7 @@ impl Doubts {
         // A default of the wrong type leaves no doubt about the rest of its block.
         let faults = module.findings.iter().filter(|it| it.severity == Severity::Error && it.rule != rule::TYPE);
         let mut faults: Vec<u32> = faults.map(|fault| fault.span.start).collect();
-        faults.order();
+        faults.sort();
         for (key, block) in &self.blocks {
             let next_fault = faults.get(faults.partition_point(|start| *start < block.start));
             let has_fault = next_fault.is_some_and(|start| *start <= block.end) || self.overgrown.contains(block);

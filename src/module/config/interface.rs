@@ -10,7 +10,6 @@ use std::rc::Rc;
 
 use super::{Item, Module, ModuleSigns, Variable};
 use crate::eval::Runtime;
-use crate::order::Sort;
 use crate::source::{Source, Str, Tier};
 use crate::syntax;
 use crate::version::{Constraint, Version};
@@ -42,7 +41,7 @@ impl Interface {
             Some(Change { since, name: format!("rules/{name}/{path}"), text, source: OnceCell::new() })
         };
         let mut changes: Vec<Change> = files.iter().filter_map(change).collect();
-        changes.order_by(|a, b| a.since.cmp(&b.since));
+        changes.sort_by(|a, b| a.since.cmp(&b.since));
         (!changes.is_empty()).then(|| Interface { name: name.into(), signs, changes })
     }
 

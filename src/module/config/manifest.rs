@@ -6,7 +6,6 @@ use super::ModuleSource;
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::host::HostError;
-use crate::order::Sort;
 use crate::source::{Fault, Span};
 use crate::version::{Constraint, Version};
 
@@ -57,7 +56,7 @@ impl Manifest {
         let document: Option<Document> = serde_json::from_slice(bytes)?;
         let listed = document.and_then(|document| document.modules).unwrap_or_default();
         let mut modules: Vec<Installed> = listed.into_iter().flatten().collect();
-        modules.order_by(|a, b| a.key.cmp(&b.key));
+        modules.sort_by(|a, b| a.key.cmp(&b.key));
         Ok(Manifest { modules })
     }
 

@@ -4,7 +4,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 use super::registry::{Registry, normal_host};
 use crate::files::path;
-use crate::order::Sort;
 
 const GITHUB: &str = "github.com";
 const BITBUCKET: &str = "bitbucket.org";
@@ -209,6 +208,6 @@ fn sorted_query(query: &str) -> String {
         utf8_percent_encode(&plain, ESCAPED_IN_QUERY).to_string().replace("%20", "+")
     };
     let mut pairs: Vec<_> = query.split('&').map(|pair| pair.split_once('=').unwrap_or((pair, ""))).collect();
-    pairs.order_by_key(|(key, _)| *key);
+    pairs.sort_by_key(|(key, _)| *key);
     pairs.iter().map(|(key, value)| format!("{}={}", escaped(key), escaped(value))).collect::<Vec<_>>().join("&")
 }

@@ -13,7 +13,6 @@ use crate::limits::{self, Limit};
 use crate::meter;
 use crate::module::inputs::Inputs;
 use crate::module::rule;
-use crate::order::Sort;
 use crate::source::{Fault, Str};
 use crate::suggest::Speller;
 use crate::syntax::{Body, Expr};
@@ -91,7 +90,7 @@ impl Config {
         let missing = calls.filter(|(.., child)| child.site.is_none_or(|site| self.sites[site].module.is_interface));
         let mut addresses: Vec<_> =
             missing.map(|(site, item, _)| format!("{}{}", site.prefix, site.module.items[item].key())).collect();
-        addresses.order();
+        addresses.sort();
         addresses
     }
 }

@@ -30,7 +30,6 @@ use super::rule;
 use crate::eval::{Runtime, Scope};
 use crate::finding::Finding;
 use crate::meter;
-use crate::order::Sort;
 use crate::schema::Schemas;
 use crate::source::{Span, Str};
 use crate::suggest::Speller;
@@ -133,7 +132,7 @@ impl<'a> Evaluation<'a> {
         let Setup { config, graph, inputs, .. } = setup;
         let mut log = Log::after(static_findings(setup).chain(graph.findings.iter().cloned()));
         let mut latent: Vec<_> = graph.latent.values().cloned().collect();
-        latent.order_by_key(|finding| finding.span);
+        latent.sort_by_key(|finding| finding.span);
         latent.into_iter().for_each(|finding| log.add(finding.span, finding, body::NOT_MADE_YET));
         let mut evaluation = Evaluation {
             setup,

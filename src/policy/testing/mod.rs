@@ -4,6 +4,8 @@ mod mocks;
 mod scope;
 
 pub(super) use mocks::KINDS as MOCK_KINDS;
+use std::collections::BTreeSet;
+
 use mocks::{Expectation, Mock};
 use scope::MockScope;
 
@@ -16,7 +18,6 @@ use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::{Finding, Outcome, Severity};
 use crate::inventory::Inventory;
-use crate::order::Gather;
 use crate::report::Score;
 use crate::secrets::Secrets;
 use crate::source::{Fault, Span, Tier};
@@ -157,7 +158,9 @@ impl<'a> Runner<'a> {
 /// A finding for each way in which the policies did not do as a mock expects.
 fn unmet(mock: &Mock, expectation: &Expectation, judgements: Vec<Judgement>) -> Vec<Finding> {
     let policy = |judgement: &Judgement| judgement.finding.rule.trim_start_matches("policy/").to_string();
-    let with = |verdict| judgements.iter().filter(|judgement| judgement.verdict == verdict).map(policy).into_set();
+    let with = |verdict| {
+        judgements.iter().filter(|judgement| judgement.verdict == verdict).map(policy).collect::<BTreeSet<_>>()
+    };
     let (failed, undecided) = (with(Verdict::Fail), with(Verdict::Undecided));
     let mut missing: Vec<String> =
         expectation.failure.missing(&failed).map(|which| format!("{which} to fail")).collect();

@@ -1,12 +1,13 @@
 //! What the names in a test file mean.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::mocks::KINDS;
 use crate::eval::functions::CallError;
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
 use crate::inventory::Kind;
-use crate::order::Gather;
 use crate::policy::scope::Lazy;
 use crate::policy::{Given, Selection, functions};
 use crate::source::{Fault, Span, Str};
@@ -60,7 +61,10 @@ impl<'a> MockScope<'a> {
     /// The values in the `inputs` block of the file or of a mock.
     pub fn given(&self, body: &Body) -> Result<Given, Fault> {
         let inputs = body.blocks_of("inputs").flat_map(|block| &block.body.attributes);
-        inputs.map(|input| Ok((input.name.text.clone(), self.value(&input.value)?))).try_into_map().map(Given::Values)
+        inputs
+            .map(|input| Ok((input.name.text.clone(), self.value(&input.value)?)))
+            .collect::<Result<BTreeMap<_, _>, _>>()
+            .map(Given::Values)
     }
 
     fn mock(&self, reference: Reference) -> Result<(Value, usize), Fault> {

@@ -2,7 +2,6 @@
 
 use super::{JsonError, Mask, Raw, Reader};
 use crate::limits::NESTING;
-use crate::order::Sort;
 use crate::source::Str;
 use crate::value::{Marks, Number, Type, Value};
 
@@ -84,7 +83,7 @@ impl<'a> Decoder<'a> {
             };
             pairs.push((Str::new(&*name), value));
         }
-        pairs.order_by(|a, b| a.0.cmp(&b.0));
+        pairs.sort_by(|a, b| a.0.cmp(&b.0));
         if pairs.array_windows().any(|[a, b]| a.0 == b.0 && a.1.ty() != b.1.ty()) {
             return Err(JsonError::RepeatedKey);
         }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::{Raw, Reader};
-use crate::order::Sort;
 
 #[derive(Default)]
 pub enum Mask<'a> {
@@ -45,7 +44,7 @@ impl<'a> Mask<'a> {
                         mask => attributes.push((name, mask)),
                     }
                 }
-                attributes.order_by(|a, b| a.0.cmp(&b.0));
+                attributes.sort_by(|a, b| a.0.cmp(&b.0));
                 if attributes.is_empty() { Mask::Nothing } else { Mask::Attributes(attributes) }
             }
             first => reader.raw().map(|_| if first == b't' { Mask::All } else { Mask::Nothing })?,

@@ -1,11 +1,11 @@
 //! Go's character classes and escapes, rewritten for the `regex` crate. Each result can stand alone or in brackets.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 use super::translate::Fault;
 use crate::eval::functions::cursor::Cursor;
 use crate::matcher::Matcher;
-use crate::order::Gather;
 use crate::source::Str;
 
 pub const ANYTHING: &str = r"[\x00-\x{10FFFF}]";
@@ -18,7 +18,7 @@ pub fn alphabet(text: &str) -> Str {
     if text.is_ascii() {
         return Str::new_static(r"\x00-\x7F");
     }
-    let blocks = text.chars().map(|c| u32::from(c) & !0xFF).into_set();
+    let blocks = text.chars().map(|c| u32::from(c) & !0xFF).collect::<BTreeSet<_>>();
     blocks.into_iter().map(|first| range(first, first + 0xFF)).collect()
 }
 
