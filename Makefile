@@ -56,7 +56,7 @@ test: build $(PLAYGROUND)
 	@scripts/install-tools rust terraform tofu code-server
 	cargo test --locked
 	cargo build --locked
-	node --test tests/*.test.js
+	node --test $$(find tests -name '*.test.js' | sort)
 
 test-install:
 	@scripts/install-tools node rust wasm-pack wasm-opt wasm-bindgen
@@ -64,7 +64,7 @@ test-install:
 
 record:
 	@scripts/install-tools node terraform
-	node tests/record.js $(ONLY)
+	node tests/terraform/record.js $(ONLY)
 
 fuzz:
 	@scripts/install-tools node rust cargo-fuzz

@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cleanEnv, folderWith, root } from "../tests/support.js";
+import { cleanEnv, folderWith, root } from "../tests/support/run.js";
 import { install } from "./tools.js";
 
 export const isWanted = (name) => !process.env.WITHOUT?.split(",").includes(name);

@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { cpus, loadavg, totalmem } from "node:os";
 import { basename, delimiter, join } from "node:path";
-import { root } from "../tests/support.js";
+import { root } from "../tests/support/run.js";
 
 const COMPARISONS = join(root, "benches/comparisons");
 

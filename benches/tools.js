@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { join, resolve } from "node:path";
-import { root } from "../tests/support.js";
+import { root } from "../tests/support/run.js";
 
 export const [NPM, NATIVE] = ["tfgate, npm", "tfgate, native"];
 

@@ -4,10 +4,10 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { caseFiles, filesOf, isExpression } from "../tests/cases.js";
-import { generateExpressions } from "../tests/generate-expressions.js";
-import { lines } from "../tests/results.js";
-import { root } from "../tests/support.js";
+import { caseFiles, filesOf, isExpression } from "../tests/support/cases.js";
+import { generateExpressions } from "../tests/support/generate-expressions.js";
+import { lines } from "../tests/support/results.js";
+import { root } from "../tests/support/run.js";
 
 const [output] = process.argv.slice(2);
 const digest = (data) => createHash("sha512").update(data).digest();

@@ -24,7 +24,7 @@ jobs:
       # The Makefile installs Rust and the WebAssembly tools with it.
       - uses: mamba-org/setup-micromamba@v2
       - run: make www/dist/index.html
-      - run: node --test tests/playground*.test.js
+      - run: node --test tests/playground/*.test.js
       - uses: actions/upload-pages-artifact@v4
         with:
           path: www/dist

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { folderWith, root } from "../../tests/support.js";
+import { folderWith, root } from "../../tests/support/run.js";
 import { compare } from "../measure.js";
 import { bothTfgates, install, NPM } from "../tools.js";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { root } from "../../tests/support.js";
+import { root } from "../../tests/support/run.js";
 import { compare } from "../measure.js";
 import { bothTfgates, install, NATIVE, NPM, node } from "../tools.js";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Editor } from "../../tests/editor.js";
-import { root } from "../../tests/support.js";
+import { Editor } from "../../tests/support/editor.js";
+import { root } from "../../tests/support/run.js";
 import { compare } from "../measure.js";
 import { install, npmCommand } from "../tools.js";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
-import { folderWith } from "../../tests/support.js";
+import { folderWith } from "../../tests/support/run.js";
 import { isWanted, printRow, verdict } from "../measure.js";
 import { CASES } from "../scaling/cases.js";
 import { INTERFACES } from "../scaling/interfaces.js";

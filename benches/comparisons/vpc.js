@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { folderWith, root, run, terraform } from "../../tests/support.js";
+import { folderWith, root, run, terraform } from "../../tests/support/run.js";
 import { compare } from "../measure.js";
 import { bothTfgates, install, NATIVE, NPM } from "../tools.js";
 

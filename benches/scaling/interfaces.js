@@ -1,9 +1,9 @@
 // The ways in. Each runs a case in a folder, and gives `{ time, memory }`, or nothing if it lacks that feature.
 
 import { join } from "node:path";
-import { Editor } from "../../tests/editor.js";
-import { openPlayground } from "../../tests/playground.js";
-import { root } from "../../tests/support.js";
+import { Editor } from "../../tests/support/editor.js";
+import { openPlayground } from "../../tests/support/playground.js";
+import { root } from "../../tests/support/run.js";
 import { timeOnce, weighed, weighOnce } from "../measure.js";
 import { nativeCommand, node, npmCommand, npmPackage } from "../tools.js";
 
