@@ -3,6 +3,7 @@
 //! `docs/architecture.md` is the map of these modules. One is public only if a binary, a test or a fuzzer needs it,
 //! since `pub` hides dead code from the compiler. None is a stable interface.
 
+pub mod address;
 pub mod api;
 mod check;
 pub mod cli;
@@ -22,6 +23,7 @@ pub mod plan;
 mod policy;
 mod project;
 pub mod report;
+pub mod rules;
 mod schema;
 pub mod secrets;
 pub mod source;

@@ -6,18 +6,17 @@ use rustc_hash::FxHashSet;
 
 use super::policies::Policies;
 use super::{Checked, Failure, defaults, drift, interface, secrets};
-use crate::finding::{Finding, Outcome, Severity};
+use crate::finding::{Finding, Outcome};
 use crate::inventory::{Inventory, PlanFile, find_item};
 use crate::module::config::Item;
-use crate::module::rule;
+use crate::module::place;
 use crate::module::walk::Evaluation;
 use crate::plan::Mode;
 use crate::policy::{Engine, Judgement, Verdict};
 use crate::report::{Report, Tally};
+use crate::rules::{lint, terraform};
 use crate::secrets::Secrets;
 use crate::source::Span;
-
-const OUTSIDE_PROJECT: &str = "lint/outside-project";
 
 #[derive(Clone, Copy)]
 pub struct Change<'a> {
@@ -30,7 +29,7 @@ impl Checked {
     pub fn of_source(source: &Evaluation) -> Checked {
         let change = Change { source: Some(source), plan: None };
         let mut findings = source_findings(source);
-        interface::relocate(&mut findings, source, None);
+        place::finish(&mut findings, Some(source), None);
         Checked {
             report: Report { findings, checked: change.tally(), ..Report::default() },
             secrets: change.secrets(None),
@@ -43,7 +42,7 @@ impl Change<'_> {
         let engine = policies.engine()?;
         let (findings, is_stale) = self.terraform_findings();
         // Where the source contradicts the plan, the cause may be a file that only the planning job had.
-        let has_error = findings.iter().any(|finding| finding.severity == Severity::Error);
+        let has_error = findings.iter().any(|finding| finding.is_error());
         if let (Some(source), Some(file)) = (self.source, self.plan)
             && (is_stale || has_error && !file.plan.errored)
             && let Some(source) = drift::in_other_checkout(source)
@@ -52,12 +51,11 @@ impl Change<'_> {
         }
         let checked = Tally { policies: engine.policies().count(), ..self.tally() };
         let mut report = Report { findings, checked, ..Report::default() };
-        report.findings.extend(policies.warnings());
 
         let mut secrets = self.secrets(Some(&engine));
         report.findings.extend(secrets::findings(self, &mut secrets));
         let holds_secret = &|text: &str| secrets.has_copy_in(text);
-        let is_refusal = |finding: &&Finding| [rule::VALIDATION, rule::CONDITION].contains(&finding.rule.as_str());
+        let is_refusal = |finding: &&Finding| [terraform::VALIDATION, terraform::CONDITION].contains(&finding.rule);
         let refused: FxHashSet<Span> = report.findings.iter().filter(is_refusal).map(|finding| finding.span).collect();
         let is_matched = Cell::new(engine.policies().next().is_none());
         let judge = |change: Change| {
@@ -95,9 +93,8 @@ impl Change<'_> {
                 _ => report.findings.push(judgement.finding),
             }
         }
-        if !report.findings.is_empty() {
-            self.source.iter().for_each(|source| interface::relocate(&mut report.findings, source, self.plan));
-        }
+        place::finish(&mut report.findings, self.source, self.plan.map(|plan| &plan.name));
+        report.findings.extend(policies.warnings());
         match self.plan.and_then(|file| Some(Failure::of_plan(&file.name, *file.fault.get()?))) {
             Some(failure) => Err(failure),
             None => Ok(Checked { report, secrets }),
@@ -120,19 +117,19 @@ impl Change<'_> {
         };
         // The plan overrules the source, except on whether its variables are valid, and on why it failed.
         let is_overruled = |finding: &Finding| {
-            finding.rule.starts_with("terraform/")
-                && ![rule::TYPE, rule::VALIDATION, rule::DEPRECATED].contains(&finding.rule.as_str())
+            finding.rule.is_terraforms_own()
+                && ![terraform::TYPE, terraform::VALIDATION, terraform::DEPRECATED].contains(&finding.rule)
         };
         let mut findings = source_findings(source);
-        findings.retain(|finding| finding.outcome == Outcome::Fail);
+        findings.retain(|finding| finding.outcome() == Outcome::Fail);
         let would_stop = |finding: &&Finding| {
-            finding.severity == Severity::Error && (finding.rule != rule::CONDITION || file.plan.keeps_something())
+            finding.is_error() && (finding.rule != terraform::CONDITION || file.plan.keeps_something())
         };
         let error = findings.iter().filter(would_stop).find(|finding| is_overruled(finding));
         let stale = drift::between(source, file, error.filter(|_| !file.plan.errored));
         findings.retain(|finding| !is_overruled(finding) || file.plan.errored && stale.is_none());
 
-        let config = source.setup.config;
+        let config = source.config();
         let item = |finding: &Finding| find_item(config, finding.address.as_ref()?).map(|(node, _)| node);
         let known: Vec<_> = findings.iter().map(|finding| (finding.rule.clone(), item(finding))).collect();
         let planned = file
@@ -152,7 +149,7 @@ impl Change<'_> {
     fn tally(self) -> Tally {
         let mut tally = Tally::default();
         tally.add_gap(
-            self.source.map_or(0, |source| source.setup.config.missing_modules().len()),
+            self.source.map_or(0, |source| source.config().missing_modules().len()),
             "module not on disk",
             "modules not on disk",
         );
@@ -165,13 +162,13 @@ impl Change<'_> {
                     "variable not validated without --module",
                     "variables not validated without --module",
                 );
-                tally.variables = source.map_or(validated, |source| source.setup.config.root().variables().count());
+                tally.variables = source.map_or(validated, |source| source.config().root().variables().count());
                 tally.resources = plan.resource_changes.iter().filter(|change| change.mode != Mode::Ephemeral).count();
                 tally.undecided = plan.undecided();
                 tally.changes = Some(plan.counts());
             }
             (None, Some(source)) => {
-                let config = source.setup.config;
+                let config = source.config();
                 let resources =
                     || source.blocks.iter().filter(|block| matches!(config.item(block.node), Item::Resource(_)));
                 tally.add_gap(source.unset.len(), "variable with no value", "variables with no value");
@@ -191,10 +188,10 @@ impl Change<'_> {
 }
 
 fn source_findings(source: &Evaluation) -> Vec<Finding> {
-    let refused = source.setup.runtime.refused_reads.borrow();
+    let refused = source.runtime().refused_reads.borrow();
     let notes = refused.iter().map(|span| {
-        Finding::note(
-            OUTSIDE_PROJECT,
+        Finding::new(
+            lint::OUTSIDE_PROJECT,
             *span,
             "this is outside the project, so it was not read and its value is unknown",
         )

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Failure;
 use crate::finding::Finding;
 use crate::module::inputs::Inputs;
-use crate::module::walk::{Evaluation, Setup};
+use crate::module::walk::Evaluation;
 use crate::policy::{Judgement, Verdict};
 
 /// Gives a failure back its level if it remains with every variable unknown, since no caller can avoid it.
@@ -18,9 +18,9 @@ pub fn harden(
     if !source.rests_on_defaults() || !judgements.iter().any(is_failure) {
         return Ok(());
     }
-    let inputs = &Inputs::all_supplied_later(source.setup.config.root());
-    let unset = Evaluation::run(Setup { inputs, ..source.setup });
-    if source.setup.runtime.limit_reached().is_some() {
+    let inputs = &Inputs::all_supplied_later(source.config().root());
+    let unset = source.run_again_with(inputs);
+    if source.runtime().limit_reached().is_some() {
         return Ok(());
     }
     let certain = judge(&unset)?.into_iter().filter(is_failure);
@@ -28,7 +28,7 @@ pub fn harden(
     let certain: FxHashMap<_, _> = certain.map(|Judgement { finding, .. }| (identity(&finding), finding)).collect();
     for Judgement { finding, .. } in judgements.iter_mut().filter(|judgement| is_failure(judgement)) {
         if let Some(same) = certain.get(&identity(finding)) {
-            (finding.severity, finding.help) = (same.severity, same.help.clone());
+            (finding.level, finding.certainty, finding.help) = (same.level, same.certainty, same.help.clone());
         }
     }
     Ok(())

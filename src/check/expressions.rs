@@ -64,7 +64,7 @@ impl Workspace<'_> {
         };
         self.evaluate(environment, None, |evaluation| {
             let checked = Checked::of_source(evaluation);
-            Ok((all(&evaluation.root_scope(), evaluation.setup.runtime, &checked.secrets), checked))
+            Ok((all(&evaluation.root_scope(), evaluation.runtime(), &checked.secrets), checked))
         })
         .await
     }

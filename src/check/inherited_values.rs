@@ -1,11 +1,11 @@
 //! The `-var` and `-var-file` options that `terraform plan` would take from its environment.
 
-use super::unchecked::UNCHECKED_FILE;
 use super::{Environment, Failure, Workspace};
 use crate::files::{Unread, path};
 use crate::finding::Finding;
 use crate::host::HostError;
 use crate::module::inputs::Argument;
+use crate::rules::lint;
 use crate::source::Span;
 
 /// In Terraform's order. The command line comes after both.
@@ -49,7 +49,7 @@ impl Workspace<'_> {
                     && self.files.inspect_named(self.host, file).await == Err(Unread::Failed(HostError::NotFound))
                 {
                     let message = format!("{variable} names this file, which is not there, so it was not checked");
-                    let note = Finding::note(UNCHECKED_FILE, Span::NONE, message);
+                    let note = Finding::new(lint::UNCHECKED_FILE, Span::NONE, message);
                     inherited.notes.push(Finding { file: Some(self.files.display(file)), ..note });
                 } else {
                     inherited.arguments.push(argument);

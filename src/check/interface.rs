@@ -3,21 +3,19 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
 use super::{Environment, Workspace};
+use crate::address::Address;
 use crate::eval::Runtime;
 use crate::files::Unread;
 use crate::finding::{Finding, Outcome};
 use crate::inventory::{Conformed, PlanFile};
-use crate::module::config::{Config, Graph, Interface, Module, ModuleSigns, Variable};
+use crate::module::config::{Config, Graph, Interface, Module, ModuleSigns};
 use crate::module::inputs::Inputs;
-use crate::module::rule;
 use crate::module::walk::{Evaluation, Setup};
 use crate::plan;
+use crate::rules::terraform;
 use crate::schema::Schemas;
-use crate::source::{Span, Str, Tier};
-use crate::value::Address;
+use crate::source::{Span, Str};
 use crate::value::{Type, Value};
 
 impl Workspace<'_> {
@@ -128,10 +126,10 @@ impl Conformed {
             first_plan: false,
             planned: &|_, _| None,
         });
-        let typed = config.root().variables().zip(evaluation.modules[0][0].values.iter().flatten());
+        let typed = config.root().variables().zip(evaluation.root_instance().values.iter().flatten());
         inputs.extend(typed.map(|(variable, value)| (variable.name.clone(), value.clone())));
         let is_about_a_value =
-            |finding: &Finding| finding.outcome == Outcome::Fail && finding.rule != rule::REQUIRED_VARIABLE;
+            |finding: &Finding| finding.outcome() == Outcome::Fail && finding.rule != terraform::REQUIRED_VARIABLE;
         let findings = evaluation.findings().into_iter().filter(is_about_a_value);
         let findings = findings.map(|finding| Finding { span: Span::NONE, related: Vec::new(), ..finding });
         Conformed { inputs, findings: Some(findings.collect()) }
@@ -152,31 +150,13 @@ impl Conformed {
     }
 }
 
-/// Moves findings out of the interfaces, which users cannot open, to the call or the variables file that they can.
-pub fn relocate(findings: &mut [Finding], source: &Evaluation, plan: Option<&PlanFile>) {
-    let Setup { config, inputs, runtime, .. } = source.setup;
-    let variables = config.sites.iter().flat_map(|site| site.module.variables().flat_map(Variable::forms));
-    let headers = variables.map(|variable| variable.block.header()).filter(|header| header.is_in(Tier::Policy));
-    let files: FxHashSet<Span> = headers.filter_map(|span| Some(runtime.files.sources.find(span)?.span())).collect();
-    let is_built_in = |span: Span| files.iter().any(|file| file.contains(span));
-    for finding in findings {
-        finding.related.retain(|related| !is_built_in(related.span));
-        if is_built_in(finding.span) {
-            let place = finding.related.iter().position(|related| !related.span.is_in(Tier::Policy));
-            finding.span = place.map_or(Span::NONE, |at| finding.related.remove(at).span);
-            let file = inputs.files.last().or(plan.map(|plan| &plan.name));
-            finding.file = file.filter(|_| finding.span.is_none()).cloned();
-        }
-    }
-}
-
 /// What a plan alone says, and what the interfaces add to that. Of two accounts of one variable, the fuller is kept.
 pub fn plan_findings(file: &PlanFile) -> Vec<Finding> {
     let mut findings = file.plan.findings(&file.name);
     for (module, conformed) in &file.conformed {
         let dot = if module.is_empty() { "" } else { "." };
         let placed = |finding: &Finding| Finding {
-            address: finding.address.as_ref().map(|address| format!("{module}{dot}{address}")),
+            address: finding.address.as_ref().map(|address| format!("{module}{dot}{address}").into()),
             file: Some(file.name.clone()),
             ..finding.clone()
         };
@@ -184,7 +164,7 @@ pub fn plan_findings(file: &PlanFile) -> Vec<Finding> {
         for name in conformed.inputs.keys() {
             let variable = bare(&format!("{module}{dot}var.{name}"));
             let is_about = |finding: &Finding| {
-                finding.rule == rule::VALIDATION
+                finding.rule == terraform::VALIDATION
                     && finding.address.as_ref().is_some_and(|a| bare(a).starts_with(&variable))
             };
             let count = |all: &[Finding]| all.iter().filter(|finding| is_about(finding)).count();
@@ -198,6 +178,6 @@ pub fn plan_findings(file: &PlanFile) -> Vec<Finding> {
 
 /// The names in an address, without its keys.
 fn bare(address: &str) -> Vec<Str> {
-    let address = Address::parse(address);
+    let address = Address::from(address);
     address.calls().into_iter().chain(address.names()).map(Str::from).collect()
 }

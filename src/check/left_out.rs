@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::policies::Policies;
 use super::{Checked, Environment, Failure, Subject, Workspace};
 use crate::files::{path, project_folder};
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::inventory::PlanFile;
 use crate::project::Project;
 
@@ -148,5 +148,5 @@ impl Workspace<'_> {
 }
 
 fn is_error_beyond_settings(finding: &Finding) -> bool {
-    finding.severity == Severity::Error && finding.mandate.as_ref().is_some_and(|mandate| mandate.is_beyond_settings)
+    finding.is_error() && finding.mandate.as_ref().is_some_and(|mandate| mandate.is_beyond_settings)
 }

@@ -6,10 +6,10 @@ use super::Workspace;
 use super::policies::Policies;
 use super::policy_inputs::{Giver, Supply};
 use crate::files::path;
-use crate::finding::{Finding, Outcome, Severity};
-use crate::policy::{self, Given, Input, Policy, Selection};
+use crate::finding::{Finding, Outcome};
+use crate::policy::{Given, Input, Policy, Selection};
 use crate::project::{Environment, Project, Reach, Repositories, Role, Subjects};
-use crate::source::Str;
+use crate::rules::lint;
 
 /// The say of each kind of file that can make an exception.
 #[derive(Default)]
@@ -121,7 +121,7 @@ impl Policies<'_> {
                 if !is_mandatory {
                     continue;
                 }
-                let rule = Str::from(format!("policy/{}", policy.name));
+                let rule = policy.rule.clone();
                 if self.reaches.settings.includes(selection.folder()) {
                     self.exceptions.extend(project.exceptions_to(&rule));
                 }
@@ -143,7 +143,7 @@ impl Policies<'_> {
             mandate.is_beyond_comments = !self.reaches.comments.includes(&mandate.folder);
             // Its help would otherwise end with the advice to waive it.
             let is_unwaivable = mandate.is_beyond_settings && !mandate.is_overridable;
-            if is_unwaivable && finding.outcome == Outcome::Undecided && finding.severity == Severity::Error {
+            if is_unwaivable && finding.outcome() == Outcome::Undecided && finding.is_error() {
                 finding.explain_refusal();
             }
         }
@@ -156,5 +156,5 @@ fn refusal(supply: &Supply, input: &Input) -> Finding {
         input.name
     );
     let help = "give it with --input, or in a --config from outside the repository";
-    Finding::warning(policy::LINT, supply.place_of(input), message).help(help.to_string())
+    Finding::new(lint::POLICY, supply.place_of(input), message).help(help.to_string())
 }

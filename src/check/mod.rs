@@ -126,7 +126,7 @@ impl Workspace<'_> {
         self.evaluate(environment, plan, |source| {
             let mut checked = self.reviewed(Change { source: Some(source), plan }, Some(environment), policies)?;
             if let Some(plan) = plan {
-                checked.report.findings.extend(self.overruled_values(source.setup.inputs, &plan.name));
+                checked.report.findings.extend(self.overruled_values(source.inputs(), &plan.name));
             }
             Ok(checked)
         })

@@ -1,13 +1,13 @@
 //! Reading a plan, and finding the source to check it with.
 
 use super::change::Change;
-use super::drift::STALE_SOURCE;
 use super::policies::Policies;
 use super::{Checked, Environment, Failure, Workspace, progress};
 use crate::files::{Unread, is_stream, path};
 use crate::inventory::PlanFile;
 use crate::meter::RoomForPlan;
 use crate::plan::Plan;
+use crate::rules::lint;
 use crate::source;
 
 impl Workspace<'_> {
@@ -28,7 +28,7 @@ impl Workspace<'_> {
         let is_guess = file.is_none() && self.options.module.is_none() && self.options.environments.is_empty();
         let work = async {
             let checked = self.check_plan(&name, &bytes, environment.as_ref(), policies).await?;
-            let is_stale = checked.report.findings.iter().any(|finding| finding.rule == STALE_SOURCE);
+            let is_stale = checked.report.findings.iter().any(|finding| finding.rule == lint::STALE_SOURCE);
             if !(is_guess && is_stale) {
                 return Ok(checked);
             }

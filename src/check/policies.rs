@@ -15,6 +15,7 @@ use crate::policy::testing::{Runner, TEST_ENDING};
 use crate::policy::{self, Engine, Given, Library, POLICY_ENDING, Policy, Selection, Surroundings, Unloaded, sound};
 use crate::project::{Environment, FILE_NAME, Pattern, Project, Repositories};
 use crate::report::{Exception, Report, Tally};
+use crate::rules::lint;
 use crate::source::{Fault, Span};
 use crate::suggest::suggestion;
 
@@ -80,7 +81,7 @@ impl Policies<'_> {
         let is_stray = |name: &&str| !self.selections.is_empty() && !names().any(|known| known == *name);
         let warning = |name| {
             let message = format!("{FILE_NAME} gives policy/{name} a level, but there is no such policy");
-            Finding::warning(policy::LINT, Span::NONE, message).help(suggestion(name, names()))
+            Finding::new(lint::POLICY, Span::NONE, message).help(suggestion(name, names()))
         };
         project.levelled_policies().filter(is_stray).map(warning).collect()
     }
@@ -96,7 +97,7 @@ impl Policies<'_> {
             for name in supply.given.names() {
                 if !self.selections.iter().any(|selection| selection.has_input(name)) {
                     let message = format!("{giver} sets \"{name}\", but no policy has such an input");
-                    warnings.push(Finding::warning(policy::LINT, Span::NONE, message));
+                    warnings.push(Finding::new(lint::POLICY, Span::NONE, message));
                 }
             }
         }

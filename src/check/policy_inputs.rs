@@ -8,6 +8,7 @@ use crate::module::config::parse_variables_file;
 use crate::policy::{Given, Input, Unloaded};
 use crate::project::{Reach, Repositories};
 use crate::report::{Exception, ExceptionKind};
+use crate::rules::Rule;
 use crate::source::{Fault, Span, Str};
 use crate::value::Value;
 
@@ -52,7 +53,7 @@ impl Supply {
         }
     }
 
-    pub fn exception(&self, rule: &Str, input: &Input) -> Exception {
+    pub fn exception(&self, rule: &Rule, input: &Input) -> Exception {
         let by = match self.giver {
             Giver::Flag => "--input".into(),
             Giver::PrefixedVariable => format!("${PREFIX}{}", input.name),

@@ -61,23 +61,22 @@ impl<'a> Preview<'a> {
 
     /// The root module's variables or outputs.
     fn values(&self, space: Space) -> impl Iterator<Item = (Str, &Value)> {
-        let items = self.evaluation.setup.config.root().items.iter().map(Item::key);
-        let values = items.zip(&self.evaluation.modules[0][0].values).filter(move |(key, _)| key.space == space);
+        let items = self.evaluation.config().root().items.iter().map(Item::key);
+        let values = items.zip(&self.evaluation.root_instance().values).filter(move |(key, _)| key.space == space);
         values.filter_map(|(key, value)| Some((key.name, value.as_ref()?)))
     }
 
     fn views(&self) -> Vec<View> {
-        Packs::new(self.evaluation.setup.runtime.files, 0)
-            .views(self.evaluation, &|text| self.secrets.has_copy_in(text))
+        Packs::new(self.evaluation.runtime().files, 0).views(self.evaluation, &|text| self.secrets.has_copy_in(text))
     }
 
     fn space(&self, block: &BlockInstance) -> Space {
-        self.evaluation.setup.config.item(block.node).key().space
+        self.evaluation.config().item(block.node).key().space
     }
 
     /// A block's attributes are shown one by one, but a `value` may be a secret for the sake of its block's `name`.
     fn protected(&self, block: &BlockInstance) -> Value {
-        let name = name_of_block(&self.evaluation.setup.config.item(block.node).key().kind);
+        let name = name_of_block(&self.evaluation.config().item(block.node).key().kind);
         let mut names = named_parts(name, &block.attributes).map(|(name, _)| name);
         block.attributes.map_parts(|part| match names.next() {
             Some(name) if is_named_secret(name, part) || part.as_entries().is_some() && may_name_secret(name) => {
@@ -110,7 +109,7 @@ impl<'a> Preview<'a> {
                 })
                 .collect()
         };
-        let missing = self.evaluation.setup.config.missing_modules();
+        let missing = self.evaluation.config().missing_modules();
         PreviewDocument {
             variables: Results::of(self.values(Space::Variable), self.secrets),
             outputs: Results::of(self.values(Space::Output), self.secrets),
@@ -170,7 +169,7 @@ impl<'a> Preview<'a> {
     }
 
     fn totals(&self) -> String {
-        let config = self.evaluation.setup.config;
+        let config = self.evaluation.config();
         let resources = self.evaluation.blocks.iter().filter(|block| self.space(block) == Space::Resource);
         let (unexpanded, certain): (Vec<_>, Vec<_>) = resources.partition(|block| block.is_unexpanded);
         let mut by_type = BTreeMap::<Str, usize>::new();

@@ -30,8 +30,9 @@ impl Workspace<'_> {
     ) -> Result<Checked, Failure> {
         let mut checked = change.check(policies)?;
         policies.guard(&mut checked.report.findings);
-        let text =
-            |finding: &Finding| Size::of_text(finding.message.len() + finding.address.as_ref().map_or(0, String::len));
+        let text = |finding: &Finding| {
+            Size::of_text(finding.message.len() + finding.address.as_ref().map_or(0, |address| address.len()))
+        };
         let size: Size = checked.report.findings.iter().map(text).sum();
         size.check().map_err(|limit| Failure::new(format!("the report as a whole is {limit}")))?;
         let (name, mut review) =

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Checked, Workspace};
 use crate::files::{path, project_folder};
-use crate::packs::catalogue::{self, Rule};
 use crate::report::{Explanation, Format, Redacted, Setting};
+use crate::rules::description::{self, Description};
 use crate::secrets::Clean;
 
 impl Workspace<'_> {
@@ -13,7 +13,7 @@ impl Workspace<'_> {
         let top = project_folder(self.host, &self.files.cwd).await;
         let folder = Some(Clean::of_name(&path::relative(&top, &self.files.cwd)));
         let rules = if formats.contains(&Format::Sarif) { self.all_rules().await } else { Vec::new() };
-        let explained = |Rule { id, summary, why, .. }| {
+        let explained = |Description { id, summary, why, .. }| {
             let details = secrets.clean(format!("{summary}\n\n{why}").trim_end());
             (id, Explanation { summary: secrets.clean(&summary), details })
         };
@@ -36,8 +36,8 @@ impl Workspace<'_> {
     }
 
     /// A policy that cannot be described is no reason to withhold a report, which may be about that very fault.
-    async fn all_rules(&self) -> Vec<Rule> {
-        let built_in = catalogue::chapters().into_iter().flat_map(|chapter| chapter.rules);
+    async fn all_rules(&self) -> Vec<Description> {
+        let built_in = description::chapters().into_iter().flat_map(|chapter| chapter.rules);
         built_in.chain(self.policy_rules().await.unwrap_or_default()).collect()
     }
 }

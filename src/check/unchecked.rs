@@ -10,10 +10,8 @@ use crate::host::Kind;
 use crate::module::inputs::{Argument, Inputs};
 use crate::project::{FILE_NAME, is_automatic, local_modules};
 use crate::report::Report;
+use crate::rules::lint;
 use crate::source::{Span, Str};
-
-pub const UNCHECKED_FILE: &str = "lint/unchecked-file";
-const IGNORED_VALUE: &str = "lint/ignored-value";
 
 impl Workspace<'_> {
     /// Notes each variables file in the checked folders that nothing reads, unless the user has picked the values, and
@@ -76,8 +74,8 @@ impl Workspace<'_> {
             for file in self.load(|runtime| Ok(survey.files_for(module.as_deref(), runtime, &self.library))).await? {
                 let is_loaded = is_automatic(&file) && modules.contains(&*path::join(&file, ".."));
                 if !is_loaded && seen.insert(Str::new(&file)) {
-                    let note = Finding::note(
-                        UNCHECKED_FILE,
+                    let note = Finding::new(
+                        lint::UNCHECKED_FILE,
                         Span::NONE,
                         "no environment has this file, so it was not checked",
                     );
@@ -93,7 +91,7 @@ impl Workspace<'_> {
     pub(super) fn ignored_values(&self, plan: &str) -> Option<Finding> {
         let message = "a plan has its own values, so --var and --var-file are ignored";
         let help = "leave them out; or pass --module, to compare them with the plan's and to get their lines";
-        let warning = Finding::warning(IGNORED_VALUE, Span::NONE, message).help(help.to_string());
+        let warning = Finding::new(lint::IGNORED_VALUE, Span::NONE, message).help(help.to_string());
         (!self.options.variables.is_empty()).then(|| Finding { file: Some(plan.into()), ..warning })
     }
 
@@ -108,7 +106,7 @@ impl Workspace<'_> {
         };
         let warning = |(name, span): &(Str, Span)| {
             let message = format!("the plan was made with another value for var.{name}, so this one is ignored");
-            let warning = Finding::warning(IGNORED_VALUE, *span, message).address(format!("var.{name}"));
+            let warning = Finding::new(lint::IGNORED_VALUE, *span, message).address(format!("var.{name}"));
             let help = "pass the values that the plan was made with, or plan again";
             Finding { file: span.is_none().then(|| plan.into()), ..warning.help(help.to_string()) }
         };

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::Failure;
 use super::inherited_values::InheritedValues;
+use crate::address::Address;
 use crate::eval::Runtime;
 use crate::files::{Boundary, Files, Unread, path};
 use crate::host::Host;
@@ -192,7 +193,7 @@ impl<'h> Workspace<'h> {
                 return Ok(None);
             }
             let first_plan = self.options.first_plan;
-            let planned = |address: &Str, written: &Value| plan?.value(address, written);
+            let planned = |address: &Address, written: &Value| plan?.value(address, written);
             let schemas = if environment.ignores_hints { &self.named_schemas } else { &self.schemas };
             let schemas = &packs::schemas(schemas, &config, runtime, plan);
             let setup = Setup {

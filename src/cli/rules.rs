@@ -4,8 +4,8 @@ use super::arguments::RulesFormat;
 use crate::check::{Failure, Options, Workspace};
 use crate::finding::Severity;
 use crate::host::{Host, Stream};
-use crate::packs::catalogue::{self, Chapter, Rule, with_code};
 use crate::report::{printable, printable_json};
+use crate::rules::description::{self, Chapter, Description, replace_code_blocks};
 use crate::suggest::suggestion;
 
 pub async fn run(
@@ -15,18 +15,18 @@ pub async fn run(
     format: RulesFormat,
 ) -> Result<bool, Failure> {
     let workspace = Workspace::open(host, Options { policies, ..Options::default() }).await?;
-    let mut chapters = catalogue::chapters();
+    let mut chapters = description::chapters();
     chapters.push(Chapter { title: "Your policies", preamble: "", rules: workspace.policy_rules().await? });
     if let Some(wanted) = wanted {
         narrow(&mut chapters, wanted)?;
     }
     chapters.retain(|chapter| !chapter.rules.is_empty());
 
-    let rules: Vec<&Rule> = chapters.iter().flat_map(|chapter| &chapter.rules).collect();
+    let rules: Vec<&Description> = chapters.iter().flat_map(|chapter| &chapter.rules).collect();
     let text = match format {
         RulesFormat::Json => printable_json(&serde_json::json!({ "version": 1, "rules": rules })) + "\n",
         RulesFormat::Markdown => page(&chapters),
-        RulesFormat::Text if rules.iter().all(|rule| Some(&*rule.id) == wanted) => {
+        RulesFormat::Text if wanted.is_some_and(|wanted| rules.iter().all(|rule| is_named(rule, wanted))) => {
             rules.into_iter().map(explanation).collect::<Vec<_>>().join("\n")
         }
         RulesFormat::Text => list(&chapters),
@@ -35,9 +35,15 @@ pub async fn run(
     Ok(false)
 }
 
-/// Keeps one rule, or those with one prefix.
+fn is_named(rule: &Description, name: &str) -> bool {
+    rule.id == name || rule.aliases.contains(&name)
+}
+
+/// Keeps one rule, or those of one group or tier.
 fn narrow(chapters: &mut [Chapter], wanted: &str) -> Result<(), Failure> {
-    let is_wanted = |rule: &Rule| rule.id == wanted || parts(&rule.id).0 == wanted.trim_end_matches('/');
+    let is_wanted = |rule: &Description| {
+        is_named(rule, wanted) || rule.tier == Some(wanted) || parts(&rule.id).0 == wanted.trim_end_matches('/')
+    };
     let rules = || chapters.iter().flat_map(|chapter| &chapter.rules);
     if !rules().any(is_wanted) {
         let ids = || rules().map(|rule| rule.id.as_str());
@@ -55,7 +61,7 @@ fn parts(id: &str) -> (&str, &str) {
     id.split_once('/').unwrap_or(("", id))
 }
 
-fn level(rule: &Rule) -> &'static str {
+fn level(rule: &Description) -> &'static str {
     match rule.level {
         Some(Severity::Error) => "error",
         Some(Severity::Warning) => "warning",
@@ -64,33 +70,41 @@ fn level(rule: &Rule) -> &'static str {
     }
 }
 
+fn tier_and_aliases(rule: &Description) -> String {
+    let Some(tier) = rule.tier else { return String::new() };
+    if rule.aliases.is_empty() {
+        return format!("Tier: {tier}.");
+    }
+    format!("Tier: {tier}. It also answers to {}.", rule.aliases.join(", "))
+}
+
 fn list(chapters: &[Chapter]) -> String {
     let width = chapters.iter().flat_map(|chapter| &chapter.rules).map(|rule| rule.id.len()).max().unwrap_or(0);
-    let line = |rule: &Rule| format!("  {:width$}  {:7}  {}\n", rule.id, level(rule), rule.summary);
+    let line = |rule: &Description| format!("  {:width$}  {:7}  {}\n", rule.id, level(rule), rule.summary);
     let chapter = |it: &Chapter| format!("{}\n{}\n", it.title, it.rules.iter().map(line).collect::<String>());
     chapters.iter().map(chapter).collect::<String>() + "tfgate rules RULE explains one.\n"
 }
 
-fn explanation(rule: &Rule) -> String {
+fn explanation(rule: &Description) -> String {
     let indented = |_: &str, file: Option<&str>, code: &str| {
         let name = file.map(|file| format!("  {file}:"));
         let lines = code.lines().map(|line| format!("    {line}").trim_end().to_string());
         name.into_iter().chain(lines).collect::<Vec<_>>().join("\n")
     };
     let heading = format!("{}[{}]: {}", level(rule), rule.id, rule.summary);
-    paragraphs([&heading, &rule.why, &with_code(rule.examples, indented)])
+    paragraphs([&heading, &rule.why, &tier_and_aliases(rule), &replace_code_blocks(rule.examples, indented)])
 }
 
 fn page(chapters: &[Chapter]) -> String {
     let captioned = |language: &str, file: Option<&str>, code: &str| {
         format!("{}```{language}\n{code}```", file.map(|file| format!("`{file}`\n\n")).unwrap_or_default())
     };
-    let section = |rule: &Rule| {
+    let section = |rule: &Description| {
         let heading = format!("\n### {}\n\n**{}**: {}.", rule.id, level(rule), rule.summary);
-        paragraphs([&heading, &rule.why, &with_code(rule.examples, captioned)])
+        paragraphs([&heading, &rule.why, &tier_and_aliases(rule), &replace_code_blocks(rule.examples, captioned)])
     };
     let chapter = |it: &Chapter| {
-        paragraphs([&format!("\n## {}", it.title), &with_code(it.preamble, captioned)])
+        paragraphs([&format!("\n## {}", it.title), &replace_code_blocks(it.preamble, captioned)])
             + &it.rules.iter().map(section).collect::<String>()
     };
     format!("# Rules\n\n{MADE_BY}\n{}", chapters.iter().map(chapter).collect::<String>())

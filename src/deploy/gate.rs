@@ -106,8 +106,8 @@ impl Session<'_> {
         let mut checked = workspace.check_environment(&environment, None).await?;
         let read = workspace.evaluate(&environment, None, |source| {
             // Only the module, which is not staged yet, could tell which of its values are secret.
-            let names = source.setup.inputs.written().map(|attribute| &attribute.name.text);
-            let (own, strays): (Vec<_>, Vec<_>) = names.partition(|name| source.setup.config.root().variable(name).is_some());
+            let names = source.inputs().written().map(|attribute| &attribute.name.text);
+            let (own, strays): (Vec<_>, Vec<_>) = names.partition(|name| source.config().root().variable(name).is_some());
             if own.is_empty() && !strays.is_empty() {
                 return Err(Failure::new(format!("{file} holds no deploy settings")).help(
                     "name a file that sets template_path, deploy_path and deploy_trigger; a module's own values go in its inputs",
@@ -128,8 +128,8 @@ impl Session<'_> {
         let (workspace, environment) = gate.open().await?;
         let (mut checked, needs) = workspace
             .evaluate(&environment, None, |source| {
-                let has_backend = source.setup.config.root().has_backend;
-                let opentofu_signs = opentofu_signs(&source.setup, &gate.host);
+                let has_backend = source.config().root().has_backend;
+                let opentofu_signs = opentofu_signs(source, &gate.host);
                 Ok((Checked::of_source(source), Needs { has_backend, opentofu_signs }))
             })
             .await?;

@@ -7,7 +7,7 @@ use crate::check::Failure;
 use crate::files::path;
 use crate::host::{Host, Kind};
 use crate::module::config::is_source_file;
-use crate::module::walk::Setup;
+use crate::module::walk::Evaluation;
 use crate::source::decode;
 
 const TERRAFORM: &str = "terraform";
@@ -121,11 +121,11 @@ fn is_opentofu_file(name: &str) -> bool {
 }
 
 /// Whatever says that a module is meant for OpenTofu, each in a few words.
-pub fn opentofu_signs(setup: &Setup, host: &dyn Host) -> Vec<String> {
-    let (files, root) = (setup.runtime.files, &setup.runtime.folder);
+pub fn opentofu_signs(source: &Evaluation, host: &dyn Host) -> Vec<String> {
+    let (files, root) = (source.runtime().files, &source.runtime().folder);
     let mut signs = Vec::new();
     // A module that `init` has downloaded may well be written for both.
-    for site in setup.config.sites.iter().filter(|site| site.module.is_tofu && !site.is_installed) {
+    for site in source.config().sites.iter().filter(|site| site.module.is_tofu && !site.is_installed) {
         let (folder, count) = (&site.module.folder, signs.len());
         for entry in files.entries(folder).unwrap_or_default().iter().filter(|entry| is_opentofu_file(&entry.name)) {
             signs.push(path::relative(root, &path::join(folder, &entry.name)));

@@ -72,7 +72,7 @@ impl Settings {
             }
         }
         for input in syntax::parse_body(&settings.inputs, Tier::Scratch.start()).0.attributes {
-            let value = Evaluator::new(&Constants, evaluation.setup.runtime).eval(&input.value);
+            let value = Evaluator::new(&Constants, evaluation.runtime()).eval(&input.value);
             let written = [input.value.span.start, input.value.span.end].map(|at| at - Tier::Scratch.start());
             let written = settings.inputs.get(written[0] as usize..written[1] as usize).unwrap_or_default();
             settings.digests.insert(format!("inputs.{}", input.name.text), digest(written));
@@ -89,8 +89,8 @@ struct Variables<'a> {
 
 impl Variables<'_> {
     fn optional<T>(&self, name: &str, read: impl FnOnce(&Value) -> Option<T>) -> Result<Option<T>, Failure> {
-        let items = self.evaluation.setup.config.root().items.iter();
-        let value = items.zip(&self.evaluation.modules[0][0].values).find_map(|(item, value)| match item {
+        let items = self.evaluation.config().root().items.iter();
+        let value = items.zip(&self.evaluation.root_instance().values).find_map(|(item, value)| match item {
             Item::Variable(variable) if variable.name == name => value.as_ref(),
             _ => None,
         });

@@ -1,7 +1,7 @@
 //! Resources whose `id` is their name, so that a join works whichever of the two each side uses.
 
 use super::{Inventory, Wanted, symbols};
-use crate::value::{Address, PathStep, Symbol, Value};
+use crate::value::{PathStep, Symbol, Value};
 
 /// Each type, and the attribute that its `id` repeats.
 const NAMED: [(&str, &str); 9] = [
@@ -33,9 +33,7 @@ impl Inventory<'_> {
     }
 
     fn name_or_id(&self, Symbol { instance, path, .. }: &Symbol) -> Option<Value> {
-        // The first test spares parsing most addresses.
-        let is_of = |ty: &str| instance.contains(ty) && Address::parse(instance).first_name() == Some(ty);
-        let (_, attribute) = NAMED.into_iter().find(|(ty, _)| is_of(ty))?;
+        let (_, attribute) = NAMED.into_iter().find(|(ty, _)| instance.first_name() == Some(ty))?;
         path.strip_prefix('.').filter(|step| ["id", attribute].contains(step))?;
         let wanted = Wanted::Only(vec![attribute.into()]);
         let attrs = match self.plan {

@@ -83,8 +83,8 @@ impl Inventory<'_> {
             Backing::State(data) => planned(&data.name, data.module_address.as_deref(), &data.provider, &["read"]),
             Backing::Written(block) => {
                 let (source, site) = (self.source?, block.node.site);
-                let Item::Resource(resource) = source.setup.config.item(block.node) else { return None };
-                let provider = source.setup.config.sites[site].module.provider_source(&resource.provider);
+                let Item::Resource(resource) = source.config().item(block.node) else { return None };
+                let provider = source.config().sites[site].module.provider_source(&resource.provider);
                 Some(Identity {
                     name: &resource.key.name,
                     module: &source.modules[site][block.module].address,
@@ -136,7 +136,7 @@ pub fn totals(plan: &Plan) -> Value {
 
 /// Source alone does not tell what changes, unless it is the first plan and every instance is known.
 pub fn expected_totals(source: &Evaluation) -> Value {
-    let config = source.setup.config;
+    let config = source.config();
     let managed = source.blocks.iter().filter_map(|block| match config.item(block.node) {
         Item::Resource(resource) if resource.subject == Subject::Resource => {
             Some(change(&block.address, &resource.key.kind, &["create"]))
@@ -146,7 +146,7 @@ pub fn expected_totals(source: &Evaluation) -> Value {
     let changes = Value::tuple(managed);
     let counts = Counts { create: changes.parts().count(), ..Counts::default() };
     let totals = whole(&counts, changes, Value::string(TERRAFORM.to_string()));
-    let is_exact = source.setup.first_plan
+    let is_exact = source.is_first_plan()
         && config.missing_modules().is_empty()
         && source.blocks.iter().all(|block| !block.is_unexpanded);
     if is_exact { totals } else { totals.rebuilt(totals.parts().map(|_| Value::unknown(Type::Dynamic))) }

@@ -23,6 +23,7 @@ pub use planned::{Conformed, PlanFile, is_constant};
 pub use providers::Providers;
 use rustc_hash::FxHashMap;
 
+use crate::address::Address;
 use crate::module::config::{ModuleSource, Node};
 use crate::module::walk::{BlockInstance, Caveat, Evaluation};
 use crate::plan::{ResourceChange, StateResource};
@@ -108,7 +109,7 @@ pub struct Entity<'a> {
     pub other_labels: Vec<String>,
     /// It is a module whose source is made from a variable that has no value here.
     pub has_unknown_label: bool,
-    pub address: Cow<'a, str>,
+    pub address: Address,
     pub operations: Operations,
     pub caveat: Caveat,
     pub is_unexpanded: bool,
@@ -151,7 +152,7 @@ impl<'a> Entity<'a> {
     fn new(
         kind: Kind,
         label: impl Into<Cow<'a, str>>,
-        address: impl Into<Cow<'a, str>>,
+        address: impl Into<Address>,
         backing: Backing<'a>,
     ) -> Entity<'a> {
         let (label, address) = (label.into(), address.into());
@@ -168,13 +169,13 @@ impl<'a> Entity<'a> {
         }
     }
 
-    pub fn ready(kind: Kind, label: &str, address: impl Into<String>, mut ready: Ready) -> Entity<'a> {
+    pub fn ready(kind: Kind, label: &str, address: impl Into<Address>, mut ready: Ready) -> Entity<'a> {
         ready.attrs = symbols::comparable(&ready.attrs);
         Entity::new(kind, label.to_string(), address.into(), Backing::Ready(Box::new(ready)))
     }
 
     /// A module call or instance, which a pattern matches however its source is spelt.
-    pub fn module(kind: Kind, source: &ModuleSource, address: impl Into<String>, ready: Ready) -> Entity<'a> {
+    pub fn module(kind: Kind, source: &ModuleSource, address: impl Into<Address>, ready: Ready) -> Entity<'a> {
         Entity { other_labels: source.spellings(), ..Entity::ready(kind, source.written, address, ready) }
     }
 }
@@ -190,9 +191,9 @@ pub struct Inventory<'a> {
     /// The source has changed since the plan was made, so it supplies only lines.
     is_stale: bool,
     providers: Providers,
-    written: OnceCell<FxHashMap<Str, usize>>,
+    written: OnceCell<FxHashMap<Address, usize>>,
     /// The resource that was last given a finding, and its attributes. It may have one for each of its elements.
-    last_placed: Cell<Option<(Str, Value)>>,
+    last_placed: Cell<Option<(Address, Value)>>,
 }
 
 impl<'a> Inventory<'a> {
@@ -203,9 +204,8 @@ impl<'a> Inventory<'a> {
         is_stale: bool,
         needs: &dyn Fn(Kind) -> bool,
     ) -> Inventory<'a> {
-        let providers = Providers::new(plan, source.map(|source| (source.setup.config, source.setup.runtime)));
-        let is_partial =
-            plan.is_none() && source.is_some_and(|source| !source.setup.config.missing_modules().is_empty());
+        let providers = Providers::new(plan, source.map(|source| (source.config(), source.runtime())));
+        let is_partial = plan.is_none() && source.is_some_and(|source| !source.config().missing_modules().is_empty());
         let mut inventory = Inventory { plan, source, is_stale, providers, is_partial, ..Inventory::default() };
         for kind in [
             Kind::Plan,

@@ -1,9 +1,9 @@
 //! From a part of something in the inventory to the line that sets it.
 
 use super::{Backing, Entity, Home, Inventory, Kind, Ready, Wanted, find_item, symbols};
-use crate::files::path;
 use crate::finding::Finding;
 use crate::module::config::Item;
+use crate::module::place::{self, Usage};
 use crate::source::{Span, Tier};
 use crate::syntax::{Block, Body, Expr};
 use crate::value::{Path, PathStep, Value};
@@ -27,23 +27,15 @@ impl<'a> Inventory<'a> {
             (Kind::Variable, [_, rest @ ..]) => format!("{}{}", entity.address, Path(rest.to_vec())),
             _ => entity.address.to_string(),
         };
-        let Setting { code, origin, .. } = self.setting(entity, path);
-        let file = self.plan.filter(|_| code.is_none()).map(|plan| plan.name.clone());
-        let finding =
-            Finding { span: code, file, address: Some(address).filter(|address| !address.is_empty()), ..finding };
-        match origin {
-            _ if origin.is_none() || code.is_none() || origin.contains(code) => finding,
-            _ if code.contains(origin) => Finding { span: origin, ..finding },
-            _ if origin.is_in(Tier::Input) || self.folder_of(origin) != self.folder_of(code) => {
-                Finding { span: origin, ..finding }.related(code, "used here")
+        let address = if address.is_empty() { None } else { Some(address.into()) };
+        let Setting { code, expr, origin } = self.setting(entity, path);
+        let usage = match expr {
+            Some(argument) if entity.kind == Kind::Module => {
+                Usage::Variable { argument: argument.span, declaration: code }
             }
-            _ => finding.related(origin, "the value comes from here"),
-        }
-    }
-
-    fn folder_of(&self, span: Span) -> Option<String> {
-        let source = self.source?.setup.runtime.files.sources.find(span)?;
-        Some(path::join(".", &format!("{}/..", source.name)))
+            _ => Usage::Argument(code),
+        };
+        place::point(Finding { address, ..finding }, usage, origin, self.source)
     }
 
     pub(super) fn setting(&self, entity: &Entity, path: &Path) -> Setting<'a> {
@@ -55,22 +47,21 @@ impl<'a> Inventory<'a> {
     }
 
     fn setting_in_resource(&self, entity: &Entity, path: &Path) -> Option<Setting<'a>> {
-        let config = self.source?.setup.config;
+        let config = self.source?.config();
         let instance = self.written_at(&entity.address);
         let (node, is_on_disk) = instance.map(|at| (at.node, true)).or_else(|| find_item(config, &entity.address))?;
         let block = config.item(node).block().ok()?;
         let written = instance.map(|instance| &instance.attributes).filter(|_| !self.is_stale);
         let path = if is_on_disk { path } else { &Path::default() };
-        let kept = self.last_placed.take().filter(|(address, _)| *address == *entity.address);
-        let (address, attrs) =
-            kept.unwrap_or_else(|| (entity.address.as_ref().into(), self.attrs(entity, &Wanted::All)));
+        let kept = self.last_placed.take().filter(|(address, _)| *address == entity.address);
+        let (address, attrs) = kept.unwrap_or_else(|| (entity.address.clone(), self.attrs(entity, &Wanted::All)));
         let setting = setting_in(block, &attrs, written, path);
         self.last_placed.set(Some((address, attrs)));
         Some(setting)
     }
 
     fn setting_at_home(&self, Ready { attrs, home, .. }: &Ready, path: &Path) -> Option<Setting<'a>> {
-        let config = || Some(self.source?.setup.config);
+        let config = || Some(self.source?.config());
         let origin = attrs.along(path).skip(1).fold(Span::NONE, |outer, part| part.origin.or(outer));
         let declaration = match (*home, path.0.first()) {
             (Home::At(code), _) => return Some(Setting { code, ..Setting::default() }),

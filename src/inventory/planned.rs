@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::address::planned_block;
 use super::meta::{module_meta, root_module_meta, totals};
 use super::{Backing, Entity, Home, Inventory, Kind, Operations, Ready, Wanted, find_item, record, symbols};
+use crate::address::Address;
 use crate::finding::Finding;
 use crate::module::config::ModuleSource;
 use crate::plan::{self, Action, Mode, Plan, PlanError, ResourceChange, StateResource};
@@ -27,8 +28,8 @@ pub struct PlanFile<'a> {
     pub fault: OnceCell<PlanError>,
     /// Those that were read while planning.
     data_sources: Vec<StateResource<'a>>,
-    changes: OnceCell<FxHashMap<Str, usize>>,
-    data_index: OnceCell<FxHashMap<Str, usize>>,
+    changes: OnceCell<FxHashMap<Address, usize>>,
+    data_index: OnceCell<FxHashMap<Address, usize>>,
 }
 
 /// A module's inputs with the types and defaults that a plan leaves out.
@@ -88,15 +89,14 @@ impl<'a> PlanFile<'a> {
     /// The change to the current object at an address.
     pub fn change(&self, address: &str) -> Option<&'a ResourceChange<'a>> {
         let current = || self.plan.resource_changes.iter().zip(0..).filter(|(change, _)| change.deposed.is_none());
-        let index =
-            self.changes.get_or_init(|| current().map(|(change, at)| (Str::new(&*change.address), at)).collect());
+        let index = self.changes.get_or_init(|| current().map(|(change, at)| (change.address.clone(), at)).collect());
         index.get(address).map(|at| &self.plan.resource_changes[*at])
     }
 
     /// All that the plan knows of an instance that the source describes.
-    pub fn value(&self, address: &str, written: &Value) -> Option<Value> {
+    pub fn value(&self, address: &Address, written: &Value) -> Option<Value> {
         let Some(change) = self.change(address) else {
-            let addresses = || self.data_sources.iter().map(|data| Str::new(&*data.address)).zip(0..).collect();
+            let addresses = || self.data_sources.iter().map(|data| data.address.clone()).zip(0..).collect();
             return self.kept(self.data_sources[*self.data_index.get_or_init(addresses).get(address)?].values(None));
         };
         let after = self.kept(change.change.after(None)).filter(|after| !after.is_null())?;
@@ -121,7 +121,7 @@ impl<'a> Inventory<'a> {
             let current =
                 file.plan.resource_changes.iter().filter(move |change| change.mode == mode && change.deposed.is_none());
             current.filter_map(move |change| {
-                let entity = Entity::new(kind, &*change.ty, &*change.address, Backing::Change(change));
+                let entity = Entity::new(kind, &*change.ty, &change.address, Backing::Change(change));
                 Some(Entity { operations: operations(change.change.action)?, ..entity })
             })
         };
@@ -133,7 +133,7 @@ impl<'a> Inventory<'a> {
             Kind::Data => {
                 let read = file.data_sources.iter().filter(|data| file.change(&data.address).is_none());
                 changes(Mode::Data)
-                    .chain(read.map(|data| Entity::new(kind, &*data.ty, &*data.address, Backing::State(data))))
+                    .chain(read.map(|data| Entity::new(kind, &*data.ty, &data.address, Backing::State(data))))
                     .collect()
             }
             Kind::Plan => vec![Entity::ready(kind, "", "", Ready::new(totals(file.plan), Home::Nowhere))],
@@ -208,7 +208,7 @@ impl<'a> Inventory<'a> {
             entities.push(Entity::module(
                 kind,
                 &source,
-                &address,
+                address.as_str(),
                 Ready { meta, ..Ready::new(inputs, self.home_of(&address)) },
             ));
             self.planned_calls(file, &call.module, &format!("{address}."), kind, entities);
@@ -230,7 +230,7 @@ impl<'a> Inventory<'a> {
 
     fn home_of(&self, address: &str) -> Home {
         self.source
-            .and_then(|source| find_item(source.setup.config, address))
+            .and_then(|source| find_item(source.config(), &address.into()))
             .map_or(Home::Nowhere, |(node, _)| Home::Item(node))
     }
 
@@ -249,7 +249,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// A block that sets `arn` and nothing else, if the plan's configuration shows that the unknown `arn` is an argument.
-    fn arn_argument(&self, address: &str, after: &Value) -> Option<Value> {
+    fn arn_argument(&self, address: &Address, after: &Value) -> Option<Value> {
         let arn = after.get("arn").filter(|arn| !arn.is_known())?;
         let arguments = planned_block(self.plan?.plan, address)?.expressions.attributes().ok()?;
         arguments.contains_key("arn").then(|| Value::block([("arn".into(), arn.clone())]))

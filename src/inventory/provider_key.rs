@@ -15,11 +15,11 @@ impl Inventory<'_> {
     /// A text that is the same for two resources only if they share a configuration.
     pub fn provider_configuration(&self, entity: &Entity) -> Value {
         let key = match (&entity.backing, self.source) {
-            (Backing::Written(block), Some(source)) => match source.setup.config.item(block.node) {
+            (Backing::Written(block), Some(source)) => match source.config().item(block.node) {
                 Item::Resource(resource) => {
                     let default = Some((resource.provider.clone(), None));
                     let name = resource.block.body.expr("provider").map_or(default, name_in);
-                    name.and_then(|name| inherited(source.setup.config, block.node.site, name))
+                    name.and_then(|name| inherited(source.config(), block.node.site, name))
                 }
                 _ => None,
             },

@@ -1,5 +1,6 @@
 //! Giving unknowns their names, so that two resources can be joined before either has an id.
 
+use crate::address::Address;
 use crate::source::Str;
 use crate::value::{Kind, Marks, Symbol, Type, Unknown, Value};
 
@@ -20,7 +21,7 @@ pub fn or_named(value: Value, own: Symbol) -> Value {
     }
 }
 
-pub fn root(address: &str) -> Symbol {
+pub fn root(address: &Address) -> Symbol {
     Symbol { instance: address.into(), path: Str::default(), is_comparable: false }
 }
 

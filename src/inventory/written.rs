@@ -6,23 +6,24 @@ use super::meta::{expected_totals, module_meta, root_module_meta};
 use super::planned::{output_attrs, variable_attrs};
 use super::providers::provider_type;
 use super::{Backing, Entity, Home, Inventory, Kind, Ready, Wanted, json_blocks, symbols, text_or_null};
+use crate::address::Address;
 use crate::module::config::{Child, Item, ModuleSource, Node, Registry};
 use crate::module::walk::{BlockInstance, Evaluation, ModuleInstance};
 use crate::schema::{self, Subject};
 use crate::source::Str;
 use crate::syntax::ExprKind;
-use crate::value::{Address, Marks, PathStep, Symbol, Type, Value};
+use crate::value::{Marks, PathStep, Symbol, Type, Value};
 
 impl<'a> Inventory<'a> {
     pub(super) fn declared(&self, source: &'a Evaluation<'a>, kind: Kind) -> Vec<Entity<'a>> {
-        let (config, registry) = (source.setup.config, self.providers.registry);
+        let (config, registry) = (source.config(), self.providers.registry);
         let blocks = source.blocks.iter().map(|block| (block, config.item(block.node)));
-        let root = config.root().items.iter().zip(&source.modules[0][0].values).enumerate();
+        let root = config.root().items.iter().zip(&source.root_instance().values).enumerate();
         let root = root.filter_map(|(item, (declared, value))| {
             Some((Home::Item(Node { site: 0, item }), declared, value.as_ref()?))
         });
         let in_root = |name: &str, item: &Item, attrs, home| Entity {
-            caveat: source.modules[0][0].caveat,
+            caveat: source.root_instance().caveat,
             ..Entity::ready(kind, name, item.key().to_string(), Ready::new(attrs, home))
         };
         match kind {
@@ -31,7 +32,7 @@ impl<'a> Inventory<'a> {
                 let resources = blocks.filter_map(|(block, item)| match item {
                     Item::Resource(resource) if resource.subject == subject => Some(like(
                         block,
-                        Entity::new(kind, resource.key.kind.as_str(), block.address.as_str(), Backing::Written(block)),
+                        Entity::new(kind, resource.key.kind.as_str(), &block.address, Backing::Written(block)),
                     )),
                     _ => None,
                 });
@@ -75,7 +76,7 @@ impl<'a> Inventory<'a> {
 
     /// Those with a block, and those that resources use without one.
     fn declared_providers(&self, source: &'a Evaluation<'a>) -> Vec<Entity<'a>> {
-        let config = source.setup.config;
+        let config = source.config();
         let (mut entities, mut configured, mut used) = (Vec::new(), FxHashSet::default(), Vec::new());
         for block in &source.blocks {
             let module = &config.sites[block.node.site].module;
@@ -83,7 +84,7 @@ impl<'a> Inventory<'a> {
                 Item::Provider(provider) => {
                     let address = module.provider_source(&provider.name);
                     // With a plan, nothing else will fill in what the block leaves out.
-                    let schema = source.setup.schemas.find(Subject::Provider, &address, provider_type(&address));
+                    let schema = source.schemas().find(Subject::Provider, &address, provider_type(&address));
                     let attrs = as_planned(&self.awaiting_schema(&block.attributes, schema));
                     let ready = Ready::new(
                         if self.is_plan() { attrs.rebuilt(attrs.parts().cloned()) } else { attrs },
@@ -117,9 +118,9 @@ impl<'a> Inventory<'a> {
     /// What the source sets. The `id`, the `arn` and what a schema calls computed are unknown. The rest is absent.
     pub(super) fn written_attrs(&self, block: &BlockInstance, wanted: &Wanted) -> Value {
         let schema = self.source.and_then(|source| {
-            let config = source.setup.config;
+            let config = source.config();
             let Item::Resource(resource) = config.item(block.node) else { return None };
-            source.setup.schemas.find(
+            source.schemas().find(
                 resource.subject,
                 &config.sites[block.node.site].module.provider_source(&resource.provider),
                 &resource.key.kind,
@@ -127,7 +128,7 @@ impl<'a> Inventory<'a> {
         });
         let symbol = symbols::root(&block.address);
         // The built-in provider takes any type, and converts nothing.
-        let is_exact = Address::parse(&block.address).first_name() == Some("terraform_data");
+        let is_exact = block.address.first_name() == Some("terraform_data");
         let written = if is_exact { block.attributes.clone() } else { self.awaiting_schema(&block.attributes, schema) };
         let identity = ["id", "arn"].map(Str::from).into_iter().filter(|_| schema.is_none());
         let identity =
@@ -140,7 +141,7 @@ impl<'a> Inventory<'a> {
     /// A block's attributes, with whatever only a fuller schema could settle left open.
     fn awaiting_schema(&self, block: &Value, schema: Option<&schema::Block>) -> Value {
         match (self.source, schema) {
-            (Some(source), None) => json_blocks::allowed_for(block, &source.setup.runtime.files.sources).unconverted(),
+            (Some(source), None) => json_blocks::allowed_for(block, source.sources()).unconverted(),
             _ => unconverted(block, schema),
         }
     }
@@ -221,14 +222,14 @@ fn may_shrink(value: &Value) -> bool {
 }
 
 /// Every module call, with its address.
-fn calls<'a>(source: &'a Evaluation<'a>) -> impl Iterator<Item = (Node, String)> {
-    let config = source.setup.config;
+fn calls<'a>(source: &'a Evaluation<'a>) -> impl Iterator<Item = (Node, Address)> {
+    let config = source.config();
     let nodes = config
         .sites
         .iter()
         .enumerate()
         .flat_map(|(site, at)| (0..at.module.items.len()).map(move |item| Node { site, item }));
-    nodes.filter(|node| matches!(config.item(*node), Item::Call(_))).map(|node| (node, config.address(node)))
+    nodes.filter(|node| matches!(config.item(*node), Item::Call(_))).map(|node| (node, config.address(node).into()))
 }
 
 fn module_entity<'a>(
@@ -236,10 +237,10 @@ fn module_entity<'a>(
     registry: Registry,
     kind: Kind,
     call: Node,
-    address: &str,
+    address: &Address,
     attrs: Value,
 ) -> Entity<'a> {
-    let child = source.setup.config.sites[call.site].children.get(&call.item);
+    let child = source.config().sites[call.site].children.get(&call.item);
     let text = |pick: fn(&Child) -> &Option<Str>| child.and_then(|child| pick(child).as_deref());
     let written = &ModuleSource::new(text(|child| &child.source).unwrap_or_default(), registry);
     let mut meta =
@@ -256,7 +257,7 @@ fn module_entity<'a>(
 
 /// Each instance with its typed inputs. One whose module is not on disk has its arguments as they are written.
 fn modules<'a>(source: &'a Evaluation<'a>, registry: Registry) -> Vec<Entity<'a>> {
-    let config = source.setup.config;
+    let config = source.config();
     let mut entities = Vec::new();
     for (site, instances) in config.sites.iter().zip(&source.modules) {
         let inputs = |instance: &ModuleInstance| {

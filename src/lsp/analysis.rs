@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 use super::cursor::Cursor;
 use super::editor::Editor;
 use super::{position, uri};
+use crate::address::Address;
 use crate::check::{Checked, Workspace};
 use crate::eval::Reference;
 use crate::files::path;
@@ -64,15 +65,15 @@ impl Editor {
         let Ok(workspace) = Workspace::open(&host, self.options()).await else { return Json::Null };
         let Ok(environment) = self.shown(&workspace, &file).await else { return Json::Null };
         let answer = |evaluation: &Evaluation| {
-            let runtime = evaluation.setup.runtime;
+            let runtime = evaluation.runtime();
             let source = runtime.files.source(&file, Tier::Module).ok()?;
             let body = match role {
                 Role::Variables => parse_variables_file(runtime, &file).ok()?.0,
                 _ => syntax::parse_body(&source.text, source.base).0,
             };
             let Checked { report, secrets } = Checked::of_source(evaluation);
-            let headers = evaluation.setup.config.sites.iter().flat_map(|site| &site.module.items).map(Item::header);
-            let inputs = evaluation.setup.inputs.written().map(|input| input.name.span);
+            let headers = evaluation.config().sites.iter().flat_map(|site| &site.module.items).map(Item::header);
+            let inputs = evaluation.inputs().written().map(|input| input.name.span);
             let span = position::span(&source, query.range());
             let analysis = Analysis {
                 role,
@@ -108,14 +109,14 @@ impl Analysis<'_> {
 
     /// A built-in interface has no file to open.
     pub fn location(&self, span: Span) -> Option<Location> {
-        let files = self.evaluation.setup.runtime.files;
+        let files = self.evaluation.runtime().files;
         let source = files.sources.find(span).filter(|_| !span.is_in(Tier::Policy))?;
         Some(self.editor.location(&path::join(&files.cwd, &source.name), &source, span))
     }
 
     /// Each place in the tree of calls that has the document's module.
     fn sites(&self) -> impl Iterator<Item = (usize, &Module)> {
-        let modules = self.evaluation.setup.config.sites.iter().map(|site| &*site.module).enumerate();
+        let modules = self.evaluation.config().sites.iter().map(|site| &*site.module).enumerate();
         modules.filter(|(_, module)| self.role == Role::Module && module.folder == self.folder)
     }
 
@@ -131,7 +132,7 @@ impl Analysis<'_> {
 
     /// The module whose variables are set in the body at a cursor: that of a variables file, or of a call.
     pub fn callee(&self, cursor: &Cursor) -> Option<&Module> {
-        let config = self.evaluation.setup.config;
+        let config = self.evaluation.config();
         match (self.role, &cursor.blocks[..]) {
             (Role::Variables, []) => Some(config.root()),
             (Role::Module, [call]) if call.kind.text == "module" => {
@@ -149,7 +150,7 @@ impl Analysis<'_> {
     }
 
     /// An item's value in each instance of its module, as shown, with the instance's address.
-    pub fn values(&self, item: &Item) -> impl Iterator<Item = (&Str, String)> {
+    pub fn values(&self, item: &Item) -> impl Iterator<Item = (&Address, String)> {
         let name = item.key().name;
         let instances = self.nodes(item).flat_map(|node| {
             self.evaluation.modules[node.site].iter().map(move |module| (&module.address, &module.values[node.item]))

@@ -26,8 +26,8 @@ pub fn of(analysis: &Analysis, slot: &Slot) -> Vec<String> {
 
     let evaluation = analysis.evaluation;
     let root = evaluation.root_scope();
-    let scope: &dyn Scope = if std::ptr::eq(slot.module, evaluation.setup.config.root()) { &root } else { &Constants };
-    let evaluate = |list: &&Expr| Evaluator::new(scope, evaluation.setup.runtime).first_result(list).ok();
+    let scope: &dyn Scope = if std::ptr::eq(slot.module, evaluation.config().root()) { &root } else { &Constants };
+    let evaluate = |list: &&Expr| Evaluator::new(scope, evaluation.runtime()).first_result(list).ok();
     let lists: Vec<Value> = search.lists.iter().filter_map(evaluate).chain([from_packs(slot)]).collect();
 
     let mut choices = Vec::new();

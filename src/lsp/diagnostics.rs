@@ -133,7 +133,7 @@ impl Problems {
             let range = found.as_ref().map(|(_, source)| position::headline(source, finding.span));
             let diagnostic = Diagnostic {
                 related_information: Some(related.collect()).filter(|all: &Vec<_>| !all.is_empty()),
-                ..diagnostic(range.unwrap_or_default(), finding.severity, finding.rule.to_string(), message)
+                ..diagnostic(range.unwrap_or_default(), finding.severity(), finding.rule.to_string(), message)
             };
             let is_waivable =
                 range.is_some() && finding.yields_to(Means::Comment) && !workspace.project.forbids_inline_waivers;
@@ -141,7 +141,7 @@ impl Problems {
                 diagnostic,
                 extent: found.map(|(_, source)| position::range(&source, finding.span)).unwrap_or_default(),
                 respelling: finding.respelling.as_deref().cloned().filter(|it| clean(&it.meant) == it.meant),
-                waivable: is_waivable.then(|| finding.rule.clone()),
+                waivable: is_waivable.then(|| finding.rule.id().into()),
             };
             self.push(&path, problem);
         }
@@ -182,7 +182,7 @@ impl Problems {
 fn each_once(findings: &[Finding]) -> impl Iterator<Item = (&Finding, Vec<&str>)> {
     let mut merged = BTreeMap::new();
     for finding in findings.iter().filter(|finding| finding.suppression.is_none()) {
-        let key = (finding.severity, finding.span, &finding.rule, &finding.message, &finding.address);
+        let key = (finding.severity(), finding.span, finding.rule.id(), &finding.message, &finding.address);
         let (_, environments) = merged.entry(key).or_insert((finding, Vec::new()));
         environments.extend(finding.environment.as_deref().filter(|name| environments.last() != Some(name)));
     }

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::{Module, Variable, parse_variables_file};
-use super::{lints, rule};
+use super::lints;
 use crate::eval::{Constants, Evaluator, Runtime};
 use crate::files::{Unread, path};
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::host::Kind;
+use crate::rules::terraform;
 use crate::secrets::{Secrets, may_name_secret};
 use crate::source::{Fault, Span, Str, Tier};
 use crate::suggest::Speller;
@@ -117,8 +118,9 @@ impl Inputs {
                 ("variable", Some(name)) => format!("declare it in a .tf file, and here write {} = ...", name.text),
                 (name, _) => format!("to set a variable, write {name} = {{ ... }}"),
             };
-            self.findings
-                .push(Finding::error(rule::SYNTAX, block.header(), "a variables file cannot hold blocks").help(help));
+            self.findings.push(
+                Finding::new(terraform::SYNTAX, block.header(), "a variables file cannot hold blocks").help(help),
+            );
         }
         for attribute in body.attributes {
             self.set(attribute.name.text.clone(), Setting::Written(attribute));
@@ -219,13 +221,14 @@ impl Inputs {
             let finding = match setting {
                 Setting::Written(attribute) => {
                     let message = format!("the module has no variable \"{name}\", so this value is ignored");
-                    Finding::warning(rule::UNDECLARED_VARIABLE, attribute.name.span, message)
+                    Finding::new(terraform::UNDECLARED_VARIABLE, attribute.name.span, message)
                 }
-                Setting::Flag(_) => Finding::error(
-                    rule::UNDECLARED_VARIABLE,
+                Setting::Flag(_) => Finding::new(
+                    terraform::UNDECLARED_VARIABLE,
                     Span::NONE,
                     format!("--var sets \"{name}\", but the module has no such variable"),
-                ),
+                )
+                .level(Severity::Error),
                 Setting::Environment(_) | Setting::Planned(_) => return None,
             };
             Some(finding.suggest(speller.respelling(name, module.variable_names())).address(format!("var.{name}")))

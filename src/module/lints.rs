@@ -3,17 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::config::Variable;
-use super::rule;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
+use crate::rules::{lint, terraform};
 use crate::secrets::may_name_secret;
 use crate::source::{Source, Span, Str};
 use crate::suggest::Speller;
 use crate::syntax::{Body, Expr, ExprKind};
 use crate::value::{Path, PathStep, Type, Value};
-
-pub const DUPLICATE_KEY: &str = "lint/duplicate-key";
-pub const UNKNOWN_ATTRIBUTE: &str = "lint/unknown-attribute";
-pub const NUMBER_AS_STRING: &str = "lint/number-as-string";
 
 /// In a file that parses, a carriage return within a line is in a comment, which goes on past it.
 pub fn line_ends(source: &Source) -> Option<Finding> {
@@ -21,7 +17,7 @@ pub fn line_ends(source: &Source) -> Option<Finding> {
     let message =
         format!("the comment on line {line} hides what follows it: a carriage return alone does not end a line");
     // No snippet: what the comment hides was never read, so its secrets are not known.
-    let finding = Finding { file: Some(source.name.clone()), ..Finding::warning(rule::SYNTAX, Span::NONE, message) };
+    let finding = Finding::about_file(terraform::SYNTAX, &source.name, message).level(Severity::Warning);
     (!source.name.ends_with(".json")).then(|| finding.help("save the file with LF or CRLF line endings".to_string()))
 }
 
@@ -30,8 +26,11 @@ pub fn duplicate_keys(body: &Body, findings: &mut Vec<Finding>) {
         let mut seen = FxHashMap::default();
         for (name, key, _) in literal_entries(expr) {
             if let Some(earlier) = seen.insert(name, key) {
-                let finding =
-                    Finding::warning(DUPLICATE_KEY, key, "this key is set twice; Terraform keeps only the last value");
+                let finding = Finding::new(
+                    lint::DUPLICATE_KEY,
+                    key,
+                    "this key is set twice; Terraform keeps only the last value",
+                );
                 findings.push(finding.related(earlier, "this one is dropped"));
             }
         }
@@ -114,7 +113,7 @@ impl Changes<'_> {
                 // A slip for a required attribute is reported as that attribute's absence.
                 if meant.as_ref().and_then(|slip| ty.field(&slip.meant)).is_none_or(|field| field.default.is_some()) {
                     let message = format!("{} has no attribute \"{name}\"; Terraform drops it silently", self.place());
-                    self.warn(Finding::warning(UNKNOWN_ATTRIBUTE, key, message).suggest(meant));
+                    self.warn(Finding::new(lint::UNKNOWN_ATTRIBUTE, key, message).suggest(meant));
                 }
             }
             _ => {}
@@ -133,7 +132,7 @@ impl Changes<'_> {
             false => (format!("the number {digits} becomes \"{text}\""), format!("write \"{digits}\", in quotes")),
         };
         let message = format!("{} is a string, and {change}", self.place());
-        self.warn(Finding::warning(NUMBER_AS_STRING, span, message).help(Some(cure)));
+        self.warn(Finding::new(lint::NUMBER_AS_STRING, span, message).help(Some(cure)));
     }
 
     fn place(&self) -> String {

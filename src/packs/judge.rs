@@ -5,13 +5,14 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use super::Pack;
+use crate::address::Address;
 use crate::files::Files;
-use crate::finding::{Finding, Outcome, Severity};
+use crate::finding::Finding;
 use crate::inventory::{Entity, Inventory, Kind, PlanFile, Wanted};
 use crate::module::walk::Evaluation;
-use crate::policy::{Engine, Judgement, LINT, POLICY_ENDING, Selection, Surroundings, Verdict, View};
+use crate::policy::{Engine, Judgement, POLICY_ENDING, Selection, Surroundings, Verdict, View};
+use crate::rules::lint;
 use crate::source::{Fault, Tier};
-use crate::value::Address;
 
 /// The packs of one run. Each one's policies are parsed when it first applies.
 pub struct Packs<'a> {
@@ -43,15 +44,15 @@ impl<'a> Packs<'a> {
             let mut inventory = Inventory::new(plan, source, is_stale, &needs);
             pack.keep_own_modules(&mut inventory);
             let judgements = engine.judge(&inventory, holds_secret).map_err(|f| vec![f])?;
-            let judgements = judgements.into_iter().filter(|judgement| judgement.finding.rule != LINT);
+            let judgements = judgements.into_iter().filter(|judgement| judgement.finding.rule != lint::POLICY);
             all.extend(judgements.map(|judgement| pack.as_built_in(judgement)));
         }
         // One note is enough for an unknown that several rules meet.
         let mut noted = FxHashSet::default();
         for Judgement { verdict, finding } in all.iter_mut().filter(|it| it.verdict == Verdict::Undecided) {
             // A resource's address covers many values, and a variable's only the one that is unknown.
-            let is_variable = |address: &String| Address::parse(address).first_name() == Some("var");
-            let cause = (!finding.address.as_ref().is_some_and(is_variable)).then(|| finding.message.clone());
+
+            let cause = (!finding.address.as_ref().is_some_and(Address::is_variable)).then(|| finding.message.clone());
             if cause.is_none() && source.is_none() {
                 finding.help = Some("a plan holds only constant arguments; pass --module for the rest".into());
             }
@@ -70,7 +71,7 @@ impl<'a> Packs<'a> {
             let mut inventory = Inventory::new(None, Some(source), false, &|kind| kind == Kind::Module);
             pack.keep_own_modules(&mut inventory);
             let views = Engine::new(&selection, self.around).map(|engine| engine.views(&inventory, holds_secret));
-            let named = |view: View| View { name: format!("{}/{}", pack.folder.name, view.name).into(), ..view };
+            let named = |view: View| View { name: format!("{}/{}", pack.group.name, view.name).into(), ..view };
             all.extend(views.into_iter().flatten().map(named));
         }
         all
@@ -79,10 +80,9 @@ impl<'a> Packs<'a> {
 
 impl Pack {
     pub fn policies(&self, files: &Files) -> Selection {
-        let texts = self.folder.files.iter().filter(|(path, _)| path.ends_with(POLICY_ENDING));
-        let sources = texts.map(|(path, text)| {
-            files.sources.add_to(Tier::Policy, format!("rules/{}/{path}", self.folder.name), *text)
-        });
+        let texts = self.group.files.iter().filter(|(path, _)| path.ends_with(POLICY_ENDING));
+        let sources = texts
+            .map(|(path, text)| files.sources.add_to(Tier::Policy, format!("rules/{}/{path}", self.group.name), *text));
         Selection::whole(&files.cwd, &sources.collect::<Vec<_>>())
     }
 
@@ -101,22 +101,22 @@ impl Pack {
         if inventory.has_source() {
             let modules = entities.iter().filter(|entity| entity.kind == Kind::Module);
             let wrappers: FxHashSet<String> =
-                modules.flat_map(|module| Address::parse(&module.address).callers()).map(String::from).collect();
+                modules.flat_map(|module| module.address.callers()).map(String::from).collect();
             entities.retain(|entity| entity.kind != Kind::Module || !wrappers.contains(&*entity.address));
         }
         for module in entities.iter_mut().filter(|entity| is_module(entity)) {
-            module.label = self.folder.name.into();
+            module.label = self.group.name.into();
         }
         inventory.entities = entities;
     }
 
     /// Users did not write these policies and cannot mend them, so nothing points into one, and only a failure blocks.
     fn as_built_in(&self, Judgement { verdict, mut finding }: Judgement) -> Judgement {
-        finding.rule = self.rule(finding.rule.trim_start_matches("policy/"));
+        finding.rule = self.rule(finding.rule.name()).unwrap_or(finding.rule);
         finding.related.retain(|related| !related.span.is_in(Tier::Policy));
         if matches!(verdict, Verdict::Undecided | Verdict::Error) {
             let message = format!("could not be checked: {}", finding.message.replace("attrs.", ""));
-            finding = Finding { severity: Severity::Note, outcome: Outcome::Undecided, message, help: None, ..finding };
+            finding = Finding { message, help: None, ..finding };
         }
         Judgement { verdict, finding }
     }

@@ -2,17 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Folder;
 use crate::inventory::PlanFile;
 use crate::module::config::{Item, Module, ModuleSigns};
 use crate::module::walk::Evaluation;
 use crate::plan;
 use crate::policy::{wildcard_match, words};
+use crate::rules::{Group, Rule};
 use crate::source::{Str, Tier};
 use crate::syntax::{self, Body, ExprKind};
 
 pub struct Pack {
-    pub folder: &'static Folder,
+    pub group: &'static Group,
     pub resources: FxHashSet<Str>,
     pub module: Option<ModuleSigns>,
     /// The usual values of the parts of its module's variables, by patterns such as `rules_*.protocol`.
@@ -23,7 +23,7 @@ pub struct Pack {
 
 impl ModuleSigns {
     fn are_in_source(&self, source: &Evaluation) -> bool {
-        let is_on_disk_or_named = source.setup.config.sites.iter().any(|site| {
+        let is_on_disk_or_named = source.config().sites.iter().any(|site| {
             self.has_variables(|name| site.module.variable(name).is_some())
                 || site.children.values().filter_map(|child| child.source.as_ref()).any(|text| self.is_source(text))
         });
@@ -38,9 +38,9 @@ impl ModuleSigns {
 }
 
 impl Pack {
-    pub(super) fn read(folder: &'static Folder) -> Option<Pack> {
-        let (body, faults) = syntax::parse_body(folder.file("pack.hcl")?, Tier::Scratch.start());
-        debug_assert!(faults.is_empty(), "{}: {faults:?}", folder.name);
+    pub(super) fn read(group: &'static Group) -> Option<Pack> {
+        let (body, faults) = syntax::parse_body(group.file("pack.hcl")?, Tier::Scratch.start());
+        debug_assert!(faults.is_empty(), "{}: {faults:?}", group.name);
         let module = body.blocks_of("module").next().map(|module| ModuleSigns {
             sources: strings(&module.body, "sources"),
             variables: strings(&module.body, "variables"),
@@ -54,7 +54,7 @@ impl Pack {
             .blocks_of("choices")
             .filter_map(|block| Some((block.labels.first()?.text.clone(), strings(&block.body, "values"))));
         Some(Pack {
-            folder,
+            group,
             resources: strings(&body, "resources").into_iter().collect(),
             module,
             choices: choices.collect(),
@@ -73,8 +73,10 @@ impl Pack {
     }
 
     /// The rule under which a policy reports.
-    pub fn rule(&self, policy: &str) -> Str {
-        self.borrowed_rules.get(policy).cloned().unwrap_or_else(|| format!("{}/{policy}", self.folder.name).into())
+    pub fn rule(&self, policy: &str) -> Option<Rule> {
+        let id =
+            self.borrowed_rules.get(policy).cloned().unwrap_or_else(|| format!("{}/{policy}", self.group.name).into());
+        Rule::all_built_in().find(|rule| rule.id() == id)
     }
 
     pub(super) fn applies(&self, plan: Option<&PlanFile>, source: Option<&Evaluation>) -> bool {
@@ -86,7 +88,7 @@ impl Pack {
                 })
         };
         let in_source = |source: &Evaluation| {
-            let mut items = source.setup.config.sites.iter().flat_map(|site| &site.module.items);
+            let mut items = source.config().sites.iter().flat_map(|site| &site.module.items);
             items.any(|item| matches!(item, Item::Resource(resource) if self.resources.contains(&resource.key.kind)))
                 || self.module.as_ref().is_some_and(|signs| signs.are_in_source(source))
         };

@@ -42,8 +42,8 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn resource(&self, pack: &Pack, provider: &str, ty: &Str) -> Option<Block> {
-        let (file, faults) = syntax::parse_body(pack.folder.file("schema.hcl")?, Tier::Scratch.start());
-        debug_assert!(faults.is_empty(), "{}: {faults:?}", pack.folder.name);
+        let (file, faults) = syntax::parse_body(pack.group.file("schema.hcl")?, Tier::Scratch.start());
+        debug_assert!(faults.is_empty(), "{}: {faults:?}", pack.group.name);
         let resource = file.blocks_of("resource").find(|block| block.labels.iter().any(|label| label.text == *ty))?;
         // Without a required_providers entry, Terraform assumes HashiCorp's namespace.
         let is_this = |known: &Str| {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::values::Masked;
 use super::{Lazy, PlanError};
+use crate::address::Address;
 use crate::value::Value;
 use crate::value::json::Text;
 
@@ -11,7 +12,7 @@ use crate::value::json::Text;
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct ResourceChange<'a> {
     /// Unique only together with `deposed`.
-    pub address: Text<'a>,
+    pub address: Address,
     pub module_address: Option<Text<'a>>,
     pub mode: Mode,
     #[serde(rename = "type")]
@@ -20,7 +21,7 @@ pub struct ResourceChange<'a> {
     #[serde(default, rename = "provider_name")]
     pub provider: Text<'a>,
     pub deposed: Option<Text<'a>>,
-    pub previous_address: Option<Text<'a>>,
+    pub previous_address: Option<Address>,
     pub change: Change<'a>,
 }
 

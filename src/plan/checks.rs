@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::Plan;
 use crate::finding::{Finding, Severity};
+use crate::rules::terraform;
 use crate::source::Span;
 use crate::value::json::Text;
 
@@ -78,20 +79,25 @@ impl Plan<'_> {
         if self.errored {
             let message = "planning failed, so this plan is partial and cannot be applied";
             let help = "mend the errors that `terraform plan` printed, and plan again";
-            findings.push(Finding::error("terraform/errored-plan", Span::NONE, message).help(help.to_string()));
+            findings.push(Finding::new(terraform::ERRORED_PLAN, Span::NONE, message).help(help.to_string()));
         }
         // With -refresh-only, Terraform only warns of a condition that fails.
         let is_refresh = !self.errored && self.resource_changes.is_empty();
         for check in &self.checks {
-            let (severity, rule) = match check.address.kind {
-                Some(CheckKind::Var) => (Severity::Error, "terraform/validation"),
-                Some(CheckKind::Check) => (Severity::Warning, "terraform/check"),
-                Some(CheckKind::Condition) if is_refresh => (Severity::Warning, "terraform/condition"),
-                Some(CheckKind::Condition) | None => (Severity::Error, "terraform/condition"),
+            let rule = match check.address.kind {
+                Some(CheckKind::Var) => terraform::VALIDATION,
+                Some(CheckKind::Check) => terraform::CHECK,
+                Some(CheckKind::Condition) | None => terraform::CONDITION,
             };
             for result in check.results() {
-                let finding = |message| Finding::new(severity, rule, Span::NONE, message);
-                findings.extend(result.failures().into_iter().map(|m| finding(m).address(&*result.address.to_display)));
+                for message in result.failures() {
+                    let mut finding =
+                        Finding::new(rule.clone(), Span::NONE, message).address(&*result.address.to_display);
+                    if is_refresh && check.address.kind == Some(CheckKind::Condition) {
+                        finding = finding.level(Severity::Warning);
+                    }
+                    findings.push(finding);
+                }
             }
         }
         findings.extend(self.notes());
@@ -102,21 +108,21 @@ impl Plan<'_> {
         let notes = [
             (
                 self.complete == Some(false) && !self.errored,
-                "terraform/incomplete-plan",
+                terraform::INCOMPLETE_PLAN,
                 "this plan covers only part of the configuration, as with -target; the rest was not checked",
             ),
             (
                 !self.deferred_changes.is_empty() || !self.deferred_action_invocations.is_empty(),
-                "terraform/deferred-changes",
+                terraform::DEFERRED_CHANGES,
                 "this plan leaves some changes for a later one; they were not checked",
             ),
             (
                 !self.action_invocations.is_empty(),
-                "terraform/action-invocations",
+                terraform::ACTION_INVOCATIONS,
                 "applying this plan also runs provider actions; they were not checked",
             ),
         ];
-        notes.into_iter().filter(|(applies, ..)| *applies).map(|(_, rule, text)| Finding::note(rule, Span::NONE, text))
+        notes.into_iter().filter(|(applies, ..)| *applies).map(|(_, rule, text)| Finding::new(rule, Span::NONE, text))
     }
 
     /// How many checks Terraform will decide only when it applies.

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::values::Masked;
 use super::{Lazy, Mode, Plan, PlanError};
+use crate::address::Address;
 use crate::source::Str;
 use crate::value::Value;
 use crate::value::json::Text;
@@ -41,7 +42,7 @@ struct StateModule<'a> {
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct StateResource<'a> {
-    pub address: Text<'a>,
+    pub address: Address,
     #[serde(skip)]
     pub module_address: Option<Text<'a>>,
     pub mode: Mode,

@@ -3,6 +3,7 @@
 use super::grammar::Contents;
 use crate::eval::{Reference, references};
 use crate::inventory::{Entity, Kind, Operations, Wanted};
+use crate::rules::Rule;
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 
@@ -25,6 +26,7 @@ pub struct Policy {
     /// The first label, in which each `*` stands for any text.
     pattern: Str,
     pub name: Str,
+    pub rule: Rule,
     pub operations: Operations,
     /// A module must have all these variables.
     pub variables: Vec<Str>,
@@ -79,6 +81,7 @@ impl Policy {
         Some(Policy {
             kind,
             pattern,
+            rule: Rule::of_policy(&name),
             name,
             operations,
             variables,

@@ -4,7 +4,7 @@ use super::disguise::path_to_stamp;
 use super::explain::MOST_NAMED;
 use super::judge::{Judgement, Verdict};
 use super::scope::Case;
-use crate::finding::Severity;
+use crate::finding::{Certainty, Severity};
 use crate::inventory::Kind;
 use crate::source::{Fault, Span};
 use crate::value::{Marks, Path, Symbol, Value};
@@ -41,7 +41,6 @@ const ACCEPT: &str = "to accept this, waive it in tfgate.hcl, or let the policy 
 
 impl Case<'_> {
     pub fn undecided(&self, condition: Span, unknown: &Value, absence: Option<Fault>, level: Severity) -> Judgement {
-        let blocks = self.session.lookup.inventory.is_plan() && level == Severity::Error;
         let (what, cure, path) = match absence {
             Some(Fault { span, origin, .. }) => {
                 let what = format!("{}, which the source does not set", self.written(span));
@@ -50,18 +49,21 @@ impl Case<'_> {
             None if self.awaits_conversion(unknown) => self.conversion_met(unknown),
             None => self.unknowns_met(),
         };
-        let severity = if blocks { Severity::Error } else { Severity::Note };
-        let finding = self.finding(severity, &path.unwrap_or_default(), format!("this depends on {what}"));
+        let is_plan = self.session.lookup.inventory.is_plan();
+        let certainty = if is_plan { Certainty::UndecidedInPlan } else { Certainty::Undecided };
+        let finding = self.finding(&path.unwrap_or_default(), format!("this depends on {what}"));
+        let finding = finding.level(level).certainty(certainty);
+        let blocks = finding.is_error();
         let help = if blocks { format!("{cure}; {ACCEPT}") } else { cure.into() };
         let verdict =
             if unknown.marks.contains(Marks::EXCUSED) && !blocks { Verdict::Excused } else { Verdict::Undecided };
-        Judgement { verdict, finding: finding.undecided().related(condition, "cannot be decided").help(help) }
+        Judgement { verdict, finding: finding.related(condition, "cannot be decided").help(help) }
     }
 
     /// For a module that would not pass, if its source turned out to match the policy's pattern.
     pub fn undecided_source(&self) -> Judgement {
         let message = "this depends on the module's source, which is not known".to_string();
-        let finding = self.finding(Severity::Note, &Path::default(), message).undecided();
+        let finding = self.finding(&Path::default(), message).certainty(Certainty::Undecided);
         let finding = finding.related(self.policy.block.header(), "may apply to it");
         Judgement { verdict: Verdict::Undecided, finding: finding.help("give the variables in it a value".to_string()) }
     }
@@ -109,7 +111,7 @@ impl Case<'_> {
         };
         let inventory = self.session.lookup.inventory;
         // Without source, what seems to be another resource's id may be text made from it.
-        let is_own = |cause: &Cause| cause.symbol.as_ref().is_some_and(|own| own.instance == *self.entity.address);
+        let is_own = |cause: &Cause| cause.symbol.as_ref().is_some_and(|own| own.instance == self.entity.address);
         let cure = match (inventory.is_plan(), inventory.has_source()) {
             _ if likeliest == Some(Suspect::Identity) && (inventory.has_source() || causes.iter().all(is_own)) => {
                 IDENTITY
@@ -141,7 +143,7 @@ impl Case<'_> {
             _ => Suspect::Value,
         };
         let name = match (&path, &symbol) {
-            (Some(path), Some(symbol)) if symbol.instance != *self.entity.address => format!("attrs{path} ({symbol})"),
+            (Some(path), Some(symbol)) if symbol.instance != self.entity.address => format!("attrs{path} ({symbol})"),
             (Some(path), _) => format!("attrs{path}"),
             (None, Some(symbol)) => symbol.to_string(),
             (None, None) => self.written(span),

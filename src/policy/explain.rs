@@ -1,12 +1,12 @@
 //! From a policy's answers to findings that say what to do.
 
-use super::LINT;
 use super::disguise::path_to_stamp;
 use super::functions::json_of;
 use super::judge::{Answer, Judgement, Verdict};
 use super::scope::Case;
 use crate::eval::{Evaluator, Reference, references};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Certainty, Finding, Severity};
+use crate::rules::lint;
 use crate::secrets::HIDDEN;
 use crate::source::{Fault, Span};
 use crate::syntax::{Block, Expr};
@@ -30,7 +30,11 @@ impl Asked<'_, '_> {
     fn text(&mut self, expr: Option<&Expr>) -> Option<String> {
         let (text, faults) = self.evaluator.aside(|evaluator| evaluator.message(expr?));
         if let Some(Fault { span, message, .. }) = faults.into_iter().find(|fault| !fault.is_absence) {
-            self.warnings.push(Finding::warning(LINT, span, format!("this message cannot be evaluated: {message}")));
+            self.warnings.push(Finding::new(
+                lint::POLICY,
+                span,
+                format!("this message cannot be evaluated: {message}"),
+            ));
         }
         text
     }
@@ -46,39 +50,41 @@ impl Case<'_> {
         let judgement = match answer {
             Answer::Faulty(fault) => Some(self.evaluation_error(fault)),
             Answer::Open(unknown, absence) => Some(self.undecided(asked.condition.span, &unknown, absence, level)),
-            Answer::Known(true, _) => info.map(|info| aside(self.finding(Severity::Note, &Path::default(), info))),
+            Answer::Known(true, _) => {
+                info.map(|info| aside(self.finding(&Path::default(), info).level(Severity::Note)))
+            }
             Answer::Known(false, result) => {
                 let is_assumed = is_assumed || result.marks.contains(Marks::ASSUMED);
                 let caveat = is_assumed.then_some(ASSUMPTION).or(self.entity.caveat);
-                let level = if caveat.is_some() { level.max(Severity::Warning) } else { level };
+                let certainty = if caveat.is_some() { Certainty::Likely } else { Certainty::Certain };
                 let (own, policy) = (&asked.enforce.body, &self.policy.block.body);
                 let help = asked.text(own.expr("help").or(policy.expr("help")).or(policy.expr("description")));
                 let advice = [info, help, caveat.map(String::from)].into_iter().flatten().reduce(|a, b| a + "\n" + &b);
                 Some(Judgement {
                     verdict: Verdict::Fail,
-                    finding: self.failure(&mut asked, &result, level).help(advice),
+                    finding: self.failure(&mut asked, &result).level(level).certainty(certainty).help(advice),
                 })
             }
         };
         asked.warnings.into_iter().map(aside).chain(judgement).collect()
     }
 
-    fn failure(&self, asked: &mut Asked, result: &Value, level: Severity) -> Finding {
+    fn failure(&self, asked: &mut Asked, result: &Value) -> Finding {
         let message = asked.text(asked.enforce.body.expr("error_message"));
         let message = message.unwrap_or_else(|| self.values_behind(asked));
-        let mut finding = self.finding(level, &self.culprit(asked, result), message);
+        let mut finding = self.finding(&self.culprit(asked, result), message);
         let related = asked.enforce.body.expr("related").and_then(|expr| asked.evaluator.result(expr).ok());
         let related = related.filter(|related| !related.marks.intersects(Marks::HIDDEN));
         for (label, part) in related.iter().flat_map(|related| related.as_entries().unwrap_or_default()) {
             if let Some(path) = path_to_stamp(&self.attrs, part.origin) {
-                finding = finding.related(self.finding(level, &path, String::new()).span, label.as_str());
+                finding = finding.related(self.finding(&path, String::new()).span, label.as_str());
             }
         }
         finding.related(asked.condition.span, "fails this condition")
     }
 
-    pub fn finding(&self, severity: Severity, path: &Path, message: String) -> Finding {
-        let finding = Finding::new(severity, format!("policy/{}", self.policy.name), Span::NONE, message);
+    pub fn finding(&self, path: &Path, message: String) -> Finding {
+        let finding = Finding::new(self.policy.rule.clone(), Span::NONE, message);
         // The keys of a sensitive map are part of the secret.
         let is_open = |depth: &usize| {
             self.attrs.along(path).nth(*depth).is_some_and(|part| !part.marks.intersects(Marks::HIDDEN))
@@ -132,9 +138,8 @@ impl Case<'_> {
                 "in the policy, put try() around what may be absent, or add a filter that leaves this out".into(),
             ),
         };
-        let finding =
-            self.finding(Severity::Error, &path, format!("the policy cannot be evaluated: {}", fault.message));
-        let finding = Finding { is_breakdown: true, ..finding };
+        let finding = self.finding(&path, format!("the policy cannot be evaluated: {}", fault.message));
+        let finding = finding.certainty(Certainty::Broken);
         Judgement { verdict: Verdict::Error, finding: finding.related(fault.span, "fails here").help(help) }
     }
 }

@@ -11,7 +11,7 @@ use crate::eval::Stance;
 use crate::inventory::{Entity, Inventory, Kind, Operations, Wanted};
 use crate::meter;
 use crate::source::Str;
-use crate::value::{Address, Marks, Symbol, Value};
+use crate::value::{Marks, Symbol, Value};
 
 pub struct Lookup<'a> {
     pub inventory: &'a Inventory<'a>,
@@ -265,7 +265,7 @@ impl Column {
 /// Whether a block with an unknown number of instances has exactly one beside an instance that the filter names. That is
 /// so when only the number of their module is unknown.
 fn is_made_with(entity: &Entity, filter: &[(Str, Value)]) -> bool {
-    let shared = Address::parse(&entity.address).up_to_unknown_key().unwrap_or(&entity.address);
+    let shared = entity.address.up_to_unknown_key().unwrap_or(&entity.address);
     let mut named = filter.iter().filter_map(|(_, wanted)| wanted.comparable_symbol());
     named
         .any(|symbol| symbol.instance.strip_prefix(shared).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))

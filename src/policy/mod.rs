@@ -27,6 +27,3 @@ pub use judge::{Judgement, Verdict, level_named};
 pub use library::{Library, POLICY_ENDING, Unloaded, find_files};
 pub use mandate::Input;
 pub use view::View;
-
-/// Warnings about the policies themselves.
-pub const LINT: &str = "lint/policy";

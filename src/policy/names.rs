@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::Policy;
+use super::functions;
 use super::namespace::{Declared, Meaning, Namespace};
-use super::{LINT, functions};
 use crate::eval::{self, Reference, references};
 use crate::finding::Finding;
 use crate::inventory::Operations;
+use crate::rules::lint;
 use crate::source::{Fault, Str};
 use crate::suggest::respelling;
 use crate::syntax::{Expr, ExprKind};
@@ -52,8 +53,8 @@ impl Check<'_> {
             if policy.locals[..at].iter().any(|earlier| earlier.name.text == local.name.text) {
                 self.faults.push(Fault::new(local.name.span, "this local is declared twice in one policy"));
             } else if self.namespace.locals.find(&local.name.text, local.name.span) != Ok(None) {
-                self.warnings.push(Finding::warning(
-                    LINT,
+                self.warnings.push(Finding::new(
+                    lint::POLICY,
                     local.name.span,
                     "this local hides a top-level one of the same name",
                 ));
@@ -75,7 +76,7 @@ impl Check<'_> {
         if skips_unchanged && policy.looks_up {
             let message = "this policy looks at other resources, but is not run when only they change";
             self.warnings.push(
-                Finding::warning(LINT, policy.block.header(), message)
+                Finding::new(lint::POLICY, policy.block.header(), message)
                     .help("add \"no-op\" to its operations".to_string()),
             );
         }
@@ -96,8 +97,8 @@ impl Check<'_> {
                     .chain(eval::function_names())
                     .map(|name| name as &str)
                     .chain(self.namespace.functions.names());
-                let finding = Finding::warning(
-                    LINT,
+                let finding = Finding::new(
+                    lint::POLICY,
                     call.name.span,
                     format!("there is no function \"{name}\"; the policy fails if it gets here"),
                 );

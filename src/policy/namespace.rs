@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::LINT;
 use super::definition::{KINDS, Policy, VIEW};
 use super::grammar::Contents;
 use crate::eval::Reference;
 use crate::finding::Finding;
 use crate::inventory::Kind;
+use crate::rules::lint;
 use crate::source::{Fault, Source, Span, Str};
 use crate::syntax::{self, Attribute, Block, Expr, ExprKind, Name};
 
@@ -150,7 +150,7 @@ impl Namespace {
                 self.faults.push(Fault::new(span, "this is declared twice in one file"))
             }
             Some(earlier) => {
-                let finding = Finding::warning(LINT, span, "another file in this folder declares the same name");
+                let finding = Finding::new(lint::POLICY, span, "another file in this folder declares the same name");
                 self.warnings.push(finding.related(earlier, "also declared here"));
             }
             None => {}

@@ -1,11 +1,11 @@
 //! Warning of a policy that looks in `meta.source` for a shorthand, which Terraform has expanded by then.
 
-use super::LINT;
 use super::definition::Policy;
 use super::namespace::{Meaning, Namespace};
 use crate::eval::references;
 use crate::finding::Finding;
 use crate::inventory::Kind;
+use crate::rules::lint;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind};
 
@@ -28,7 +28,7 @@ impl Namespace {
                 if warnings.iter().all(|earlier| earlier.span != span) {
                     let message = format!("meta.source never starts like this: Terraform makes it \"{expansion}...\"");
                     let help = "write the address in full, or compare it with meta.source_as_written".to_string();
-                    warnings.push(Finding::warning(LINT, span, message).help(help));
+                    warnings.push(Finding::new(lint::POLICY, span, message).help(help));
                 }
             }
         }

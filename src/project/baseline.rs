@@ -9,7 +9,7 @@ use crate::files::{Files, path};
 use crate::finding::{Finding, Means, Outcome, Severity, Suppression};
 use crate::report::{Exception, ExceptionKind, Report};
 use crate::secrets::Secrets;
-use crate::source::{Span, decode};
+use crate::source::{Span, Tier, decode};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -62,6 +62,8 @@ enum Spelling {
     NothingHidden,
     /// Release 0.1 hid copies of secrets in paths, environments' names and rules' ids too.
     NamesHidden,
+    /// Release 0.1 pointed some findings about a module's argument at the code that uses the value.
+    AtUse,
 }
 
 impl Baseline {
@@ -98,7 +100,7 @@ impl Baseline {
     pub fn hide(&self, report: &mut Report, secrets: &Secrets, files: &Files, file: &str) {
         let redactor = report.redactor(&files.sources, secrets);
         let mut all = Vec::new();
-        for spelling in [Spelling::Current, Spelling::NothingHidden, Spelling::NamesHidden] {
+        for spelling in [Spelling::Current, Spelling::NothingHidden, Spelling::NamesHidden, Spelling::AtUse] {
             all.extend(occurrences(report, redactor.secrets(), files, file, spelling));
         }
         for Occurrence { index, kind, environment, number } in all {
@@ -137,28 +139,34 @@ fn hide_one(report: &mut Report, index: usize, baseline: String) {
 fn occurrences(report: &Report, secrets: &Secrets, files: &Files, file: &str, spelling: Spelling) -> Vec<Occurrence> {
     let folder = path::join(file, "..");
     let mut found: Vec<_> = report.findings.iter().enumerate().collect();
-    found.retain(|(_, finding)| !finding.is_firm() && finding.suppression.is_none());
+    found.retain(|(_, finding)| !finding.must_be_mended() && finding.suppression.is_none());
     found.sort_by_key(|(_, finding)| finding.span);
 
     let spelt_name = |name: &str| match spelling {
         Spelling::NamesHidden => secrets.clean_wholly(name).to_string(),
-        Spelling::Current | Spelling::NothingHidden => name.to_string(),
+        Spelling::Current | Spelling::NothingHidden | Spelling::AtUse => name.to_string(),
     };
     let spelt_address = |address: &str| match spelling {
-        Spelling::Current | Spelling::NamesHidden => secrets.clean_wholly(address).to_string(),
+        Spelling::Current | Spelling::NamesHidden | Spelling::AtUse => secrets.clean_wholly(address).to_string(),
         Spelling::NothingHidden => address.to_string(),
     };
     let mut seen = FxHashMap::<_, FxHashSet<&Finding>>::default();
     let mut numbered = Vec::new();
     for (index, finding) in found {
-        let source = files.sources.find(finding.span);
+        let span = match (spelling, finding.related.first()) {
+            (Spelling::AtUse, Some(usage)) if finding.span.is_in(Tier::Module) && usage.span.is_in(Tier::Module) => {
+                usage.span
+            }
+            _ => finding.span,
+        };
+        let source = files.sources.find(span);
         let file = source.as_ref().map(|source| &source.name).or(finding.file.as_ref());
         let kind = Kind {
             file: file.map(|file| path::relative(&folder, &path::join(&files.cwd, &spelt_name(file)))),
             address: finding.address.as_deref().map(spelt_address),
-            rule: spelt_name(&finding.rule),
-            severity: finding.severity,
-            outcome: finding.outcome,
+            rule: spelt_name(finding.rule.id()),
+            severity: finding.severity(),
+            outcome: finding.outcome(),
         };
         let alike = seen.entry((kind.clone(), &finding.environment)).or_default();
         alike.insert(finding);

@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 use super::Project;
 use super::pattern::Pattern;
 use crate::files::{Files, path};
-use crate::finding::{Finding, Means, Outcome, Severity};
+use crate::finding::{LevelSetting, Means, Outcome, Severity};
 use crate::report::{Exception, ExceptionKind, Report};
-use crate::source::{Span, Str};
+use crate::rules::{POLICY_PREFIX, Rule};
+use crate::source::Span;
 
 /// One entry of `rules`.
 pub struct Level {
@@ -40,11 +41,11 @@ impl Project {
 
     /// The policies that are given a level by name.
     pub fn levelled_policies(&self) -> impl Iterator<Item = &str> {
-        self.levels.iter().filter_map(|level| level.rule.as_plain()?.strip_prefix("policy/"))
+        self.levels.iter().filter_map(|level| level.rule.as_plain()?.strip_prefix(POLICY_PREFIX))
     }
 
     /// What `rules` and `exclude` do to a mandatory policy.
-    pub fn exceptions_to(&self, rule: &Str) -> Vec<Exception> {
+    pub fn exceptions_to(&self, rule: &Rule) -> Vec<Exception> {
         let mut exceptions = Vec::new();
         if let Some(level) = self.level_of(rule) {
             match level.severity {
@@ -61,49 +62,42 @@ impl Project {
         exceptions
     }
 
-    /// Gives each finding the level that the project gives its rule, and drops those whose rule is off.
+    /// Tells each finding what the project says of its rule's level, and drops those whose rule is off.
     pub fn apply_levels(&self, report: &mut Report) {
         for mut finding in std::mem::take(&mut report.findings) {
-            let wanted = self.severity_of(&finding);
-            // Severities are ordered with the gravest first.
-            let is_relaxed = wanted.is_none_or(|severity| severity > finding.severity);
-            if is_relaxed && !finding.yields_to(Means::Settings) {
+            let is_off = self.switches_off(&finding.rule);
+            let setting = LevelSetting {
+                level: self.level_of(&finding.rule).and_then(|level| level.severity),
+                undecided_never_blocks: self.undecided_never_blocks.is_some(),
+            };
+            let is_lowered = finding.severity_under(setting).is_milder_than(finding.severity());
+            if (is_off || is_lowered) && !finding.yields_to(Means::Settings) {
                 finding.explain_refusal();
                 report.findings.push(finding);
                 continue;
             }
-            let Some(severity) = wanted else { continue };
+            if is_off {
+                continue;
+            }
             if let Some(span) = self.undecided_never_blocks
-                && is_relaxed
-                && finding.outcome == Outcome::Undecided
+                && is_lowered
+                && finding.outcome() == Outcome::Undecided
                 && finding.mandate.is_some()
             {
-                report.exceptions.insert(Exception::new(
-                    &finding.rule,
-                    ExceptionKind::Lowered,
-                    "undecided_blocks",
-                    span,
-                ));
+                let exception = Exception::new(&finding.rule, ExceptionKind::Lowered, "undecided_blocks", span);
+                report.exceptions.insert(exception);
             }
-            report.findings.push(Finding { severity, ..finding });
+            finding.level_setting = setting;
+            report.findings.push(finding);
         }
     }
 
-    /// What the settings ask for. `None` is off.
-    fn severity_of(&self, finding: &Finding) -> Option<Severity> {
-        let level = match self.level_of(&finding.rule) {
-            Some(level) => level.severity?,
-            None => finding.severity,
-        };
-        Some(match finding.outcome {
-            Outcome::Fail => level,
-            Outcome::Undecided if self.undecided_never_blocks.is_some() => Severity::Note,
-            // A level is for failures, so it can only lower what may yet pass.
-            Outcome::Undecided => level.max(finding.severity),
-        })
+    /// True if `rules` sets a rule to "off". Whether it has the power to do so is another question.
+    pub fn switches_off(&self, rule: &Rule) -> bool {
+        self.level_of(rule).is_some_and(|level| level.severity.is_none())
     }
 
-    fn level_of(&self, rule: &str) -> Option<&Level> {
-        self.levels.iter().find(|level| level.rule.matches(rule))
+    fn level_of(&self, rule: &Rule) -> Option<&Level> {
+        self.levels.iter().find(|level| level.rule.matches_rule(rule))
     }
 }

@@ -1,6 +1,8 @@
 //! Patterns for rules, addresses and names. `*` stands for any text, and all else for itself, brackets too.
 
+use crate::address::Address;
 use crate::policy::wildcard_match;
+use crate::rules::Rule;
 
 #[derive(Clone, Debug)]
 pub struct Pattern(String);
@@ -19,9 +21,14 @@ impl Pattern {
         wildcard_match(&self.0, text)
     }
 
-    /// Whether it matches an address, or something that the address is an instance or a part of.
-    pub fn covers(&self, address: &str) -> bool {
-        self.matches(address) || address.match_indices(['.', '[']).any(|(at, _)| self.matches(&address[..at]))
+    /// True if it matches a rule's id, or is one of its aliases.
+    pub fn matches_rule(&self, rule: &Rule) -> bool {
+        self.matches(rule.id()) || rule.aliases().contains(&self.0.as_str())
+    }
+
+    /// True if it matches an address, or something that the address is an instance or a part of.
+    pub fn covers(&self, address: &Address) -> bool {
+        self.matches(address) || address.with_its_parents().iter().any(|parent| self.matches(parent))
     }
 
     /// What every text that it matches starts with.
@@ -53,7 +60,7 @@ mod tests {
 
     #[test]
     fn addresses_cover_their_parts() {
-        let covers = |pattern, address| Pattern::new(pattern).covers(address);
+        let covers = |pattern, address| Pattern::new(pattern).covers(&Address::from(address));
         assert!(covers("module.a", "module.a[0].b.c") && covers("*.b.c", "module.a.b.c[1]"));
         assert!(!covers("module.a", "module.ab.c.d") && !covers("b.c", "module.a.b.c"));
     }

@@ -8,15 +8,13 @@ use super::inline::{InlineWaiver, waivers_in};
 use super::pattern::Pattern;
 use super::waiver::Waiver;
 use super::{FILE_NAME, Project};
+use crate::address::Address;
 use crate::finding::{Finding, Means, Suppression};
 use crate::inventory::find_item;
 use crate::module::config::{Config, Node};
 use crate::module::walk::Evaluation;
+use crate::rules::lint;
 use crate::source::{Fault, Span, Str};
-
-const EXPIRED: &str = "lint/expired-waiver";
-const UNUSED: &str = "lint/unused-waiver";
-const INVALID: &str = "lint/invalid-waiver";
 
 /// What came of a waiver that matched a finding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,9 +66,9 @@ impl Review {
         }
         for finding in findings {
             finding.environment = environment.cloned();
-            let places = source.filter(|_| !self.inline.is_empty()).map(|source| places(source.setup.config, finding));
+            let places = source.filter(|_| !self.inline.is_empty()).map(|source| places(source.config(), finding));
             let inline = places.into_iter().flatten().flat_map(|place| self.inline_at(place));
-            let inline = inline.filter(|waiver| waiver.rule.matches(&finding.rule)).map(|waiver| {
+            let inline = inline.filter(|waiver| waiver.rule.matches_rule(&finding.rule)).map(|waiver| {
                 (waiver.comment, Means::Comment, Some(Suppression::Inline { reason: waiver.reason.clone() }))
             });
             let declared = project.waivers.matching(finding).map(|waiver| {
@@ -87,7 +85,7 @@ impl Review {
     fn apply(&mut self, waiver: Span, means: Means, suppression: Option<Suppression>, finding: &mut Finding) {
         let effect = if finding.yields_to(means) {
             Effect::Waived
-        } else if finding.is_firm() {
+        } else if finding.must_be_mended() {
             Effect::Firm
         } else {
             Effect::OutOfReach
@@ -106,10 +104,10 @@ impl Review {
 
     /// Reads the comments in the project's own files. A module that `init` downloaded waives nothing.
     fn search(&mut self, project: &Project, source: &Evaluation) {
-        let (setup, sources) = (source.setup, &source.setup.runtime.files.sources);
-        let own = setup.config.sites.iter().filter(|site| !site.is_installed);
+        let sources = source.sources();
+        let own = source.config().sites.iter().filter(|site| !site.is_installed);
         let items = own.flat_map(|site| &site.module.items).map(|item| item.header());
-        let spans = items.chain(setup.inputs.written().map(|attribute| attribute.name.span));
+        let spans = items.chain(source.inputs().written().map(|attribute| attribute.name.span));
         let unseen: Vec<_> =
             spans.filter_map(|span| sources.find(span)).filter(|file| self.searched.insert(file.base)).collect();
         for waiver in unseen.iter().flat_map(|file| waivers_in(file)) {
@@ -131,7 +129,8 @@ impl Review {
 
     /// Errors and missing values hide findings anywhere, and a module that is not on disk hides its own.
     fn note_doubts(&mut self, project: &Project, source: &Evaluation, environment: Option<&Str>, findings: &[Finding]) {
-        let (config, is_partial) = (source.setup.config, source.is_reusable || findings.iter().any(Finding::is_firm));
+        let (config, is_partial) =
+            (source.config(), source.is_reusable || findings.iter().any(Finding::must_be_mended));
         let missing = config.missing_modules();
         let reaches_missing = |waiver: &Waiver| {
             missing.iter().any(|module| waiver.address.as_ref().is_none_or(|address| address.may_reach_into(module)))
@@ -139,12 +138,13 @@ impl Review {
         let declared = project.waivers.all.iter().filter(|waiver| waiver.holds_in(environment));
         let declared = declared.filter(|waiver| is_partial || reaches_missing(waiver)).map(|waiver| waiver.header);
 
-        let mut places: Vec<Span> = missing.iter().flat_map(|module| headers_of(config, module)).collect();
+        let mut places: Vec<Span> =
+            missing.iter().flat_map(|module| headers_of(config, &module.as_str().into()).collect::<Vec<_>>()).collect();
         if is_partial {
             places.extend(config.sites.iter().flat_map(|site| &site.module.items).map(|item| item.header()));
         }
         if is_partial || !missing.is_empty() {
-            places.extend(source.setup.inputs.written().map(|attribute| attribute.name.span));
+            places.extend(source.inputs().written().map(|attribute| attribute.name.span));
         }
         let inline = places.into_iter().flat_map(|place| self.inline_at(place)).map(|waiver| waiver.comment);
         let doubtful: Vec<Span> = declared.chain(inline).collect();
@@ -155,31 +155,33 @@ impl Review {
     pub fn findings(&self, project: &Project, now: i64, was_tried: impl Fn(&Pattern) -> bool) -> Vec<Finding> {
         let idle = |span: Span, rule: &Pattern| match self.matched.get(&span) {
             Some(Effect::OutOfReach) => Some(
-                Finding::warning(INVALID, span, "this waiver has no effect: the policy lies outside the repository")
-                    .help(
-                        "ask its owner to waive it in their --config, or to make it mandatory_overridable".to_string(),
-                    ),
+                Finding::new(
+                    lint::INVALID_WAIVER,
+                    span,
+                    "this waiver has no effect: the policy lies outside the repository",
+                )
+                .help("ask its owner to waive it in their --config, or to make it mandatory_overridable".to_string()),
             ),
             Some(Effect::Firm) => Some(
-                Finding::warning(INVALID, span, "this waiver has no effect: what it matches cannot be waived")
+                Finding::new(lint::INVALID_WAIVER, span, "this waiver has no effect: what it matches cannot be waived")
                     .help("an error from Terraform, or a policy that cannot be evaluated, must be mended".to_string()),
             ),
             None if was_tried(rule) && !self.in_doubt.contains(&span) => Some(
-                Finding::note(UNUSED, span, "this waiver matches no finding")
+                Finding::new(lint::UNUSED_WAIVER, span, "this waiver matches no finding")
                     .help("remove it, unless it is for something that only a plan shows".to_string()),
             ),
             _ => None,
         };
         let declared = project.waivers.all.iter().filter_map(|waiver| match waiver.expires {
             Some(day) if waiver.has_expired(now) => Some(
-                Finding::warning(EXPIRED, waiver.header, format!("this waiver expired after {day}"))
+                Finding::new(lint::EXPIRED_WAIVER, waiver.header, format!("this waiver expired after {day}"))
                     .help("mend what it covered and remove it, or give it a later date".to_string()),
             ),
             _ => idle(waiver.header, &waiver.rule),
         });
         let inline = self.inline.values().flatten().filter_map(|waiver| idle(waiver.comment, &waiver.rule));
         let invalid = self.invalid.iter().map(|fault| {
-            Finding::warning(INVALID, fault.span, format!("this waiver has no effect: {}", fault.message))
+            Finding::new(lint::INVALID_WAIVER, fault.span, format!("this waiver has no effect: {}", fault.message))
                 .help(fault.help.clone())
         });
         declared.chain(inline).chain(invalid).collect()
@@ -192,7 +194,7 @@ fn places(config: &Config, finding: &Finding) -> Vec<Span> {
 }
 
 /// The block at an address, and the module calls that lead to it.
-fn headers_of(config: &Config, address: &str) -> impl Iterator<Item = Span> {
+fn headers_of(config: &Config, address: &Address) -> impl Iterator<Item = Span> {
     let caller = |node: &Node| config.sites[node.site].parent.map(|(site, item)| Node { site, item });
     std::iter::successors(find_item(config, address).map(|(node, _)| node), caller)
         .map(|node| config.item(node).header())

@@ -1,7 +1,5 @@
 //! `waiver` blocks.
 
-use std::sync::LazyLock;
-
 use rustc_hash::FxHashMap;
 use time::Date;
 
@@ -9,7 +7,7 @@ use super::Environment;
 use super::pattern::Pattern;
 use super::table::{Table, Text};
 use crate::finding::Finding;
-use crate::packs::catalogue::chapters;
+use crate::rules::{POLICY_PREFIX, Rule};
 use crate::source::{Fault, Span, Str};
 use crate::suggest::suggestion;
 use crate::syntax::Block;
@@ -88,8 +86,8 @@ impl Waiver {
     }
 
     fn matches(&self, finding: &Finding) -> bool {
-        let covers = |pattern: &Pattern| pattern.covers(finding.address.as_deref().unwrap_or_default());
-        self.rule.matches(&finding.rule)
+        let covers = |pattern: &Pattern| pattern.covers(&finding.address.clone().unwrap_or_default());
+        self.rule.matches_rule(&finding.rule)
             && self.address.as_ref().is_none_or(covers)
             && self.holds_in(finding.environment.as_ref())
     }
@@ -101,18 +99,19 @@ impl Waiver {
 }
 
 pub fn rule_pattern(written: &Text) -> Result<Pattern, Fault> {
-    static BUILT_IN: LazyLock<Vec<String>> =
-        LazyLock::new(|| chapters().into_iter().flat_map(|chapter| chapter.rules).map(|rule| rule.id).collect());
     let Text { text, span } = written;
+    let pattern = Pattern::new(text);
+    if Rule::all_built_in().any(|rule| pattern.matches_rule(&rule)) {
+        return Ok(pattern);
+    }
     if !text.contains(['/', '*']) {
         return Err(Fault::new(*span, "a rule's name starts with its group, as in policy/tags"));
     }
     // Which policies there are can differ from run to run.
-    let pattern = Pattern::new(text);
-    if pattern.may_reach_into("policy/") || BUILT_IN.iter().any(|id| pattern.matches(id)) {
+    if pattern.may_reach_into(POLICY_PREFIX) {
         return Ok(pattern);
     }
-    let help = suggestion(text, BUILT_IN.iter().map(String::as_str));
+    let help = suggestion(text, Rule::all_built_in().filter_map(|rule| Some(rule.built_in()?.id)));
     Err(Fault::new(*span, "there is no such rule").help(help.unwrap_or("`tfgate rules` lists them".into())))
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::terminal::one_line;
+use crate::rules::Rule;
 use crate::secrets::{Clean, Redactor};
 use crate::source::{Sources, Span, Str};
 
@@ -38,9 +39,9 @@ pub struct Exception {
 }
 
 impl Exception {
-    pub fn new(rule: &Str, kind: ExceptionKind, by: &str, span: Span) -> Exception {
+    pub fn new(rule: &Rule, kind: ExceptionKind, by: &str, span: Span) -> Exception {
         Exception {
-            rule: rule.clone(),
+            rule: rule.id().into(),
             kind,
             by: by.into(),
             span,

@@ -180,7 +180,7 @@ impl Report {
 
     pub fn blocks(&self) -> bool {
         let mut standing = self.findings.iter().filter(|finding| finding.suppression.is_none());
-        standing.any(|finding| self.checked.strictness.blocks(finding.severity, finding.outcome))
+        standing.any(|finding| self.checked.strictness.blocks(finding.severity(), finding.outcome()))
     }
 
     /// In one format, with paths from the working folder. Ends with a newline.

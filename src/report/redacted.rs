@@ -94,7 +94,7 @@ impl Report {
         let spans = self.findings.iter().flat_map(|f| f.related.iter().map(|related| related.span).chain([f.span]));
         let mut redactor = Redactor::new(sources, secrets, spans);
         for finding in &self.findings {
-            let names = [Some(finding.rule.as_str()), finding.environment.as_deref(), finding.file.as_deref()];
+            let names = [Some(finding.rule.id()), finding.environment.as_deref(), finding.file.as_deref()];
             for name in names.into_iter().flatten() {
                 redactor.spare_name(name);
             }
@@ -127,9 +127,9 @@ impl CleanFinding {
         let place = redactor.place(finding.span);
         let related = finding.related.iter().filter_map(|r| Some((redactor.place(r.span)?, redactor.clean(&r.label))));
         CleanFinding {
-            rule: Clean::of_name(&finding.rule),
-            severity: finding.severity,
-            outcome: finding.outcome,
+            rule: Clean::of_name(finding.rule.id()),
+            severity: finding.severity(),
+            outcome: finding.outcome(),
             message: redactor.clean(&finding.message),
             address: finding.address.as_deref().map(|address| redactor.secrets().clean_wholly(address)),
             file: if place.is_some() { None } else { finding.file.as_deref().map(Clean::of_name) },

@@ -1,4 +1,6 @@
 use super::*;
+use crate::finding::Certainty;
+use crate::rules::{lint, terraform};
 use crate::source::{Source, Span};
 use crate::value::{Marks, Type, Value, json};
 
@@ -18,14 +20,14 @@ fn carets_follow_the_blanks() {
     let module = sources.add("main.tf", "condition = (\n  var.db.port > 0\n)\n");
     let mut secrets = Secrets::default();
     secrets.add("", &Value::string("é1").marked(Marks::SENSITIVE).at(span_of(&tfvars, "\"é1\"")));
-    let finding = Finding::error("terraform/validation", span_of(&tfvars, "-1"), "no such port\u{1b}[2J")
+    let finding = Finding::new(terraform::VALIDATION, span_of(&tfvars, "-1"), "no such port\u{1b}[2J")
         .address("var.db")
         .related(span_of(&module, "var.db.port > 0"), "the rule")
         .help("pick another".to_string());
-    let planned = Finding { file: Some("plan.json".into()), ..Finding::note("a/b", Span::NONE, "partial") };
+    let planned = Finding::about_file(terraform::INCOMPLETE_PLAN, "plan.json", "partial");
     assert_eq!(
         render(vec![finding.clone(), planned, finding], Format::Text, &sources, &secrets),
-        r"note[a/b]: partial
+        r"note[terraform/incomplete-plan]: partial
 --> plan.json
 
 error[terraform/validation]: no such port\u001b[2J
@@ -49,7 +51,8 @@ error[terraform/validation]: no such port\u001b[2J
 fn json_gives_places_as_written() {
     let sources = Sources::default();
     let source = sources.add("a.tfvars", "é = { token = \"x\", b = 1 }");
-    let finding = Finding::warning("lint/a", span_of(&source, "b = 1"), "one\r\ntwo\u{9b}").undecided();
+    let finding = Finding::new(lint::DUPLICATE_KEY, span_of(&source, "b = 1"), "one\r\ntwo\u{9b}")
+        .certainty(Certainty::Undecided);
     let text = render(vec![finding], Format::Json, &sources, &Secrets::default());
     assert!(!text.contains('\u{9b}'));
     assert_eq!(
@@ -57,7 +60,7 @@ fn json_gives_places_as_written() {
         serde_json::json!({
             "version": 1, "verdict": "pass",
             "findings": [{
-                "rule": "lint/a", "severity": "warning", "outcome": "undecided", "message": "one\r\ntwo\u{9b}",
+                "rule": "lint/duplicate-key", "severity": "note", "outcome": "undecided", "message": "one\r\ntwo\u{9b}",
                 "file": "a.tfvars", "line": 1, "column": 20, "end_line": 1, "end_column": 25, "related": [],
                 "fingerprint": "f1f09554cb8a9fdbf711d13492fb5ec9",
             }],
@@ -75,7 +78,7 @@ fn any_span_can_be_shown() {
     let source = sources.add("a.tf", "\u{feff}é\t= 1\r\n\ntoken = <<E\n 界\u{200d}\nE\n");
     let offsets = source.base..=source.base + source.text.len() as u32;
     let spans = offsets.clone().flat_map(|start| (start..=*offsets.end()).map(move |end| Span { start, end }));
-    let findings = spans.map(|span| Finding::error("a/b", span, "wrong")).collect();
+    let findings = spans.map(|span| Finding::new(terraform::SYNTAX, span, "wrong")).collect();
     assert!(!render(findings, Format::Text, &sources, &Secrets::default()).contains('界'));
 }
 
@@ -84,7 +87,7 @@ fn long_lines_are_cut() {
     let sources = Sources::default();
     let source = sources.add("a.json", "\"é\",".repeat(100_000));
     let spans = (0..100_000).step_by(100).map(|at| Span { start: source.base + at * 5, end: source.base + 500_000 });
-    let findings = spans.map(|span| Finding::error("a/b", span, "wrong")).collect();
+    let findings = spans.map(|span| Finding::new(terraform::SYNTAX, span, "wrong")).collect();
     let text = render(findings, Format::Text, &sources, &Secrets::default());
     assert!(text.contains("a.json:1:399601") && text.lines().all(|line| line.len() < 500));
 }

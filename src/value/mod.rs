@@ -1,6 +1,5 @@
 //! Terraform's values: typed, immutable and cheap to clone, and possibly unknown or marked in any part.
 
-mod address;
 mod collection;
 mod convert;
 mod equality;
@@ -19,7 +18,6 @@ use std::rc::Rc;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc_stream_safe};
 
-pub use address::Address;
 pub use collection::{Entries, Items, Summary};
 pub use convert::{Mismatch, convertible};
 pub use members::Members;

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Address, Kind, Marks, Members, Number, PathStep, Type, Value};
+use super::{Kind, Marks, Members, Number, PathStep, Type, Value};
+use crate::address::Address;
 use crate::meter;
 use crate::source::Str;
 
@@ -39,7 +40,7 @@ pub enum Bounds {
 /// What an unknown stands for: a path, such as `.id`, in a resource instance.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol {
-    pub instance: Str,
+    pub instance: Address,
     pub path: Str,
     /// Policies compare unknowns by their symbols. Terraform does not.
     pub is_comparable: bool,
@@ -58,14 +59,11 @@ impl Symbol {
 
     /// Whether it tells one managed instance from all others. A data source may describe any of them.
     pub fn is_identity(&self) -> bool {
-        // A join asks this for each pair, and the search for a word spares parsing most addresses.
-        let may_be_read = || self.instance.contains("data.") || self.instance.contains("ephemeral.");
-        matches!(self.path.as_str(), ".id" | ".arn")
-            && !(may_be_read() && Address::parse(&self.instance).is_only_read())
+        matches!(self.path.as_str(), ".id" | ".arn") && !self.instance.is_data() && !self.instance.is_ephemeral()
     }
 
     pub fn resource_type(&self) -> &str {
-        Address::parse(&self.instance).first_name().unwrap_or_default()
+        self.instance.first_name().unwrap_or_default()
     }
 
     /// Whether two identities may be equal although their instances differ. A resource that configures another often

@@ -57,7 +57,9 @@ fn printing_every_value_shows_no_secret() {
             .map(|value| result_json("", &value.without(Marks::SECRET), &Secrets::default()))
             .collect::<Vec<_>>();
         let mut findings = plan.findings("plan.json");
-        findings.extend(values.into_iter().map(|value| Finding::note("policy/print", Span::NONE, value)));
+        findings.extend(
+            values.into_iter().map(|value| Finding::new(tfgate::rules::terraform::INCOMPLETE_PLAN, Span::NONE, value)),
+        );
         let report = Report { findings, ..Report::default() };
         for format in [Format::Text, Format::Json] {
             let output = report.render(format, &Sources::default(), &secrets, false);
@@ -140,7 +142,7 @@ fn reads_the_configuration() {
 fn reports_what_terraform_found() {
     let found = |text: &str| {
         let findings = Plan::read(text).unwrap().findings("plan.json").into_iter();
-        findings.map(|f| (f.severity, format!("{} {}", f.rule, f.address.unwrap_or_default()))).collect::<Vec<_>>()
+        findings.map(|f| (f.severity(), format!("{} {}", f.rule, f.address.unwrap_or_default()))).collect::<Vec<_>>()
     };
     let of = |severity, said: &[&str]| said.iter().map(|text| (severity, text.to_string())).collect::<Vec<_>>();
     assert_eq!(

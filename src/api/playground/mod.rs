@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::json;
 use crate::check::{Failure, Options, Workspace};
 use crate::host::Host;
-use crate::packs::catalogue;
+use crate::rules::description;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "PlaygroundRequest"))]
@@ -80,8 +80,8 @@ async fn evaluate(
 
 /// Of a built-in rule. A user's policy is explained by its own text, which its findings point to.
 fn explanation(id: &str) -> Option<RuleExplanation> {
-    let rule = catalogue::chapters().into_iter().flat_map(|chapter| chapter.rules).find(|rule| rule.id == id)?;
-    let apart = catalogue::with_code(rule.examples, |_, _, code| format!("\0{code}\0"));
+    let rule = description::chapters().into_iter().flat_map(|chapter| chapter.rules).find(|rule| rule.id == id)?;
+    let apart = description::replace_code_blocks(rule.examples, |_, _, code| format!("\0{code}\0"));
     let examples = apart.split('\0').map(|part| part.trim().into()).collect();
     Some(RuleExplanation { summary: rule.summary, why: rule.why, examples })
 }

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::survey::{self, FileRole};
+use crate::address::Address;
 use crate::check::{Failure, Preview, Workspace};
 use crate::files::path;
 use crate::limits;
@@ -14,7 +15,6 @@ use crate::plan::{Action, Plan, PlanError, ResourceChange};
 use crate::report::result_text;
 use crate::secrets::{Clean, Secrets};
 use crate::source;
-use crate::value::Address;
 use crate::value::{Marks, Value};
 
 /// One module instance.
@@ -74,7 +74,7 @@ pub async fn of(workspace: &Workspace<'_>, written: &str) -> Result<Outline, Fai
 fn of_source(Preview { evaluation, secrets }: &Preview) -> Outline {
     let mut outline = Outline::default();
     for (count, block) in evaluation.blocks.iter().enumerate() {
-        let action = match evaluation.setup.config.item(block.node).key().space {
+        let action = match evaluation.config().item(block.node).key().space {
             Space::Resource => OutlinedAction::Create,
             Space::Data => OutlinedAction::Read,
             _ => continue,
@@ -114,7 +114,8 @@ fn of_plan(text: &str, mut secrets: Secrets) -> Result<Outline, PlanError> {
 
 impl Outline {
     fn at(&mut self, module: &str, secrets: &Secrets) -> &mut Outline {
-        let callers = Address::parse(module).callers();
+        let module_address = Address::from(module);
+        let callers = module_address.callers();
         let callees = callers.iter().skip(1).chain([&module]);
         callers
             .iter()

@@ -97,9 +97,9 @@ async fn secrets_in(workspace: &Workspace<'_>, paths: &[String], roles: &[FileRo
     let mut evaluated_files = BTreeSet::new();
     for environment in &environments {
         let found = workspace.evaluate(environment, None, |evaluation| {
-            evaluated_files.extend(evaluation.setup.inputs.files.iter().map(|name| workspace.locate(name)));
+            evaluated_files.extend(evaluation.inputs().files.iter().map(|name| workspace.locate(name)));
             evaluation.collect_secrets(&mut secrets);
-            let variables = evaluation.setup.config.sites.iter().flat_map(|site| site.module.variables());
+            let variables = evaluation.config().sites.iter().flat_map(|site| site.module.variables());
             variables.filter(|variable| variable.is_secret()).for_each(|variable| add_choices(variable, &mut secrets));
             Ok(())
         });

@@ -18,7 +18,7 @@ const MOST_ELEMENTS: usize = 32;
 const LONGEST_WORD: usize = 31;
 
 pub fn difference(source: &Evaluation, file: &PlanFile) -> Option<Difference> {
-    let config = source.setup.config;
+    let config = source.config();
     let is_managed = |item: &Item| matches!(item, Item::Resource(resource) if resource.subject == Subject::Resource);
     let is_certain =
         |block: &&BlockInstance| is_managed(config.item(block.node)) && block.caveat.is_none() && !block.is_unexpanded;
@@ -34,14 +34,14 @@ fn missing(source: &Evaluation, file: &PlanFile, certain: &[&BlockInstance]) -> 
         return None;
     }
     let missing = certain.iter().find(|instance| file.change(&instance.address).is_none())?;
-    Some((source.setup.config.item(missing.node).header(), format!("{} is not in the plan", missing.address)))
+    Some((source.config().item(missing.node).header(), format!("{} is not in the plan", missing.address)))
 }
 
 /// An instance that the plan would make or change, of a resource whose instances in that module are all known.
 fn surplus(source: &Evaluation, file: &PlanFile, certain: &[&BlockInstance]) -> Option<Difference> {
     let resource = |module: &str, ty: &str, name: &str| format!("{module} {ty}.{name}");
     let of_instance = |instance: &BlockInstance| {
-        let key = source.setup.config.item(instance.node).key();
+        let key = source.config().item(instance.node).key();
         resource(&source.modules[instance.node.site][instance.module].address, &key.kind, &key.name)
     };
     let addresses: FxHashSet<&str> = source.blocks.iter().map(|instance| instance.address.as_str()).collect();
@@ -54,14 +54,13 @@ fn surplus(source: &Evaluation, file: &PlanFile, certain: &[&BlockInstance]) -> 
         .map(|change| (change, resource(change.module_address.as_deref().unwrap_or(""), &change.ty, &change.name)))
         .find(|(_, resource)| resources.contains(resource))?;
     let sibling = certain.iter().find(|instance| of_instance(instance) == resource)?;
-    Some((source.setup.config.item(sibling.node).header(), format!("{} is not in the source", &*change.address)))
+    Some((source.config().item(sibling.node).header(), format!("{} is not in the source", &*change.address)))
 }
 
 /// Of an object that exists, a plan may keep any old value that the provider or `ignore_changes` deems as good. So there
 /// only what changes is compared.
 fn in_values(source: &Evaluation, file: &PlanFile, instance: &BlockInstance) -> Option<Difference> {
-    let (block, change) =
-        (source.setup.config.item(instance.node).block().ok()?, &file.change(&instance.address)?.change);
+    let (block, change) = (source.config().item(instance.node).block().ok()?, &file.change(&instance.address)?.change);
     if change.action == Action::NoOp {
         return None;
     }

@@ -10,11 +10,10 @@ use crate::inventory::{PlanFile, find_item, is_constant};
 use crate::module::config::{Module, is_meta_argument};
 use crate::module::walk::Evaluation;
 use crate::plan::{self, Mode};
+use crate::rules::lint;
 use crate::source::{Span, Str};
 use crate::syntax::{Block, Expr, ExprKind, Step, is_identifier};
 use crate::value::Value;
-
-pub const STALE_SOURCE: &str = "lint/stale-source";
 
 /// A place, and how it differs.
 type Difference = (Span, String);
@@ -22,11 +21,11 @@ type Difference = (Span, String);
 /// A warning that names the first difference. An error that the plan did not have is one.
 pub fn between(source: &Evaluation, file: &PlanFile, error: Option<&Finding>) -> Option<Finding> {
     let root = &file.plan.configuration.root_module;
-    let (span, difference) = in_variables(source.setup.config.root(), root, "")
+    let (span, difference) = in_variables(source.config().root(), root, "")
         .or_else(|| in_blocks(source, root, ""))
         .or_else(|| error.map(|error| (error.span, error.message.clone())))
         .or_else(|| instances::difference(source, file))?;
-    let finding = Finding::warning(STALE_SOURCE, span, format!("the source does not match the plan: {difference}"));
+    let finding = Finding::new(lint::STALE_SOURCE, span, format!("the source does not match the plan: {difference}"));
     let help = "the plan's values are used, and lines may be off; plan again, or name the right module with --module";
     Some(Finding { file: span.is_none().then(|| file.name.clone()), ..finding.help(help.to_string()) })
 }
@@ -34,11 +33,11 @@ pub fn between(source: &Evaluation, file: &PlanFile, error: Option<&Finding>) ->
 /// The source evaluated anew for a checkout that had more files than ours, as a planning job has its build products.
 /// `None` if that could make no difference, or has been done.
 pub fn in_other_checkout<'a>(source: &Evaluation<'a>) -> Option<Evaluation<'a>> {
-    let runtime = source.setup.runtime;
+    let runtime = source.runtime();
     if !runtime.has_relied_on_checkout.get() || runtime.is_other_checkout.replace(true) {
         return None;
     }
-    let evaluation = Evaluation::run(source.setup);
+    let evaluation = source.run_again_with(source.inputs());
     runtime.limit_reached().is_none().then_some(evaluation)
 }
 
@@ -51,8 +50,8 @@ fn in_variables(written: &Module, planned: &plan::Module, prefix: &str) -> Optio
 }
 
 fn in_blocks(source: &Evaluation, module: &plan::Module, prefix: &str) -> Option<Difference> {
-    let config = source.setup.config;
-    let compare = |address: &str, planned: plan::Body| match find_item(config, address) {
+    let config = source.config();
+    let compare = |address: &str, planned: plan::Body| match find_item(config, &address.into()) {
         Some((node, true)) => in_arguments(source, config.item(node).block().ok()?, planned),
         Some((_, false)) => None,
         None => Some((Span::NONE, format!("{address} is not in the source"))),
@@ -60,7 +59,7 @@ fn in_blocks(source: &Evaluation, module: &plan::Module, prefix: &str) -> Option
     let in_call = |(name, call): (&Str, &plan::ModuleCall)| {
         let address = format!("{prefix}module.{name}");
         compare(&address, call.expressions).or_else(|| {
-            let (node, _) = find_item(config, &address)?;
+            let (node, _) = find_item(config, &address.as_str().into())?;
             let (child, prefix) = (&config.sites[config.child_site(node.site, node.item)?], format!("{address}."));
             in_variables(&child.module, &call.module, &prefix).or_else(|| in_blocks(source, &call.module, &prefix))
         })
@@ -108,7 +107,7 @@ fn has_changed(source: &Evaluation, now: &Expr, then: &plan::Expression) -> bool
     let planned = then.references.iter().map(|text| text.split(['.', '[']).take(2).collect::<Vec<_>>().join("."));
     let json = |value: Option<Value>| functions::find("jsonencode")?.call(&[value?]).ok();
     let is_another_constant = || {
-        let now = json(Evaluator::new(&Constants, source.setup.runtime).result(now).ok());
+        let now = json(Evaluator::new(&Constants, source.runtime()).result(now).ok());
         now.zip(json(then.constant.decode().ok())).is_some_and(|(now, then)| now != then)
     };
     subjects != planned.collect::<BTreeSet<_>>()

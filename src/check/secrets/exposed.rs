@@ -3,15 +3,14 @@
 use memchr::memmem::Finder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{
-    Change, PlannedModule, UNMARKED_COPY, USER_DATA_NAMES, attribute_names, in_user_data, is_user_data, without_keys,
-};
+use super::{Change, PlannedModule, USER_DATA_NAMES, attribute_names, in_user_data, is_user_data, without_keys};
 use crate::eval::Reference;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Certainty, Finding};
 use crate::inventory::{PlanFile, find_item};
 use crate::module::config::{Item, Module, Node};
 use crate::module::walk::Evaluation;
 use crate::plan;
+use crate::rules::secrets as rule;
 use crate::secrets::{Embedded, Secrets, Walk, is_public_name, is_secret_name};
 use crate::source::{Span, Str};
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
@@ -26,8 +25,8 @@ pub fn findings(change: Change, modules: &[PlannedModule], secrets: &mut Secrets
     }
     let (exposures, bodies) = (search.exposures, PlannedModule::bodies(modules));
     let findings = exposures.into_iter().map(|Exposure { block, path, kind }| {
-        let config = change.source.map(|source| source.setup.config);
-        let item = config.and_then(|config| Some(config.item(find_item(config, &block)?.0)));
+        let config = change.source.map(|source| source.config());
+        let item = config.and_then(|config| Some(config.item(find_item(config, &block.as_str().into())?.0)));
         let setting = item.and_then(|item| setting(item.block().ok()?, &path));
         let span = setting.map(|setting| setting.name.span).or(item.map(Item::header)).unwrap_or_default();
         let address = format!("{block}{path}");
@@ -39,13 +38,16 @@ pub fn findings(change: Change, modules: &[PlannedModule], secrets: &mut Secrets
             Kind::OldCopy => {
                 let message = "the old value here is a copy of a sensitive one, and is not marked";
                 let help = "Terraform prints it with the plan; if it is a real secret, replace it";
-                Finding::warning(UNMARKED_COPY, span, message).address(address).help(help.to_string())
+                Finding::new(rule::UNMARKED_COPY, span, message)
+                    .certainty(Certainty::Likely)
+                    .address(address)
+                    .help(help.to_string())
             }
             Kind::Copy => {
                 let is_certain = setting
                     .is_some_and(|setting| setting.value.walk().any(|expr| unmarked(expr).is_some()))
                     || refers_to_secret(&block, &path, modules, bodies.get(&block));
-                copy(if is_certain { Severity::Error } else { Severity::Warning }, span, address)
+                copy(if is_certain { Certainty::Certain } else { Certainty::Likely }, span, address)
             }
         }
     });
@@ -54,11 +56,10 @@ pub fn findings(change: Change, modules: &[PlannedModule], secrets: &mut Secrets
     findings
 }
 
-fn copy(severity: Severity, span: Span, address: String) -> Finding {
+fn copy(certainty: Certainty, span: Span, address: String) -> Finding {
     let help = "Terraform prints it in plans and logs; leave out nonsensitive(), or wrap it in sensitive()";
-    let finding =
-        Finding::new(severity, UNMARKED_COPY, span, "this holds a copy of a sensitive value, and is not marked");
-    finding.address(address).help(help.to_string())
+    let finding = Finding::new(rule::UNMARKED_COPY, span, "this holds a copy of a sensitive value, and is not marked");
+    finding.certainty(certainty).address(address).help(help.to_string())
 }
 
 struct Exposure {
@@ -106,7 +107,7 @@ impl Search<'_> {
     }
 
     fn source(&mut self, source: &Evaluation) {
-        let config = source.setup.config;
+        let config = source.config();
         let mut walks = FxHashMap::<Node, [Walk; 2]>::default();
         for block in source.blocks.iter().filter(|block| matches!(config.item(block.node), Item::Resource(_))) {
             let [copies, user_data] = walks.entry(block.node).or_default();
@@ -114,7 +115,7 @@ impl Search<'_> {
             self.user_data(&block.address, &block.attributes, user_data);
         }
         for (index, output) in config.root().outputs() {
-            if let Some(value) = &source.modules[0][0].values[index] {
+            if let Some(value) = &source.root_instance().values[index] {
                 self.copies(&format!("output.{}", output.name), value, Kind::Copy, &mut Walk::default());
             }
         }
@@ -205,7 +206,7 @@ fn refers_to_secret(
 
 /// Where the root module unmarks the whole of a sensitive variable that has no value yet.
 fn unset_copies(source: &Evaluation) -> Vec<Finding> {
-    let (root, mut findings) = (source.setup.config.root(), Vec::new());
+    let (root, mut findings) = (source.config().root(), Vec::new());
     for item in root.items.iter().filter(|item| matches!(item, Item::Resource(_) | Item::Output(_))) {
         let is_output = matches!(item, Item::Output(_));
         let is_marked = matches!(item, Item::Output(output) if !output.marks.is_empty());
@@ -213,7 +214,7 @@ fn unset_copies(source: &Evaluation) -> Vec<Finding> {
             let is_shown = !is_marked && !is_secret_name(&name.text) && name.text != "for_each";
             if is_shown && holds_unset_secret(value, root, &source.unset) {
                 let address = if is_output { item.key().to_string() } else { format!("{}.{}", item.key(), name.text) };
-                findings.push(copy(Severity::Error, name.span, address));
+                findings.push(copy(Certainty::Certain, name.span, address));
             }
         }
     }

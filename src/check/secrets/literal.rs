@@ -2,12 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Change, DEFAULT, HARD_CODED, PlannedModule, in_user_data, is_user_data, without_keys, written};
-use crate::finding::{Finding, Severity};
+use super::{Change, PlannedModule, in_user_data, is_user_data, without_keys, written};
+use crate::finding::{Certainty, Finding};
 use crate::inventory::PlanFile;
 use crate::module::config::{Item, Node};
 use crate::module::walk::Evaluation;
 use crate::plan;
+use crate::rules::Rule;
+use crate::rules::secrets as rule;
 use crate::secrets::{
     Embedded, Secrets, is_credential, is_declared_secret, is_plain_spoken, is_public_name, is_stand_in, name_of_block,
     named_parts, reads_as_secret,
@@ -54,7 +56,7 @@ struct Search<'a> {
 /// A place in what is written.
 #[derive(Clone)]
 struct Spot<'a> {
-    rule: &'static str,
+    rule: Rule,
     address: String,
     name: &'a str,
     /// What the source's instances hold here, and what the plan's do. Repeated blocks are not told apart.
@@ -72,7 +74,7 @@ enum Standing {
 }
 
 impl<'a> Spot<'a> {
-    fn new(rule: &'static str, address: String, name: &'a str) -> Spot<'a> {
+    fn new(rule: Rule, address: String, name: &'a str) -> Spot<'a> {
         Spot { rule, address, name, values: Default::default(), standing: Standing::Unmarked }
     }
 
@@ -94,13 +96,13 @@ impl<'a> Spot<'a> {
 
 impl Search<'_> {
     fn source(&mut self, source: &Evaluation) {
-        let (config, planned) = (source.setup.config, std::mem::take(&mut self.planned));
+        let (config, planned) = (source.config(), std::mem::take(&mut self.planned));
         let instances: FxHashMap<Node, &Value> =
             source.blocks.iter().map(|block| (block.node, &block.attributes)).collect();
         for (at, site) in config.sites.iter().enumerate().filter(|(_, site)| !site.is_installed) {
             for (index, item) in site.module.items.iter().enumerate() {
                 let key = item.key();
-                let mut spot = Spot::new(HARD_CODED, format!("{}{key}", site.prefix), &key.name);
+                let mut spot = Spot::new(rule::HARD_CODED, format!("{}{key}", site.prefix), &key.name);
                 let inputs = config.child_site(at, index).map(|child| {
                     marked_inputs(
                         config.sites[child].module.variables().map(|variable| (&variable.name, variable.marks)),
@@ -143,7 +145,7 @@ impl Search<'_> {
                 default.into_iter().for_each(|value| self.default(prefix, name, value, variable.marks()));
             }
             for (name, output) in module.outputs.iter().filter(|(_, output)| output.expression.references.is_empty()) {
-                let spot = Spot::new(HARD_CODED, format!("{prefix}output.{name}"), name);
+                let spot = Spot::new(rule::HARD_CODED, format!("{prefix}output.{name}"), name);
                 let marks = if output.sensitive { Marks::SENSITIVE } else { Marks::empty() };
                 let value = file.kept(output.expression.constant.decode());
                 value.into_iter().for_each(|value| self.output(spot.clone(), value, marks));
@@ -164,14 +166,14 @@ impl Search<'_> {
         );
         for (address, body) in bodies {
             let values = [Vec::new(), Vec::from_iter(planned.get(&address))];
-            self.part(Spot { values, ..Spot::new(HARD_CODED, address, "") }, &written::planned(body, file));
+            self.part(Spot { values, ..Spot::new(rule::HARD_CODED, address, "") }, &written::planned(body, file));
         }
     }
 
     /// A root variable that is not marked has a finding of its own, whatever gives it its value.
     fn default(&mut self, prefix: &str, name: &str, default: Value, marks: Marks) {
         if !marks.is_empty() || !prefix.is_empty() {
-            self.part(Spot::new(DEFAULT, format!("{prefix}var.{name}"), name), &default.marked(marks));
+            self.part(Spot::new(rule::DEFAULT, format!("{prefix}var.{name}"), name), &default.marked(marks));
         }
     }
 
@@ -213,7 +215,10 @@ impl Search<'_> {
                 None => spot.values.each_ref().map(|values| if is_marked { Vec::new() } else { values.clone() }),
             };
             let step = if has_address { value.step_to(at).to_string() } else { String::new() };
-            self.part(Spot { rule: spot.rule, address: spot.address.clone() + &step, name, values, standing }, part);
+            self.part(
+                Spot { rule: spot.rule.clone(), address: spot.address.clone() + &step, name, values, standing },
+                part,
+            );
         }
     }
 }
@@ -238,24 +243,29 @@ fn judge(spot: &Spot, value: &Value, text: &str, is_marked: bool) -> Option<Find
         Standing::NearMark => reads_as_secret(name, text),
         Standing::Unmarked => false,
     };
-    let (severity, message) = match embedded {
-        _ if is_literal && is_sensitive && spot.rule == DEFAULT => {
-            (Severity::Error, "this variable is sensitive, but its default is there for anyone to read")
+    let (certainty, message) = match embedded {
+        _ if is_literal && is_sensitive && spot.rule == rule::DEFAULT => {
+            (Certainty::Certain, "this variable is sensitive, but its default is there for anyone to read")
         }
-        _ if is_literal && is_sensitive => (Severity::Error, "this sensitive value is written out in the source"),
-        Some(Embedded::PrivateKey) => (Severity::Error, "a private key is written out in the source"),
+        _ if is_literal && is_sensitive => (Certainty::Certain, "this sensitive value is written out in the source"),
+        Some(Embedded::PrivateKey) => (Certainty::Certain, "a private key is written out in the source"),
         _ if is_literal && reads_as_secret(name, text) => {
-            (Severity::Warning, "going by its name this is a secret, and it is written out in the source")
+            (Certainty::Likely, "going by its name this is a secret, and it is written out in the source")
         }
         Some(Embedded::Token) => {
-            (Severity::Warning, "going by its shape this holds a token, and it is written out in the source")
+            (Certainty::Likely, "going by its shape this holds a token, and it is written out in the source")
         }
-        Some(Embedded::Password) => (Severity::Warning, "this text seems to spell out a password or a token"),
+        Some(Embedded::Password) => (Certainty::Likely, "this text seems to spell out a password or a token"),
         None => return None,
     };
     let help = match spot.rule {
-        DEFAULT => "remove the default and supply the value when planning; if it is a real secret, replace it",
+        rule::DEFAULT => "remove the default and supply the value when planning; if it is a real secret, replace it",
         _ => "take it from a sensitive variable or a secret store; if it is a real secret, replace it",
     };
-    Some(Finding::new(severity, spot.rule, value.origin, message).address(&spot.address).help(help.to_string()))
+    Some(
+        Finding::new(spot.rule.clone(), value.origin, message)
+            .certainty(certainty)
+            .address(spot.address.as_str())
+            .help(help.to_string()),
+    )
 }

@@ -10,18 +10,14 @@ mod written;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::Change;
+use crate::address::Address;
 use crate::files::path;
 use crate::finding::{Finding, Severity};
 use crate::plan;
+use crate::rules::secrets as rule;
 use crate::secrets::{Embedded, Secrets};
 use crate::source::Span;
 use crate::value::{Path, PathStep};
-
-const HARD_CODED: &str = "secrets/hard-coded";
-const DEFAULT: &str = "secrets/default";
-const UNMARKED_VARIABLE: &str = "secrets/unmarked-variable";
-const UNMARKED_COPY: &str = "secrets/unmarked-copy";
-const USER_DATA: &str = "secrets/user-data";
 
 /// `secrets` must hold those of the change already. It gains the literals that the findings point at.
 pub fn findings(change: Change, secrets: &mut Secrets) -> Vec<Finding> {
@@ -33,16 +29,15 @@ pub fn findings(change: Change, secrets: &mut Secrets) -> Vec<Finding> {
     found.extend(variables::findings(change));
     found.extend(exposed::findings(change, &modules, secrets));
 
-    found.sort_by_key(|finding| finding.severity);
+    found.sort_by_key(|finding| finding.severity());
     let (mut spans, mut addresses) = (FxHashSet::default(), FxHashSet::default());
     found.retain(|finding| {
         let address = without_keys(finding.address.as_deref().unwrap_or_default());
         let is_new_place = finding.span.is_none() || spans.insert(finding.span);
         let is_new_address = addresses.insert((finding.rule.clone(), address));
-        is_new_place && (is_new_address || finding.rule == HARD_CODED && !finding.span.is_none())
+        is_new_place && (is_new_address || finding.rule == rule::HARD_CODED && !finding.span.is_none())
     });
-    let file = |finding: &Finding| change.plan.filter(|_| finding.span.is_none()).map(|plan| plan.name.clone());
-    found.into_iter().map(|finding| Finding { file: file(&finding), ..finding }).collect()
+    found
 }
 
 /// A module in a plan's configuration.
@@ -74,16 +69,8 @@ impl<'a> PlannedModule<'a> {
     }
 }
 
-/// The address of a block, given that of one of its instances.
 fn without_keys(address: &str) -> String {
-    let (mut kept, mut rest) = (String::new(), address);
-    while let Some((before, key)) = rest.split_once('[') {
-        kept += before;
-        let mut quoted = serde_json::Deserializer::from_str(key).into_iter::<serde::de::IgnoredAny>();
-        let length = quoted.next().and_then(Result::ok).map_or(0, |_| quoted.byte_offset());
-        rest = key[length..].split_once(']').map_or("", |(_, after)| after);
-    }
-    kept + rest
+    Address::from(address).without_keys().to_string()
 }
 
 fn is_user_data(name: &str) -> bool {
@@ -101,7 +88,7 @@ fn in_user_data(secret: Embedded, span: Span, address: String) -> Finding {
         Embedded::Password => (Severity::Warning, "this user data seems to hold a password or a token"),
     };
     let help = "any process on the machine can read user data; have the machine fetch the secret when it boots";
-    Finding::new(severity, USER_DATA, span, message).address(address).help(help.to_string())
+    Finding::new(rule::USER_DATA, span, message).level(severity).address(address).help(help.to_string())
 }
 
 fn attribute_names(path: &Path) -> impl Iterator<Item = &str> {

@@ -1,8 +1,9 @@
 //! Root variables that hold a secret and are not marked. Marking one there covers every module that it reaches.
 
-use super::{Change, UNMARKED_VARIABLE};
+use super::Change;
 use crate::finding::Finding;
 use crate::module::config::Item;
+use crate::rules::secrets as rule;
 use crate::secrets::{Embedded, Walk, is_plain_spoken, reads_as_secret};
 use crate::source::Span;
 use crate::value::{Marks, Type, Value};
@@ -13,9 +14,9 @@ pub fn findings(change: Change) -> Vec<Finding> {
         let unmarked = variables.filter(|(name, value)| holds_secret(name, value));
         return unmarked.map(|(name, _)| finding(name, Span::NONE)).collect();
     };
-    let root = &source.setup.config.sites[0];
+    let root = &source.config().sites[0];
     let is_editable = !root.is_installed && !root.module.is_interface;
-    let items = root.module.items.iter().zip(&source.modules[0][0].values).filter(|_| is_editable);
+    let items = root.module.items.iter().zip(&source.root_instance().values).filter(|_| is_editable);
     let unmarked = items.filter_map(|(item, value)| {
         let (Item::Variable(variable), Some(value)) = (item, value) else { return None };
         let name = &variable.name;
@@ -44,7 +45,7 @@ fn takes_secret(name: &str, ty: &Type) -> bool {
 }
 
 fn finding(name: &str, span: Span) -> Finding {
-    Finding::warning(UNMARKED_VARIABLE, span, "this variable seems to hold a secret, but is not marked")
+    Finding::new(rule::UNMARKED_VARIABLE, span, "this variable seems to hold a secret, but is not marked")
         .address(format!("var.{name}"))
         .help("set sensitive = true in its block, so that Terraform keeps it out of plans and logs".to_string())
 }

@@ -187,7 +187,7 @@ async fn wanted(host: &SimulatedHost, command: &Command, inputs: Option<&str>) -
 }
 
 fn described(evaluation: &Evaluation) -> State {
-    let config = evaluation.setup.config;
+    let config = evaluation.config();
     let is_sensitive = |value: &Value| value.marks.intersects(Marks::SECRET);
     let resources = evaluation.blocks.iter().filter(|block| !block.is_unexpanded).filter_map(|block| {
         let (key, module) = (config.item(block.node).key(), &evaluation.modules[block.node.site][block.module].address);
@@ -201,7 +201,7 @@ fn described(evaluation: &Evaluation) -> State {
         };
         (key.space == Space::Resource).then(|| (block.address.to_string(), object))
     });
-    let outputs = config.root().items.iter().zip(&evaluation.modules[0][0].values).filter_map(|(item, value)| {
+    let outputs = config.root().items.iter().zip(&evaluation.root_instance().values).filter_map(|(item, value)| {
         let (Item::Output(output), Some(value)) = (item, value) else { return None };
         let sensitive = value.deep_marks().intersects(Marks::SECRET);
         Some((output.name.to_string(), json!({ "sensitive": sensitive, "value": plain(value) })))

@@ -11,9 +11,9 @@ use crate::lsp::analysis::{Analysis, Query};
 use crate::lsp::cursor::{Cursor, is_word_character, keys};
 use crate::lsp::slot::{Slot, blank};
 use crate::lsp::{Server, position};
-use crate::module::rule;
 use crate::project::Role;
 use crate::report::counted;
+use crate::rules::terraform;
 use crate::source::{Source, Span};
 use crate::suggest::Respelling;
 use crate::syntax::{self, Body, ExprKind};
@@ -121,7 +121,7 @@ fn add_attributes(analysis: &Analysis, cursor: &Cursor) -> Option<Fix> {
 /// Another file or a pipeline may supply a root module's variable, so for those the findings decide.
 fn add_variables(analysis: &Analysis, cursor: &Cursor) -> Option<Fix> {
     let (module, source) = (analysis.callee(cursor)?, &analysis.source);
-    let findings = analysis.findings.iter().filter(|finding| finding.rule == rule::REQUIRED_VARIABLE);
+    let findings = analysis.findings.iter().filter(|finding| finding.rule == terraform::REQUIRED_VARIABLE);
     let reported: FxHashSet<&str> = findings.filter_map(|it| it.address.as_ref()?.strip_prefix("var.")).collect();
     let lacks = |slot: &Slot| match analysis.role {
         Role::Variables => reported.contains(slot.name.as_str()),

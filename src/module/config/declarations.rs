@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Requirement, Variable, overrides};
 use crate::eval::{Constants, Evaluator, Reference, Runtime, constraint};
 use crate::finding::Finding;
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::schema::Subject;
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{self, Attribute, Block, Body, Expr};
@@ -282,7 +282,7 @@ impl Module {
     fn add(&mut self, item: Item, declaring: &mut Declaring) {
         let key = item.key();
         if let Some((_, first)) = self.find(&key) {
-            let finding = Finding::error(rule::DECLARATION, item.header(), format!("{key} is declared twice"));
+            let finding = Finding::new(terraform::DECLARATION, item.header(), format!("{key} is declared twice"));
             return declaring
                 .findings
                 .push(finding.related(first.header(), "first declared here").address(key.to_string()));
@@ -340,11 +340,12 @@ pub(super) struct Declaring<'a> {
 
 impl Declaring<'_> {
     pub fn refuse(&mut self, span: Span, message: String) {
-        self.findings.push(Finding::error(rule::DECLARATION, span, message));
+        self.findings.push(Finding::new(terraform::DECLARATION, span, message));
     }
 
     pub fn keep<T>(&mut self, result: Result<T, Vec<Fault>>) -> Option<T> {
-        let report = |faults: Vec<Fault>| faults.into_iter().map(|fault| Finding::from_fault(rule::DECLARATION, fault));
+        let report =
+            |faults: Vec<Fault>| faults.into_iter().map(|fault| Finding::from_fault(terraform::DECLARATION, fault));
         result.map_err(|faults| self.findings.extend(report(faults))).ok()
     }
 

@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use super::{Item, Key, Module, Space};
-use crate::finding::Severity;
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::source::{Source, Span};
 use crate::syntax::Block;
 
@@ -41,7 +40,7 @@ impl Doubts {
 
     pub fn apply_to(&self, module: &mut Module) {
         // A default of the wrong type leaves no doubt about the rest of its block.
-        let faults = module.findings.iter().filter(|it| it.severity == Severity::Error && it.rule != rule::TYPE);
+        let faults = module.findings.iter().filter(|it| it.is_error() && it.rule != terraform::TYPE);
         let mut faults: Vec<u32> = faults.map(|fault| fault.span.start).collect();
         faults.sort();
         for (key, block) in &self.blocks {

@@ -6,7 +6,7 @@ use super::grammar;
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::Finding;
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::source::{Fault, Source, Span, Tier};
 use crate::syntax::{self, Block, Body, ExprKind, Shape};
 
@@ -33,7 +33,7 @@ pub fn parse_file(runtime: &Runtime, path: &str, tier: Tier, shape: &Shape) -> R
     faults.iter().filter(|fault| fault.fatal).for_each(|fault| runtime.halt(fault.clone()));
     let refusal = |message: &str, cure: &str| Finding {
         file: Some(source.name.clone()),
-        ..Finding::error(rule::SYNTAX, Span::NONE, message).help(cure.to_string())
+        ..Finding::new(terraform::SYNTAX, Span::NONE, message).help(cure.to_string())
     };
     if !faults.is_empty() && source.text.contains('\0') {
         // No snippet: with a NUL after each letter, a secret would be readable but not recognised.
@@ -58,7 +58,7 @@ pub fn parse_file(runtime: &Runtime, path: &str, tier: Tier, shape: &Shape) -> R
     }
     findings.extend(faults.into_iter().map(|fault| {
         let noticed = fault.origin;
-        Finding::from_fault(rule::SYNTAX, fault).related(noticed, "still open here")
+        Finding::from_fault(terraform::SYNTAX, fault).related(noticed, "still open here")
     }));
     Ok((body, findings))
 }

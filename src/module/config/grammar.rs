@@ -1,7 +1,7 @@
 //! Which blocks and arguments Terraform's language has.
 
 use crate::finding::Finding;
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::source::Str;
 use crate::suggest::respelling;
 use crate::syntax::Strings::{Expression, Literal, Template};
@@ -171,7 +171,7 @@ impl Checker<'_> {
     }
 
     fn refuse(&mut self, name: &Name, message: String, help: Option<String>) {
-        self.findings.push(Finding::error(rule::DECLARATION, name.span, message).help(help));
+        self.findings.push(Finding::new(terraform::DECLARATION, name.span, message).help(help));
     }
 
     fn blocks(&mut self, body: &mut Body, shape: &Shape, is_closed: bool) {
@@ -192,7 +192,7 @@ impl Checker<'_> {
                     .then(|| format!("to set an argument, write {kind} = {{ ... }}"));
                 let message = format!("a \"{kind}\" block is not expected here");
                 self.findings
-                    .push(Finding::error(rule::DECLARATION, block.kind.span, message).help(help).suggest(meant));
+                    .push(Finding::new(terraform::DECLARATION, block.kind.span, message).help(help).suggest(meant));
                 false
             }
             // A provider's own block, which may hold dynamic ones.
@@ -219,7 +219,7 @@ impl Checker<'_> {
                     let meant = respelling(&name.text, known());
                     is_complete &= meant.is_none();
                     let message = format!("a {kind} block has no argument \"{}\"", name.text);
-                    self.findings.push(Finding::error(rule::DECLARATION, name.span, message).suggest(meant));
+                    self.findings.push(Finding::new(terraform::DECLARATION, name.span, message).suggest(meant));
                 }
             }
             for name in required.iter().filter(|name| is_complete && block.body.attribute(name).is_none()) {

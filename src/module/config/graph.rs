@@ -9,7 +9,7 @@ use super::target::{Place, Use};
 use super::{Call, Config, Item, Key, Module, Resource, Space, Target, is_meta_argument};
 use crate::eval::Reference;
 use crate::finding::Finding;
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::schema::{self, Schemas};
 use crate::source::{Fault, Span, Str};
 use crate::suggest::{Respelling, Speller, suggestion};
@@ -120,7 +120,10 @@ impl Builder<'_> {
                 }),
                 _ => Some(node),
             };
-            match (self.dependencies(node, used).map_err(|fault| Finding::from_fault(rule::REFERENCE, fault)), user) {
+            match (
+                self.dependencies(node, used).map_err(|fault| Finding::from_fault(terraform::REFERENCE, fault)),
+                user,
+            ) {
                 (Ok(nodes), Some(user)) => self.edges[user.site][user.item].extend(nodes),
                 (Ok(_), None) => {}
                 (Err(finding), _) if used.is_generated => drop(self.latent.insert(finding.span, finding)),
@@ -190,7 +193,7 @@ impl Builder<'_> {
             && let Some(advice) = &output.deprecation
         {
             let message = format!("the output \"{}\" is deprecated: {advice}", output.name);
-            self.findings.push(Finding::warning(rule::DEPRECATED, reference.span, message));
+            self.findings.push(Finding::new(terraform::DEPRECATED, reference.span, message));
         }
     }
 
@@ -223,7 +226,7 @@ impl Builder<'_> {
                 _ => continue,
             };
             self.findings
-                .push(Finding::error(rule::DECLARATION, condition.span, message).address(self.config.address(node)));
+                .push(Finding::new(terraform::DECLARATION, condition.span, message).address(self.config.address(node)));
         }
     }
 
@@ -288,7 +291,7 @@ fn cycle(config: &Config, members: &[Node]) -> Finding {
     let mut names: Vec<String> = shown.iter().map(|node| config.address(*node)).collect();
     names.extend((members.len() > MOST_SHOWN).then(|| "...".into()));
     let message = format!("these depend on each other in a circle: {} -> {}", names.join(" -> "), names[0]);
-    let finding = Finding::error(rule::CYCLE, config.item(members[0]).header(), message);
+    let finding = Finding::new(terraform::CYCLE, config.item(members[0]).header(), message);
     shown.iter().fold(finding, |finding, node| finding.related(config.item(*node).header(), "part of the circle"))
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::finding::Finding;
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::source::Str;
 use crate::syntax::{Block, Body, ExprKind};
 
@@ -35,7 +35,7 @@ fn with_locals_apart(blocks: Vec<Block>) -> Vec<Block> {
 }
 
 fn apply_one(blocks: &mut Vec<Block>, places: &mut FxHashMap<Str, usize>, block: Block, findings: &mut Vec<Finding>) {
-    let mut refuse = |span, message: String| findings.push(Finding::error(rule::DECLARATION, span, message));
+    let mut refuse = |span, message: String| findings.push(Finding::new(terraform::DECLARATION, span, message));
     let kind = block.kind.text.clone();
     match kind.as_str() {
         "terraform" => {

@@ -14,7 +14,8 @@ use crate::files::{Unread, path};
 use crate::finding::Finding;
 use crate::host::{Entry, Kind};
 use crate::meter;
-use crate::module::{lints, rule};
+use crate::module::lints;
+use crate::rules::terraform;
 use crate::source::{Span, Tier};
 use crate::syntax::Block;
 
@@ -90,7 +91,9 @@ impl Library {
             || names.iter().any(|name| stem(name).is_some_and(|(_, ending)| ending.starts_with(".tofu")));
         for span in blocks.iter().chain(&overriding).flat_map(meta::opentofu_syntax) {
             match self.prefers_terraform && !is_tofu {
-                true => findings.push(Finding::error(rule::DECLARATION, span, "only OpenTofu has this, not Terraform")),
+                true => {
+                    findings.push(Finding::new(terraform::DECLARATION, span, "only OpenTofu has this, not Terraform"))
+                }
                 false => is_tofu = true,
             }
         }

@@ -12,7 +12,7 @@ use crate::finding::Finding;
 use crate::limits::{self, Limit};
 use crate::meter;
 use crate::module::inputs::Inputs;
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::source::{Fault, Str};
 use crate::suggest::Speller;
 use crate::syntax::{Body, Expr};
@@ -154,8 +154,8 @@ impl Loader<'_> {
         let mut report = |finding: Finding| findings.push(finding.address(prefix.trim_end_matches('.')));
         let Some(written) = call.block.body.expr("source") else {
             if !caller.module.is_damaged {
-                report(Finding::error(
-                    rule::MODULE,
+                report(Finding::new(
+                    terraform::MODULE,
                     call.block.header(),
                     "this module block needs the argument \"source\"",
                 ));
@@ -165,7 +165,7 @@ impl Loader<'_> {
         let source = child.source.as_ref()?.replace('\\', "/");
         if !source.starts_with("./") && !source.starts_with("../") && !matches!(source.as_str(), "." | "..") {
             if !may_be_remote(&source) {
-                let finding = Finding::error(rule::MODULE, written.span, "this is not the address of a module");
+                let finding = Finding::new(terraform::MODULE, written.span, "this is not the address of a module");
                 report(finding.help("a folder's path starts with ./ or ../".to_string()));
             }
             let key = prefix.split('.').skip(1).step_by(2).collect::<Vec<_>>().join(".");
@@ -183,7 +183,7 @@ impl Loader<'_> {
             return None;
         }
         if let Some(version) = call.block.body.expr("version").filter(|_| child.version_constraint.is_some()) {
-            report(Finding::error(rule::MODULE, version.span, "a local module has no version"));
+            report(Finding::new(terraform::MODULE, version.span, "a local module has no version"));
         }
         match self.library.module(self.runtime, &path::join(&caller.module.folder, &source)) {
             Ok(module) => return Some((module, caller.is_installed)),
@@ -191,7 +191,7 @@ impl Loader<'_> {
             Err(Unread::Outside) => self.runtime.refused_reads.borrow_mut().extend([written.span]),
             Err(Unread::Past(limit)) => self.runtime.halt(limit.at(written.span)),
             Err(Unread::Failed(error)) => {
-                report(Finding::error(rule::MODULE, written.span, format!("this module cannot be read: {error}")))
+                report(Finding::new(terraform::MODULE, written.span, format!("this module cannot be read: {error}")))
             }
         }
         None
@@ -215,7 +215,7 @@ impl Loader<'_> {
         drop(arguments);
         self.config.findings.extend(found.map(|name| {
             let message = format!("a module that configures its own provider cannot have {}", name.text);
-            Finding::error(rule::MODULE, name.span, message).related(provider.block.header(), "configured here")
+            Finding::new(terraform::MODULE, name.span, message).related(provider.block.header(), "configured here")
         }));
     }
 
@@ -229,7 +229,7 @@ impl Loader<'_> {
         match (EarlyScope { loader: self, site }).value(call.block.body.expr(name)?) {
             Ok(value) => value.convert(&Type::String).ok()?.as_str().cloned(),
             Err(fault) => {
-                self.config.findings.push(Finding::from_fault(rule::MODULE, fault));
+                self.config.findings.push(Finding::from_fault(terraform::MODULE, fault));
                 None
             }
         }
@@ -250,13 +250,13 @@ fn check_arguments(call: &Call, module: &Module, prefix: &str, may_be_incomplete
             let meant = speller.respelling(&name.text, unset().map(|variable| variable.name.as_str()));
             misspelt.extend(meant.as_ref().map(|slip| slip.meant.clone()));
             let finding =
-                Finding::error(rule::MODULE, name.span, format!("this module has no variable \"{}\"", name.text));
+                Finding::new(terraform::MODULE, name.span, format!("this module has no variable \"{}\"", name.text));
             findings.push(finding.suggest(meant).address(prefix.trim_end_matches('.')));
         }
     }
     for variable in unset().filter(|v| v.default.is_none() && !misspelt.contains(&v.name) && !may_be_incomplete) {
-        let finding = Finding::error(
-            rule::REQUIRED_VARIABLE,
+        let finding = Finding::new(
+            terraform::REQUIRED_VARIABLE,
             call.block.header(),
             format!("this call must set \"{}\"", variable.name),
         );

@@ -1,7 +1,7 @@
 //! What Terraform 1.15 refuses as it comes, though an old release or a plugin on the user's machine may take it.
 
-use crate::finding::{Finding, Severity};
-use crate::module::rule;
+use crate::finding::{Certainty, Finding};
+use crate::rules::terraform;
 use crate::suggest::respelling;
 use crate::syntax::{Block, Expr};
 
@@ -9,8 +9,8 @@ const PROVISIONERS: [&str; 3] = ["file", "local-exec", "remote-exec"];
 
 /// We see neither the release nor the plugins, so these are errors only in a first plan.
 pub fn findings(block: &Block, is_first_plan: bool) -> Vec<Finding> {
-    let severity = if is_first_plan { Severity::Error } else { Severity::Warning };
-    let finding = |span, message: &str| Finding::new(severity, rule::DECLARATION, span, message);
+    let certainty = if is_first_plan { Certainty::Certain } else { Certainty::Likely };
+    let finding = |span, message: &str| Finding::new(terraform::DECLARATION, span, message).certainty(certainty);
     let mut findings = Vec::new();
     if block.kind.text == "terraform" {
         let experiments = block.body.attribute("experiments").map(|attribute| attribute.name.span);

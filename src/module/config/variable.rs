@@ -3,7 +3,8 @@
 use super::declarations::Declaring;
 use crate::eval::constraint;
 use crate::finding::Finding;
-use crate::module::{lints, rule};
+use crate::module::lints;
+use crate::rules::terraform;
 use crate::secrets::{concealed, concealed_wholly, is_secret_name};
 use crate::source::{Span, Str};
 use crate::syntax::{Block, ExprKind};
@@ -93,8 +94,12 @@ impl Variable {
         let faults = match value.convert_all(&self.ty) {
             Ok(value) if self.nullable || !value.is_null() => return value,
             Ok(_) => vec![
-                Finding::error(rule::TYPE, span, format!("{address} is not nullable, so its default cannot be null"))
-                    .address(&address),
+                Finding::new(
+                    terraform::TYPE,
+                    span,
+                    format!("{address} is not nullable, so its default cannot be null"),
+                )
+                .address(address.as_str()),
             ],
             Err(mismatches) => mismatches.into_iter().map(|mismatch| self.mismatch(&address, mismatch)).collect(),
         };
@@ -152,7 +157,7 @@ impl Variable {
         let part = format!("{address}{}", self.discreet(mismatch.shown));
         let declared =
             self.block.body.expr("type").map_or(Span::NONE, |ty| constraint::declaration(ty, &mismatch.path));
-        let finding = Finding::error(rule::TYPE, mismatch.origin, format!("{part} {}", mismatch.problem));
+        let finding = Finding::new(terraform::TYPE, mismatch.origin, format!("{part} {}", mismatch.problem));
         let finding = Finding { help: mismatch.help, respelling: mismatch.respelling, ..finding };
         finding.address(part).related(declared, "declared here")
     }

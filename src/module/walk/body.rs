@@ -9,7 +9,7 @@ use super::visit::Visit;
 use crate::finding::Finding;
 use crate::meter;
 use crate::module::config::{is_meta_argument, is_meta_block, iterator_name};
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::schema::{self, Nested, Nesting};
 use crate::source::{Fault, Span, Str};
 use crate::suggest::did_you_mean;
@@ -37,7 +37,7 @@ impl Visit<'_> {
     }
 
     fn nested(&self, header: Span, body: &Body, schema: Option<&schema::Block>) -> Value {
-        if !self.walk.setup.runtime.affords(4 * meter::EXPRESSION, header) {
+        if !self.walk.runtime().affords(4 * meter::EXPRESSION, header) {
             return Value::unseen(Type::Dynamic);
         }
         self.contents(header, body.attributes.iter(), body.blocks.iter(), schema)
@@ -98,7 +98,7 @@ impl Visit<'_> {
         let mut marks = collection.marks;
         if collection.is_null() || collection.ty().is_primitive() {
             let message = format!("a dynamic block's for_each must be a collection, not {}", collection.describe());
-            self.blame(rule::REPETITION, &collection, Fault::new(expr.span, message));
+            self.blame(terraform::REPETITION, &collection, Fault::new(expr.span, message));
             marks |= Marks::UNSEEN | Marks::EXCUSED;
         }
         group.open = Some(marks | group.open.unwrap_or_default());
@@ -114,7 +114,7 @@ impl Visit<'_> {
         let (span, text) = (name.span, &name.text);
         // JSON writes a block as it writes an argument.
         let is_json =
-            || self.walk.setup.runtime.files.sources.find(span).is_some_and(|source| source.name.ends_with(".json"));
+            || self.walk.runtime().files.sources.find(span).is_some_and(|source| source.name.ends_with(".json"));
         let fault = match (schema.attributes.get(text), schema.blocks.get(text)) {
             (Some(declared), _) => return visit.conform(name, expr, &value, declared),
             (None, None) if schema.is_partial => return value,
@@ -125,7 +125,7 @@ impl Visit<'_> {
             (None, None) => Fault::new(span, format!("there is no argument \"{text}\" here"))
                 .suggest(self.walk.speller.respelling(text, schema.names())),
         };
-        self.fault(rule::SCHEMA, fault);
+        self.fault(terraform::SCHEMA, fault);
         value
     }
 
@@ -150,7 +150,7 @@ impl Visit<'_> {
     /// An argument's value as the provider gets it.
     fn conform(&self, name: &Name, expr: &Expr, value: &Value, declared: &schema::Attribute) -> Value {
         let (span, name) = (name.span, &name.text);
-        let refuse = |span, message: String| self.blame(rule::SCHEMA, value, Fault::new(span, message));
+        let refuse = |span, message: String| self.blame(terraform::SCHEMA, value, Fault::new(span, message));
         // Terraform refuses even an unknown, but by the time that it makes a dynamic block, this may be null.
         let is_set = if value.is_known() {
             !value.is_null()
@@ -166,17 +166,17 @@ impl Visit<'_> {
         } else if declared.deprecated
             && self.is_planning()
             && !value.is_null()
-            && !self.walk.setup.config.sites[self.site].is_installed
+            && !self.walk.config().sites[self.site].is_installed
         {
             self.report(
                 span,
-                Finding::warning(rule::DEPRECATED, span, format!("\"{name}\" is deprecated")).address(self.address()),
+                Finding::new(terraform::DEPRECATED, span, format!("\"{name}\" is deprecated")).address(self.address()),
             );
         }
         let converted = value.convert(&declared.constraint()).unwrap_or_else(|mismatch| {
             if !value.is_doubtful() {
                 self.fault(
-                    rule::SCHEMA,
+                    terraform::SCHEMA,
                     Fault::new(expr.span, mismatch.about(name)).origin(mismatch.origin).help(mismatch.help),
                 );
             }
@@ -186,7 +186,7 @@ impl Visit<'_> {
     }
 
     fn block_kind(&self) -> &str {
-        self.walk.setup.config.item(self.node()).block().map_or("", |block| &block.kind.text)
+        self.walk.config().item(self.node()).block().map_or("", |block| &block.kind.text)
     }
 
     fn keeps_state(&self) -> bool {
@@ -209,7 +209,7 @@ impl Visit<'_> {
             (None, None) => Fault::new(block.header(), format!("there is no block \"{kind}\" here"))
                 .suggest(self.walk.speller.respelling(kind, schema.names())),
         };
-        self.fault(rule::SCHEMA, fault);
+        self.fault(terraform::SCHEMA, fault);
         None
     }
 
@@ -229,7 +229,7 @@ impl Visit<'_> {
             if schema.nesting_mode == Nesting::Single { Some(1) } else { schema.max_items.filter(|most| *most > 0) };
         if let Some(most) = most.filter(|most| count > *most) {
             self.fault(
-                rule::SCHEMA,
+                terraform::SCHEMA,
                 Fault::new(last, format!("there are {count} \"{kind}\" blocks, but at most {most} may be given")),
             );
         }
@@ -257,7 +257,7 @@ impl Visit<'_> {
         let blocks = blocks
             .map(|(name, nested)| (name, format!("at least {} \"{name}\" block must be given", nested.min_items)));
         for (_, message) in arguments.chain(blocks).filter(|(name, _)| !is_misspelt(name)) {
-            self.report(header, Finding::error(rule::SCHEMA, header, message).address(self.address()));
+            self.report(header, Finding::new(terraform::SCHEMA, header, message).address(self.address()));
         }
     }
 }

@@ -7,8 +7,8 @@ use super::{Caveat, ModuleInstance};
 use crate::limits::{self, Limit};
 use crate::meter;
 use crate::module::config::Call;
-use crate::module::rule;
-use crate::source::{Fault, Span, Str};
+use crate::rules::terraform;
+use crate::source::{Fault, Span};
 use crate::syntax::{Block, Expr, ExprKind};
 use crate::value::{Kind, Marks, Number, PathStep, Type, Value};
 
@@ -116,7 +116,7 @@ impl<'a> Visit<'a> {
                 Expansion { caveat, ..expansion }
             }
             Err(fault) if !value.marks.contains(Marks::INEXACT) => {
-                self.fault(rule::REPETITION, fault.origin(value.origin));
+                self.fault(terraform::REPETITION, fault.origin(value.origin));
                 if self.is_planning() { Expansion::failed() } else { self.open(stand_in, &value, expr) }
             }
             _ => self.open(stand_in, &value, expr),
@@ -126,10 +126,10 @@ impl<'a> Visit<'a> {
     fn open(&self, stand_in: Repetition, value: &Value, expr: &Expr) -> Expansion {
         let doubt = value.marks & Marks::DOUBT;
         self.walk.is_whole.update(|is_whole| is_whole && !self.is_planning());
-        if doubt.is_empty() && self.is_planning() && self.walk.setup.first_plan {
+        if doubt.is_empty() && self.is_planning() && self.walk.is_first_plan() {
             let help = "base it on variables or on keys that are written out, or apply what it depends on first";
             let fault = Fault::new(expr.span, "the instances depend on a value that is not known until apply");
-            self.fault(rule::REPETITION, fault.help(help.to_string()));
+            self.fault(terraform::REPETITION, fault.help(help.to_string()));
             return Expansion::failed();
         }
         let caveat =
@@ -191,7 +191,7 @@ impl<'a> Visit<'a> {
     pub fn allot(&self, count: usize, span: Span) -> usize {
         let total = self.walk.instance_count.get().saturating_add(count);
         let room = if total > limits::INSTANCES { Err(Limit::Instances) } else { meter::afford(count) };
-        if !self.walk.setup.runtime.passes(room, span) {
+        if !self.walk.runtime().passes(room, span) {
             return 0;
         }
         self.walk.instance_count.set(total);
@@ -206,7 +206,7 @@ impl<'a> Visit<'a> {
 
     /// The visit to each instance.
     pub fn instances<'e>(&'e self, expansion: &'e Expansion) -> impl Iterator<Item = Visit<'a>> + 'e {
-        let (runtime, header) = (self.walk.setup.runtime, self.walk.setup.config.item(self.node()).header());
+        let (runtime, header) = (self.walk.runtime(), self.walk.config().item(self.node()).header());
         let repetitions = expansion.repetitions.iter().cloned();
         let repetitions = repetitions.take_while(move |_| runtime.affords(10 * meter::EXPRESSION, header));
         repetitions.map(|repetition| Visit { repetition, ..self.clone() }.with_caveat(expansion.caveat))
@@ -214,7 +214,7 @@ impl<'a> Visit<'a> {
 
     pub fn instantiate(&self, call: &Call) -> (Expansion, Vec<ModuleInstance>) {
         let expansion = self.expand(&call.block);
-        let config = self.walk.setup.config;
+        let config = self.walk.config();
         if let Some(ExprKind::Object(passed)) = call.block.body.expr("providers").map(|expr| &expr.kind) {
             passed.iter().for_each(|(_, provider)| self.check_alias(provider));
         }
@@ -222,7 +222,7 @@ impl<'a> Visit<'a> {
             return (expansion, Vec::new());
         };
         let children = self.instances(&expansion).map(|visit| {
-            let address: Str = visit.address();
+            let address = visit.address();
             ModuleInstance {
                 parent: self.instance,
                 is_unexpanded: expansion.is_open() || self.module_instance().is_unexpanded,

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Caveat;
-use crate::finding::{Finding, Outcome, Severity};
-use crate::module::rule;
+use crate::finding::{Certainty, Finding, Outcome, Severity};
+use crate::rules::terraform;
 use crate::source::Span;
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub struct Log {
 impl Log {
     pub fn after(findings: impl Iterator<Item = Finding>) -> Log {
         let findings: Vec<Finding> = findings.collect();
-        let errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
+        let errors = findings.iter().filter(|finding| finding.is_error());
         Log { faulty_code: errors.map(|finding| finding.span).collect(), findings, ..Log::default() }
     }
 
@@ -44,26 +44,30 @@ impl Log {
     }
 
     /// Adds a finding that some code gave rise to, unless another instance has given the same.
-    pub fn add(&mut self, code: Span, finding: Finding, caveat: Caveat) {
+    pub fn add(&mut self, code: Span, mut finding: Finding, caveat: Caveat) {
         // An author's messages differ in ways that matter. Ours differ only in the instance's name or index.
-        let is_authored = [rule::VALIDATION, rule::CONDITION, rule::CHECK].contains(&finding.rule.as_str());
-        let detail = match (is_authored, finding.outcome) {
+        let is_authored = [terraform::VALIDATION, terraform::CONDITION, terraform::CHECK].contains(&finding.rule);
+        let detail = match (is_authored, finding.outcome()) {
             (true, Outcome::Fail) => finding.message.clone(),
             (true, Outcome::Undecided) => String::new(),
             (false, _) => {
                 finding.message.rsplit(']').next().unwrap_or_default().replace(|c: char| c.is_ascii_digit(), "")
             }
         };
-        let caveat = caveat.filter(|_| finding.severity == Severity::Error);
-        let severity = if caveat.is_some() { Severity::Warning } else { finding.severity };
-        if !self.seen.insert((code, finding.span, severity, detail)) {
+        let caveat = caveat.filter(|_| finding.is_error());
+        if caveat.is_some() {
+            finding.certainty = Certainty::Likely;
+        }
+        if !self.seen.insert((code, finding.span, finding.severity(), detail)) {
             return;
         }
-        self.refused_code.extend((severity == Severity::Error).then_some(code));
+        if finding.is_error() {
+            self.refused_code.insert(code);
+        }
         match caveat {
             Some(reason) => {
                 let help = finding.help.as_ref().map_or(reason.into(), |advice| format!("{reason}; {advice}"));
-                self.softened.push((code, Finding { severity, ..finding }.help(help)));
+                self.softened.push((code, finding.help(help)));
             }
             None => self.findings.push(finding),
         }

@@ -26,12 +26,13 @@ use visit::Visit;
 
 use super::config::{Config, Graph, Item, Module, Node};
 use super::inputs::Inputs;
-use super::rule;
+use crate::address::Address;
 use crate::eval::{Runtime, Scope};
 use crate::finding::Finding;
 use crate::meter;
+use crate::rules::terraform;
 use crate::schema::Schemas;
-use crate::source::{Span, Str};
+use crate::source::{Sources, Span, Str};
 use crate::suggest::Speller;
 use crate::value::Value;
 use crate::version::{Constraint, Version};
@@ -56,14 +57,14 @@ pub struct Setup<'a> {
 }
 
 /// What a plan says of the resource at an address, given what the source says. With no plan, nothing.
-pub type Planned<'a> = &'a dyn Fn(&Str, &Value) -> Option<Value>;
+pub type Planned<'a> = &'a dyn Fn(&Address, &Value) -> Option<Value>;
 
 /// Why something may not exist or may not have these values. Errors in it only warn, and give this reason.
 pub type Caveat = Option<&'static str>;
 
 pub struct ModuleInstance {
     /// Such as `module.a["x"]`, and empty for the root.
-    pub address: Str,
+    pub address: Address,
     /// Its place among the instances of the calling site.
     parent: usize,
     pub repetition: Repetition,
@@ -88,7 +89,7 @@ struct CallInstances {
 
 /// An instance of a resource, a data source or a provider configuration.
 pub struct BlockInstance {
-    pub address: Str,
+    pub address: Address,
     pub node: Node,
     /// Its module's place among the instances of the site.
     pub module: usize,
@@ -101,7 +102,7 @@ pub struct BlockInstance {
 }
 
 pub struct Evaluation<'a> {
-    pub setup: Setup<'a>,
+    setup: Setup<'a>,
     /// By site.
     pub modules: Vec<Vec<ModuleInstance>>,
     /// In the order of the module tree, and then as written.
@@ -167,9 +168,46 @@ impl<'a> Evaluation<'a> {
         evaluation
     }
 
+    /// Evaluates the same configuration again, with these inputs.
+    pub fn run_again_with<'b>(&self, inputs: &'b Inputs) -> Evaluation<'b>
+    where
+        'a: 'b,
+    {
+        Evaluation::run(Setup { inputs, ..self.setup })
+    }
+
+    pub fn config(&self) -> &'a Config {
+        self.setup.config
+    }
+
+    pub fn inputs(&self) -> &'a Inputs {
+        self.setup.inputs
+    }
+
+    pub fn schemas(&self) -> &'a Schemas {
+        self.setup.schemas
+    }
+
+    pub fn runtime(&self) -> &'a Runtime<'a> {
+        self.setup.runtime
+    }
+
+    pub fn sources(&self) -> &'a Sources {
+        &self.setup.runtime.files.sources
+    }
+
+    pub fn is_first_plan(&self) -> bool {
+        self.setup.first_plan
+    }
+
+    /// The one instance of the root module.
+    pub fn root_instance(&self) -> &ModuleInstance {
+        &self.modules[0][0]
+    }
+
     /// Whether errors only warn, since a caller may replace the root module's defaults.
     pub fn rests_on_defaults(&self) -> bool {
-        self.is_reusable && self.setup.config.root().variables().any(|variable| variable.default.is_some())
+        self.is_reusable && self.config().root().variables().any(|variable| variable.default.is_some())
     }
 
     pub fn findings(&self) -> Vec<Finding> {
@@ -184,7 +222,7 @@ impl<'a> Evaluation<'a> {
     /// The site and instance of each module from below the root down to this one.
     pub fn lineage(&self, site: usize, instance: usize) -> Vec<(usize, usize)> {
         let up = |&(site, instance): &(usize, usize)| {
-            Some((self.setup.config.sites[site].parent?.0, self.modules[site][instance].parent))
+            Some((self.config().sites[site].parent?.0, self.modules[site][instance].parent))
         };
         let mut lineage: Vec<_> =
             std::iter::successors(Some((site, instance)), up).filter(|(site, _)| *site > 0).collect();
@@ -208,24 +246,24 @@ impl<'a> Evaluation<'a> {
     }
 
     fn start(&mut self, phase: Phase) {
-        let sites = &self.setup.config.sites;
+        let sites = &self.config().sites;
         let caveat = (self.rests_on_defaults() && phase == Phase::Plan)
             .then_some("this is with the defaults; a caller may set other values");
         self.phase = phase;
         self.blocks.clear();
         self.instance_count.set(0);
         self.modules = sites.iter().map(|_| Vec::new()).collect();
-        self.modules[0].push(ModuleInstance::new(Str::default(), sites[0].module.items.len(), caveat));
+        self.modules[0].push(ModuleInstance::new(Address::default(), sites[0].module.items.len(), caveat));
     }
 
     fn visit(&mut self, node: Node) {
-        self.setup.runtime.recall.forget();
+        self.runtime().recall.forget();
         for instance in 0..self.modules[node.site].len() {
-            if !self.setup.runtime.affords(meter::EXPRESSION, self.setup.config.item(node).header()) {
+            if !self.runtime().affords(meter::EXPRESSION, self.config().item(node).header()) {
                 return;
             }
             let visit = Visit::new(self, node.site, instance, Some(node.item));
-            let value = match self.setup.config.item(node) {
+            let value = match self.config().item(node) {
                 Item::Variable(variable) => {
                     let assignment = visit.variable(variable);
                     self.unset.extend(assignment.is_unset.then(|| variable.name.clone()));
@@ -260,7 +298,7 @@ impl<'a> Evaluation<'a> {
 
     /// With no module to take them, a call's arguments are evaluated by themselves, once all else is known.
     fn missing_call(&self, node: Node) -> Vec<BlockInstance> {
-        let (config, mut made) = (self.setup.config, Vec::new());
+        let (config, mut made) = (self.config(), Vec::new());
         let (Item::Call(call), None) = (config.item(node), config.child_site(node.site, node.item)) else {
             return made;
         };
@@ -274,7 +312,7 @@ impl<'a> Evaluation<'a> {
 
     fn adopt(&mut self, call: Node, instance: usize, expansion: Expansion, children: Vec<ModuleInstance>) {
         let mut first = 0;
-        if let Some(site) = self.setup.config.child_site(call.site, call.item) {
+        if let Some(site) = self.config().child_site(call.site, call.item) {
             first = self.modules[site].len();
             self.modules[site].extend(children);
         }
@@ -285,7 +323,7 @@ impl<'a> Evaluation<'a> {
 }
 
 impl ModuleInstance {
-    fn new(address: Str, items: usize, caveat: Caveat) -> ModuleInstance {
+    fn new(address: Address, items: usize, caveat: Caveat) -> ModuleInstance {
         let (repetition, refused, calls) = Default::default();
         ModuleInstance {
             address,
@@ -318,8 +356,7 @@ fn static_findings(
     let mut folders = FxHashSet::default();
     let sites = config.sites.iter().filter(move |site| folders.insert(&site.module.folder));
     let in_modules = sites.flat_map(move |site| {
-        let own =
-            site.module.findings.iter().filter(|finding| !site.is_installed || !finding.rule.starts_with("lint/"));
+        let own = site.module.findings.iter().filter(|finding| !site.is_installed || !finding.rule.is_lint());
         let versions = site.module.required_versions.iter().filter(|_| !site.module.is_tofu);
         let release = release.clone();
         own.cloned()
@@ -334,5 +371,5 @@ fn version_finding(constraint: &Constraint, span: Span, release: Option<&Version
         Some(release) => (constraint.allows(release), format!("Terraform {release}")),
         None => (constraint.overlaps(&Constraint::parse("~> 1.0")?), "every Terraform 1.x".into()),
     };
-    (!is_met).then(|| Finding::error(rule::VERSION, span, format!("required_version excludes {release}")))
+    (!is_met).then(|| Finding::new(terraform::VERSION, span, format!("required_version excludes {release}")))
 }

@@ -4,9 +4,8 @@ use super::expansion::Form;
 use super::visit::Visit;
 use super::{CallInstances, ModuleInstance};
 use crate::eval::Reference;
-use crate::finding::Severity;
 use crate::module::config::{Module, Output};
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::secrets::concealed_wholly;
 use crate::source::{Fault, Span};
 use crate::syntax::Step;
@@ -14,7 +13,7 @@ use crate::value::{Marks, Type, Value};
 
 impl Visit<'_> {
     pub fn output(&self, output: &Output) -> Value {
-        let may_go_on = self.enforce(output.block.body.blocks_of("precondition"), rule::CONDITION, Severity::Error);
+        let may_go_on = self.enforce(output.block.body.blocks_of("precondition"), &terraform::CONDITION);
         let Some(expr) = output.block.body.expr("value").filter(|_| may_go_on) else {
             return Value::excused(Type::Dynamic);
         };
@@ -22,7 +21,10 @@ impl Visit<'_> {
         self.check_exposure(output, &value, expr.span);
         let converted = value.convert(&output.ty).unwrap_or_else(|mismatch| {
             if !value.is_doubtful() {
-                self.fault(rule::TYPE, Fault::new(expr.span, mismatch.about("the output")).origin(mismatch.origin));
+                self.fault(
+                    terraform::TYPE,
+                    Fault::new(expr.span, mismatch.about("the output")).origin(mismatch.origin),
+                );
             }
             Value::excused(Type::Dynamic)
         });
@@ -43,17 +45,17 @@ impl Visit<'_> {
             _ if is_root && value.has_certain(Marks::SENSITIVE) && !output.marks.contains(Marks::SENSITIVE) => {
                 ("this output holds a sensitive value, but is not marked", "set sensitive = true in the output")
             }
-            _ if is_root && self.walk.setup.first_plan && output.deprecation.is_some() => {
+            _ if is_root && self.walk.is_first_plan() && output.deprecation.is_some() => {
                 ("a root module's output cannot be deprecated", "only a module's callers can be warned")
             }
             _ => return,
         };
-        self.fault(rule::SENSITIVE, Fault::new(span, message).help(help.to_string()));
+        self.fault(terraform::SENSITIVE, Fault::new(span, message).help(help.to_string()));
     }
 
     /// The value of a reference to a call, and how many of its steps that takes.
     pub fn call_value(&self, item: usize, reference: Reference) -> (Value, usize) {
-        let config = self.walk.setup.config;
+        let config = self.walk.config();
         let Some(call) = self.module_instance().calls.get(&item) else { return (Value::excused(Type::Dynamic), 1) };
         let child = config.child_on_disk(self.site, item).filter(|child| !config.sites[*child].module.is_damaged);
         let Some(child) = child else {

@@ -3,6 +3,7 @@
 //! It is an unknown that carries the attributes that we can vouch for. Any other attribute is an unknown too,
 //! which remembers what it stands for.
 
+use crate::address::Address;
 use crate::module::config::Resource;
 use crate::schema::{self, Subject};
 use crate::source::Str;
@@ -10,7 +11,7 @@ use crate::value::{Kind, Marks, PathStep, Symbol, Type, Unknown, Value};
 
 pub fn resource(
     resource: &Resource,
-    address: &Str,
+    address: &Address,
     written: &Value,
     is_ignored: impl Fn(&str) -> bool,
     schema: Option<&schema::Block>,

@@ -4,9 +4,8 @@ use super::expansion::Expansion;
 use super::visit::Visit;
 use super::{BlockInstance, read_back};
 use crate::eval::Reference;
-use crate::finding::Severity;
 use crate::module::config::{Item, Key, Provider, Resource, Space};
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::schema::{self, Subject};
 use crate::source::Fault;
 use crate::suggest::respelling;
@@ -23,7 +22,7 @@ impl<'a> Visit<'a> {
         schema.into_iter().for_each(|schema| this.check_ignored(resource, schema));
         let mut instances = Vec::new();
         let values = this.instances(&expansion).map(|visit| {
-            if !visit.enforce(resource.block.lifecycle_blocks("precondition"), rule::CONDITION, Severity::Error) {
+            if !visit.enforce(resource.block.lifecycle_blocks("precondition"), &terraform::CONDITION) {
                 return Value::excused(Type::Dynamic);
             }
             let instance = visit.block_instance(&resource.block, schema, &expansion);
@@ -34,8 +33,7 @@ impl<'a> Visit<'a> {
             for block in resource.block.body.blocks.iter().filter(|_| is_provisioned && !visit.is_planning()) {
                 visit.provisioning(block);
             }
-            let holds =
-                visit.enforce(resource.block.lifecycle_blocks("postcondition"), rule::CONDITION, Severity::Error);
+            let holds = visit.enforce(resource.block.lifecycle_blocks("postcondition"), &terraform::CONDITION);
             if holds { value } else { Value::excused(Type::Dynamic) }
         });
         let values: Vec<Value> = values.collect();
@@ -59,7 +57,7 @@ impl<'a> Visit<'a> {
     /// A provider configuration with an alias is never inherited: the module has it, or its caller passes it.
     pub fn check_alias(&self, expr: &Expr) {
         let Some((name, alias)) = Reference::of(expr).and_then(|it| Some((it.name, it.attribute(0)?))) else { return };
-        let (module, call) = (self.module(), self.walk.setup.config.call_of(self.site));
+        let (module, call) = (self.module(), self.walk.config().call_of(self.site));
         let is_present =
             module.find(&Key { space: Space::Provider, kind: name.clone(), name: alias.clone() }).is_some()
                 || module.required_providers.get(name).is_some_and(|requirement| requirement.has_aliases)
@@ -68,7 +66,7 @@ impl<'a> Visit<'a> {
         let is_shared = || module.providers().any(|it| it.name != *name && it.alias.as_ref() == Some(alias));
         if self.is_planning() && !is_present && !is_shared() && !module.is_damaged {
             let message = format!("there is no provider \"{name}\" with the alias \"{alias}\" in this module");
-            self.fault(rule::REFERENCE, Fault::new(expr.span, message));
+            self.fault(terraform::REFERENCE, Fault::new(expr.span, message));
         }
     }
 
@@ -78,7 +76,10 @@ impl<'a> Visit<'a> {
         };
         for path in paths.iter().filter_map(Reference::of).filter(|path| schema.lacks(path.name)) {
             let message = format!("{} has no attribute \"{}\"", resource.key.kind, path.name);
-            self.fault(rule::SCHEMA, Fault::new(path.span, message).suggest(respelling(path.name, schema.names())));
+            self.fault(
+                terraform::SCHEMA,
+                Fault::new(path.span, message).suggest(respelling(path.name, schema.names())),
+            );
         }
     }
 
@@ -89,7 +90,7 @@ impl<'a> Visit<'a> {
         expansion: &Expansion,
     ) -> BlockInstance {
         let attributes = self.body(block, schema);
-        let fits = self.walk.setup.runtime.passes(attributes.size().check(), block.header());
+        let fits = self.walk.runtime().passes(attributes.size().check(), block.header());
         BlockInstance {
             address: self.address(),
             node: self.node(),
@@ -102,7 +103,7 @@ impl<'a> Visit<'a> {
     }
 
     fn schema_of(&self, resource: &Resource) -> Option<&'a schema::Block> {
-        let (schemas, kind) = (self.walk.setup.schemas, &resource.key.kind);
+        let (schemas, kind) = (self.walk.schemas(), &resource.key.kind);
         let source = self.module().provider_source(&resource.provider);
         let schema = schemas.find(resource.subject, &source, kind);
         if schema.is_none() && !self.is_planning() && schemas.lacks(resource.subject, &source, kind) {
@@ -111,7 +112,7 @@ impl<'a> Visit<'a> {
                 format!("the provider {source} has no {} \"{kind}\"", resource.block.kind.text),
             );
             self.fault(
-                rule::SCHEMA,
+                terraform::SCHEMA,
                 fault.suggest(self.walk.speller.respelling(kind, schemas.names(resource.subject, &source))),
             );
         }

@@ -6,7 +6,7 @@ use super::visit::Visit;
 use super::{Evaluation, Repetition};
 use crate::finding::Finding;
 use crate::module::config::{Address, Space};
-use crate::module::rule;
+use crate::rules::terraform;
 use crate::source::{Fault, Span};
 use crate::syntax::{Block, Expr};
 use crate::value::{Marks, Type};
@@ -21,7 +21,7 @@ impl Evaluation<'_> {
     }
 
     pub(super) fn check_statements(&self) {
-        let sites = &self.setup.config.sites;
+        let sites = &self.config().sites;
         if sites.iter().all(|site| site.module.statements.is_empty()) {
             return;
         }
@@ -51,7 +51,7 @@ enum Declared {
 
 impl Visit<'_> {
     fn declared(&self, address: &Address) -> Declared {
-        let config = self.walk.setup.config;
+        let config = self.walk.config();
         let (mut site, mut found) = (Some(self.site), Declared::Unseen);
         for (key, _) in &address.parts {
             let Some(at) = site.filter(|at| !config.sites[*at].module.is_damaged) else { return Declared::Unseen };
@@ -74,14 +74,15 @@ impl Visit<'_> {
         };
         if remains && ![block.header(), from.span].iter().any(|code| self.walk.log.borrow().is_faulty(*code)) {
             let message = format!("{name} is {}, but is still in the configuration", block.kind.text);
-            let finding = Finding::error(rule::DECLARATION, from.span, message);
+            let finding = Finding::new(terraform::DECLARATION, from.span, message);
             self.report(from.span, finding.related(declaration, "declared here"));
         }
     }
 
     fn import(&self, block: &Block, existing: &Existing) {
         let Some(Ok(to)) = block.body.expr("to").map(Address::of) else { return };
-        let refuse = || self.fault(rule::REFERENCE, Fault::new(to.span, "there is no such resource to import into"));
+        let refuse =
+            || self.fault(terraform::REFERENCE, Fault::new(to.span, "there is no such resource to import into"));
         let is_declared = match self.declared(&to) {
             Declared::Nothing => return refuse(),
             found => matches!(found, Declared::At(_)) && to.space() == Some(Space::Resource),
@@ -113,11 +114,11 @@ impl Visit<'_> {
         let text = id.convert(&Type::String).ok();
         let problem = match text.filter(|text| !text.is_null() && text.as_str().is_none_or(|text| !text.is_empty())) {
             None => "an import's id must be a string, and not empty",
-            Some(text) if !text.is_known() && !text.marks.intersects(Marks::DOUBT) && self.walk.setup.first_plan => {
+            Some(text) if !text.is_known() && !text.marks.intersects(Marks::DOUBT) && self.walk.is_first_plan() => {
                 "an import's id must be known before apply"
             }
             Some(_) => return,
         };
-        self.blame(rule::EXPRESSION, &id, Fault::new(expr.span, problem));
+        self.blame(terraform::EXPRESSION, &id, Fault::new(expr.span, problem));
     }
 }

@@ -6,12 +6,12 @@ use crate::eval::{Reference, references};
 use crate::finding::Finding;
 use crate::module::config::Variable;
 use crate::module::inputs::Given;
-use crate::module::{lints, rule};
+use crate::module::lints;
+use crate::module::place::{self, Usage};
+use crate::rules::{lint, terraform};
 use crate::source::{Fault, Span};
 use crate::syntax::Block;
 use crate::value::{Marks, Mismatch, Type, Value};
-
-pub const NO_VALUES: &str = "lint/no-values";
 
 pub struct Assignment {
     pub value: Value,
@@ -32,14 +32,14 @@ impl Visit<'_> {
         };
         let value = match (&given, &variable.default) {
             (Some(given), _) => self.accept(variable, given),
-            _ if self.site == 0 && self.walk.setup.inputs.supplied_later.contains(&variable.name) => {
+            _ if self.site == 0 && self.walk.inputs().supplied_later.contains(&variable.name) => {
                 return without_value(true);
             }
             (None, Some(default)) => Some(default.clone()),
             (None, None) => return without_value(self.site == 0 && self.may_be_unset(variable)),
         };
         // Filling in defaults can make a value far larger than what was given.
-        let value = value.filter(|value| self.walk.setup.runtime.passes(value.size().check(), variable.block.header()));
+        let value = value.filter(|value| self.walk.runtime().passes(value.size().check(), variable.block.header()));
         let Some(value) = value else { return without_value(false) };
         // What a call passes on is concealed already.
         let value = if self.site == 0 || variable.is_hidden() { variable.protected(&value) } else { value };
@@ -53,11 +53,7 @@ impl Visit<'_> {
     }
 
     fn given(&self, variable: &Variable) -> Option<Given<'_>> {
-        if self.site == 0 {
-            self.walk.setup.inputs.value(variable, self.walk.setup.runtime)
-        } else {
-            self.argument(variable)
-        }
+        if self.site == 0 { self.walk.inputs().value(variable, self.walk.runtime()) } else { self.argument(variable) }
     }
 
     /// Where the module's release is open, the newest of the declarations that suit the value best.
@@ -76,7 +72,7 @@ impl Visit<'_> {
 
     /// What the call to this module passes for a variable.
     fn argument(&self, variable: &Variable) -> Option<Given<'_>> {
-        let (config, instance) = (self.walk.setup.config, self.module_instance());
+        let (config, instance) = (self.walk.config(), self.module_instance());
         let (site, item) = config.sites[self.site].parent?;
         let expr = config.call_of(self.site)?.argument(&variable.name)?;
         let caller = Visit {
@@ -87,7 +83,7 @@ impl Visit<'_> {
         if value.has_certain(Marks::EPHEMERAL) && !variable.marks.contains(Marks::EPHEMERAL) {
             let help = format!("set ephemeral = true in the module's variable \"{}\"", variable.name);
             self.fault(
-                rule::SENSITIVE,
+                terraform::SENSITIVE,
                 Fault::new(expr.span, "this variable cannot take an ephemeral value").help(help),
             );
         }
@@ -98,11 +94,10 @@ impl Visit<'_> {
     fn accept(&self, variable: &Variable, given: &Given) -> Option<Value> {
         let report =
             |finding: Finding| self.report(variable.block.header(), self.placed(finding, variable, Some(given)));
-        given
-            .faults
-            .iter()
-            .for_each(|fault| report(Finding::from_fault(rule::EXPRESSION, fault.clone()).address(self.address())));
-        let sites = &self.walk.setup.config.sites;
+        given.faults.iter().for_each(|fault| {
+            report(Finding::from_fault(terraform::EXPRESSION, fault.clone()).address(self.address()))
+        });
+        let sites = &self.walk.config().sites;
         if sites[self.site]
             .parent
             .map_or(self.is_planning(), |(caller, _)| !self.is_planning() && !sites[caller].is_installed)
@@ -110,14 +105,14 @@ impl Visit<'_> {
             self.advise(variable, given).into_iter().for_each(report);
         }
         // Each instance of a module may be given the same large map.
-        let (recall, operands) = (&self.walk.setup.runtime.recall, std::slice::from_ref(&given.value));
+        let (recall, operands) = (&self.walk.runtime().recall, std::slice::from_ref(&given.value));
         let convert = || given.value.convert_all(&variable.ty);
         match (recall.or_compute(variable.block.header(), &variable.name, operands, convert), &variable.default) {
             (Ok(value), _) if variable.nullable || !value.is_null() => return Some(value),
             (Ok(_), Some(default)) => return Some(default.clone()),
             (Ok(value), None) => {
                 let message = format!("{} cannot be null: it is not nullable, and has no default", self.address());
-                report(Finding::error(rule::REQUIRED_VARIABLE, value.origin, message).address(self.address()));
+                report(Finding::new(terraform::REQUIRED_VARIABLE, value.origin, message).address(self.address()));
             }
             (Err(mismatches), _) => {
                 for mismatch in
@@ -136,26 +131,31 @@ impl Visit<'_> {
         lints::silent_changes(variable, &self.address(), &given.value, given.expr, &mut findings);
         findings.extend(variable.deprecation.iter().filter(|_| !given.value.is_null()).map(|advice| {
             let message = format!("{} is deprecated: {advice}", self.address());
-            Finding::warning(rule::DEPRECATED, given.expr.map_or(Span::NONE, |expr| expr.span), message)
+            Finding::new(terraform::DEPRECATED, given.expr.map_or(Span::NONE, |expr| expr.span), message)
                 .address(self.address())
         }));
         findings
     }
 
-    /// Adds the way by which the value came.
+    /// Takes a finding whose span is the value's origin, and adds the way by which the value came.
     fn placed(&self, mut finding: Finding, variable: &Variable, given: Option<&Given>) -> Finding {
         let argument = given.and_then(|given| given.expr).map_or(Span::NONE, |expr| expr.span);
-        finding.span = finding.span.or(argument).or(variable.block.header());
         if let Some(channel) = given.and_then(|given| given.channel.as_ref()) {
             let advice = finding.help.take().map(|help| format!("; {help}")).unwrap_or_default();
             finding.help = Some(format!("the value comes from {channel}{advice}"));
         }
-        if argument.contains(finding.span) { finding } else { finding.related(argument, "passed to the module here") }
+        let origin = finding.span;
+        place::point(
+            finding,
+            Usage::Variable { argument, declaration: variable.block.header() },
+            origin,
+            Some(self.walk),
+        )
     }
 
     /// Whether the value is not refused.
     fn validate(&self, variable: &Variable, validation: &Block, value: &Value, given: Option<&Given>) -> bool {
-        let (condition, message, culprit) = match self.judge(validation, rule::VALIDATION) {
+        let (condition, message, culprit) = match self.judge(validation, &terraform::VALIDATION) {
             Verdict::Failed { condition, message, culprit } => (condition, message, culprit),
             verdict => return matches!(verdict, Verdict::Tolerated),
         };
@@ -163,7 +163,7 @@ impl Visit<'_> {
         let span = if path.is_some() { culprit } else { value.origin };
         let path = path.filter(|_| !value.marks.intersects(Marks::SECRET)).unwrap_or_default();
         let address = format!("{}{path}", self.address());
-        let finding = Finding::error(rule::VALIDATION, span, message).address(address);
+        let finding = Finding::new(terraform::VALIDATION, span, message).address(address);
         // A real default that breaks its own rule is wrong for every caller that leaves it alone.
         let is_own = |reference: &Reference| reference.name == "var" && reference.attribute(0) == Some(&variable.name);
         let is_certain = self.site == 0
@@ -179,8 +179,11 @@ impl Visit<'_> {
         let (setup, header) = (self.walk.setup, variable.block.header());
         if self.walk.is_reusable {
             if self.walk.unset.is_empty() {
-                let finding =
-                    Finding::warning(NO_VALUES, header, "no values were given, so the required variables are unknown");
+                let finding = Finding::new(
+                    lint::NO_VALUES,
+                    header,
+                    "no values were given, so the required variables are unknown",
+                );
                 self.report(header, finding.help("pass --var-file to check the module with its inputs".to_string()));
             }
             return true;
@@ -201,8 +204,8 @@ impl Visit<'_> {
                 (Some(stray), _) => format!("is \"{stray}\" a misspelling of it?"),
                 (None, file) => format!("set it in {}", file.map_or("a .tfvars file", String::as_str)),
             };
-            let finding = Finding::error(
-                rule::REQUIRED_VARIABLE,
+            let finding = Finding::new(
+                terraform::REQUIRED_VARIABLE,
                 header,
                 format!("var.{} is required, and has no value", variable.name),
             );

@@ -3,13 +3,15 @@
 use std::fmt::Display;
 
 use super::{Caveat, Evaluation, ModuleInstance, Phase, Repetition};
+use crate::address::Address;
 use crate::eval::{Evaluator, Reference, Scope};
 use crate::files::path;
 use crate::finding::Finding;
 use crate::meter;
 use crate::module::config::{Item, Module, Node, Target, undeclared};
-use crate::module::rule;
-use crate::source::{Fault, Span, Str, Tier};
+use crate::module::place::{self, Usage};
+use crate::rules::{Rule, terraform};
+use crate::source::{Fault, Span, Str};
 use crate::syntax::{Call, Expr};
 use crate::value::{Marks, Type, Value};
 
@@ -47,7 +49,7 @@ impl<'a> Visit<'a> {
     }
 
     pub fn module(&self) -> &'a Module {
-        &self.walk.setup.config.sites[self.site].module
+        &self.walk.config().sites[self.site].module
     }
 
     pub fn module_instance(&self) -> &'a ModuleInstance {
@@ -63,16 +65,15 @@ impl<'a> Visit<'a> {
     }
 
     /// Such as `module.a["x"].aws_subnet.b[0]`.
-    pub fn address(&self) -> Str {
+    pub fn address(&self) -> Address {
         let Some(item) = self.item else { return self.module_instance().address.clone() };
         let index = if self.is_planning() { &self.repetition } else { &Repetition::default() };
         self.qualified(format_args!("{}{index}", self.module().items[item].key()))
     }
 
     /// The address of something in this module instance.
-    pub fn qualified(&self, name: impl Display) -> Str {
-        let module = &self.module_instance().address;
-        smol_str::format_smolstr!("{module}{}{name}", if module.is_empty() { "" } else { "." })
+    pub fn qualified(&self, name: impl Display) -> Address {
+        self.module_instance().address.join(name)
     }
 
     pub fn with_caveat(mut self, caveat: Caveat) -> Visit<'a> {
@@ -81,7 +82,7 @@ impl<'a> Visit<'a> {
     }
 
     pub fn evaluator(&self) -> Evaluator<'_> {
-        Evaluator::new(self, self.walk.setup.runtime)
+        Evaluator::new(self, self.walk.runtime())
     }
 
     /// Reports the expression's faults, after which its value is one that nothing follows from.
@@ -90,21 +91,22 @@ impl<'a> Visit<'a> {
     }
 
     pub fn try_eval(&self, expr: &Expr) -> Option<Value> {
-        let report = |faults: Vec<Fault>| faults.into_iter().for_each(|fault| self.fault(rule::EXPRESSION, fault));
+        let report = |faults: Vec<Fault>| faults.into_iter().for_each(|fault| self.fault(terraform::EXPRESSION, fault));
         self.evaluator().result(expr).map_err(report).ok()
     }
 
-    /// Reports a fault at the input that causes it, if there is one, and otherwise at the code.
-    pub fn fault(&self, rule: &str, fault: Fault) {
+    /// The first walk knows no inputs, so its faults are the code's own. Those of the second may be an input's.
+    pub fn fault(&self, rule: Rule, fault: Fault) {
         let (code, origin) = (fault.span, fault.origin);
         if self.walk.log.borrow().is_faulty(code) {
             return;
         }
         meter::spend(10 * meter::EXPRESSION);
-        let address = self.item.map(|_| self.address().into());
+        let address = self.item.map(|_| self.address());
         let finding = Finding { address, ..Finding::from_fault(rule, fault) };
         if self.is_planning() {
-            return self.report(code, self.led_back(finding, origin, "used here"));
+            let usage = Usage::Expression { code, site: self.site };
+            return self.report(code, place::point(finding, usage, origin, Some(self.walk)));
         }
         if self.caveat.is_none() {
             self.walk.log.borrow_mut().mark_faulty(code);
@@ -112,18 +114,8 @@ impl<'a> Visit<'a> {
         self.report(code, finding);
     }
 
-    /// Moves a finding to the origin of its value if that is an input, and otherwise mentions the origin.
-    pub fn led_back(&self, finding: Finding, origin: Span, label: &str) -> Finding {
-        let code = finding.span;
-        match origin {
-            _ if origin.is_in(Tier::Input) => Finding { span: origin, ..finding }.related(code, label),
-            _ if origin.contains(code) || code.contains(origin) => finding,
-            _ => finding.related(origin, "the value comes from here"),
-        }
-    }
-
     /// As `fault`, unless it rests on a value that Terraform may hold in another form.
-    pub fn blame(&self, rule: &str, value: &Value, fault: Fault) {
+    pub fn blame(&self, rule: Rule, value: &Value, fault: Fault) {
         if !value.marks.contains(Marks::INEXACT) {
             self.fault(rule, fault.origin(value.origin));
         }

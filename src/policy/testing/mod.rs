@@ -13,18 +13,18 @@ use super::definition::words;
 use super::grammar::Contents;
 use super::library::{self, POLICY_ENDING};
 use super::lookup::Lookup;
-use super::{Engine, Given, Judgement, LINT, Library, Selection, Surroundings, Unloaded, Verdict};
+use super::{Engine, Given, Judgement, Library, Selection, Surroundings, Unloaded, Verdict};
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
-use crate::finding::{Finding, Outcome, Severity};
+use crate::finding::Finding;
 use crate::inventory::Inventory;
 use crate::report::Score;
+use crate::rules::{lint, test};
 use crate::secrets::Secrets;
 use crate::source::{Fault, Span, Tier};
 use crate::syntax::{self, Body};
 
 pub const TEST_ENDING: &str = ".policytest.hcl";
-const UNMET: &str = "test/expectation";
 
 /// Runs test files, and adds up what they give.
 pub struct Runner<'a> {
@@ -128,7 +128,8 @@ impl<'a> Runner<'a> {
             self.warn_of_strays(&mock.block.body, selections);
             let Some(expectation) = &mock.expectation else {
                 self.score.skipped += usize::from(mock.is_test_case);
-                self.findings.extend(mock.warning.map(|warning| Finding::warning(LINT, mock.block.header(), warning)));
+                self.findings
+                    .extend(mock.warning.map(|warning| Finding::new(lint::POLICY, mock.block.header(), warning)));
                 continue;
             };
             let given: Vec<Given> = [scope.given(&mock.block.body)?].into_iter().chain(usual.iter().cloned()).collect();
@@ -149,15 +150,16 @@ impl<'a> Runner<'a> {
     fn warn_of_strays(&mut self, body: &Body, selections: &[Selection]) {
         let names = body.blocks_of("inputs").flat_map(|block| &block.body.attributes).map(|input| &input.name);
         let strays = names.filter(|name| !selections.iter().any(|selection| selection.has_input(&name.text)));
-        self.findings.extend(
-            strays.map(|name| Finding::warning(LINT, name.span, format!("no policy has an input \"{}\"", name.text))),
-        );
+        self.findings
+            .extend(strays.map(|name| {
+                Finding::new(lint::POLICY, name.span, format!("no policy has an input \"{}\"", name.text))
+            }));
     }
 }
 
 /// A finding for each way in which the policies did not do as a mock expects.
 fn unmet(mock: &Mock, expectation: &Expectation, judgements: Vec<Judgement>) -> Vec<Finding> {
-    let policy = |judgement: &Judgement| judgement.finding.rule.trim_start_matches("policy/").to_string();
+    let policy = |judgement: &Judgement| judgement.finding.rule.name().to_string();
     let with = |verdict| {
         judgements.iter().filter(|judgement| judgement.verdict == verdict).map(policy).collect::<BTreeSet<_>>()
     };
@@ -176,15 +178,14 @@ fn unmet(mock: &Mock, expectation: &Expectation, judgements: Vec<Judgement>) -> 
             _ => return None,
         };
         let message = format!("{} {what}: {}", policy(judgement), judgement.finding.message);
-        Some(Finding { rule: UNMET.into(), severity: Severity::Error, message, ..judgement.finding.clone() })
+        let Finding { span, related, help, .. } = judgement.finding.clone();
+        Some(Finding { related, help, ..Finding::new(test::EXPECTATION, span, message) })
     });
     let mut findings: Vec<Finding> = surprises.collect();
     if findings.is_empty() {
-        findings.extend(
-            missing
-                .iter()
-                .map(|what| Finding::error(UNMET, mock.block.header(), format!("expected {what}, but it did not"))),
-        );
+        findings.extend(missing.iter().map(|what| {
+            Finding::new(test::EXPECTATION, mock.block.header(), format!("expected {what}, but it did not"))
+        }));
     }
-    findings.into_iter().map(|finding| Finding { outcome: Outcome::Fail, ..finding.address(&mock.name) }).collect()
+    findings.into_iter().map(|finding| finding.address(mock.name.as_str())).collect()
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::mocks::KINDS;
+use crate::address::Address;
 use crate::eval::functions::CallError;
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
 use crate::inventory::Kind;
@@ -12,7 +13,7 @@ use crate::policy::scope::Lazy;
 use crate::policy::{Given, Selection, functions};
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Attribute, Block, Body, Call, Expr};
-use crate::value::{Address, Symbol, Type, Unknown, Value};
+use crate::value::{Symbol, Type, Unknown, Value};
 
 pub struct MockScope<'a> {
     pub body: &'a Body,
@@ -122,7 +123,8 @@ impl Scope for MockScope<'_> {
 }
 
 fn standing_for(name: &Str) -> Value {
-    let (instance, path) = Address::parse(name).instance_and_path();
+    let address = Address::from(name.as_str());
+    let (instance, path) = address.instance_and_path();
     let symbol = Symbol { instance: instance.into(), path: path.into(), is_comparable: true };
     Unknown { symbol: Some(symbol), ..Unknown::of(Type::Dynamic) }.into()
 }
