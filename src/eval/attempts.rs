@@ -71,8 +71,10 @@ impl Evaluator<'_> {
 
     pub(super) fn can(&mut self, expr: &Expr) -> Value {
         match self.attempt(expr) {
-            Ok(value) if self.cannot_fail_later(expr, &value) => Value::from(true).marked(value.marks & Marks::DOUBT),
-            Ok(value) => Value::from(self.will_find(expr)).marked(value.deep_marks() & Marks::DOUBT),
+            Ok(value) if self.cannot_fail_later(expr, &value) => {
+                Value::from(true).marked(value.marks & Marks::UNCERTAIN)
+            }
+            Ok(value) => Value::from(self.will_find(expr)).marked(value.deep_marks() & Marks::UNCERTAIN),
             Err((fault, assumed)) => Value::from(false).marked(assumed).at(fault.origin),
         }
     }
@@ -135,7 +137,7 @@ pub fn settled(value: Value) -> Value {
     let symbol = value.as_unknown().and_then(|unknown| unknown.symbol.clone());
     let not_null = value.comparable_symbol().is_some_and(Symbol::is_identity);
     Value::from(Unknown { symbol, not_null, ..Unknown::of(Type::Dynamic) })
-        .marked(value.deep_marks() & Marks::DOUBT)
+        .marked(value.deep_marks() & Marks::UNCERTAIN)
         .at(value.origin)
 }
 

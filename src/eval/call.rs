@@ -97,7 +97,7 @@ impl Evaluator<'_> {
                     given.extend(members::with_gaps(&last));
                 }
                 None if !last.is_known() && (last.is_dynamic() || last.ty().is_sequence()) => {
-                    return Value::unknown(Type::Dynamic).marked(last.marks & Marks::DOUBT);
+                    return Value::unknown(Type::Dynamic).marked(last.marks & Marks::UNCERTAIN);
                 }
                 None => {
                     return self.blame(
@@ -113,7 +113,8 @@ impl Evaluator<'_> {
         function(self, &given).unwrap_or_else(|error| {
             let suspects = error.argument.and_then(|at| given.get(at..=at)).unwrap_or(&given);
             if !error.fatal
-                && (suspects.iter().any(Value::is_doubtful) || given.iter().any(|v| v.marks.contains(Marks::INEXACT)))
+                && (suspects.iter().any(Value::has_uncertain_type)
+                    || given.iter().any(|v| v.marks.contains(Marks::INEXACT)))
             {
                 return Value::unseen(Type::Dynamic);
             }
@@ -147,7 +148,7 @@ impl Evaluator<'_> {
                 self.blame(&value, Fault::new(expr.span, message))
             }
             Ok(Ok(converted)) => converted.marked(value.deep_marks() & Marks::SECRET),
-            Ok(Err(_)) if value.is_doubtful() => Value::unseen(Type::Dynamic),
+            Ok(Err(_)) if value.has_uncertain_type() => Value::unseen(Type::Dynamic),
             Ok(Err(mismatch)) => {
                 self.fail(Fault::new(expr.span, mismatch.about("convert(): the value")).origin(mismatch.origin))
             }

@@ -79,12 +79,12 @@ impl Evaluator<'_> {
         };
         if let Some((result, operand)) = deciding {
             // Unseen by us is not unknown to Terraform, for which that operand may be the one that decides.
-            let may_be_hidden = operand.value.marks != marks && marks.intersects(Marks::DOUBT);
+            let may_be_hidden = operand.value.marks != marks && marks.intersects(Marks::UNCERTAIN);
             self.faults.extend(operand.faults.iter().filter(|_| !may_be_hidden).cloned());
-            let is_settled = result.is_some() && !operand.value.marks.intersects(Marks::DOUBT);
+            let is_certain = result.is_some() && !operand.value.marks.intersects(Marks::UNCERTAIN);
             let origin =
                 if result == Some(true) || result.is_none() || !decisive { operand.value.origin } else { Span::NONE };
-            return Value::from(result).marked(if is_settled { marks - Marks::DOUBT } else { marks }).at(origin);
+            return Value::from(result).marked(if is_certain { marks - Marks::UNCERTAIN } else { marks }).at(origin);
         }
         self.faults.extend(left.faults.into_iter().chain(right.faults));
         let a = self.require(&left.value, &Type::Bool, ROLE, left.span);
@@ -129,7 +129,7 @@ impl Evaluator<'_> {
         let (yes, no) = (self.operand(if_true), self.operand(if_false));
         let marks = yes.value.marks | no.value.marks;
         let inconsistent = |this: &mut Self, detail: String| {
-            if yes.value.is_doubtful() || no.value.is_doubtful() {
+            if yes.value.has_uncertain_type() || no.value.has_uncertain_type() {
                 return Value::unseen(Type::Dynamic);
             }
             // The keys of a hidden value are part of the secret.
@@ -161,10 +161,11 @@ impl Evaluator<'_> {
         }
         self.faults.extend(chosen.faults.iter().cloned());
         // Terraform converts the result to suit the other, whose type it may know better than we do.
-        let may_change =
-            !is_lenient && other.value.is_doubtful() && !matches!(chosen.value.kind, Kind::String(_) | Kind::Null(_));
-        let doubt =
-            (chosen.value.marks | test.marks) & Marks::DOUBT | if may_change { Marks::INEXACT } else { Marks::empty() };
+        let may_change = !is_lenient
+            && other.value.has_uncertain_type()
+            && !matches!(chosen.value.kind, Kind::String(_) | Kind::Null(_));
+        let uncertainty = (chosen.value.marks | test.marks) & Marks::UNCERTAIN
+            | if may_change { Marks::INEXACT } else { Marks::empty() };
         // Against a list or map of `any`, Terraform omits to bring the elements of a tuple or object to one type.
         let is_open = |ty: &Type| matches!(ty, Type::List(element) | Type::Map(element) if **element == Type::Dynamic);
         if !is_lenient
@@ -179,7 +180,7 @@ impl Evaluator<'_> {
             .convert(&ty)
             .or_else(|mismatch| if is_lenient { Ok(chosen.value.clone()) } else { Err(mismatch) })
         {
-            Ok(value) => value.marked((marks - Marks::DOUBT) | doubt),
+            Ok(value) => value.marked((marks - Marks::UNCERTAIN) | uncertainty),
             Err(mismatch) => inconsistent(self, mismatch.about("the result")),
         }
     }

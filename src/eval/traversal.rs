@@ -93,7 +93,7 @@ impl Evaluator<'_> {
             Kind::Null(_) => return self.blame(value, Fault::new(span, "a null value cannot be indexed")),
             _ if key.is_null() => return self.blame(key, Fault::new(span, "an index cannot be null")),
             _ if key.is_dynamic() => {
-                return Value::unknown(Type::Dynamic).marked(value.marks | key.marks & Marks::DOUBT);
+                return Value::unknown(Type::Dynamic).marked(value.marks | key.marks & Marks::UNCERTAIN);
             }
             Kind::Map(_) | Kind::Object(_) => true,
             Kind::List(_) | Kind::Tuple(_) => false,
@@ -102,7 +102,9 @@ impl Evaluator<'_> {
                 Type::List(_) | Type::Tuple(_) => false,
                 Type::Dynamic if key.as_str().is_some() => true,
                 Type::Dynamic if self.members_of(value).is_some() => false,
-                Type::Dynamic => return unknown_element(value, Type::Dynamic, key).marked(key.marks & Marks::DOUBT),
+                Type::Dynamic => {
+                    return unknown_element(value, Type::Dynamic, key).marked(key.marks & Marks::UNCERTAIN);
+                }
                 ty => {
                     let help = matches!(ty, Type::Set(_))
                         .then(|| "a set has no order; use tolist(), or a for expression".into());
@@ -124,7 +126,7 @@ impl Evaluator<'_> {
         };
         // Terraform lets an object's attribute shed the marks of the key that chose it.
         let sheds = matches!(value.kind, Kind::Object(_)) || !element.is_known() && element.marks == value.marks;
-        element.marked(if sheds { key.marks & Marks::DOUBT } else { key.marks })
+        element.marked(if sheds { key.marks & Marks::UNCERTAIN } else { key.marks })
     }
 
     fn entry(&mut self, value: &Value, name: &Str, key: &Value, span: Span) -> Value {
@@ -278,7 +280,9 @@ impl Evaluator<'_> {
 
 /// An element as a loop sees it: of the collection's marks it takes only our own doubts.
 pub(super) fn inexact_like(item: &Value, collection: &Value) -> Value {
-    item.clone().marked(collection.marks & (Marks::DOUBT | Marks::UNCONVERTED)).at(item.origin.or(collection.origin))
+    item.clone()
+        .marked(collection.marks & (Marks::UNCERTAIN | Marks::UNCONVERTED))
+        .at(item.origin.or(collection.origin))
 }
 
 /// Stands for an attribute that a block leaves out.

@@ -87,7 +87,7 @@ fn decide(arguments: &Arguments, decisive: bool) -> Outcome {
         if !item.is_known() {
             pending = pending.or(Some(item));
         } else if (item.as_bool() == Some(true)) == decisive && !item.marks.contains(Marks::ASSUMED) {
-            return Ok(Value::from(decisive).within(item).marked((list.deep_marks() - Marks::DOUBT) | list.marks));
+            return Ok(Value::from(decisive).within(item).marked((list.deep_marks() - Marks::UNCERTAIN) | list.marks));
         }
     }
     let assumed = truths.iter().find(|item| item.is_known() && (item.as_bool() == Some(true)) == decisive);
@@ -181,7 +181,7 @@ fn type_of(value: &Value) -> Value {
     if is_settled && !value.is_quoted() {
         Value::string(type_name(&ty))
     } else {
-        Value::unknown(Type::String).marked(value.marks & (Marks::DOUBT | Marks::UNCONVERTED))
+        Value::unknown(Type::String).marked(value.marks & (Marks::UNCERTAIN | Marks::UNCONVERTED))
     }
 }
 

@@ -95,7 +95,7 @@ impl<'a> Lookup<'a> {
         let question = Question { filter, marks: wanted_marks, absent_may_match: stance != Stance::Hopeful };
 
         let mut found = self.answer(candidates, &columns, question);
-        let mut marks = wanted_marks & Marks::DOUBT;
+        let mut marks = wanted_marks & Marks::UNCERTAIN;
         if self.inventory.is_partial || columns.iter().any(|column| !column.absent.is_empty()) {
             marks |= Marks::ASSUMED;
         }

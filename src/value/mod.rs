@@ -53,7 +53,8 @@ bitflags::bitflags! {
         const SECRET = Self::SENSITIVE.bits() | Self::EPHEMERAL.bits();
         /// No message may show it.
         const HIDDEN = Self::SECRET.bits() | Self::CONCEALED.bits();
-        const DOUBT = Self::UNSEEN.bits() | Self::INEXACT.bits() | Self::EXCUSED.bits() | Self::ASSUMED.bits();
+        /// Terraform may know more of it than we do, or hold it in another form.
+        const UNCERTAIN = Self::UNSEEN.bits() | Self::INEXACT.bits() | Self::EXCUSED.bits() | Self::ASSUMED.bits();
     }
 }
 
@@ -168,7 +169,7 @@ impl Value {
     }
 
     /// Whether Terraform may hold some part of it in a type other than ours.
-    pub fn is_doubtful(&self) -> bool {
+    pub fn has_uncertain_type(&self) -> bool {
         let Summary { marks, has_unknown_type, .. } = self.summary();
         marks.contains(Marks::INEXACT) || marks.contains(Marks::UNSEEN) && has_unknown_type
     }

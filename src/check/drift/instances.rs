@@ -80,11 +80,11 @@ fn in_values(source: &Evaluation, file: &PlanFile, instance: &BlockInstance) -> 
 
 /// Whether two values differ by more than a provider's conversions, defaults and tidying would explain.
 fn differs(written: &Value, planned: &Value) -> bool {
-    if written.marks.intersects(Marks::DOUBT) {
+    if written.marks.intersects(Marks::UNCERTAIN) {
         return false;
     }
     let is_full =
-        |part: &Value| part.as_str().is_some_and(|text| !text.is_empty()) && !part.marks.intersects(Marks::DOUBT);
+        |part: &Value| part.as_str().is_some_and(|text| !text.is_empty()) && !part.marks.intersects(Marks::UNCERTAIN);
     match (written.as_items(), planned.as_items(), written.as_entries(), planned.as_entries()) {
         (Some([block]), _, _, Some(_)) => differs(block, planned),
         (Some([]), ..) => false,

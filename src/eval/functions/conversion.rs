@@ -43,7 +43,7 @@ fn nonsensitive(value: &Value) -> Value {
 fn is_sensitive(value: &Value) -> Value {
     let is_marked = value.marks.contains(Marks::SENSITIVE);
     if value.is_known() || is_marked && !value.marks.contains(Marks::UNSEEN) {
-        Value::from(is_marked).marked(value.marks & Marks::DOUBT)
+        Value::from(is_marked).marked(value.marks & Marks::UNCERTAIN)
     } else {
         Value::unknown(Type::Bool)
     }

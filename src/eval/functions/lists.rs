@@ -140,7 +140,7 @@ fn may_be_sequence(value: &Value) -> bool {
         // A block is an object, whatever its attributes.
         Some(unknown) if unknown.attributes.as_ref().is_some_and(|known| known.as_entries().is_some()) => false,
         // Terraform takes a marked unknown of no type for a single element.
-        Some(_) if value.is_dynamic() => value.marks.is_empty() || value.marks.intersects(Marks::DOUBT),
+        Some(_) if value.is_dynamic() => value.marks.is_empty() || value.marks.intersects(Marks::UNCERTAIN),
         Some(unknown) => unknown.ty.is_sequence(),
         None => value.as_items().is_some(),
     }

@@ -130,7 +130,7 @@ fn merge(args: &Arguments) -> Outcome {
         }
         _ => Value::object(pairs),
     };
-    Ok(merged.marked(marks | args.marks() & Marks::DOUBT))
+    Ok(merged.marked(marks | args.marks() & Marks::UNCERTAIN))
 }
 
 fn map_of_lists() -> Type {

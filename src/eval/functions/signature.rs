@@ -190,7 +190,7 @@ impl Function {
             marks -= Marks::CONCEALED;
         }
         if !result.is_known() {
-            marks |= given.iter().fold(Marks::empty(), |all, value| all | value.deep_marks()) & Marks::DOUBT;
+            marks |= given.iter().fold(Marks::empty(), |all, value| all | value.deep_marks()) & Marks::UNCERTAIN;
         }
         Ok(if self.may_return_null { result } else { result.not_null() }.marked(marks))
     }

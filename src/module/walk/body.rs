@@ -174,7 +174,7 @@ impl Visit<'_> {
             );
         }
         let converted = value.convert(&declared.constraint()).unwrap_or_else(|mismatch| {
-            if !value.is_doubtful() {
+            if !value.has_uncertain_type() {
                 self.fault(
                     terraform::SCHEMA,
                     Fault::new(expr.span, mismatch.about(name)).origin(mismatch.origin).help(mismatch.help),

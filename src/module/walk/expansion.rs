@@ -94,7 +94,7 @@ impl<'a> Visit<'a> {
             return Expansion::new(Form::Single, vec![Repetition::default()]);
         };
         let value = self.eval(expr);
-        let unknown = |ty| Some(Value::unknown(ty).marked(value.marks & Marks::DOUBT));
+        let unknown = |ty| Some(Value::unknown(ty).marked(value.marks & Marks::UNCERTAIN));
         let (exact, stand_in) = match arguments {
             _ if value.marks.contains(Marks::EPHEMERAL) && !value.marks.contains(Marks::UNSEEN) => (
                 Err(Fault::new(expr.span, "an ephemeral value cannot decide how many instances there are")),
@@ -124,7 +124,7 @@ impl<'a> Visit<'a> {
     }
 
     fn open(&self, stand_in: Repetition, value: &Value, expr: &Expr) -> Expansion {
-        let doubt = value.marks & Marks::DOUBT;
+        let doubt = value.marks & Marks::UNCERTAIN;
         self.walk.is_whole.update(|is_whole| is_whole && !self.is_planning());
         if doubt.is_empty() && self.is_planning() && self.walk.is_first_plan() {
             let help = "base it on variables or on keys that are written out, or apply what it depends on first";

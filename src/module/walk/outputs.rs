@@ -20,7 +20,7 @@ impl Visit<'_> {
         let value = self.eval(expr);
         self.check_exposure(output, &value, expr.span);
         let converted = value.convert(&output.ty).unwrap_or_else(|mismatch| {
-            if !value.is_doubtful() {
+            if !value.has_uncertain_type() {
                 self.fault(
                     terraform::TYPE,
                     Fault::new(expr.span, mismatch.about("the output")).origin(mismatch.origin),

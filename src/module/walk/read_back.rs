@@ -58,7 +58,7 @@ fn terraform_data(written: &Value, is_ignored: impl Fn(&str) -> bool, symbol: &S
     });
     let output = match input.is_null() {
         true => Value::null(input.ty()),
-        false => pending(symbol, "output", input.ty()).marked(input.deep_marks() & Marks::DOUBT),
+        false => pending(symbol, "output", input.ty()).marked(input.deep_marks() & Marks::UNCERTAIN),
     };
     let id = pending(symbol, "id", Type::String).not_null();
     Value::object(

@@ -37,7 +37,7 @@ impl Visit<'_> {
         let is_set = |value: &&Value| !value.is_null() && value.as_items().is_none_or(|blocks| !blocks.is_empty());
         let given: Vec<_> =
             relation.names.iter().filter_map(|name| Some((name, block.get(name).filter(is_set)?))).collect();
-        let known: Vec<_> = given.iter().filter(|(_, value)| value.is_known() && !value.is_doubtful()).collect();
+        let known: Vec<_> = given.iter().filter(|(_, value)| value.is_known() && !value.has_uncertain_type()).collect();
         match (&relation.demand, &known[..]) {
             // A provider passes over whatever has an unknown part, but still sees it from the other side.
             (Demand::AtMostOne, [(first, _), (second, _), ..]) if known.iter().any(|it| it.1.is_wholly_known()) => {

@@ -114,7 +114,7 @@ impl Visit<'_> {
         let text = id.convert(&Type::String).ok();
         let problem = match text.filter(|text| !text.is_null() && text.as_str().is_none_or(|text| !text.is_empty())) {
             None => "an import's id must be a string, and not empty",
-            Some(text) if !text.is_known() && !text.marks.intersects(Marks::DOUBT) && self.walk.is_first_plan() => {
+            Some(text) if !text.is_known() && !text.marks.intersects(Marks::UNCERTAIN) && self.walk.is_first_plan() => {
                 "an import's id must be known before apply"
             }
             Some(_) => return,

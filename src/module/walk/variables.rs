@@ -218,6 +218,6 @@ impl Visit<'_> {
 /// Whether Terraform is sure to find the same mismatch, whatever providers make of their values.
 fn is_certain(mismatch: &Mismatch, whole: &Value, ty: &Type) -> bool {
     let trail = || whole.along(&mismatch.path);
-    let depends_on_unseen_types = ty.has_dynamic() && trail().last().is_some_and(Value::is_doubtful);
+    let depends_on_unseen_types = ty.has_dynamic() && trail().last().is_some_and(Value::has_uncertain_type);
     !depends_on_unseen_types && !trail().any(|part| part.marks.contains(Marks::INEXACT))
 }

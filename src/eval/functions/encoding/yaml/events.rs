@@ -18,7 +18,7 @@ pub struct Events<'a> {
     flow_depth: usize,
     pub line: usize,
     /// The text has something that the two versions of YAML may read differently.
-    pub is_doubtful: bool,
+    pub is_ambiguous: bool,
 }
 
 impl<'a> Events<'a> {
@@ -36,7 +36,7 @@ impl<'a> Events<'a> {
             has_odd_anchor: has_odd_anchor(text),
             flow_depth: 0,
             line: 1,
-            is_doubtful: text.contains(['\u{85}', '\u{2028}', '\u{2029}', '\u{FEFF}']),
+            is_ambiguous: text.contains(['\u{85}', '\u{2028}', '\u{2029}', '\u{FEFF}']),
         })
     }
 
@@ -44,12 +44,12 @@ impl<'a> Events<'a> {
         let Some(parsed) = self.parser.next_event() else { return Ok(Event::StreamEnd) };
         let (mut event, span) = parsed.map_err(|error| {
             self.line = error.marker().line();
-            self.is_doubtful |= self.has_odd_anchor || self.may_tolerate(error.info());
+            self.is_ambiguous |= self.has_odd_anchor || self.may_tolerate(error.info());
             if error.info().starts_with("recursion limit") { Limit::Nesting.into() } else { invalid(error.info()) }
         })?;
         self.line = span.start.line();
         if let Event::Scalar(_, _, 1.., _) | Event::SequenceStart(1.., _) | Event::MappingStart(1.., _) = event {
-            self.is_doubtful |= self.has_odd_anchor;
+            self.is_ambiguous |= self.has_odd_anchor;
         }
         match &mut event {
             // Only a bracket gives the start of a collection any width.
@@ -59,7 +59,7 @@ impl<'a> Events<'a> {
             Event::SequenceEnd | Event::MappingEnd => self.flow_depth = self.flow_depth.saturating_sub(1),
             Event::Scalar(text, ScalarStyle::Plain, ..) if self.flow_depth > 0 => self.check_in_brackets(text)?,
             Event::Scalar(text, ScalarStyle::DoubleQuoted, ..) => {
-                self.is_doubtful |= self.has_escaped_slash && text.contains('/');
+                self.is_ambiguous |= self.has_escaped_slash && text.contains('/');
             }
             Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, ..) if span.end.index() >= self.length => {
                 self.end_last_block(text.to_mut());
@@ -70,7 +70,7 @@ impl<'a> Events<'a> {
     }
 
     fn check_in_brackets(&mut self, plain: &str) -> Outcome<()> {
-        self.is_doubtful |= plain.starts_with(['?', ':']) || plain.is_empty() && self.has_tight_colon;
+        self.is_ambiguous |= plain.starts_with(['?', ':']) || plain.is_empty() && self.has_tight_colon;
         if plain.starts_with(['|', '>']) || plain.contains('?') {
             return Err(invalid("between brackets, text that has a ? or starts with | or > needs quotes"));
         }
@@ -83,7 +83,7 @@ impl<'a> Events<'a> {
         let Some(unended) = block.strip_suffix('\n').filter(|_| !last_line.is_empty()) else { return };
         if last_line.bytes().all(|byte| byte == b' ') {
             // That line may be indentation or content.
-            self.is_doubtful |= unended.is_empty() || unended.ends_with([' ', '\n']);
+            self.is_ambiguous |= unended.is_empty() || unended.ends_with([' ', '\n']);
         } else {
             block.pop();
         }

@@ -18,7 +18,7 @@ pub fn decode(arguments: &Arguments) -> Outcome {
     let mut reader = Reader { events: Events::new(arguments.text(0))?, anchors: FxHashMap::default(), elements: 0 };
     match reader.document() {
         Err(error) if error.fatal => Err(error),
-        _ if reader.events.is_doubtful => Ok(Value::unseen(Type::Dynamic)),
+        _ if reader.events.is_ambiguous => Ok(Value::unseen(Type::Dynamic)),
         Ok(value) => Ok(value),
         Err(error) => Err(CallError {
             message: format!("on line {} of the YAML, {}", reader.events.line, error.message),
