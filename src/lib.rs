@@ -35,3 +35,4 @@ mod version;
 mod wasm;
 
 pub use check::Options;
+pub use meter::CountingAllocator;

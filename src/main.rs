@@ -1,10 +1,15 @@
 //! The native command line.
 
+use std::alloc::System;
 use std::io::{self, Write};
 use std::process::{self, ExitCode};
 use std::{env, panic, thread};
 
+use tfgate::CountingAllocator;
 use tfgate::host::{NativeHost, panic_place};
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator<System> = CountingAllocator(System);
 
 const STACK_BYTES: usize = 256 << 20;
 const COULD_NOT_CHECK: u8 = 2;

@@ -1,7 +1,5 @@
 //! What the WebAssembly build exports.
 
-mod allocator;
-
 use wasm_bindgen::prelude::*;
 
 use crate::host::{HostObject, JavaScriptHost, panic_place};

@@ -1,9 +1,15 @@
 //! What the fuzz targets share: several files as one input, and what holds for every run.
 
+use std::alloc::System;
+
 use pollster::block_on;
 use serde_json::Value as Json;
+use tfgate::CountingAllocator;
 use tfgate::deploy::simulation::{Script, SimulatedHost};
 use tfgate::host::{MemoryHost, Stream};
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator<System> = CountingAllocator(System);
 
 pub const FOLDER: &str = "/project";
 

@@ -7,6 +7,8 @@ use serde_json::value::RawValue;
 use tfgate::source::{Fault, Span};
 use tfgate::syntax::{self, Body, Expr, ExprKind, Shape, Strings};
 use tfgate::value::json::{self, Raw, Reader};
+// For its allocator.
+use tfgate_fuzz as _;
 
 const BASE: u32 = 1000;
 

@@ -1,3 +1,6 @@
-//! The exports are those of `src/wasm.rs`.
+//! The core as WebAssembly, with its allocator. The exports are those of `src/wasm.rs`.
 
-use tfgate as _;
+#![cfg(target_arch = "wasm32")]
+#![deny(unsafe_code)]
+
+mod allocator;

@@ -2,6 +2,7 @@
 
 use super::{Checked, Environment, Failure, Options, Workspace};
 use crate::eval::{Evaluator, Reference, Runtime, Scope, references};
+use crate::meter::Budget;
 use crate::report::{error_json, printable, result_json, result_text};
 use crate::secrets::Secrets;
 use crate::source::{Fault, Str, Tier};
@@ -55,7 +56,11 @@ impl Workspace<'_> {
         texts: &[String],
     ) -> Result<(Vec<Evaluated>, Checked), Failure> {
         let all = |scope: &dyn Scope, runtime: &Runtime, secrets: &Secrets| -> Vec<Evaluated> {
-            texts.iter().map(|text| evaluate(text, scope, &runtime.afresh(), secrets.clone())).collect()
+            let with_own_budget = |text: &String| {
+                let _budget = Budget::open();
+                evaluate(text, scope, &runtime.afresh(), secrets.clone())
+            };
+            texts.iter().map(with_own_budget).collect()
         };
         let Some(environment) = environment else {
             let alone =

@@ -9,6 +9,7 @@ use crate::eval::Runtime;
 use crate::files::Unread;
 use crate::finding::{Finding, Outcome};
 use crate::inventory::{Conformed, PlanFile};
+use crate::meter::Budget;
 use crate::module::config::{Config, Graph, Interface, Module, ModuleSigns};
 use crate::module::inputs::Inputs;
 use crate::module::walk::{Evaluation, Setup};
@@ -68,6 +69,7 @@ impl Workspace<'_> {
 
     /// The inputs of each well-known module in a plan, by its address.
     pub(super) async fn conform(&self, file: &PlanFile<'_>) -> BTreeMap<String, Conformed> {
+        let _budget = Budget::open();
         let runtime = &self.runtime(&self.files.cwd);
         let is_named = self.named_interface().await.is_some();
         let root = self.declaring(&file.variables).map(|interface| {

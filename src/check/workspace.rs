@@ -10,6 +10,7 @@ use crate::eval::Runtime;
 use crate::files::{Boundary, Files, Unread, path};
 use crate::host::Host;
 use crate::inventory::PlanFile;
+use crate::meter::Budget;
 use crate::module::config::{Config, Graphs, Library, Module, parse_lock_file};
 use crate::module::inputs::{Argument, Inputs};
 use crate::module::walk::{Evaluation, Setup};
@@ -157,6 +158,7 @@ impl<'h> Workspace<'h> {
     ) -> Result<T, Failure> {
         let mut limit = None;
         let attempt = || {
+            let _budget = Budget::open();
             let runtime = self.runtime(folder);
             let result = if limit.is_none() { work(&runtime) } else { Ok(None) };
             limit = limit
@@ -208,6 +210,7 @@ impl<'h> Workspace<'h> {
                 planned: &planned,
             };
             let evaluation = Evaluation::run(setup);
+            let _budget_to_finish = Budget::open();
             (!self.files.is_waiting() && runtime.limit_reached().is_none()).then(|| finish(&evaluation)).transpose()
         })
         .await

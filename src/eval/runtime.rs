@@ -10,7 +10,7 @@ use super::Outlook;
 use super::recall::Recall;
 use crate::files::Files;
 use crate::limits::{self, Limit};
-use crate::meter;
+use crate::meter::{self, Budget};
 use crate::source::{Fault, Span};
 use crate::syntax::Expr;
 use crate::value::{Type, Value};
@@ -42,9 +42,9 @@ pub struct Runtime<'a> {
 }
 
 impl<'a> Runtime<'a> {
-    /// It starts with all the steps that the meter allows.
+    /// Its steps are paid by the open [`Budget`], which the caller owns.
     pub fn new(files: &'a Files, folder: &str) -> Runtime<'a> {
-        meter::restart();
+        debug_assert!(Budget::is_open(), "nothing would limit this evaluation");
         Runtime {
             files,
             folder: folder.into(),
@@ -66,7 +66,7 @@ impl<'a> Runtime<'a> {
         Runtime { home, ..self }
     }
 
-    /// For work whose limits are its own.
+    /// For work that may reach a limit without halting this runtime. It needs a [`Budget`] of its own.
     pub fn afresh(&self) -> Runtime<'a> {
         Runtime { home: self.home.clone(), is_tofu: self.is_tofu.clone(), ..Runtime::new(self.files, &self.folder) }
     }

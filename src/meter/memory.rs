@@ -5,10 +5,6 @@
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 
-#[cfg(not(target_arch = "wasm32"))]
-#[global_allocator]
-static ALLOCATOR: Counted<std::alloc::System> = Counted(std::alloc::System);
-
 thread_local! {
     /// Negative on a thread that frees what others have allocated.
     static IN_USE: Cell<i64> = const { Cell::new(0) };
@@ -18,7 +14,10 @@ pub fn in_use() -> usize {
     IN_USE.get().try_into().unwrap_or(0)
 }
 
-pub struct Counted<A>(pub A);
+/// Wraps an allocator, and counts the memory that each thread has in use.
+///
+/// A program that makes it the `#[global_allocator]` gets the limit on memory. Every other limit holds without it.
+pub struct CountingAllocator<A>(pub A);
 
 fn counted(block: *mut u8, old_size: usize, new_size: usize) -> *mut u8 {
     if !block.is_null() {
@@ -28,7 +27,7 @@ fn counted(block: *mut u8, old_size: usize, new_size: usize) -> *mut u8 {
 }
 
 // SAFETY: every call is passed on as it is, and counting does not allocate.
-unsafe impl<A: GlobalAlloc> GlobalAlloc for Counted<A> {
+unsafe impl<A: GlobalAlloc> GlobalAlloc for CountingAllocator<A> {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         counted(unsafe { self.0.alloc(layout) }, 0, layout.size())
     }

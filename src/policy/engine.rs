@@ -107,6 +107,7 @@ impl<'a> Engine<'a> {
         let (mut parts, mut faults) = (Vec::new(), Vec::new());
         for selection in selections {
             let namespace = &selection.namespace;
+            let _budget = meter::Budget::open();
             let runtime = Runtime::new(around.files, &namespace.folder);
             let inputs: Vec<_> = namespace
                 .inputs
@@ -139,6 +140,7 @@ impl<'a> Engine<'a> {
     }
 
     pub fn views(&self, inventory: &Inventory, holds_secret: &dyn Fn(&str) -> bool) -> Vec<View> {
+        let _budget = meter::Budget::open();
         let (lookup, mut views) = (&Lookup::new(inventory, holds_secret), Vec::new());
         for part in &self.parts {
             let session = part.session(lookup, self.now);
@@ -157,7 +159,7 @@ impl<'a> Engine<'a> {
 
     /// As `judge`, for some things only, with indexes that outlast the call.
     pub(super) fn judge_in<'l>(&'l self, lookup: &'l Lookup<'l>, entities: &[Entity]) -> Result<Vec<Judgement>, Fault> {
-        meter::restart();
+        let _budget = meter::Budget::open();
         let sessions: Vec<Session> = self.parts.iter().map(|part| part.session(lookup, self.now)).collect();
         let (mut dispatches, mut judgements) = (FxHashMap::default(), Vec::new());
         for entity in entities {

@@ -10,6 +10,7 @@ use super::{Selection, level_named};
 use crate::eval::{Evaluator, Reference, Runtime, Scope, function_names, references};
 use crate::files::Files;
 use crate::finding::{Mandate, Severity};
+use crate::meter::Budget;
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Call, Expr, ExprKind};
 use crate::value::{Type, Value};
@@ -47,6 +48,7 @@ impl Selection {
     pub fn is_mandatory(&self, policy: &Policy, given: &[Given], files: &Files) -> Option<bool> {
         let Some(expr) = policy.block.body.expr(LEVEL) else { return Some(true) };
         let namespace = &self.namespace;
+        let _budget = Budget::open();
         let runtime = &Runtime::new(files, &namespace.folder);
         let shared_locals = namespace.locals.all.iter().map(|_| Lazy::default()).collect();
         let own_locals = policy.locals.iter().map(|_| Lazy::default()).collect();

@@ -9,6 +9,7 @@ use super::settings::FORMAT_VERSION;
 use super::{Environment, Layout, Project, discover, is_module};
 use crate::eval::Runtime;
 use crate::files::{Files, path};
+use crate::meter::Budget;
 use crate::module::config::Library;
 use crate::module::inputs::Inputs;
 use crate::policy::{POLICY_ENDING, Unloaded, find_files};
@@ -87,6 +88,7 @@ fn never_set(
 ) -> Result<BTreeMap<String, BTreeSet<Str>>, Unloaded> {
     let mut unset = BTreeMap::<String, BTreeSet<Str>>::new();
     for Environment { folder, arguments, .. } in environments {
+        let _budget = Budget::open();
         let runtime = Runtime::new(files, folder);
         let module = library.module(&runtime, folder).map_err(|why| Unloaded::Unread(folder.clone(), why))?;
         let inputs =

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::survey::{self, FileRole};
 use crate::check::{Failure, Workspace};
 use crate::files::path;
+use crate::meter::Budget;
 use crate::module::config::{Variable, parse_variables_file};
 use crate::plan::Plan;
 use crate::secrets::{Clean, Secrets};
@@ -120,7 +121,10 @@ async fn secrets_in(workspace: &Workspace<'_>, paths: &[String], roles: &[FileRo
 
 /// Without its module, nothing says which values of a variables file are sensitive.
 async fn hide_every_value(workspace: &Workspace<'_>, file: &str, secrets: &mut Secrets) {
-    let parse = || parse_variables_file(&workspace.runtime(&workspace.files.cwd), file);
+    let parse = || {
+        let _budget = Budget::open();
+        parse_variables_file(&workspace.runtime(&workspace.files.cwd), file)
+    };
     let (body, faults) = workspace.files.settle(workspace.host, parse).await.unwrap_or_default();
     for attribute in &body.attributes {
         secrets.hide_span(attribute.value.span);

@@ -62,7 +62,7 @@ mod tests {
             ("jsondecode", &[&("[".repeat(5000) + &"]".repeat(5000))]),
         ];
         for (name, texts) in calls {
-            crate::meter::restart();
+            let _budget = crate::meter::Budget::open();
             let arguments: Vec<Value> = texts.iter().copied().map(Value::string).collect();
             assert!(find(name).unwrap().call(&arguments).unwrap_err().fatal, "{name}");
         }

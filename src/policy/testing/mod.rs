@@ -18,6 +18,7 @@ use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::Finding;
 use crate::inventory::Inventory;
+use crate::meter::Budget;
 use crate::report::Score;
 use crate::rules::{lint, test};
 use crate::secrets::Secrets;
@@ -65,6 +66,7 @@ impl<'a> Runner<'a> {
         if !faults.is_empty() {
             return Err(Unloaded::Faulty(faults));
         }
+        let _budget = Budget::open();
         let (selections, runtime) = (self.library.select(files, &chosen)?, Runtime::new(files, &folder));
         super::sound(&selections).map_err(Unloaded::Faulty)?;
         if selections.iter().all(|selection| selection.policies().next().is_none()) {

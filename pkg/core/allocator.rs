@@ -13,8 +13,7 @@ use talc::base::binning::Binning;
 use talc::cell::TalcSyncCell;
 use talc::source::Source;
 use talc::wasm::WasmBinning;
-
-use crate::meter::Counted;
+use tfgate::CountingAllocator;
 
 const PAGE_BYTES: usize = 64 << 10;
 
@@ -26,7 +25,8 @@ const SPARES_OF_A_SIZE: usize = 256;
 static HEAP: TalcSyncCell<LargeSteps, WasmBinning> = TalcSyncCell::new_wasm(LargeSteps { heap_end: None });
 
 #[global_allocator]
-static ALLOCATOR: Counted<Spares> = Counted(Spares([const { Cell::new((ptr::null_mut(), 0)) }; SMALL_SIZES]));
+static ALLOCATOR: CountingAllocator<Spares> =
+    CountingAllocator(Spares([const { Cell::new((ptr::null_mut(), 0)) }; SMALL_SIZES]));
 
 /// For each small size, the first freed block, which points to the next, and how many there are.
 struct Spares([Cell<(*mut u8, usize)>; SMALL_SIZES]);
