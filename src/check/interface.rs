@@ -10,7 +10,7 @@ use crate::files::Unread;
 use crate::finding::{Finding, Outcome};
 use crate::inventory::{Conformed, PlanFile};
 use crate::meter::Budget;
-use crate::module::config::{Config, Graph, Interface, Module, ModuleSigns};
+use crate::module::config::{Config, Graph, Interface, Module, ModuleSigns, ModuleSource};
 use crate::module::inputs::Inputs;
 use crate::module::walk::{Evaluation, Setup};
 use crate::plan;
@@ -51,7 +51,7 @@ impl Workspace<'_> {
         let module = self.library.module(runtime, &environment.folder)?;
         Ok(match plan {
             None if !module.has_files && self.options.module.is_none() => {
-                let is_set = |name: &Str| inputs.written().any(|attribute| attribute.name.text == *name);
+                let is_set = |name: &Str| inputs.names_in_files().any(|given| given.text == *name);
                 self.recognised(|signs| signs.has_most_variables(is_set)).map_or(module, whole)
             }
             // The plan proves that the variables were declared, though their file is not here.
@@ -96,15 +96,17 @@ impl Workspace<'_> {
     ) {
         for (name, call) in &module.module_calls {
             let address = format!("{prefix}module.{name}");
-            let conformed = match self.library.interface_at(&call.source, call.version_constraint.as_deref()) {
-                Some((interface, admitted)) => {
-                    let releases = interface.declaring_exactly(&call.module.variables, runtime).unwrap_or(admitted);
-                    Some(Conformed::new(interface.module(releases, runtime), file.call_inputs(call), runtime))
-                }
-                None => self
-                    .declaring(&call.module.variables)
-                    .map(|interface| Conformed::of_copy(interface, file.call_inputs(call), runtime)),
-            };
+            let conformed =
+                match self.library.interface_at(&ModuleSource::parse(&call.source), call.version_constraint.as_deref())
+                {
+                    Some((interface, admitted)) => {
+                        let releases = interface.declaring_exactly(&call.module.variables, runtime).unwrap_or(admitted);
+                        Some(Conformed::new(interface.module(releases, runtime), file.call_inputs(call), runtime))
+                    }
+                    None => self
+                        .declaring(&call.module.variables)
+                        .map(|interface| Conformed::of_copy(interface, file.call_inputs(call), runtime)),
+                };
             self.conform_calls(file, &call.module, &format!("{address}."), runtime, all);
             all.extend(conformed.map(|conformed| (address, conformed)));
         }

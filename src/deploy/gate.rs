@@ -106,7 +106,7 @@ impl Session<'_> {
         let mut checked = workspace.check_environment(&environment, None).await?;
         let read = workspace.evaluate(&environment, None, |source| {
             // Only the module, which is not staged yet, could tell which of its values are secret.
-            let names = source.inputs().written().map(|attribute| &attribute.name.text);
+            let names = source.inputs().names_in_files().map(|name| &name.text);
             let (own, strays): (Vec<_>, Vec<_>) = names.partition(|name| source.config().root().variable(name).is_some());
             if own.is_empty() && !strays.is_empty() {
                 return Err(Failure::new(format!("{file} holds no deploy settings")).help(

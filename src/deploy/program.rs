@@ -131,7 +131,8 @@ pub fn opentofu_signs(source: &Evaluation, host: &dyn Host) -> Vec<String> {
             signs.push(path::relative(root, &path::join(folder, &entry.name)));
         }
         if signs.len() == count {
-            signs.push(format!("the syntax of {}", site.prefix.strip_suffix('.').unwrap_or("the module")));
+            let module = if site.address.is_empty() { "the module" } else { &site.address };
+            signs.push(format!("the syntax of {module}"));
         }
     }
     if let Ok(locks) = files.bytes(&path::join(root, PROVIDER_LOCKS))

@@ -7,7 +7,6 @@ use super::record::{Digests, digest};
 use crate::check::Failure;
 use crate::eval::{Constants, Evaluator};
 use crate::files::path;
-use crate::module::config::Item;
 use crate::module::walk::Evaluation;
 use crate::secrets::{Secrets, may_be_credential};
 use crate::source::Tier;
@@ -89,11 +88,7 @@ struct Variables<'a> {
 
 impl Variables<'_> {
     fn optional<T>(&self, name: &str, read: impl FnOnce(&Value) -> Option<T>) -> Result<Option<T>, Failure> {
-        let items = self.evaluation.config().root().items.iter();
-        let value = items.zip(&self.evaluation.root_instance().values).find_map(|(item, value)| match item {
-            Item::Variable(variable) if variable.name == name => value.as_ref(),
-            _ => None,
-        });
+        let value = self.evaluation.root_variable(name);
         let read = |value: &Value| value.is_wholly_known().then(|| read(value)).flatten().ok_or_else(|| unusable(name));
         value.filter(|value| !value.is_null()).map(read).transpose()
     }

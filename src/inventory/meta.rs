@@ -87,7 +87,7 @@ impl Inventory<'_> {
                 let provider = source.config().sites[site].module.provider_source(&resource.provider);
                 Some(Identity {
                     name: &resource.key.name,
-                    module: &source.modules[site][block.module].address,
+                    module: &source.module_of(block).address,
                     provider: provider.to_string().into(),
                     actions: if resource.subject == Subject::Data { &["read"] } else { &["create"] },
                 })
@@ -100,22 +100,27 @@ fn strings(words: &[&str]) -> Value {
     Value::tuple(words.iter().copied().map(Value::string))
 }
 
-pub fn module_meta(source: &ModuleSource, constraint: Option<&str>, installed: Option<&str>) -> Vec<(Str, Value)> {
+pub fn module_meta(
+    source: &ModuleSource,
+    registry: Registry,
+    constraint: Option<&str>,
+    installed: Option<&str>,
+) -> Vec<(Str, Value)> {
     let version = match installed.map(String::from).or_else(|| pinned(constraint?)) {
         Some(version) => Value::string(version),
-        None if source.is_in_registry => Value::unknown(Type::String).not_null(),
+        None if source.is_in_registry() => Value::unknown(Type::String).not_null(),
         None => Value::null(Type::String),
     };
     record([
-        ("source", Value::string(&source.normal)),
-        ("source_as_written", Value::string(source.written)),
+        ("source", Value::string(source.normal(registry))),
+        ("source_as_written", Value::string(source.written.clone())),
         ("version", version),
         ("version_constraint", text_or_null(constraint)),
     ])
 }
 
 pub fn root_module_meta() -> Vec<(Str, Value)> {
-    module_meta(&ModuleSource::new(".", Registry::default()), None, None)
+    module_meta(&ModuleSource::parse("."), Registry::default(), None, None)
 }
 
 fn change(address: &str, ty: &str, actions: &[&str]) -> Value {

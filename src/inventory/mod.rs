@@ -24,7 +24,7 @@ pub use providers::Providers;
 use rustc_hash::FxHashMap;
 
 use crate::address::Address;
-use crate::module::config::{ModuleSource, Node};
+use crate::module::config::{ModuleSource, Node, Registry};
 use crate::module::walk::{BlockInstance, Caveat, Evaluation};
 use crate::plan::{ResourceChange, StateResource};
 use crate::source::{Span, Str};
@@ -175,8 +175,17 @@ impl<'a> Entity<'a> {
     }
 
     /// A module call or instance, which a pattern matches however its source is spelt.
-    pub fn module(kind: Kind, source: &ModuleSource, address: impl Into<Address>, ready: Ready) -> Entity<'a> {
-        Entity { other_labels: source.spellings(), ..Entity::ready(kind, source.written, address, ready) }
+    pub fn module(
+        kind: Kind,
+        source: &ModuleSource,
+        registry: Registry,
+        address: impl Into<Address>,
+        ready: Ready,
+    ) -> Entity<'a> {
+        Entity {
+            other_labels: source.spellings(registry),
+            ..Entity::ready(kind, source.written.as_str(), address, ready)
+        }
     }
 }
 

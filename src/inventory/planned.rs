@@ -203,11 +203,12 @@ impl<'a> Inventory<'a> {
         for (name, call) in &module.module_calls {
             let address = format!("{prefix}module.{name}");
             let inputs = file.inputs_of(&address, || file.call_inputs(call));
-            let source = ModuleSource::new(&call.source, self.providers.registry);
-            let meta = module_meta(&source, call.version_constraint.as_deref(), None);
+            let source = ModuleSource::parse(&call.source);
+            let meta = module_meta(&source, self.providers.registry, call.version_constraint.as_deref(), None);
             entities.push(Entity::module(
                 kind,
                 &source,
+                self.providers.registry,
                 address.as_str(),
                 Ready { meta, ..Ready::new(inputs, self.home_of(&address)) },
             ));

@@ -36,7 +36,7 @@ impl Inventory<'_> {
 
 /// Follows a provider up through the module calls, to the module that configures it.
 fn inherited(config: &Config, mut site: usize, mut name: Name) -> Option<String> {
-    while let (Some((parent, _)), Some(call)) = (config.sites[site].parent, config.call_of(site)) {
+    while let (Some(node), Some(call)) = (config.sites[site].call, config.call_of(site)) {
         if config.sites[site].module.providers().any(|own| own.name == name.0 && own.alias == name.1) {
             break;
         }
@@ -45,7 +45,7 @@ fn inherited(config: &Config, mut site: usize, mut name: Name) -> Option<String>
         {
             name = name_in(outer)?;
         }
-        site = parent;
+        site = node.site;
     }
     Some(format!("{site}:{}.{}", name.0, name.1.unwrap_or_default()))
 }

@@ -7,8 +7,8 @@ use super::planned::{output_attrs, variable_attrs};
 use super::providers::provider_type;
 use super::{Backing, Entity, Home, Inventory, Kind, Ready, Wanted, json_blocks, symbols, text_or_null};
 use crate::address::Address;
-use crate::module::config::{Child, Item, ModuleSource, Node, Registry};
-use crate::module::walk::{BlockInstance, Evaluation, ModuleInstance};
+use crate::module::config::{Child, Item, Node, Registry};
+use crate::module::walk::{BlockInstance, Evaluation};
 use crate::schema::{self, Subject};
 use crate::source::Str;
 use crate::syntax::ExprKind;
@@ -18,10 +18,7 @@ impl<'a> Inventory<'a> {
     pub(super) fn declared(&self, source: &'a Evaluation<'a>, kind: Kind) -> Vec<Entity<'a>> {
         let (config, registry) = (source.config(), self.providers.registry);
         let blocks = source.blocks.iter().map(|block| (block, config.item(block.node)));
-        let root = config.root().items.iter().zip(&source.root_instance().values).enumerate();
-        let root = root.filter_map(|(item, (declared, value))| {
-            Some((Home::Item(Node { site: 0, item }), declared, value.as_ref()?))
-        });
+        let root = source.root_values().map(|found| (Home::Item(found.node), found.item, found.value));
         let in_root = |name: &str, item: &Item, attrs, home| Entity {
             caveat: source.root_instance().caveat,
             ..Entity::ready(kind, name, item.key().to_string(), Ready::new(attrs, home))
@@ -224,12 +221,7 @@ fn may_shrink(value: &Value) -> bool {
 /// Every module call, with its address.
 fn calls<'a>(source: &'a Evaluation<'a>) -> impl Iterator<Item = (Node, Address)> {
     let config = source.config();
-    let nodes = config
-        .sites
-        .iter()
-        .enumerate()
-        .flat_map(|(site, at)| (0..at.module.items.len()).map(move |item| Node { site, item }));
-    nodes.filter(|node| matches!(config.item(*node), Item::Call(_))).map(|node| (node, config.address(node).into()))
+    config.nodes().filter(|node| matches!(config.item(*node), Item::Call(_))).map(|node| (node, config.address(node)))
 }
 
 fn module_entity<'a>(
@@ -240,50 +232,35 @@ fn module_entity<'a>(
     address: &Address,
     attrs: Value,
 ) -> Entity<'a> {
-    let child = source.config().sites[call.site].children.get(&call.item);
-    let text = |pick: fn(&Child) -> &Option<Str>| child.and_then(|child| pick(child).as_deref());
-    let written = &ModuleSource::new(text(|child| &child.source).unwrap_or_default(), registry);
+    let not_loaded = Child::default();
+    let child = source.config().sites[call.site].children.get(&call.item).unwrap_or(&not_loaded);
     let mut meta =
-        module_meta(written, text(|child| &child.version_constraint), text(|child| &child.installed_version));
-    let has_unknown_label = text(|child| &child.source).is_none();
+        module_meta(&child.source, registry, child.version_constraint.as_deref(), child.installed_version.as_deref());
+    let has_unknown_label = !child.source.is_known();
     if has_unknown_label {
         for (_, value) in &mut meta {
             *value = Value::unknown(Type::String);
         }
     }
     let ready = Ready { meta, ..Ready::new(attrs, Home::Item(call)) };
-    Entity { has_unknown_label, ..Entity::module(kind, written, address, ready) }
+    Entity { has_unknown_label, ..Entity::module(kind, &child.source, registry, address, ready) }
 }
 
 /// Each instance with its typed inputs. One whose module is not on disk has its arguments as they are written.
 fn modules<'a>(source: &'a Evaluation<'a>, registry: Registry) -> Vec<Entity<'a>> {
     let config = source.config();
     let mut entities = Vec::new();
-    for (site, instances) in config.sites.iter().zip(&source.modules) {
-        let inputs = |instance: &ModuleInstance| {
-            let values =
-                site.module.items.iter().zip(&instance.values).filter(|(item, _)| matches!(item, Item::Variable(_)));
-            Value::object(values.filter_map(|(item, value)| Some((item.key().name, value.clone()?))))
+    for instance in source.module_instances() {
+        let variables = source.values_in(instance).filter(|found| matches!(found.item, Item::Variable(_)));
+        let inputs = Value::object(variables.map(|found| (found.item.key().name, found.value.clone())));
+        let entity = match config.sites[instance.site].call {
+            Some(call) => module_entity(source, registry, Kind::Module, call, &instance.address, inputs),
+            None => {
+                let ready = Ready { meta: root_module_meta(), ..Ready::new(inputs, Home::RootModule) };
+                Entity::ready(Kind::Module, ".", "", ready)
+            }
         };
-        entities.extend(instances.iter().map(|instance| {
-            let entity = match site.parent {
-                Some((site, item)) => module_entity(
-                    source,
-                    registry,
-                    Kind::Module,
-                    Node { site, item },
-                    &instance.address,
-                    inputs(instance),
-                ),
-                None => Entity::ready(
-                    Kind::Module,
-                    ".",
-                    "",
-                    Ready { meta: root_module_meta(), ..Ready::new(inputs(instance), Home::RootModule) },
-                ),
-            };
-            Entity { caveat: instance.caveat, is_unexpanded: instance.is_unexpanded, ..entity }
-        }));
+        entities.push(Entity { caveat: instance.caveat, is_unexpanded: instance.is_unexpanded, ..entity });
     }
     let missing = source.missing_calls.iter();
     entities.extend(missing.map(|call| {

@@ -73,7 +73,7 @@ impl Editor {
             };
             let Checked { report, secrets } = Checked::of_source(evaluation);
             let headers = evaluation.config().sites.iter().flat_map(|site| &site.module.items).map(Item::header);
-            let inputs = evaluation.inputs().written().map(|input| input.name.span);
+            let inputs = evaluation.inputs().names_in_files().map(|name| name.span);
             let span = position::span(&source, query.range());
             let analysis = Analysis {
                 role,

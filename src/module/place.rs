@@ -72,12 +72,12 @@ fn is_passed_by_caller(origin: Span, mut site: usize, source: &Evaluation) -> bo
     if sites[site].module.folder == folder {
         return false;
     }
-    while let Some((caller, _)) = sites[site].parent {
-        let module = &sites[caller].module;
+    while let Some(call) = sites[site].call {
+        let module = &sites[call.site].module;
         if module.folder == folder {
             return !module.variables().any(|variable| variable.block.span.contains(origin));
         }
-        site = caller;
+        site = call.site;
     }
     false
 }

@@ -9,6 +9,7 @@ use crate::address::Address;
 use crate::files::Files;
 use crate::finding::Finding;
 use crate::inventory::{Entity, Inventory, Kind, PlanFile, Wanted};
+use crate::module::config::ModuleSource;
 use crate::module::walk::Evaluation;
 use crate::policy::{Engine, Judgement, POLICY_ENDING, Selection, Surroundings, Verdict, View};
 use crate::rules::lint;
@@ -92,7 +93,7 @@ impl Pack {
         let is_module = |entity: &Entity| matches!(entity.kind, Kind::Module | Kind::Call);
         let mut entities = std::mem::take(&mut inventory.entities);
         entities.retain(|entity| {
-            !is_module(entity) || signs.is_source(&entity.label) || {
+            !is_module(entity) || signs.is_source(&ModuleSource::parse(&entity.label)) || {
                 let inputs = inventory.attrs(entity, &Wanted::All);
                 signs.has_variables(|name| inputs.get(name).is_some())
             }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inventory::PlanFile;
-use crate::module::config::{Item, Module, ModuleSigns};
+use crate::module::config::{Item, Module, ModuleSigns, ModuleSource};
 use crate::module::walk::Evaluation;
 use crate::plan;
 use crate::policy::{wildcard_match, words};
@@ -25,7 +25,7 @@ impl ModuleSigns {
     fn are_in_source(&self, source: &Evaluation) -> bool {
         let is_on_disk_or_named = source.config().sites.iter().any(|site| {
             self.has_variables(|name| site.module.variable(name).is_some())
-                || site.children.values().filter_map(|child| child.source.as_ref()).any(|text| self.is_source(text))
+                || site.children.values().any(|child| self.is_source(&child.source))
         });
         is_on_disk_or_named
             || source.missing_calls.iter().any(|call| self.has_variables(|name| call.attributes.get(name).is_some()))
@@ -33,7 +33,10 @@ impl ModuleSigns {
 
     fn are_in_plan(&self, module: &plan::Module) -> bool {
         self.has_variables(|name| module.variables.contains_key(name))
-            || module.module_calls.values().any(|call| self.is_source(&call.source) || self.are_in_plan(&call.module))
+            || module
+                .module_calls
+                .values()
+                .any(|call| self.is_source(&ModuleSource::parse(&call.source)) || self.are_in_plan(&call.module))
     }
 }
 

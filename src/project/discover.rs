@@ -9,7 +9,7 @@ use super::{Environment, Project};
 use crate::eval::Runtime;
 use crate::files::path;
 use crate::limits;
-use crate::module::config::{Item, Library, Module, parse_variables_file};
+use crate::module::config::{Item, Library, Module, ModuleSource, parse_variables_file};
 use crate::module::inputs::Argument;
 use crate::policy::Unloaded;
 use crate::source::Str;
@@ -101,7 +101,7 @@ fn local_calls(module: &Module) -> impl Iterator<Item = String> {
     module.items.iter().filter_map(|item| {
         let Item::Call(call) = item else { return None };
         let ExprKind::String(source) = &call.block.body.expr("source")?.kind else { return None };
-        source.starts_with('.').then(|| path::join(&module.folder, source)).filter(|child| *child != module.folder)
+        ModuleSource::parse(source).local_folder(&module.folder).filter(|child| *child != module.folder)
     })
 }
 

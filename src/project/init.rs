@@ -98,8 +98,8 @@ fn never_set(
         let names = unset
             .entry(folder.clone())
             .or_insert_with(|| required.map(|variable| variable.name.clone()).collect::<BTreeSet<_>>());
-        for attribute in inputs.written() {
-            names.remove(&attribute.name.text);
+        for name in inputs.names_in_files() {
+            names.remove(&name.text);
         }
     }
     Ok(unset)

@@ -107,7 +107,7 @@ impl Review {
         let sources = source.sources();
         let own = source.config().sites.iter().filter(|site| !site.is_installed);
         let items = own.flat_map(|site| &site.module.items).map(|item| item.header());
-        let spans = items.chain(source.inputs().written().map(|attribute| attribute.name.span));
+        let spans = items.chain(source.inputs().names_in_files().map(|name| name.span));
         let unseen: Vec<_> =
             spans.filter_map(|span| sources.find(span)).filter(|file| self.searched.insert(file.base)).collect();
         for waiver in unseen.iter().flat_map(|file| waivers_in(file)) {
@@ -144,7 +144,7 @@ impl Review {
             places.extend(config.sites.iter().flat_map(|site| &site.module.items).map(|item| item.header()));
         }
         if is_partial || !missing.is_empty() {
-            places.extend(source.inputs().written().map(|attribute| attribute.name.span));
+            places.extend(source.inputs().names_in_files().map(|name| name.span));
         }
         let inline = places.into_iter().flat_map(|place| self.inline_at(place)).map(|waiver| waiver.comment);
         let doubtful: Vec<Span> = declared.chain(inline).collect();
@@ -195,7 +195,7 @@ fn places(config: &Config, finding: &Finding) -> Vec<Span> {
 
 /// The block at an address, and the module calls that lead to it.
 fn headers_of(config: &Config, address: &Address) -> impl Iterator<Item = Span> {
-    let caller = |node: &Node| config.sites[node.site].parent.map(|(site, item)| Node { site, item });
+    let caller = |node: &Node| config.sites[node.site].call;
     std::iter::successors(find_item(config, address).map(|(node, _)| node), caller)
         .map(|node| config.item(node).header())
 }

@@ -79,7 +79,7 @@ fn of_source(Preview { evaluation, secrets }: &Preview) -> Outline {
             Space::Data => OutlinedAction::Read,
             _ => continue,
         };
-        let module = &evaluation.modules[block.node.site][block.module].address;
+        let module = &evaluation.module_of(block).address;
         outline.at(module, secrets).resources.push(OutlinedResource {
             name: within(module, &block.address, secrets),
             action,

@@ -102,7 +102,7 @@ impl Search<'_> {
         for (at, site) in config.sites.iter().enumerate().filter(|(_, site)| !site.is_installed) {
             for (index, item) in site.module.items.iter().enumerate() {
                 let key = item.key();
-                let mut spot = Spot::new(rule::HARD_CODED, format!("{}{key}", site.prefix), &key.name);
+                let mut spot = Spot::new(rule::HARD_CODED, site.address.join(&key).to_string(), &key.name);
                 let inputs = config.child_site(at, index).map(|child| {
                     marked_inputs(
                         config.sites[child].module.variables().map(|variable| (&variable.name, variable.marks)),
@@ -111,9 +111,14 @@ impl Search<'_> {
                 match item {
                     Item::Variable(variable) => {
                         let default = variable.block.body.expr("default").map(|expr| written::expression(expr, None));
-                        default
-                            .into_iter()
-                            .for_each(|value| self.default(&site.prefix, &key.name, value, variable.marks));
+                        default.into_iter().for_each(|value| {
+                            self.default(
+                                &if at == 0 { String::new() } else { format!("{}.", site.address) },
+                                &key.name,
+                                value,
+                                variable.marks,
+                            )
+                        });
                     }
                     Item::Local(local) => self.part(spot, &written::expression(&local.value, None)),
                     Item::Output(output) => {

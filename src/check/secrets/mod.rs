@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::Change;
 use crate::address::Address;
-use crate::files::path;
 use crate::finding::{Finding, Severity};
+use crate::module::config::ModuleSource;
 use crate::plan;
 use crate::rules::secrets as rule;
 use crate::secrets::{Embedded, Secrets};
@@ -53,8 +53,7 @@ impl<'a> PlannedModule<'a> {
     fn gather(module: &'a plan::Module<'a>, prefix: String, folder: Option<String>, all: &mut Vec<Self>) {
         all.push(PlannedModule { prefix: prefix.clone(), folder: folder.clone(), module });
         for (name, call) in &module.module_calls {
-            let local = folder.as_ref().filter(|_| call.source.starts_with('.'));
-            let folder = local.map(|folder| path::join(folder, &call.source));
+            let folder = folder.as_ref().and_then(|folder| ModuleSource::parse(&call.source).local_folder(folder));
             PlannedModule::gather(&call.module, format!("{prefix}module.{name}."), folder, all);
         }
     }

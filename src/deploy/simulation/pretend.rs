@@ -16,7 +16,7 @@ use crate::files::path;
 use crate::host::Command;
 use crate::module::config::{Item, Space};
 use crate::module::inputs::Argument;
-use crate::module::walk::Evaluation;
+use crate::module::walk::{Evaluation, ItemValue};
 use crate::value::{Kind, Marks, Value};
 
 const SCRIPTED: &str = "the script says that this fails";
@@ -190,7 +190,7 @@ fn described(evaluation: &Evaluation) -> State {
     let config = evaluation.config();
     let is_sensitive = |value: &Value| value.marks.intersects(Marks::SECRET);
     let resources = evaluation.blocks.iter().filter(|block| !block.is_unexpanded).filter_map(|block| {
-        let (key, module) = (config.item(block.node).key(), &evaluation.modules[block.node.site][block.module].address);
+        let (key, module) = (config.item(block.node).key(), &evaluation.module_of(block).address);
         let object = Object {
             ty: key.kind.into(),
             name: key.name.into(),
@@ -201,8 +201,8 @@ fn described(evaluation: &Evaluation) -> State {
         };
         (key.space == Space::Resource).then(|| (block.address.to_string(), object))
     });
-    let outputs = config.root().items.iter().zip(&evaluation.root_instance().values).filter_map(|(item, value)| {
-        let (Item::Output(output), Some(value)) = (item, value) else { return None };
+    let outputs = evaluation.root_values().filter_map(|ItemValue { item, value, .. }| {
+        let Item::Output(output) = item else { return None };
         let sensitive = value.deep_marks().intersects(Marks::SECRET);
         Some((output.name.to_string(), json!({ "sensitive": sensitive, "value": plain(value) })))
     });

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::target::{Place, Use};
-use super::{Call, Config, Item, Key, Module, Resource, Space, Target, is_meta_argument};
+use super::{Config, Item, Key, Module, Node, Resource, Space, Target, is_meta_argument};
 use crate::eval::Reference;
 use crate::finding::Finding;
 use crate::rules::terraform;
@@ -14,13 +14,6 @@ use crate::schema::{self, Schemas};
 use crate::source::{Fault, Span, Str};
 use crate::suggest::{Respelling, Speller, suggestion};
 use crate::syntax::Step;
-
-/// An item of the module at one site. It stands for all the instances there. For a call, it is the expansion alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Node {
-    pub site: usize,
-    pub item: usize,
-}
 
 pub struct Graph {
     /// Each node comes after those that it depends on, unless they form a cycle.
@@ -37,11 +30,11 @@ pub struct Graphs(RefCell<FxHashMap<TreeShape, Built>>);
 type Built = (Rc<Graph>, Vec<Rc<Module>>);
 
 /// Each site's module and caller, which inputs can change. The modules are kept, so that no address is used again.
-type TreeShape = Vec<(*const Module, Option<(usize, usize)>)>;
+type TreeShape = Vec<(*const Module, Option<Node>)>;
 
 impl Graphs {
     pub fn of(&self, config: &Config, schemas: &Schemas) -> Rc<Graph> {
-        let shape = config.sites.iter().map(|site| (Rc::as_ptr(&site.module), site.parent)).collect();
+        let shape = config.sites.iter().map(|site| (Rc::as_ptr(&site.module), site.call)).collect();
         let build =
             || (Rc::new(Graph::new(config, schemas)), config.sites.iter().map(|site| site.module.clone()).collect());
         self.0.borrow_mut().entry(shape).or_insert_with(build).0.clone()
@@ -66,26 +59,9 @@ impl Graph {
 }
 
 impl Config {
-    pub fn item(&self, node: Node) -> &Item {
-        &self.sites[node.site].module.items[node.item]
-    }
-
     /// A node after the last item, which depends on the whole module.
     fn end_of(&self, site: usize) -> Node {
         Node { site, item: self.sites[site].module.items.len() }
-    }
-
-    /// Such as `module.a.local.b`.
-    pub fn address(&self, node: Node) -> String {
-        format!("{}{}", self.sites[node.site].prefix, self.item(node).key())
-    }
-
-    /// The output that a reference to a call reads, if it names one, and how many steps that takes after the call's.
-    pub fn named_output(&self, child: usize, reference: Reference) -> Option<(Node, usize)> {
-        let is_repeated = self.call_of(child).is_some_and(Call::is_repeated);
-        let at = if is_repeated { reference.steps.get(1)?.is_literal_index().then_some(2)? } else { 1 };
-        let (item, _) = self.sites[child].module.find(&Key::new(Space::Output, reference.attribute(at)?))?;
-        Some((Node { site: child, item }, at))
     }
 }
 
@@ -102,7 +78,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn connect(&mut self, node: Node) {
         let config = self.config;
-        self.edges[node.site][node.item].extend(config.sites[node.site].parent.map(|(site, item)| Node { site, item }));
+        self.edges[node.site][node.item].extend(config.sites[node.site].call);
         let child = config.child_site(node.site, node.item);
         let made = match config.item(node) {
             Item::Provider(_) | Item::Check(_) => None,
@@ -179,7 +155,7 @@ impl Builder<'_> {
                 check_steps(resource, rest, schema.filter(|_| place != Place::Trigger))?;
             }
             Item::Call(_) if let Some(child) = self.config.child_on_disk(node.site, item) => {
-                let output = self.config.named_output(child, reference).map(|(output, _)| output);
+                let output = self.config.named_output(child, reference).map(|output| output.node);
                 output.into_iter().for_each(|output| self.warn_if_deprecated(output, reference));
                 nodes.push(output.unwrap_or(self.config.end_of(child)));
             }
@@ -288,7 +264,7 @@ fn cycle(config: &Config, members: &[Node]) -> Finding {
     const MOST_SHOWN: usize = 10;
     let members: Vec<Node> = members.iter().copied().filter(|node| *node != config.end_of(node.site)).collect();
     let shown = &members[..members.len().min(MOST_SHOWN)];
-    let mut names: Vec<String> = shown.iter().map(|node| config.address(*node)).collect();
+    let mut names: Vec<String> = shown.iter().map(|node| config.address(*node).to_string()).collect();
     names.extend((members.len() > MOST_SHOWN).then(|| "...".into()));
     let message = format!("these depend on each other in a circle: {} -> {}", names.join(" -> "), names[0]);
     let finding = Finding::new(terraform::CYCLE, config.item(members[0]).header(), message);

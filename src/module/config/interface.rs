@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use super::{Item, Module, ModuleSigns, Variable};
+use super::{Item, Module, ModuleSigns, ModuleSource, Variable};
 use crate::eval::Runtime;
 use crate::source::{Source, Str, Tier};
 use crate::syntax;
@@ -50,8 +50,8 @@ impl Interface {
     }
 
     /// The releases that a call admits, by its `version` or its source's `ref`. `None` if none is described here.
-    pub fn admitted(&self, source: &str, version: Option<&str>) -> Option<Releases> {
-        let tag = source.split(['?', '&']).find_map(|part| part.strip_prefix("ref=")).filter(|tag| tag.contains('.'));
+    pub fn admitted(&self, source: &ModuleSource, version: Option<&str>) -> Option<Releases> {
+        let tag = source.git_ref().filter(|tag| tag.contains('.'));
         let wanted = version.or(tag).and_then(Constraint::parse).unwrap_or_default();
         let mut admitted = (0..self.changes.len()).filter(|&at| {
             let until = self.changes.get(at + 1).map(|next| format!(", < {}", next.since)).unwrap_or_default();

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::ModuleSource;
+use crate::address::Address;
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::host::HostError;
@@ -61,11 +62,12 @@ impl Manifest {
     }
 
     /// What was installed for a call, unless the call has changed since.
-    pub fn find(&self, key: &str, source: &str, constraint: Option<&str>) -> Option<&Installed> {
-        let installed = &self.modules[self.modules.binary_search_by_key(&key, |module| &module.key).ok()?];
+    pub fn find(&self, call: &Address, source: &ModuleSource, constraint: Option<&str>) -> Option<&Installed> {
+        let key = call.calls().join(".");
+        let installed = &self.modules[self.modules.binary_search_by_key(&key.as_str(), |module| &module.key).ok()?];
         let wanted = constraint.and_then(Constraint::parse).zip(installed.version.as_deref().and_then(Version::parse));
         let is_current = wanted.is_none_or(|(constraint, version)| constraint.allows(&version));
-        (is_current && ModuleSource::is_recorded_as(source, &installed.source)).then_some(installed)
+        (is_current && source.is_recorded_as(&ModuleSource::parse(&installed.source))).then_some(installed)
     }
 }
 

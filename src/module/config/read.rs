@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::doubt::Doubts;
 use super::file::parse_file;
 use super::grammar::{self, Checker};
-use super::{Interface, Module, Releases, meta, unsupported};
+use super::{Interface, Module, ModuleSource, Releases, meta, unsupported};
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::Finding;
@@ -40,7 +40,7 @@ impl Library {
     }
 
     /// The interface of the module that a call names, with the releases that the call admits.
-    pub fn interface_at(&self, source: &str, version: Option<&str>) -> Option<(&Interface, Releases)> {
+    pub fn interface_at(&self, source: &ModuleSource, version: Option<&str>) -> Option<(&Interface, Releases)> {
         let interface = self.interfaces.iter().find(|interface| interface.signs.is_source(source))?;
         Some((interface, interface.admitted(source, version)?))
     }
@@ -73,7 +73,7 @@ impl Library {
             let (count, has_stray_attribute) = (body.blocks.len(), !body.attributes.is_empty());
             body.blocks.iter_mut().for_each(meta::normalize);
             if faults.is_empty() {
-                lints::duplicate_keys(&body, &mut findings);
+                findings.extend(lints::duplicate_keys(&body));
                 findings.extend(lints::line_ends(&*runtime.files.source(&path, Tier::Module)?));
             }
             Checker { findings: &mut findings, is_partial: is_override || !faults.is_empty() }.file(&mut body);

@@ -85,7 +85,7 @@ impl Variable {
     fn declared_default(&self, declaring: &mut Declaring) -> Option<Value> {
         let expr = self.block.body.expr("default")?;
         let Some(value) = declaring.constant(expr) else { return Some(Value::excused(Type::Dynamic)) };
-        lints::silent_changes(self, &format!("var.{}", self.name), &value, Some(expr), declaring.findings);
+        declaring.findings.extend(lints::silent_changes(self, &format!("var.{}", self.name), &value, Some(expr)));
         Some(self.as_default(&value, expr.span, declaring.findings))
     }
 

@@ -228,7 +228,7 @@ impl<'a> Visit<'a> {
                 is_unexpanded: expansion.is_open() || self.module_instance().is_unexpanded,
                 is_gap: self.leaves_gap(&expansion),
                 repetition: visit.repetition,
-                ..ModuleInstance::new(address, config.sites[child].module.items.len(), visit.caveat)
+                ..ModuleInstance::new(address, child, config.sites[child].module.items.len(), visit.caveat)
             }
         });
         let children = children.collect();

@@ -11,6 +11,7 @@ mod outputs;
 mod read_back;
 mod relations;
 mod resources;
+mod results;
 mod secrets;
 mod statements;
 mod variables;
@@ -21,6 +22,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use expansion::Expansion;
 pub use expansion::Repetition;
 use log::Log;
+pub use results::ItemValue;
 use rustc_hash::{FxHashMap, FxHashSet};
 use visit::Visit;
 
@@ -65,6 +67,7 @@ pub type Caveat = Option<&'static str>;
 pub struct ModuleInstance {
     /// Such as `module.a["x"]`, and empty for the root.
     pub address: Address,
+    pub site: usize,
     /// Its place among the instances of the calling site.
     parent: usize,
     pub repetition: Repetition,
@@ -222,7 +225,7 @@ impl<'a> Evaluation<'a> {
     /// The site and instance of each module from below the root down to this one.
     pub fn lineage(&self, site: usize, instance: usize) -> Vec<(usize, usize)> {
         let up = |&(site, instance): &(usize, usize)| {
-            Some((self.config().sites[site].parent?.0, self.modules[site][instance].parent))
+            Some((self.config().sites[site].call?.site, self.modules[site][instance].parent))
         };
         let mut lineage: Vec<_> =
             std::iter::successors(Some((site, instance)), up).filter(|(site, _)| *site > 0).collect();
@@ -253,7 +256,7 @@ impl<'a> Evaluation<'a> {
         self.blocks.clear();
         self.instance_count.set(0);
         self.modules = sites.iter().map(|_| Vec::new()).collect();
-        self.modules[0].push(ModuleInstance::new(Address::default(), sites[0].module.items.len(), caveat));
+        self.modules[0].push(ModuleInstance::new(Address::default(), 0, sites[0].module.items.len(), caveat));
     }
 
     fn visit(&mut self, node: Node) {
@@ -323,10 +326,11 @@ impl<'a> Evaluation<'a> {
 }
 
 impl ModuleInstance {
-    fn new(address: Address, items: usize, caveat: Caveat) -> ModuleInstance {
+    fn new(address: Address, site: usize, items: usize, caveat: Caveat) -> ModuleInstance {
         let (repetition, refused, calls) = Default::default();
         ModuleInstance {
             address,
+            site,
             parent: 0,
             repetition,
             caveat,

@@ -76,15 +76,17 @@ impl Visit<'_> {
         }
 
         // One output may be needed before the others are ready, and must not fix them as unknown.
-        let Some((output, at)) = config.named_output(child, reference) else {
+        let Some(output) = config.named_output(child, reference) else {
             return (call.whole.get_or_init(|| whole(call, module, instances)).clone(), 1);
         };
         let position = match &reference.steps[1] {
-            Step::Index(key) if at == 2 => call.expansion.position(&self.eval(key)),
+            Step::Index(key) if output.has_key => call.expansion.position(&self.eval(key)),
             _ => Some(0).filter(|_| call.expansion.form == Form::Single && !call.expansion.repetitions.is_empty()),
         };
         match position {
-            Some(position) => (output_value(&instances[position], output.item), at + 1),
+            Some(position) => {
+                (output_value(&instances[position], output.node.item), if output.has_key { 3 } else { 2 })
+            }
             None => (whole(call, module, instances), 1),
         }
     }

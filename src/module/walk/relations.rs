@@ -28,8 +28,7 @@ impl Visit<'_> {
         let certainty = if doubt.is_some() { Certainty::Likely } else { Certainty::Certain };
         // A note is about the source, so one does for all instances.
         let config = self.walk.config();
-        let address =
-            if finding.severity() == Severity::Note { config.address(self.node()).into() } else { self.address() };
+        let address = if finding.severity() == Severity::Note { config.address(self.node()) } else { self.address() };
         self.report(finding.span, finding.certainty(certainty).help(doubt).address(address));
     }
 

@@ -12,8 +12,8 @@ const LABEL: &str = "secret";
 impl Evaluation<'_> {
     /// Notes the secrets in the inputs and in everything computed from them.
     pub fn collect_secrets(&self, secrets: &mut Secrets) {
-        let Setup { config, inputs, runtime, .. } = self.setup;
-        inputs.collect_secrets(config.root(), runtime, secrets);
+        let Setup { config, inputs, .. } = self.setup;
+        inputs.collect_secrets(config.root(), secrets);
         for (site, instances) in config.sites.iter().zip(&self.modules) {
             for variable in site.module.variables().filter(|variable| variable.is_hidden()) {
                 secrets.hide_variable(&variable.name);

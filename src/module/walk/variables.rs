@@ -4,7 +4,7 @@ use super::conditions::Verdict;
 use super::visit::Visit;
 use crate::eval::{Reference, references};
 use crate::finding::Finding;
-use crate::module::config::Variable;
+use crate::module::config::{Node, Variable};
 use crate::module::inputs::Given;
 use crate::module::lints;
 use crate::module::place::{self, Usage};
@@ -27,7 +27,7 @@ impl Visit<'_> {
         let unknown = || Value::excused(variable.ty.concrete()).marked(variable.marks);
         let without_value = |is_unset| Assignment { value: unknown(), is_unset, is_refused: false };
         let given = match self.site {
-            0 if !self.is_planning() => Some(Given { value: unknown(), expr: None, channel: None, faults: Vec::new() }),
+            0 if !self.is_planning() => Some(Given::of_value(unknown())),
             _ => self.given(variable),
         };
         let value = match (&given, &variable.default) {
@@ -53,7 +53,11 @@ impl Visit<'_> {
     }
 
     fn given(&self, variable: &Variable) -> Option<Given<'_>> {
-        if self.site == 0 { self.walk.inputs().value(variable, self.walk.runtime()) } else { self.argument(variable) }
+        if self.site == 0 {
+            self.walk.inputs().given_to(variable, self.walk.runtime())
+        } else {
+            self.argument(variable)
+        }
     }
 
     /// Where the module's release is open, the newest of the declarations that suit the value best.
@@ -73,7 +77,7 @@ impl Visit<'_> {
     /// What the call to this module passes for a variable.
     fn argument(&self, variable: &Variable) -> Option<Given<'_>> {
         let (config, instance) = (self.walk.config(), self.module_instance());
-        let (site, item) = config.sites[self.site].parent?;
+        let Node { site, item } = config.sites[self.site].call?;
         let expr = config.call_of(self.site)?.argument(&variable.name)?;
         let caller = Visit {
             repetition: instance.repetition.clone(),
@@ -87,7 +91,7 @@ impl Visit<'_> {
                 Fault::new(expr.span, "this variable cannot take an ephemeral value").help(help),
             );
         }
-        Some(Given { value, expr: Some(expr), channel: None, faults: Vec::new() })
+        Some(Given::of_argument(value, expr))
     }
 
     /// The given value as the module sees it, or `None` after a fault.
@@ -99,8 +103,8 @@ impl Visit<'_> {
         });
         let sites = &self.walk.config().sites;
         if sites[self.site]
-            .parent
-            .map_or(self.is_planning(), |(caller, _)| !self.is_planning() && !sites[caller].is_installed)
+            .call
+            .map_or(self.is_planning(), |call| !self.is_planning() && !sites[call.site].is_installed)
         {
             self.advise(variable, given).into_iter().for_each(report);
         }
@@ -127,20 +131,18 @@ impl Visit<'_> {
 
     /// The warnings about a value. A call's arguments get theirs in the first walk, which meets each once.
     fn advise(&self, variable: &Variable, given: &Given) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        lints::silent_changes(variable, &self.address(), &given.value, given.expr, &mut findings);
+        let mut findings = lints::silent_changes(variable, &self.address(), &given.value, given.spelling);
         findings.extend(variable.deprecation.iter().filter(|_| !given.value.is_null()).map(|advice| {
             let message = format!("{} is deprecated: {advice}", self.address());
-            Finding::new(terraform::DEPRECATED, given.expr.map_or(Span::NONE, |expr| expr.span), message)
-                .address(self.address())
+            Finding::new(terraform::DEPRECATED, given.span, message).address(self.address())
         }));
         findings
     }
 
     /// Takes a finding whose span is the value's origin, and adds the way by which the value came.
     fn placed(&self, mut finding: Finding, variable: &Variable, given: Option<&Given>) -> Finding {
-        let argument = given.and_then(|given| given.expr).map_or(Span::NONE, |expr| expr.span);
-        if let Some(channel) = given.and_then(|given| given.channel.as_ref()) {
+        let argument = given.map_or(Span::NONE, |given| given.span);
+        if let Some(channel) = given.and_then(|given| given.channel_name.as_ref()) {
             let advice = finding.help.take().map(|help| format!("; {help}")).unwrap_or_default();
             finding.help = Some(format!("the value comes from {channel}{advice}"));
         }
@@ -192,11 +194,7 @@ impl Visit<'_> {
             return true;
         }
         if !setup.inputs.is_damaged && !self.module().is_damaged {
-            let strays = setup
-                .inputs
-                .written()
-                .map(|attribute| &attribute.name)
-                .filter(|name| self.module().variable(&name.text).is_none());
+            let strays = setup.inputs.names_in_files().filter(|name| self.module().variable(&name.text).is_none());
             let help = match (
                 self.walk.speller.did_you_mean(&variable.name, strays.map(|name| name.text.as_str())),
                 setup.inputs.files.last(),

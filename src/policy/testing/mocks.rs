@@ -112,8 +112,8 @@ impl<'a> Mock<'a> {
             let ready =
                 Ready { attrs: attrs.clone(), prior_attrs: prior_attrs.clone(), meta, home: Home::At(block.header()) };
             let mut entity = if matches!(kind, Kind::Module | Kind::Call) {
-                let source = ModuleSource::new(labels[0], Registry::default());
-                Entity::module(kind, &source, format!("module.{}", labels[1]), ready)
+                let source = ModuleSource::parse(labels[0]);
+                Entity::module(kind, &source, Registry::default(), format!("module.{}", labels[1]), ready)
             } else {
                 Entity::ready(kind, labels[0], labels.join("."), ready)
             };
@@ -161,7 +161,7 @@ fn usual_meta(kind: Kind, labels: &[&str], operation: Operations) -> Vec<(Str, V
     let (first, last) = (labels[0], labels[labels.len() - 1]);
     let provider = first.split('_').next().unwrap_or(first);
     let source = Registry::default().provider(&normal_provider(provider));
-    let module = ModuleSource::new(first, Registry::default());
+    let module = ModuleSource::parse(first).normal(Registry::default());
     let (texts, nulls): (Vec<(&str, &str)>, &[&str]) = match kind {
         Kind::Resource | Kind::Data => (
             vec![
@@ -178,7 +178,7 @@ fn usual_meta(kind: Kind, labels: &[&str], operation: Operations) -> Vec<(Str, V
             &["alias", "version", "version_constraint"],
         ),
         Kind::Module | Kind::Call => {
-            (vec![("source", &module.normal), ("source_as_written", first)], &["version", "version_constraint"])
+            (vec![("source", &module), ("source_as_written", first)], &["version", "version_constraint"])
         }
         Kind::Variable | Kind::Output | Kind::Plan => (Vec::new(), &[]),
     };

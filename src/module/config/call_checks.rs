@@ -1,0 +1,67 @@
+//! What can be wrong with a call, given the module that it leads to.
+
+use rustc_hash::FxHashSet;
+
+use super::{Call, Config, Module, Node, Provider, is_meta_argument};
+use crate::address::Address;
+use crate::finding::Finding;
+use crate::rules::terraform;
+use crate::suggest::Speller;
+use crate::syntax::Attribute;
+
+/// Reports the arguments that the module has no variable for, and the required variables that the call leaves out.
+pub fn arguments(call: &Call, module: &Module, address: &Address, caller_is_damaged: bool) -> Vec<Finding> {
+    let unset_variables = || module.variables().filter(|variable| call.argument(&variable.name).is_none());
+    let speller = Speller::default();
+    let mut misspelt_variables = FxHashSet::default();
+    let mut findings = Vec::new();
+    for Attribute { name, .. } in &call.block.body.attributes {
+        if module.is_damaged || is_meta_argument("module", &name.text) || module.variable(&name.text).is_some() {
+            continue;
+        }
+        let respelling = speller.respelling(&name.text, unset_variables().map(|variable| variable.name.as_str()));
+        if let Some(respelling) = &respelling {
+            misspelt_variables.insert(respelling.meant.clone());
+        }
+        let message = format!("this module has no variable \"{}\"", name.text);
+        findings.push(Finding::new(terraform::MODULE, name.span, message).suggest(respelling).address(address));
+    }
+    // A syntax error may have swallowed the argument.
+    if caller_is_damaged {
+        return findings;
+    }
+    for variable in unset_variables() {
+        if variable.default.is_none() && !misspelt_variables.contains(&variable.name) {
+            let message = format!("this call must set \"{}\"", variable.name);
+            let finding = Finding::new(terraform::REQUIRED_VARIABLE, call.block.header(), message)
+                .related(variable.block.header(), "it has no default")
+                .address(address.join(format_args!("var.{}", variable.name)));
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
+/// A provider's configuration must outlive its resources. So if a module configures one, neither its call nor any
+/// call above it may have `count`, `for_each` or `depends_on`.
+pub fn own_provider(config: &Config, call: Node, module: &Module) -> Option<Finding> {
+    let provider = module.providers().find(|provider| is_configured(provider))?;
+    let mut next_call = Some(call);
+    while let Some(call) = next_call {
+        for Attribute { name, .. } in &config.item(call).block().ok()?.body.attributes {
+            if matches!(name.text.as_str(), "count" | "for_each" | "depends_on") {
+                let message = format!("a module that configures its own provider cannot have {}", name.text);
+                let finding = Finding::new(terraform::MODULE, name.span, message);
+                return Some(finding.related(provider.block.header(), "configured here"));
+            }
+        }
+        next_call = config.sites[call.site].call;
+    }
+    None
+}
+
+/// A `provider` block that has nothing but an alias only declares that the caller passes one.
+fn is_configured(provider: &Provider) -> bool {
+    let body = &provider.block.body;
+    !body.blocks.is_empty() || body.attributes.iter().any(|attribute| attribute.name.text != "alias")
+}

@@ -1,0 +1,180 @@
+//! Building the tree of module calls: finding each call's module, on disk or among the built-in interfaces.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::early_scope::EarlyScope;
+use super::manifest::{Manifest, is_not_installed};
+use super::{Call, Child, Config, Item, Library, Module, ModuleSource, Node, ROOT_SITE, Site, SourceKind, call_checks};
+use crate::address::Address;
+use crate::eval::Runtime;
+use crate::files::{Unread, path};
+use crate::finding::Finding;
+use crate::limits::{self, Limit};
+use crate::meter;
+use crate::module::inputs::Inputs;
+use crate::rules::terraform;
+use crate::source::{Fault, Span, Str};
+use crate::value::Type;
+
+impl Config {
+    /// Reads the modules below the root, which is in the runtime's folder. `data_folder` is usually `.terraform`.
+    pub fn load(root: Rc<Module>, runtime: &Runtime, library: &Library, inputs: &Inputs, data_folder: &str) -> Config {
+        let manifest = Manifest::read(runtime, data_folder);
+        let mut loader = Loader { runtime, library, inputs, manifest, config: Config::of(root) };
+        loader.load_children(ROOT_SITE, 0);
+        runtime.is_tofu.set(loader.config.sites.iter().any(|site| site.module.is_tofu));
+        loader.config
+    }
+}
+
+struct Loader<'a> {
+    runtime: &'a Runtime<'a>,
+    library: &'a Library,
+    inputs: &'a Inputs,
+    manifest: Manifest,
+    config: Config,
+}
+
+/// The module that a call leads to.
+struct Found {
+    module: Rc<Module>,
+    is_installed: bool,
+}
+
+impl Loader<'_> {
+    fn load_children(&mut self, site: usize, depth: usize) {
+        let module = self.config.sites[site].module.clone();
+        for (item, declaration) in module.items.iter().enumerate() {
+            let Item::Call(call) = declaration else { continue };
+            if !self.runtime.passes(self.check_limits(depth), call.block.header()) {
+                return;
+            }
+            let node = Node { site, item };
+            let mut child = Child::default();
+            if let Some(written) = self.early_text(site, call, "source") {
+                child.source = ModuleSource::parse(&written);
+            }
+            child.version_constraint = self.early_text(site, call, "version");
+            if let Some(found) = self.find_on_disk(node, call, &mut child).or_else(|| self.find_interface(&child)) {
+                let child_site = self.add_site(node, call, found);
+                child.site = Some(child_site);
+                self.load_children(child_site, depth + 1);
+            }
+            self.config.sites[site].children.insert(item, child);
+        }
+    }
+
+    fn check_limits(&self, depth: usize) -> Result<(), Limit> {
+        if depth >= limits::MODULE_DEPTH {
+            return Err(Limit::ModuleDepth);
+        }
+        if self.config.sites.len() >= limits::MODULE_CALLS {
+            return Err(Limit::ModuleCalls);
+        }
+        meter::check()
+    }
+
+    /// Checks a call against its module, and gives the position of the new site.
+    fn add_site(&mut self, node: Node, call: &Call, Found { module, is_installed }: Found) -> usize {
+        // Each site gets a graph of its own, and a first walk.
+        meter::spend(module.weight.saturating_mul(4 * meter::EXPRESSION));
+        for variable in module.variables().filter(|variable| variable.is_const) {
+            // This reports an argument that is not known in time.
+            self.early_text(node.site, call, &variable.name);
+        }
+        let address = self.config.address(node);
+        let caller_is_damaged = self.config.sites[node.site].module.is_damaged;
+        self.config.findings.extend(call_checks::own_provider(&self.config, node, &module));
+        self.config.findings.extend(call_checks::arguments(call, &module, &address, caller_is_damaged));
+        self.config.sites.push(Site {
+            module,
+            call: Some(node),
+            address,
+            children: FxHashMap::default(),
+            is_installed,
+        });
+        self.config.sites.len() - 1
+    }
+
+    /// Reports what is wrong with the call's source, and notes in `child` which version is installed.
+    fn find_on_disk(&mut self, node: Node, call: &Call, child: &mut Child) -> Option<Found> {
+        let caller = &self.config.sites[node.site].module;
+        let Some(source) = call.argument("source") else {
+            if !caller.is_damaged {
+                let message = "this module block needs the argument \"source\"";
+                self.report(node, Finding::new(terraform::MODULE, call.block.header(), message));
+            }
+            return None;
+        };
+        if !child.source.is_known() {
+            return None;
+        }
+        if let Some(folder) = child.source.local_folder(&caller.folder) {
+            if child.version_constraint.is_some()
+                && let Some(version) = call.argument("version")
+            {
+                self.report(node, Finding::new(terraform::MODULE, version.span, "a local module has no version"));
+            }
+            return self.find_local(node, &folder, source.span);
+        }
+        if child.source.kind == SourceKind::Invalid {
+            let finding = Finding::new(terraform::MODULE, source.span, "this is not the address of a module");
+            self.report(node, finding.help("a folder's path starts with ./ or ../".to_string()));
+        }
+        self.find_installed(&self.config.address(node), child, source.span)
+    }
+
+    fn find_local(&mut self, node: Node, folder: &str, source_span: Span) -> Option<Found> {
+        match self.library.module(self.runtime, folder) {
+            Ok(module) => return Some(Found { module, is_installed: self.config.sites[node.site].is_installed }),
+            Err(Unread::Pending) => {}
+            Err(Unread::Outside) => {
+                self.runtime.refused_reads.borrow_mut().insert(source_span);
+            }
+            Err(Unread::Past(limit)) => self.runtime.halt(limit.at(source_span)),
+            Err(Unread::Failed(error)) => {
+                let message = format!("this module cannot be read: {error}");
+                self.report(node, Finding::new(terraform::MODULE, source_span, message));
+            }
+        }
+        None
+    }
+
+    fn find_installed(&self, call_address: &Address, child: &mut Child, source_span: Span) -> Option<Found> {
+        let installed = self.manifest.find(call_address, &child.source, child.version_constraint.as_deref())?;
+        child.installed_version = installed.version.as_deref().map(Str::from);
+        match self.library.module(self.runtime, &path::join(&self.runtime.folder, &installed.dir)) {
+            Ok(module) => return Some(Found { module, is_installed: true }),
+            Err(Unread::Past(limit)) => self.runtime.halt(limit.at(source_span)),
+            Err(why) if is_not_installed(&why) => {}
+            Err(why) => {
+                self.runtime.halt(Fault::new(source_span, format!("the installed module cannot be read: {why}")))
+            }
+        }
+        None
+    }
+
+    fn find_interface(&self, child: &Child) -> Option<Found> {
+        let (interface, releases) = self.library.interface_at(&child.source, child.version_constraint.as_deref())?;
+        Some(Found { module: Rc::new(interface.module(releases, self.runtime)), is_installed: true })
+    }
+
+    /// The text of an argument that is needed before the walks. It reports one that uses what is not known by then.
+    fn early_text(&mut self, site: usize, call: &Call, name: &str) -> Option<Str> {
+        let scope = EarlyScope { config: &self.config, inputs: self.inputs, runtime: self.runtime, site };
+        match scope.evaluate(call.argument(name)?) {
+            Ok(value) => value.convert(&Type::String).ok()?.as_str().cloned(),
+            Err(fault) => {
+                self.config.findings.push(Finding::from_fault(terraform::MODULE, fault));
+                None
+            }
+        }
+    }
+
+    fn report(&mut self, call: Node, finding: Finding) {
+        let address = self.config.address(call);
+        self.config.findings.push(finding.address(address));
+    }
+}
