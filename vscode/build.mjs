@@ -24,7 +24,7 @@ export async function pack(folder, changes = {}) {
       format: "cjs",
       platform: "browser",
       external: ["vscode", "node:*"],
-      // The glue's way of finding its own file, which the worker never takes.
+      // The package's way of finding its own file, which the worker never takes.
       logOverride: { "empty-import-meta": "silent" },
     });
     cpSync(here("../pkg/wasm/tfgate_bg.wasm"), join(stage, "dist/tfgate.wasm"));

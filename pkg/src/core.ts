@@ -6,7 +6,7 @@ import type { WasmSource } from "./index.js";
 
 type Core = ReturnType<typeof createCore>;
 
-interface Instance {
+export interface Instance {
   core: Core;
   onTrap?: (cause: unknown) => void;
 }
@@ -43,20 +43,33 @@ async function compile(source: WasmSource = new URL("../wasm/tfgate_bg.wasm", im
 
 /** Gives some work an instance to itself, which is used again only if the work ends well. */
 export async function withCore<T>(work: (core: Core) => Promise<T>): Promise<T> {
-  const module = await (compiled ?? startLoading());
   const spare = idle;
   idle = undefined;
+  const instance = spare ?? (await newInstance());
+  const result = await runIn(instance, work);
+  idle = instance;
+  return result;
+}
+
+/** Makes an instance that nothing else uses. It loads the WebAssembly first if need be. */
+export async function newInstance(): Promise<Instance> {
+  const module = await (compiled ?? startLoading());
   try {
-    const instance = spare ?? (await instantiate(module));
-    const result = await new Promise<T>((resolve, reject) => {
+    return await instantiate(module);
+  } catch (cause) {
+    throw internalFault(cause);
+  }
+}
+
+/** Runs some work in an instance. If this rejects, the instance must not be used again. */
+export async function runIn<T>(instance: Instance, work: (core: Core) => Promise<T>): Promise<T> {
+  try {
+    return await new Promise<T>((resolve, reject) => {
       instance.onTrap = reject;
       work(instance.core).then(resolve, reject);
     });
-    idle = instance;
-    return result;
   } catch (cause) {
-    const help = "this is a bug in tfgate or in the host that it was given; please report it";
-    throw new TfgateError("internal", `internal fault (${messageOf(cause)})`, { help, cause });
+    throw internalFault(cause);
   }
 }
 
@@ -73,6 +86,11 @@ async function instantiate(module: WebAssembly.Module): Promise<Instance> {
   const instance: Instance = { core: createCore(queueGuarded) };
   await instance.core.default({ module_or_path: module });
   return instance;
+}
+
+function internalFault(cause: unknown): TfgateError {
+  const help = "this is a bug in tfgate or in the host that it was given; please report it";
+  return new TfgateError("internal", `internal fault (${messageOf(cause)})`, { help, cause });
 }
 
 function messageOf(cause: unknown): string {

@@ -22,6 +22,9 @@ export interface Host {
   write(stream: Stream, bytes: Uint8Array): Awaitable<void>;
 }
 
+/** The part of a host that reads files, which is all that `LanguageServer` needs. */
+export type ReadOnlyHost = Omit<Host, "readStdin" | "write">;
+
 /**
  * A host that can also change files and run a process, one at a time: what `deploy` and `destroy` need.
  * Modes are Unix permission bits.

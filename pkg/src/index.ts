@@ -8,6 +8,7 @@ import type * as types from "./types.js";
 
 export { TfgateError } from "./error.js";
 export type * from "./host.js";
+export { LanguageServer } from "./language-server.js";
 export { type Files, memoryHost } from "./memory-host.js";
 export type * from "./types.js";
 

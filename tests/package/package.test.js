@@ -41,8 +41,18 @@ test("its command checks the examples", async () => {
   );
 });
 
+/** Compiles a page's first TypeScript program, with these lines after it, and compares its output with its comments. */
+async function runProgramOf(page, moreLines) {
+  const [, program] = read(root, `docs/${page}.md`).match(/```ts\n(.*?)```/s);
+  writeFileSync(join(cwd, `${page}.ts`), program + moreLines);
+  const options = ["--strict", "--module", "nodenext", "--target", "es2022"];
+  await succeed(join(root, "node_modules/.bin/tsc"), [...options, `${page}.ts`], { cwd });
+  const said = Array.from(program.matchAll(/; \/\/ (.*\n)/g), ([, line]) => line).join("");
+  assert.notEqual(said, "");
+  assert.equal(await succeed(process.execPath, [`${page}.js`], { cwd }), said);
+}
+
 test("the manual's program compiles as strict TypeScript, and prints what its comments say", async () => {
-  const [, program] = read(root, "docs/api.md").match(/```ts\n(.*?)```/s);
   const mistakes = `
     export function mistakes() {
       // @ts-expect-error
@@ -52,11 +62,19 @@ test("the manual's program compiles as strict TypeScript, and prints what its co
       // @ts-expect-error
       report.findings[0].severity = "fatal";
     }`;
-  writeFileSync(join(cwd, "program.ts"), program + mistakes);
-  const options = ["--strict", "--module", "nodenext", "--target", "es2022"];
-  await succeed(join(root, "node_modules/.bin/tsc"), [...options, "program.ts"], { cwd });
-  const said = Array.from(program.matchAll(/; \/\/ (.*\n)/g), ([, line]) => line).join("");
-  assert.equal(await succeed(process.execPath, ["program.js"], { cwd }), said);
+  await runProgramOf("api", mistakes);
+});
+
+test("the manual's embedded language server compiles as strict TypeScript, and gives a diagnostic", async () => {
+  const types = `
+    export function types({ cwd, env, now, stdoutIsTerminal, readFile, listDir, inspect }: typeof host) {
+      server.receive({ cwd, env, now, stdoutIsTerminal, readFile, listDir, inspect }, []);
+      // @ts-expect-error
+      server.receive({ cwd, env, now, stdoutIsTerminal }, []);
+      // @ts-expect-error
+      server.receive(host, messages);
+    }`;
+  await runProgramOf("editors", types);
 });
 
 test("a bundle for browsers runs with nothing of Node's", async () => {

@@ -1,7 +1,7 @@
 // Reading files for the worker, through the editor, so that any kind of workspace will do.
 
 import { FileSystemError, FileType, type Uri, workspace } from "vscode";
-import type { Entry, Kind, Metadata } from "../../pkg/src/host.js";
+import type { Entry, Kind, Metadata } from "../../pkg/src/index.js";
 import type { FileAnswer, FileQuestion, Platform } from "./platform.js";
 
 const CODES: Record<string, string> = {

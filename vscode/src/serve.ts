@@ -1,7 +1,6 @@
 // The inside of the worker: the server, on the files that the extension reads for it.
 
-import type { Entry, Host, Metadata } from "../../pkg/src/host.js";
-import { initSync, LanguageServer } from "../../pkg/wasm/tfgate.js";
+import { type Entry, LanguageServer, load, type Metadata, type ReadOnlyHost } from "../../pkg/src/index.js";
 import type { FileAnswer, FileQuestion, WorkerStart } from "./platform.js";
 
 /** After these a file on disk may be new to us. Files outside the workspace have no watcher, hence the last three. */
@@ -14,7 +13,8 @@ const CHANGES_ON_DISK = [
 ];
 
 export function serve({ wasm, protocol, files }: WorkerStart): void {
-  initSync({ module: wasm });
+  // The server waits for this by itself.
+  void load(wasm);
   const server = new LanguageServer();
   const host = new EditorHost(files);
   const waiting: { method?: string }[] = [];
@@ -43,7 +43,7 @@ export function serve({ wasm, protocol, files }: WorkerStart): void {
 }
 
 /** The server only reads. This remembers its answers, since each costs a trip to the editor, and maybe over a network. */
-class EditorHost implements Omit<Host, "readStdin" | "write" | "writeFile"> {
+class EditorHost implements ReadOnlyHost {
   readonly cwd = "/";
   readonly env = {};
   readonly stdoutIsTerminal = false;

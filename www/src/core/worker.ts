@@ -2,7 +2,6 @@
 
 import { ask } from "../../../pkg/src/ask.js";
 import * as api from "../../../pkg/src/index.js";
-import { initSync, LanguageServer } from "../../../pkg/wasm/tfgate.js";
 
 type Own<Call> = Omit<Extract<api.PlaygroundRequest, { call: Call }>, "call"> & { files?: api.Files };
 
@@ -10,9 +9,8 @@ function own<Call extends keyof api.PlaygroundAnswers>(call: Call) {
   return (request: Own<Call>) => ask<api.PlaygroundAnswers[Call]>("playground", { ...request, call } as Own<Call>);
 }
 
-let wasm: WebAssembly.Module;
 let loaded: Promise<void> | undefined;
-let server: LanguageServer | undefined;
+const server = new api.LanguageServer();
 let serverHost = api.memoryHost({});
 
 const calls = {
@@ -28,8 +26,6 @@ const calls = {
 
   /** `files` are there when they are new to the server. */
   async serve({ messages, files }: { messages: string[]; files?: api.Files }): Promise<string[]> {
-    initSync({ module: wasm });
-    server ??= new LanguageServer();
     if (files) serverHost = api.memoryHost(files);
     return server.receive(serverHost, messages);
   },
@@ -42,8 +38,7 @@ const reply = (message: Reply) => postMessage(message);
 
 self.onmessage = async ({ data }) => {
   if (!loaded) {
-    wasm = data;
-    loaded = api.load(wasm);
+    loaded = api.load(data);
     return;
   }
   try {
