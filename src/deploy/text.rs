@@ -5,6 +5,7 @@ use anstyle::{AnsiColor, Style};
 use super::{Change, Event, Happening, Outcome};
 use crate::host::Stream;
 use crate::report::printable;
+use crate::syntax::write;
 
 /// As wide as the time before a step.
 const MARGIN: &str = "       ";
@@ -36,7 +37,7 @@ impl Event {
                 let text = format!("{}; try {} of {attempts} starts in {interval}s", &**reason, attempt + 1);
                 (Stream::Err, timed(YELLOW, &text))
             }
-            Happening::Output { name, text, .. } => (Stream::Out, indented(&format!("{} = {text}", printable(name)))),
+            Happening::Output { name, text, .. } => (Stream::Out, indented(&write::attribute(&printable(name), text))),
             Happening::Done { outcome: Outcome::Error, message, help } => {
                 let help = help.iter().map(|help| format!("  help: {}\n", printable(help))).collect::<String>();
                 (Stream::Err, format!("{} {}\n{help}", self.paint(RED, "error:"), printable(message)))

@@ -1,7 +1,5 @@
 //! A part of a variable that a document sets, and what its declaration says of it.
 
-use std::fmt::Write;
-
 use super::analysis::Analysis;
 use super::choices;
 use super::cursor::Cursor;
@@ -9,7 +7,7 @@ use super::markdown::{code_block, plain};
 use crate::eval::constraint;
 use crate::module::config::{Module, Variable};
 use crate::source::{Span, Str};
-use crate::syntax::{Block, Expr, ExprKind};
+use crate::syntax::{Block, Expr, ExprKind, write};
 use crate::value::{Field, Path, PathStep, Type, Value};
 
 #[derive(Clone)]
@@ -76,9 +74,10 @@ impl<'a> Slot<'a> {
     pub fn documentation(&self, analysis: &Analysis) -> String {
         let (variable, is_whole) = (self.variable, self.path.0.is_empty());
         let address = format!("var.{}{}", variable.name, variable.discreet(self.path.clone()));
-        let mut code = analysis.clean(&format!("# {address}\ntype = {}", type_text(self.ty, "")));
+        let mut code = analysis.clean(&format!("# {address}\n{}", write::attribute("type", &type_text(self.ty))));
         if let Some(default) = self.default {
-            let _ = write!(code, "\ndefault = {}", analysis.show(self.name, &variable.protected(default)));
+            code.push('\n');
+            code += &write::attribute("default", &analysis.show(self.name, &variable.protected(default)));
         }
         let choices = choices::of(analysis, self);
         let is_named = is_whole || matches!(self.path.0.last(), Some(PathStep::Attribute(_)));
@@ -119,44 +118,46 @@ fn literal(expr: Option<&Expr>) -> Option<&Str> {
 }
 
 /// As it is declared, but for the defaults, which may be secret.
-pub fn type_text(ty: &Type, margin: &str) -> String {
-    let parts = || ty.parts().map(|part| type_text(part, margin)).collect::<Vec<_>>().join(", ");
+pub fn type_text(ty: &Type) -> String {
     match ty {
         Type::Dynamic => "any".into(),
         Type::Bool => "bool".into(),
         Type::Number => "number".into(),
         Type::String => "string".into(),
-        Type::List(_) => format!("list({})", parts()),
-        Type::Set(_) => format!("set({})", parts()),
-        Type::Map(_) => format!("map({})", parts()),
-        Type::Tuple(_) => format!("tuple([{}])", parts()),
+        Type::List(_) => write::call("list", &type_text(&ty.element_or_any())),
+        Type::Set(_) => write::call("set", &type_text(&ty.element_or_any())),
+        Type::Map(_) => write::call("map", &type_text(&ty.element_or_any())),
+        Type::Tuple(_) => {
+            let elements: Vec<String> = ty.parts().map(type_text).collect();
+            write::call("tuple", &write::tuple_on_one_line(&elements))
+        }
         Type::Object(fields) => {
-            let line = |field: &Field| {
-                let ty = type_text(&field.ty, &format!("{margin}  "));
-                let ty = if field.default.is_some() { format!("optional({ty})") } else { ty };
-                format!("{margin}  {} = {ty}\n", field.name)
-            };
-            format!("object({{\n{}{margin}}})", fields.iter().map(line).collect::<String>())
+            let mut entries = Vec::new();
+            for field in fields.iter() {
+                let mut field_type = type_text(&field.ty);
+                if field.default.is_some() {
+                    field_type = write::call("optional", &field_type);
+                }
+                entries.push((field.name.to_string(), field_type));
+            }
+            write::call("object", &write::object_on_lines(&entries, 0))
         }
     }
 }
 
 /// The least that can be written for a type.
 pub fn blank(ty: &Type) -> String {
-    let list = |parts: Vec<String>| parts.join(", ");
     match ty {
         Type::Dynamic => "null".into(),
         Type::Bool => "false".into(),
         Type::Number => "0".into(),
-        Type::String => "\"\"".into(),
-        Type::List(_) | Type::Set(_) => "[]".into(),
-        Type::Tuple(_) => format!("[{}]", list(ty.parts().map(blank).collect())),
+        Type::String => write::string(""),
+        Type::List(_) | Type::Set(_) => write::tuple_on_one_line(&[]),
+        Type::Tuple(_) => write::tuple_on_one_line(&ty.parts().map(blank).collect::<Vec<_>>()),
         Type::Map(_) | Type::Object(_) => {
             let required = ty.fields().iter().filter(|field| field.default.is_none());
-            match list(required.map(|field| format!("{} = {}", field.name, blank(&field.ty))).collect()) {
-                none if none.is_empty() => "{}".into(),
-                entries => format!("{{ {entries} }}"),
-            }
+            let entries: Vec<_> = required.map(|field| (write::key(&field.name), blank(&field.ty))).collect();
+            write::object_on_one_line(&entries)
         }
     }
 }

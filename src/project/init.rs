@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hcl::{Attribute, Block};
-
 use super::environment::matches;
 use super::settings::FORMAT_VERSION;
 use super::{Environment, Layout, Project, discover, is_module};
@@ -14,6 +12,7 @@ use crate::module::config::Library;
 use crate::module::inputs::Inputs;
 use crate::policy::{POLICY_ENDING, Unloaded, find_files};
 use crate::source::{Str, decode};
+use crate::syntax::write;
 use crate::version::Version;
 
 const ENVIRONMENTS: &str = "\
@@ -60,20 +59,24 @@ pub fn starter_file(runtime: &Runtime, library: &Library) -> Result<(String, usi
             .is_ok_and(|found| found.iter().any(|file| file.ends_with(POLICY_ENDING)))
     };
     let policies: Vec<_> = ["policies", "policy"].into_iter().filter(has_policies).collect();
-    let left_out = strays
-        .iter()
-        .map(|file| format!("\n# {:?} fits no one module, so it is left out.\n", path::relative(top, file)));
+    let left_out = strays.iter().map(|file| {
+        format!("\n# {} fits no one module, so it is left out.\n", write::string(&path::relative(top, file)))
+    });
     let sections = [
         format!(
             "# tfgate's settings. Paths start from this file's folder.\n{}",
-            setting("version", FORMAT_VERSION as u64)
+            setting("version", &FORMAT_VERSION.to_string())
         ),
         "# The Terraform release that the pipeline runs. Each required_version must allow it.\n".to_string()
             + &version.map_or("# terraform_version = \"1.15.5\"\n".into(), |version| {
-                setting("terraform_version", version.to_string())
+                setting("terraform_version", &write::string(&version.to_string()))
             }),
         "# Folders of *.policy.hcl files.\n".to_string()
-            + &if policies.is_empty() { "# policies = [\"policies\"]\n".into() } else { setting("policies", policies) },
+            + &if policies.is_empty() {
+                "# policies = [\"policies\"]\n".into()
+            } else {
+                setting("policies", &strings(policies))
+            },
         ENVIRONMENTS.to_string() + &blocks.join("\n") + &left_out.collect::<String>(),
         WAIVER.into(),
     ];
@@ -149,19 +152,22 @@ impl Declaration {
     }
 
     fn text(&self) -> String {
-        let supplied_later = self.supplied_later.iter().map(Str::to_string).collect();
-        let lists = [("var_files", self.var_files.clone()), ("supplied_later", supplied_later)];
-        let block =
-            Block::builder("environment").add_label(self.name.as_str()).add_attribute(("module", self.module.as_str()));
-        formatted(&block.add_attributes(lists.into_iter().filter(|(_, items)| !items.is_empty())).build())
+        let mut attributes = vec![("module", write::string(&self.module))];
+        if !self.var_files.is_empty() {
+            attributes.push(("var_files", strings(&self.var_files)));
+        }
+        if !self.supplied_later.is_empty() {
+            attributes.push(("supplied_later", strings(&self.supplied_later)));
+        }
+        write::block("environment", &self.name, &attributes)
     }
 }
 
-fn setting(name: &str, value: impl Into<hcl::Expression>) -> String {
-    formatted(&Attribute::new(name, value))
+fn setting(name: &str, value: &str) -> String {
+    write::attribute(name, value) + "\n"
 }
 
-fn formatted(structure: &impl hcl::format::Format) -> String {
-    let mut formatter = hcl::format::Formatter::builder().compact_arrays(true).build_vec();
-    structure.format_string(&mut formatter).unwrap_or_default()
+fn strings(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let items: Vec<String> = texts.into_iter().map(|text| write::string(text.as_ref())).collect();
+    write::tuple_on_one_line(&items)
 }

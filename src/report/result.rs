@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use super::terminal::{printable, printable_json};
 use crate::secrets::{Clean, CleanPart, HIDDEN, Secrets};
 use crate::source::Str;
-use crate::syntax::is_identifier;
+use crate::syntax::write;
 use crate::value::{Type, Value};
 
 const UNKNOWN: &str = "(known after apply)";
@@ -70,7 +70,7 @@ pub fn error_json(message: &str, secrets: &Secrets) -> String {
 
 /// As `result_json`, in HCL.
 pub fn result_text(name: &str, value: &Value, secrets: &Secrets) -> String {
-    printable(&laid_out(&secrets.clean_value(name, value).content, ""))
+    printable(&in_hcl(&secrets.clean_value(name, value).content))
 }
 
 impl Serialize for CleanPart {
@@ -95,23 +95,8 @@ impl Serialize for CleanPart {
     }
 }
 
-fn quoted(text: &str) -> String {
-    // Writing to memory does not fail.
-    hcl::format::to_string(&hcl::Expression::from(text)).unwrap_or_default()
-}
-
-/// As a person would write it: short collections on one line, and the others with a line for each part.
-fn laid_out(part: &CleanPart, margin: &str) -> String {
-    const LONGEST_LINE: usize = 72;
-    let inner = format!("{margin}  ");
-    let fits = |parts: &[String]| {
-        parts.iter().map(|part| part.len() + 2).sum::<usize>() <= LONGEST_LINE
-            && !parts.iter().any(|part| part.contains('\n'))
-    };
-    let sequence = |items: &[CleanPart]| match items.iter().map(|item| laid_out(item, &inner)).collect::<Vec<_>>() {
-        items if fits(&items) => format!("[{}]", items.join(", ")),
-        items => format!("[\n{inner}{},\n{margin}]", items.join(&format!(",\n{inner}"))),
-    };
+fn in_hcl(part: &CleanPart) -> String {
+    let tuple = |items: &[CleanPart]| write::tuple(&items.iter().map(in_hcl).collect::<Vec<_>>());
     match part {
         CleanPart::Hidden => HIDDEN.into(),
         CleanPart::Unknown => UNKNOWN.into(),
@@ -119,21 +104,12 @@ fn laid_out(part: &CleanPart, margin: &str) -> String {
         CleanPart::Null => "null".into(),
         CleanPart::Bool(truth) => truth.to_string(),
         CleanPart::Number(number) => number.to_string(),
-        CleanPart::String(text) => quoted(text),
-        CleanPart::List(items) | CleanPart::Tuple(items) => sequence(items),
-        CleanPart::Set(items) => format!("toset({})", sequence(items)),
-        CleanPart::Map(entries) | CleanPart::Object(entries) if entries.is_empty() => "{}".into(),
+        CleanPart::String(text) => write::string(text),
+        CleanPart::List(items) | CleanPart::Tuple(items) => tuple(items),
+        CleanPart::Set(items) => write::call("toset", &tuple(items)),
         CleanPart::Map(entries) | CleanPart::Object(entries) => {
-            let key =
-                |name: &Clean| if is_identifier(name) && &**name != "for" { name.to_string() } else { quoted(name) };
-            let pairs: Vec<_> = entries.iter().map(|(name, part)| (key(name), laid_out(part, &inner))).collect();
-            let padded =
-                |width: usize| pairs.iter().map(|(key, value)| format!("{key:width$} = {value}")).collect::<Vec<_>>();
-            let width = pairs.iter().map(|(key, _)| key.chars().count()).max().unwrap_or(0).min(LONGEST_LINE);
-            match padded(0) {
-                short if fits(&short) => format!("{{ {} }}", short.join(", ")),
-                _ => format!("{{\n{inner}{}\n{margin}}}", padded(width).join(&format!("\n{inner}"))),
-            }
+            let entries: Vec<_> = entries.iter().map(|(name, part)| (write::key(name), in_hcl(part))).collect();
+            write::object(&entries)
         }
     }
 }

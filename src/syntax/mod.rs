@@ -1,4 +1,4 @@
-//! Text to tree, for HCL's native and JSON syntax.
+//! Text to tree, for HCL's native and JSON syntax. `write` makes text.
 //!
 //! Each reader takes the offset of its text's first byte, and returns a tree together with its faults.
 //! A text without faults is one that Terraform reads, with the same meaning.
@@ -16,6 +16,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod tree;
+pub mod write;
 
 use crate::source::Fault;
 use parser::Parser;

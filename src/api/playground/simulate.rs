@@ -85,9 +85,9 @@ fn play(host: &SimulatedHost, request: &deploy::Request) -> Result<(Outcome, Vec
 }
 
 fn set(settings: &mut String, name: &str, value: &str) {
-    let quoted = hcl::format::to_string(&hcl::Expression::from(value)).unwrap_or_default();
+    let quoted = syntax::write::string(value);
     match syntax::parse_body(settings, 0).0.expr(name) {
         Some(old) => settings.replace_range(old.span.start as usize..old.span.end as usize, &quoted),
-        None => *settings += &format!("\n{name} = {quoted}\n"),
+        None => *settings += &format!("\n{}\n", syntax::write::attribute(name, &quoted)),
     }
 }

@@ -20,7 +20,7 @@ use crate::policy::POLICY_ENDING;
 use crate::policy::grammar::{self, Contents};
 use crate::project::Role;
 use crate::source::{Source, Span, Str, decode};
-use crate::syntax::{self, Block, Body};
+use crate::syntax::{self, Block, Body, write};
 use crate::value::Type;
 
 pub async fn answer(editor: &Editor, host: &dyn Host, query: &Query) -> Json {
@@ -116,7 +116,7 @@ impl Offers<'_> {
                 let functions = functions.chain(built_in.map(|name| self.word(name, Kind::Function)));
                 roots.map(|root| self.word(root, Kind::Variable)).chain(functions).collect()
             }
-            wanted => choices.iter().map(|choice| self.value(&format!("\"{choice}\""), &wanted)).collect(),
+            wanted => choices.iter().map(|choice| self.value(&write::string(choice), &wanted)).collect(),
         };
         items.sort_by(|a, b| a.label.cmp(&b.label));
         items.dedup_by(|a, b| a.label == b.label);

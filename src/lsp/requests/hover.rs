@@ -10,6 +10,7 @@ use crate::lsp::position;
 use crate::lsp::slot::Slot;
 use crate::module::config::Item;
 use crate::source::Span;
+use crate::syntax::write;
 
 const MOST_INSTANCES: usize = 5;
 const MOST_LINES: usize = 60;
@@ -45,7 +46,7 @@ fn values(analysis: &Analysis, item: &Item) -> String {
     let mut lines = Vec::new();
     for (module, value) in values.by_ref().take(MOST_INSTANCES) {
         lines.extend((!module.is_empty()).then(|| format!("# {}", analysis.clean(module))));
-        let assignment = format!("{} = {value}", analysis.clean(&item.key().to_string()));
+        let assignment = write::attribute(&analysis.clean(&item.key().to_string()), &value);
         lines.extend(assignment.lines().take(MOST_LINES).map(String::from));
         lines.extend(assignment.lines().nth(MOST_LINES).map(|_| "…".into()));
     }
