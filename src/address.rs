@@ -136,6 +136,11 @@ impl Address {
         names.join(".").into()
     }
 
+    /// The address of a resource within one instance of its module, given that of one of its instances.
+    pub fn without_last_key(&self) -> &str {
+        &self[..self.words().last().map_or(0, |word| word.keys)]
+    }
+
     /// This address, and the addresses of everything that it is an instance or a part of. The shortest comes first.
     pub fn with_its_parents(&self) -> Vec<&str> {
         let mut all = Vec::new();
@@ -184,7 +189,8 @@ impl Address {
         &self[word.start..word.keys]
     }
 
-    fn first_words(&self, count: usize) -> &str {
+    /// Its start, up to the end of this many names with their keys.
+    pub fn first_words(&self, count: usize) -> &str {
         let end = self.words().iter().take(count).next_back().map_or(0, |word| word.end);
         &self[..end]
     }

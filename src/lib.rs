@@ -8,7 +8,9 @@ pub mod api;
 mod check;
 pub mod cli;
 pub mod deploy;
+mod driver;
 mod eval;
+mod failure;
 mod files;
 pub mod finding;
 pub mod host;
@@ -21,6 +23,7 @@ mod module;
 mod packs;
 pub mod plan;
 mod policy;
+mod preview;
 mod project;
 pub mod report;
 pub mod rules;
@@ -34,5 +37,5 @@ mod version;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
-pub use check::Options;
+pub use driver::Options;
 pub use meter::CountingAllocator;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::check::PreviewDocument;
 use crate::deploy::Outcome;
+use crate::preview::PreviewDocument;
 use crate::report::{Document, Format};
 
 #[derive(Serialize)]

@@ -11,8 +11,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::check::{Checked, Failure, Options, Workspace};
+use crate::check::Checked;
 use crate::deploy::{self, Event, Goal};
+use crate::driver::{self, Options, Workspace};
+use crate::failure::Failure;
 use crate::host::DeployHost;
 use crate::report::{Document, Format, Redacted, nested};
 use crate::secrets::Clean;
@@ -45,24 +47,31 @@ async fn answer(host: &dyn DeployHost, request: Request, listener: impl Fn(&str)
             let options = Options { baseline: request.baseline, ..request.inputs.options() };
             let paths = request.paths.unwrap_or_default();
             let workspace = Workspace::open_for(host, request.policies.added_to(options), &paths).await?;
-            let checked = workspace.check(&paths).await?;
+            let checked = driver::check_paths(&workspace, &paths).await?;
             Ok(report(&workspace, &checked, &request.formats.unwrap_or_default()).await)
         }
         Request::Test(request) => {
             let workspace = Workspace::without_settings(host, request.policies.added_to(Options::default())).await;
             let paths = request.paths.unwrap_or_else(|| vec![".".into()]);
-            Ok(report(&workspace, &workspace.test(&paths).await?, &request.formats.unwrap_or_default()).await)
+            Ok(report(
+                &workspace,
+                &driver::test_policies(&workspace, &paths).await?,
+                &request.formats.unwrap_or_default(),
+            )
+            .await)
         }
         Request::Preview(request) => {
             let workspace = Workspace::open_for(host, request.inputs.options(), request.path.as_slice()).await?;
-            let shown = workspace.preview(request.path.as_deref(), |preview| (preview.document(), preview.text()));
+            let shown =
+                driver::preview(&workspace, request.path.as_deref(), |preview| (preview.document(), preview.text()));
             let ((preview, text), Checked { report, secrets }) = shown.await?;
             let report = Redacted::new(&report, &workspace.files.sources, &secrets);
             Ok(json(&PreviewAnswer { preview, text, report: Document::of(&report) }))
         }
         Request::Evaluate(request) => {
             let workspace = Workspace::open_for(host, request.inputs.options(), &[]).await?;
-            let (all, Checked { report, secrets }) = workspace.expressions(&request.expressions).await?;
+            let (all, Checked { report, secrets }) =
+                driver::evaluate_expressions(&workspace, &request.expressions).await?;
             let (results, texts) = all.iter().map(|evaluated| (nested(evaluated.json()), evaluated.text())).unzip();
             let report = Redacted::new(&report, &workspace.files.sources, &secrets);
             Ok(json(&EvaluateAnswer { results, texts, report: Document::of(&report) }))
@@ -74,7 +83,7 @@ async fn answer(host: &dyn DeployHost, request: Request, listener: impl Fn(&str)
 }
 
 async fn report(workspace: &Workspace<'_>, checked: &Checked, formats: &[Format]) -> String {
-    let (report, setting) = workspace.redact(checked, formats).await;
+    let (report, setting) = driver::redact(workspace, checked, formats).await;
     let rendered = formats.iter().map(|&format| (format, report.render(format, &setting))).collect::<BTreeMap<_, _>>();
     json(&ReportAnswer { report: Document::of(&report), rendered })
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::check::{Failure, Options};
 use crate::deploy::{self, Goal};
+use crate::driver::Options;
+use crate::failure::Failure;
 use crate::module::inputs::Argument;
 use crate::report::Format;
 use crate::secrets::Secrets;

@@ -1,103 +1,65 @@
 //! Keeping mandatory policies out of the reach of another repository's files, and noting the exceptions to them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::Workspace;
-use super::policies::Policies;
-use super::policy_inputs::{Giver, Supply};
-use crate::files::path;
+use super::{InputChannel, InputSource, Policies};
 use crate::finding::{Finding, Outcome};
 use crate::policy::{Given, Input, Policy, Selection};
-use crate::project::{Environment, Project, Reach, Repositories, Role, Subjects};
+use crate::project::{Environment, Project, Reach};
 use crate::rules::lint;
 
-/// The say of each kind of file that can make an exception.
-#[derive(Default)]
+/// The mandatory policies that each kind of file may make an exception to.
 pub struct Reaches {
     pub settings: Reach,
     pub baseline: Reach,
-    /// In the environment that was entered last.
+    /// The comments in the environment at hand.
     pub comments: Reach,
-}
-
-impl Workspace<'_> {
-    pub(super) async fn repositories(&self, paths: &[String], policy_folders: &[&str]) -> Repositories {
-        if policy_folders.is_empty() {
-            return Repositories::default();
-        }
-        let mut subjects = Subjects { settings: self.project.file.clone(), ..Subjects::default() };
-        for place in self.targets(paths).await {
-            let is_piped = place == self.files.cwd && paths.iter().any(|path| path == "-");
-            if is_piped && !self.is_module(&place).await || !self.is_source(&place).await {
-                subjects.plans.push(place);
-            } else {
-                subjects.sources.push(if Role::of(&place).is_some() { path::join(&place, "..") } else { place });
-            }
-        }
-        subjects.sources.extend(self.staged_from.clone());
-        Repositories::find(self.host, &subjects, policy_folders).await
-    }
-
-    pub(super) async fn reaches(&self, repositories: &Repositories) -> Reaches {
-        let settings = match &self.options.config {
-            Some(written) => repositories.reach_of_named(self.host, &self.locate(written)).await,
-            None => repositories.reach_from(self.host, &self.project.folder).await,
-        };
-        let named_baseline = self.options.write_baseline.as_ref().or(self.options.baseline.as_ref());
-        let baseline = match (named_baseline, &self.project.baseline) {
-            (Some(written), _) => repositories.reach_of_named(self.host, &self.locate(written)).await,
-            (None, Some(file)) => repositories.reach_of_named(self.host, file).await.shared_with(&settings),
-            (None, None) => Reach::default(),
-        };
-        Reaches { settings, baseline, comments: Reach::default() }
-    }
 }
 
 impl Policies<'_> {
     /// Works out the inputs for an environment, and notes what the settings and inputs do to mandatory policies.
     pub fn take_inputs(&mut self, project: &Project, environment: Option<&Environment>) {
-        let own = environment.map(|environment| environment.policy_inputs.clone()).unwrap_or_default();
-        // Most environments have no inputs of their own, and then the last one's work stands.
-        if own.is_empty() && self.has_common_inputs {
+        let own_inputs = environment.map(|environment| environment.policy_inputs.clone()).unwrap_or_default();
+        if own_inputs.is_empty() && self.given_is_shared {
             return;
         }
-        self.has_common_inputs = own.is_empty();
-        let declared = project.policy_inputs.clone().into_iter().chain(own).collect::<BTreeMap<_, _>>();
-        for supply in &mut self.supplies {
-            if supply.giver == Giver::Settings {
-                *supply = Supply::of_settings(declared.clone(), self.reaches.settings.clone());
-            }
+        self.given_is_shared = own_inputs.is_empty();
+
+        let mut from_settings = project.policy_inputs.clone();
+        from_settings.extend(own_inputs);
+        if let Some(source) = self.input_sources.iter_mut().find(|source| source.channel == InputChannel::Settings) {
+            source.given = Given::Values(from_settings);
         }
+
         self.given.clear();
         self.refused_inputs.clear();
-        for supply in &self.supplies {
-            let withheld = self.inputs_beyond(supply);
-            self.given.push(supply.withheld_from(&withheld));
-            for input in withheld.into_iter().filter(|input| supply.given.sets(input)) {
-                self.refused_inputs.push(refusal(supply, &input));
+        for source in &self.input_sources {
+            let withheld = self.inputs_beyond_reach_of(source);
+            self.given.push(source.withheld_from(&withheld));
+            for input in withheld.iter().filter(|input| source.given.sets(input)) {
+                self.refused_inputs.push(refusal(source, input));
             }
         }
         self.note_exceptions(project);
     }
 
-    /// The inputs of the mandatory policies that a giver has no say over.
-    fn inputs_beyond(&self, supply: &Supply) -> BTreeSet<Input> {
+    /// The inputs of the mandatory policies that a source has no say over.
+    fn inputs_beyond_reach_of(&self, source: &InputSource) -> BTreeSet<Input> {
         let mut inputs = BTreeSet::new();
-        if supply.given.names().is_empty() {
+        if source.given.names().is_empty() {
             return inputs;
         }
-        for (selection, policy) in self.mandatory_beyond(&supply.reach) {
+        for (selection, policy) in self.mandatory_beyond(&source.reach) {
             inputs.extend(selection.inputs_of(policy));
         }
         inputs
     }
 
-    /// A level can itself be an input, so it is read with only the values from those who have a say.
+    /// The policies that may be mandatory, and that lie beyond a reach.
     fn mandatory_beyond(&self, reach: &Reach) -> Vec<(&Selection, &Policy)> {
         let mut found = Vec::new();
         for selection in self.selections.iter().filter(|selection| !reach.includes(selection.folder())) {
-            let with_a_say = self.supplies.iter().filter(|supply| supply.reach.includes(selection.folder()));
-            let given: Vec<Given> = with_a_say.map(|supply| supply.given.clone()).collect();
+            let given = self.given_by_those_with_a_say(selection);
             for policy in selection.policies() {
                 if selection.is_mandatory(policy, &given, self.files) != Some(false) {
                     found.push((selection, policy));
@@ -107,9 +69,21 @@ impl Policies<'_> {
         found
     }
 
+    /// A level can itself be an input, so it is read with only the values from those who have a say over it.
+    fn given_by_those_with_a_say(&self, selection: &Selection) -> Vec<Given> {
+        let sources = self.input_sources.iter().filter(|source| source.reach.includes(selection.folder()));
+        sources.map(|source| source.given.clone()).collect()
+    }
+
     /// True if some policy may be mandatory, and `tfgate.hcl` has no say over it.
     pub fn has_mandatory_beyond_settings(&self) -> bool {
         !self.mandatory_beyond(&self.reaches.settings).is_empty()
+    }
+
+    /// The same for one policy.
+    pub(super) fn is_beyond_settings(&self, selection: &Selection, policy: &Policy) -> bool {
+        !self.reaches.settings.includes(selection.folder())
+            && selection.is_mandatory(policy, &self.given_by_those_with_a_say(selection), self.files) != Some(false)
     }
 
     fn note_exceptions(&mut self, project: &Project) {
@@ -121,13 +95,12 @@ impl Policies<'_> {
                 if !is_mandatory {
                     continue;
                 }
-                let rule = policy.rule.clone();
                 if self.reaches.settings.includes(selection.folder()) {
-                    self.exceptions.extend(project.exceptions_to(&rule));
+                    self.exceptions.extend(project.exceptions_to(&policy.rule));
                 }
                 for input in selection.inputs_of(policy) {
-                    if let Some(at) = self.given.iter().position(|given| given.sets(&input)) {
-                        self.exceptions.insert(self.supplies[at].exception(&rule, &input));
+                    if let Some(strongest) = self.given.iter().position(|given| given.sets(&input)) {
+                        self.exceptions.insert(self.input_sources[strongest].exception(&policy.rule, &input));
                     }
                 }
             }
@@ -135,26 +108,25 @@ impl Policies<'_> {
     }
 
     /// Tells each finding of a mandatory policy which files have no say over it.
-    pub fn guard(&self, findings: &mut [Finding]) {
+    pub(super) fn mark_reach(&self, findings: &mut [Finding]) {
         for finding in findings {
             let Some(mandate) = &mut finding.mandate else { continue };
             mandate.is_beyond_settings = !self.reaches.settings.includes(&mandate.folder);
             mandate.is_beyond_baseline = !self.reaches.baseline.includes(&mandate.folder);
             mandate.is_beyond_comments = !self.reaches.comments.includes(&mandate.folder);
             // Its help would otherwise end with the advice to waive it.
-            let is_unwaivable = mandate.is_beyond_settings && !mandate.is_overridable;
-            if is_unwaivable && finding.outcome() == Outcome::Undecided && finding.is_error() {
+            let cannot_be_waived = mandate.is_beyond_settings && !mandate.is_overridable;
+            if cannot_be_waived && finding.outcome() == Outcome::Undecided && finding.is_error() {
                 finding.explain_refusal();
             }
         }
     }
 }
 
-fn refusal(supply: &Supply, input: &Input) -> Finding {
-    let message = format!(
-        "this value for \"{}\" is ignored: a mandatory policy from outside the repository reads it",
-        input.name
-    );
+fn refusal(source: &InputSource, input: &Input) -> Finding {
+    let name = &input.name;
+    let message =
+        format!("this value for \"{name}\" is ignored: a mandatory policy from outside the repository reads it");
     let help = "give it with --input, or in a --config from outside the repository";
-    Finding::new(lint::POLICY, supply.place_of(input), message).help(help.to_string())
+    Finding::new(lint::POLICY, source.place_of(input), message).help(help.to_string())
 }

@@ -1,42 +1,33 @@
-//! The checks, from paths to a report. Every front end comes through here.
+//! From a change to its findings. Nothing here sees the host: `driver` loads the files and calls `check`.
 
-mod change;
+mod conclusion;
 mod defaults;
-mod drift;
-mod expressions;
-mod failure;
-mod inherited_values;
-mod interface;
-mod left_out;
+mod descriptions;
+pub mod interfaces;
+mod judging;
 mod mandates;
-mod plan_file;
 mod policies;
 mod policy_inputs;
-mod preview;
-mod progress;
-mod project;
-mod rendering;
-mod rules;
+mod ruleset;
 mod secrets;
-mod selection;
-mod settings_file;
-mod subject;
-mod unchecked;
-mod views;
-mod workspace;
+mod stale_source;
+mod tally;
+mod terraform;
 
-use change::Change;
-pub use failure::Failure;
-pub use preview::{Preview, PreviewDocument};
-pub use workspace::{Options, Workspace, chosen_workspace};
+pub use conclusion::conclude;
+pub use mandates::Reaches;
+pub use policies::Policies;
+pub use policy_inputs::{INPUT_PREFIX, InputChannel, InputSource, read_input_file};
+pub use ruleset::Ruleset;
 
-use crate::inventory::PlanFile;
-use crate::meter::RoomForPlan;
-pub use crate::project::Environment;
+use crate::failure::Failure;
+use crate::finding::Finding;
+use crate::inventory::Change;
+use crate::module::place;
+use crate::module::walk::Evaluation;
 use crate::report::Report;
 use crate::secrets::Secrets;
-use policies::Policies;
-use subject::Subject;
+use crate::value::Size;
 
 /// What the checks have found, and the secrets to keep out of it.
 #[derive(Default)]
@@ -46,90 +37,83 @@ pub struct Checked {
 }
 
 impl Checked {
-    fn absorb(&mut self, other: Checked) {
+    pub fn absorb(&mut self, other: Checked) {
         self.report.absorb(other.report);
         self.secrets.absorb(other.secrets);
     }
 }
 
-impl Workspace<'_> {
-    pub async fn check(&self, paths: &[String]) -> Result<Checked, Failure> {
-        let mut policies = self.policies(paths).await?;
-        let mut all = Checked::default();
-        let subjects = self.subjects(paths).await?;
-        if let [Subject::Source(Environment { interface: Some(name), arguments, .. })] = &subjects[..]
-            && arguments.is_empty()
-        {
-            let failure = Failure::new(format!("there are no values to check against the built-in module {name}"));
-            return Err(failure.help("name a variables file as the path"));
-        }
-        self.refuse_inner_projects(&subjects).await?;
-        for (index, subject) in subjects.iter().enumerate() {
-            let work = async {
-                match subject {
-                    Subject::Source(environment) => self.check_source(environment, &mut policies).await,
-                    Subject::Plan(path) => self.check_plan_file(path.as_deref(), &mut policies).await,
-                }
-            };
-            all.absorb(self.showing(progress::of_many(index, subjects.len()), work).await?);
-        }
-        self.judge_left_out(paths, &subjects, &mut policies, &mut all).await?;
-        self.note_unchecked(paths, &subjects, &policies, &mut all.report).await?;
-        let is_whole = self.covers_project(paths, all.report.checked.environments);
-        self.note_outer_settings(&mut all.report.checked).await;
-        self.conclude(all, is_whole, &policies).await
-    }
+/// Applies every rule to one change. Waivers, levels and the baseline come later: see `conclude`.
+pub fn check(change: Change, ruleset: &Ruleset) -> Result<Checked, Failure> {
+    let engine = ruleset.policies.engine()?;
 
-    /// As `check`, for environments that are known already.
-    pub async fn check_environments(&self, environments: &[Environment]) -> Result<Checked, Failure> {
-        let (mut policies, mut all) = (self.policies(&[]).await?, Checked::default());
-        for environment in environments {
-            all.absorb(self.check_source(environment, &mut policies).await?);
-        }
-        self.conclude(all, false, &policies).await
+    // 1. What Terraform says or would say. This also shows whether the source still matches the plan.
+    let verdict = terraform::verdict(change);
+    if let Some(plan) = change.plan()
+        && let Some(source) = verdict.source_with_planning_jobs_files()
+    {
+        return check(Change::PlanWithSource { plan, source: &source }, ruleset);
     }
+    let terraform::Verdict { change, mut findings } = verdict;
 
-    /// Checks one environment, or the named plan that was made from it.
-    pub async fn check_environment(
-        &self,
-        environment: &Environment,
-        plan: Option<(&str, &[u8])>,
-    ) -> Result<Checked, Failure> {
-        let _room = plan.map(|(_, json)| RoomForPlan::new(json));
-        let mut policies = self.policies(&[]).await?;
-        let checked = match plan {
-            Some((name, json)) => self.check_plan(name, json, Some(environment), &mut policies).await?,
-            None => self.check_source(environment, &mut policies).await?,
-        };
-        self.conclude(checked, false, &policies).await
-    }
+    // 2. What must never be shown.
+    let mut secrets = secrets_of(change);
+    engine.collect_secrets(&mut secrets);
 
-    async fn check_source(&self, environment: &Environment, policies: &mut Policies<'_>) -> Result<Checked, Failure> {
-        self.enter(policies, Some(environment)).await;
-        let mut checked = self.judge(environment, None, policies).await?;
-        self.judge_without_hints(environment, None, policies, &mut checked).await?;
-        checked.report.checked.add_gap(
-            usize::from(self.misses_inherited_values(environment)),
-            "environment checked without the values in TF_CLI_ARGS",
-            "environments checked without the values in TF_CLI_ARGS",
-        );
-        Ok(checked)
-    }
+    // 3. The `secrets/*` rules.
+    findings.extend(secrets::findings(change, &mut secrets));
 
-    /// Evaluates an environment, and checks it together with the plan that was made from it, if there is one.
-    async fn judge(
-        &self,
-        environment: &Environment,
-        plan: Option<&PlanFile<'_>>,
-        policies: &Policies<'_>,
-    ) -> Result<Checked, Failure> {
-        self.evaluate(environment, plan, |source| {
-            let mut checked = self.reviewed(Change { source: Some(source), plan }, Some(environment), policies)?;
-            if let Some(plan) = plan {
-                checked.report.findings.extend(self.overruled_values(source.inputs(), &plan.name));
-            }
-            Ok(checked)
-        })
-        .await
+    // 4. The packs and the user's policies.
+    let mut tally = tally::of(change);
+    let mut judged = judging::judge(change, engine, ruleset, &secrets)?;
+    defaults::restore_certainty(&mut judged, change, ruleset, &secrets)?;
+    judged.add_to(&mut findings, &mut tally);
+
+    // 5. The last touches: a place that the user can open, and who may make an exception.
+    place::finish(&mut findings, change.source(), change.plan().map(|plan| &plan.name));
+    ruleset.policies.mark_reach(&mut findings);
+    findings.extend(ruleset.policies.warnings());
+
+    refuse_undecodable_plan(change)?;
+    refuse_oversized_report(&findings)?;
+    Ok(Checked { report: Report { findings, checked: tally, ..Report::default() }, secrets })
+}
+
+/// Only Terraform's own findings, for the commands that show values and apply no rules.
+pub fn check_as_terraform(source: &Evaluation) -> Checked {
+    let change = Change::Source(source);
+    let mut findings = terraform::verdict(change).findings;
+    place::finish(&mut findings, Some(source), None);
+    let report = Report { findings, checked: tally::of(change), ..Report::default() };
+    Checked { report, secrets: secrets_of(change) }
+}
+
+fn secrets_of(change: Change) -> Secrets {
+    let mut secrets = Secrets::default();
+    if let Some(source) = change.source() {
+        source.collect_secrets(&mut secrets);
     }
+    if let Some(plan) = change.plan() {
+        plan.collect_secrets(&mut secrets);
+    }
+    secrets
+}
+
+/// A plan's values are decoded on demand, so a damaged one shows only after the rules have run.
+fn refuse_undecodable_plan(change: Change) -> Result<(), Failure> {
+    if let Some(plan) = change.plan()
+        && let Some(error) = plan.fault.get()
+    {
+        return Err(Failure::of_plan(&plan.name, *error));
+    }
+    Ok(())
+}
+
+fn refuse_oversized_report(findings: &[Finding]) -> Result<(), Failure> {
+    let size_of = |finding: &Finding| {
+        let address = finding.address.as_deref().unwrap_or_default();
+        Size::of_text(finding.message.len() + address.len())
+    };
+    let size: Size = findings.iter().map(size_of).sum();
+    size.check().map_err(|limit| Failure::new(format!("the report as a whole is {limit}")))
 }

@@ -5,7 +5,8 @@ use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand}
 
 use super::deploy::DeployOptions;
 use super::output::{PlainFormat, ReportOptions};
-use crate::check::{Failure, Options};
+use crate::driver::Options;
+use crate::failure::Failure;
 use crate::module::inputs::Argument;
 use crate::source::Str;
 

@@ -4,8 +4,9 @@ use clap::Args;
 
 use super::arguments::PolicyOptions;
 use super::output::PlainFormat;
-use crate::check::{Failure, Options};
 use crate::deploy::{self, Event, Goal, Request};
+use crate::driver::Options;
+use crate::failure::Failure;
 use crate::host::{DeployHost, Stream};
 use crate::report::printable_json;
 

@@ -1,6 +1,6 @@
 //! `tfgate lsp`: the language server on the standard streams, each message after a `Content-Length` header.
 
-use crate::check::Failure;
+use crate::failure::Failure;
 use crate::host::{Host, Stream};
 use crate::lsp::{Server, Stage};
 

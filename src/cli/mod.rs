@@ -9,8 +9,10 @@ mod rules;
 use arguments::{BaselineOptions, Command, CommandLine, Common, PolicyOptions};
 use output::{PlainFormat, ReportOptions};
 
-use crate::check::{Checked, Failure, Options, Workspace};
+use crate::check::Checked;
 use crate::deploy::Goal;
+use crate::driver::{self, Options, Workspace};
+use crate::failure::Failure;
 use crate::host::{DeployHost, Host, Stream};
 use crate::report::{Format, counted, printable, printable_json};
 use crate::secrets::Secrets;
@@ -70,14 +72,14 @@ async fn check(
 ) -> Result<bool, Failure> {
     let options = Options { shows_progress: host.context().wants_progress(), ..common.options()? };
     let workspace = Workspace::open_for(host, baseline.added_to(policies.added_to(options)?), paths).await?;
-    report.spare(&workspace, paths)?;
-    let mut checked = workspace.check(paths).await?;
-    workspace.write_baseline(host, &mut checked).await?;
+    report.refuse_overwriting_inputs(&workspace, paths)?;
+    let mut checked = driver::check_paths(&workspace, paths).await?;
+    driver::write_baseline(&workspace, host, &mut checked).await?;
     report.deliver(host, &workspace, &checked, colour).await
 }
 
 async fn init(host: &dyn DeployHost) -> Result<bool, Failure> {
-    let count = Workspace::without_settings(host, Options::default()).await.init(host).await?;
+    let count = driver::init(&Workspace::without_settings(host, Options::default()).await, host).await?;
     let done =
         format!("wrote tfgate.hcl, with {}; now run tfgate check\n", counted(count, "environment", "environments"));
     host.write(Stream::Err, done.as_bytes()).await;
@@ -92,25 +94,24 @@ async fn test(
     colour: bool,
 ) -> Result<bool, Failure> {
     let workspace = Workspace::without_settings(host, policies.added_to(Options::default())?).await;
-    report.spare(&workspace, paths)?;
-    report.deliver(host, &workspace, &workspace.test(paths).await?, colour).await
+    report.refuse_overwriting_inputs(&workspace, paths)?;
+    report.deliver(host, &workspace, &driver::test_policies(&workspace, paths).await?, colour).await
 }
 
 async fn preview(host: &dyn Host, path: Option<&str>, common: &Common, format: PlainFormat) -> Result<bool, Failure> {
     let workspace = Workspace::open_for(host, common.options()?, path.map(String::from).as_slice()).await?;
-    let (shown, checked) = workspace
-        .preview(path, |preview| match format {
-            PlainFormat::Text => preview.text(),
-            PlainFormat::Json => printable_json(&preview.document()) + "\n",
-        })
-        .await?;
+    let (shown, checked) = driver::preview(&workspace, path, |preview| match format {
+        PlainFormat::Text => preview.text(),
+        PlainFormat::Json => printable_json(&preview.document()) + "\n",
+    })
+    .await?;
     host.write(Stream::Out, shown.as_bytes()).await;
     Ok(report_errors(&workspace, &checked).await)
 }
 
 async fn eval(host: &dyn Host, expressions: &[String], common: &Common, format: PlainFormat) -> Result<bool, Failure> {
     let workspace = Workspace::open_for(host, common.options()?, &[]).await?;
-    let (all, checked) = workspace.expressions(expressions).await?;
+    let (all, checked) = driver::evaluate_expressions(&workspace, expressions).await?;
     for evaluated in &all {
         let (stream, line) = match format {
             PlainFormat::Text if evaluated.is_error() => (Stream::Err, evaluated.text()),

@@ -2,7 +2,9 @@
 
 use clap::{Args, ValueEnum};
 
-use crate::check::{Checked, Failure, Workspace};
+use crate::check::Checked;
+use crate::driver::{self, Workspace};
+use crate::failure::Failure;
 use crate::host::{DeployHost, Stream};
 use crate::project::Role;
 use crate::report::{Format, Setting};
@@ -36,7 +38,7 @@ fn output(text: &str) -> Result<(Format, String), String> {
 
 impl ReportOptions {
     /// Refuses to write a report over Terraform's files or over what is being checked.
-    pub fn spare(&self, workspace: &Workspace<'_>, checked: &[String]) -> Result<(), Failure> {
+    pub fn refuse_overwriting_inputs(&self, workspace: &Workspace<'_>, checked: &[String]) -> Result<(), Failure> {
         let is_input = |file: &str| {
             Role::of(file).is_some()
                 || [".hcl", ".tfstate"].iter().any(|ending| file.ends_with(ending))
@@ -57,9 +59,9 @@ impl ReportOptions {
         colour: bool,
     ) -> Result<bool, Failure> {
         let formats: Vec<Format> = self.output.iter().map(|(format, _)| *format).chain([self.format]).collect();
-        let (report, setting) = workspace.redact(checked, &formats).await;
+        let (report, setting) = driver::redact(workspace, checked, &formats).await;
         for (format, file) in &self.output {
-            workspace.save(host, file, &report.render(*format, &setting)).await?;
+            driver::save(workspace, host, file, &report.render(*format, &setting)).await?;
         }
         let text = report.render(self.format, &Setting { colour, ..setting });
         host.write(Stream::Out, text.as_bytes()).await;

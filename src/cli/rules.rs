@@ -1,7 +1,8 @@
 //! `tfgate rules`: listing the rules, and explaining one.
 
 use super::arguments::RulesFormat;
-use crate::check::{Failure, Options, Workspace};
+use crate::driver::{self, Options, Workspace};
+use crate::failure::Failure;
 use crate::finding::Severity;
 use crate::host::{Host, Stream};
 use crate::report::{printable, printable_json};
@@ -16,7 +17,11 @@ pub async fn run(
 ) -> Result<bool, Failure> {
     let workspace = Workspace::open(host, Options { policies, ..Options::default() }).await?;
     let mut chapters = description::chapters();
-    chapters.push(Chapter { title: "Your policies", preamble: "", rules: workspace.policy_rules().await? });
+    chapters.push(Chapter {
+        title: "Your policies",
+        preamble: "",
+        rules: driver::describe_policies(&workspace).await?,
+    });
     if let Some(wanted) = wanted {
         narrow(&mut chapters, wanted)?;
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::folder::{Folder, SELECTED_WORKSPACE, STATE};
 use super::settings::Settings;
 use super::{Goal, Session};
-use crate::check::Failure;
+use crate::failure::Failure;
 use crate::files::path;
 use crate::value::Value;
 

@@ -1,6 +1,6 @@
 //! The files of `deploy_path`.
 
-use crate::check::Failure;
+use crate::failure::Failure;
 use crate::files::{Boundary, Unread, path};
 use crate::host::{DeployHost, HostError, Metadata};
 

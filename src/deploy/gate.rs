@@ -9,11 +9,14 @@ use super::folder::INPUTS;
 use super::program::opentofu_signs;
 use super::settings::Settings;
 use super::{End, Goal, Happening, Outcome, Session, Step};
-use crate::check::{Checked, Environment, Failure, Options, Workspace};
+use crate::check::{Checked, check_as_terraform};
+use crate::driver::{self, Options, Workspace};
+use crate::failure::Failure;
 use crate::files::path;
 use crate::host::{Context, Entry, Host, HostError, Metadata, Stream};
 use crate::module::inputs::Argument;
 use crate::plan::{Plan, without_wrapper};
+use crate::project::Environment;
 use crate::report::{Format, Redacted, Setting, nested};
 use crate::source;
 
@@ -84,11 +87,11 @@ impl<'h> Gate<'h> {
     pub async fn open(&self) -> Result<(Workspace<'_>, Environment), Failure> {
         let Settings { file, deploy_path, .. } = self.settings;
         let mut workspace = Workspace::open(&self.host, self.options.clone()).await?;
-        workspace.refuse_other_project(&path::join(file, "..")).await?;
+        driver::refuse_other_project(&workspace, &path::join(file, "..")).await?;
         workspace.staged_from = Some(path::join(file, ".."));
         workspace.project.forget_blanket_exceptions();
         let inputs = Argument::File(path::join(deploy_path, INPUTS));
-        let environment = workspace.environment(deploy_path.clone(), Some(inputs)).await;
+        let environment = driver::environment_in(&workspace, deploy_path.clone(), Some(inputs)).await;
         Ok((workspace, environment))
     }
 }
@@ -101,19 +104,24 @@ impl Session<'_> {
         let (variables, allowed) = (vec![Argument::File(file.clone())], self.request.checks.allowed.clone());
         let options = Options { variables, allowed, ..Options::default() };
         let workspace = Workspace::without_settings(&host, options).await;
-        let mut environment = workspace.environment(workspace.locate("."), None).await;
+        let mut environment = driver::environment_in(&workspace, workspace.locate("."), None).await;
         environment.interface = Some(INTERFACE.into());
-        let mut checked = workspace.check_environment(&environment, None).await?;
-        let read = workspace.evaluate(&environment, None, |source| {
+        let mut checked = driver::check_environment(&workspace, &environment, None).await?;
+        let read = driver::evaluate(&workspace, &environment, None, |source| {
             // Only the module, which is not staged yet, could tell which of its values are secret.
             let names = source.inputs().names_in_files().map(|name| &name.text);
-            let (own, strays): (Vec<_>, Vec<_>) = names.partition(|name| source.config().root().variable(name).is_some());
+            let (own, strays): (Vec<_>, Vec<_>) =
+                names.partition(|name| source.config().root().variable(name).is_some());
             if own.is_empty() && !strays.is_empty() {
                 return Err(Failure::new(format!("{file} holds no deploy settings")).help(
                     "name a file that sets template_path, deploy_path and deploy_trigger; a module's own values go in its inputs",
                 ));
             }
-            strays.into_iter().map(|name| name.as_str()).chain(FOR_MODULE).for_each(|name| checked.secrets.hide_variable(name));
+            strays
+                .into_iter()
+                .map(|name| name.as_str())
+                .chain(FOR_MODULE)
+                .for_each(|name| checked.secrets.hide_variable(name));
             Ok(Settings::read(&workspace.locate(file), source))
         });
         let settings = read.await?;
@@ -126,17 +134,16 @@ impl Session<'_> {
 
     pub(super) async fn check_inputs(&self, gate: &Gate<'_>) -> Result<Needs, End> {
         let (workspace, environment) = gate.open().await?;
-        let (mut checked, needs) = workspace
-            .evaluate(&environment, None, |source| {
-                let has_backend = source.config().root().has_backend;
-                let opentofu_signs = opentofu_signs(source, &gate.host);
-                Ok((Checked::of_source(source), Needs { has_backend, opentofu_signs }))
-            })
-            .await?;
+        let (mut checked, needs) = driver::evaluate(&workspace, &environment, None, |source| {
+            let has_backend = source.config().root().has_backend;
+            let opentofu_signs = opentofu_signs(source, &gate.host);
+            Ok((check_as_terraform(source), Needs { has_backend, opentofu_signs }))
+        })
+        .await?;
         // The source tells what would be made. A policy against that must not keep it from being destroyed.
         if self.request.goal == Goal::Deploy {
             self.secrets.borrow_mut().absorb(checked.secrets);
-            checked = workspace.check_environment(&environment, None).await?;
+            checked = driver::check_environment(&workspace, &environment, None).await?;
         }
         self.enforce(Step::CheckInputs, &workspace, checked, "the inputs are blocked; Terraform was not run").await?;
         Ok(needs)
@@ -162,7 +169,8 @@ impl Session<'_> {
 
     pub(super) async fn check_plan(&self, gate: &Gate<'_>, json: &[u8], changes: &Changes) -> Result<(), End> {
         let (workspace, environment) = gate.open().await?;
-        let Checked { report, secrets } = workspace.check_environment(&environment, Some((PLAN_NAME, json))).await?;
+        let Checked { report, secrets } =
+            driver::check_environment(&workspace, &environment, Some((PLAN_NAME, json))).await?;
         self.secrets.borrow_mut().absorb(secrets);
         let cleaned = changes.cleaned(&self.secrets.borrow());
         self.tell(Happening::Changes { changes: cleaned }).await;

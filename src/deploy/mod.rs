@@ -29,7 +29,8 @@ use async_trait::async_trait;
 pub use changes::Change;
 pub use event::{Event, Happening, Outcome, Step};
 
-use crate::check::{Failure, Options};
+use crate::driver::Options;
+use crate::failure::Failure;
 use crate::host::{DeployHost, Occurrence};
 use crate::secrets::{Clean, Secrets};
 

@@ -4,7 +4,7 @@ use super::folder::{OUTPUTS, PRIVATE};
 use super::run::Deployment;
 use super::terraform::Terraform;
 use super::{End, Happening, Outcome, Step};
-use crate::check::Failure;
+use crate::failure::Failure;
 use crate::plan::without_wrapper;
 use crate::report::{nested, result_json, result_text};
 use crate::source::decode;

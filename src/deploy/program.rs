@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::folder::PROVIDER_LOCKS;
-use crate::check::Failure;
+use crate::failure::Failure;
 use crate::files::path;
 use crate::host::{Host, Kind};
 use crate::module::config::is_source_file;

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::folder::{Folder, PRIVATE, RECORD};
 use super::program::Program;
-use crate::check::Failure;
+use crate::failure::Failure;
 
 /// Version 1 names no program, and has no `may-exist` file beside it.
 const VERSION: u32 = 2;

@@ -5,7 +5,7 @@ use super::record::digest;
 use super::state::State;
 use super::state_text::{take_printed_state, whole_length};
 use super::terraform::Finished;
-use crate::check::Failure;
+use crate::failure::Failure;
 use crate::files::path;
 use crate::source::decode;
 

@@ -14,7 +14,8 @@ use super::staging::Bundle;
 use super::state::State;
 use super::terraform::Terraform;
 use super::{End, Goal, Happening, Outcome, Session, Step, rescue};
-use crate::check::{Failure, Options, Workspace};
+use crate::driver::{self, Options, Workspace};
+use crate::failure::Failure;
 use crate::files::{Boundary, path};
 use crate::host::Command;
 use crate::report::counted;
@@ -48,7 +49,7 @@ impl Session<'_> {
     pub(super) async fn run(&self) -> Result<End, End> {
         let settings = &self.check_settings().await?;
         // A broken policy must not wait for a plan to show, nor hide behind a run that has nothing to do.
-        Workspace::open(self.host, self.request.checks.clone()).await?.policy_rules().await?;
+        driver::describe_policies(&Workspace::open(self.host, self.request.checks.clone()).await?).await?;
         if self.request.goal == Goal::Destroy && settings.skip_destroy {
             return Ok(End::new(Outcome::Skipped, "skip_destroy is set, so everything is left in place"));
         }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::record::{Digests, digest};
-use crate::check::Failure;
 use crate::eval::{Constants, Evaluator};
+use crate::failure::Failure;
 use crate::files::path;
 use crate::module::walk::Evaluation;
 use crate::secrets::{Secrets, may_be_credential};

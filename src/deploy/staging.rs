@@ -6,7 +6,7 @@ use super::folder::{AUTOMATIC_INPUTS, Folder, INPUTS, MODULE_STATE, OUTPUTS, OWN
 use super::record::{Digests, Record, digest};
 use super::settings::{Settings, Template};
 use super::state_text::is_state;
-use crate::check::Failure;
+use crate::failure::Failure;
 use crate::files::{Unread, path};
 use crate::host::{HostError, Kind};
 use crate::limits::{self, Limit};

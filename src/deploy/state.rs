@@ -11,7 +11,8 @@ use super::folder::{
 use super::program::Program;
 use super::record::{Deployed, Record};
 use super::state_text::{is_state, whole_length};
-use crate::check::{Failure, chosen_workspace};
+use crate::driver::chosen_workspace;
+use crate::failure::Failure;
 
 const MAY_EXIST_TEXT: &str = "An apply may have made objects, so tfgate stops if the state has none.\n";
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::folder::{AUTOMATIC_INPUTS, Folder, INPUTS, PRIVATE};
 use super::transcript::Transcript;
 use super::{End, Happening, Session, Step};
-use crate::check::Failure;
+use crate::failure::Failure;
 use crate::files::path;
 use crate::host::{Command, Occurrence, Signal, Stream};
 use crate::secrets::Clean;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Evaluator;
 use super::functions::{self, CallError, Outcome};
-use crate::files::{Foresight, Node, Unread, path};
+use crate::files::{Node, PrefetchFilter, Unread, path};
 use crate::host::{HostError, Kind};
 use crate::limits::{self, Limit};
 use crate::matcher::Matcher;
@@ -211,7 +211,7 @@ impl Evaluator<'_> {
 }
 
 /// The folders that a search will enter, and the data files that it will find, which are nearly always read next.
-fn foresight(top: String, matcher: Matcher, deepest: usize) -> Foresight {
+fn foresight(top: String, matcher: Matcher, deepest: usize) -> PrefetchFilter {
     Rc::new(move |kind, whole| {
         let name = path::relative(&top, whole);
         match kind {

@@ -1,6 +1,6 @@
 //! A snapshot of the project's files, so that evaluation can be synchronous though host calls are not.
 //!
-//! Asking for a path that is not loaded gives `Pending`. `Files::settle` then fetches it and runs the work again.
+//! Asking for a path that is not loaded gives `Pending`. `Files::run_until_loaded` then fetches it and runs the work again.
 
 mod boundary;
 
@@ -48,7 +48,7 @@ impl std::fmt::Display for Unread {
 }
 
 /// Picks, by its kind and path, what to fetch along with a folder.
-pub type Foresight = Rc<dyn Fn(Kind, &str) -> bool>;
+pub type PrefetchFilter = Rc<dyn Fn(Kind, &str) -> bool>;
 
 /// Paths here are absolute.
 pub struct Files {
@@ -59,7 +59,7 @@ pub struct Files {
     real_folders: RefCell<FxHashMap<String, String>>,
     nodes: RefCell<FxHashMap<String, Result<Node, Unread>>>,
     texts: RefCell<FxHashMap<String, Rc<Source>>>,
-    wanted: RefCell<BTreeMap<String, Option<Foresight>>>,
+    wanted: RefCell<BTreeMap<String, Option<PrefetchFilter>>>,
 }
 
 impl Files {
@@ -69,7 +69,7 @@ impl Files {
     }
 
     /// Runs the work until it has had every file that it asks for.
-    pub async fn settle<T>(&self, host: &dyn Host, mut work: impl FnMut() -> T) -> T {
+    pub async fn run_until_loaded<T>(&self, host: &dyn Host, mut work: impl FnMut() -> T) -> T {
         let mut round = 0;
         loop {
             round += 1;
@@ -78,17 +78,17 @@ impl Files {
             if wanted.is_empty() {
                 return result;
             }
-            while let Some((path, foresight)) = wanted.pop_first() {
+            while let Some((path, prefetch)) = wanted.pop_first() {
                 let known = self.nodes.borrow().get(&path).cloned();
                 let node = match known {
                     Some(node) => node,
                     None if round > limits::FILE_CHAIN => Err(Unread::Past(Limit::FileChain)),
                     None => self.fetch(host, &path).await,
                 };
-                if let (Ok(Node::Folder(entries)), Some(is_needed)) = (&node, &foresight) {
+                if let (Ok(Node::Folder(entries)), Some(is_needed)) = (&node, &prefetch) {
                     let inside = entries.iter().map(|entry| (entry.kind, path::join(&path, &entry.name)));
                     let needed = inside.filter(|(kind, path)| is_needed(*kind, path));
-                    wanted.extend(needed.map(|(_, path)| (path, foresight.clone())));
+                    wanted.extend(needed.map(|(_, path)| (path, prefetch.clone())));
                 }
                 self.nodes.borrow_mut().insert(path, node);
             }
@@ -96,8 +96,8 @@ impl Files {
     }
 
     /// Asks for a folder and for things at any depth in it, which would otherwise take a run for each level.
-    pub fn request_tree(&self, folder: &str, foresight: Foresight) {
-        self.wanted.borrow_mut().insert(folder.into(), Some(foresight));
+    pub fn request_tree(&self, folder: &str, prefetch: PrefetchFilter) {
+        self.wanted.borrow_mut().insert(folder.into(), Some(prefetch));
     }
 
     /// Whether the work at hand has missed a file, and so will be run again.

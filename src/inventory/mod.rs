@@ -4,6 +4,7 @@
 //! It is a view: a resource's values are decoded when a rule asks for them, and only those that it asks for.
 
 mod address;
+mod change;
 mod join;
 mod json_blocks;
 mod literal;
@@ -19,6 +20,7 @@ use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
 pub use address::find_item;
+pub use change::Change;
 pub use planned::{Conformed, PlanFile, is_constant};
 pub use providers::Providers;
 use rustc_hash::FxHashMap;
@@ -109,6 +111,8 @@ pub struct Entity<'a> {
     pub other_labels: Vec<String>,
     /// It is a module whose source is made from a variable that has no value here.
     pub has_unknown_label: bool,
+    /// The names of the built-in packs that are for this module.
+    pub packs: Vec<&'static str>,
     pub address: Address,
     pub operations: Operations,
     pub caveat: Caveat,
@@ -161,6 +165,7 @@ impl<'a> Entity<'a> {
             label,
             other_labels: Vec::new(),
             has_unknown_label: false,
+            packs: Vec::new(),
             address,
             operations: Operations::CREATE,
             caveat: None,
@@ -207,12 +212,8 @@ pub struct Inventory<'a> {
 
 impl<'a> Inventory<'a> {
     /// It has every resource and data source, and the other things of the kinds that are needed.
-    pub fn new(
-        plan: Option<&'a PlanFile<'a>>,
-        source: Option<&'a Evaluation<'a>>,
-        is_stale: bool,
-        needs: &dyn Fn(Kind) -> bool,
-    ) -> Inventory<'a> {
+    pub fn new(change: Change<'a>, needs: &dyn Fn(Kind) -> bool) -> Inventory<'a> {
+        let (plan, source, is_stale) = (change.plan(), change.source(), change.has_stale_source());
         let providers = Providers::new(plan, source.map(|source| (source.config(), source.runtime())));
         let is_partial = plan.is_none() && source.is_some_and(|source| !source.config().missing_modules().is_empty());
         let mut inventory = Inventory { plan, source, is_stale, providers, is_partial, ..Inventory::default() };

@@ -59,6 +59,12 @@ impl<'a> PlanFile<'a> {
         result.map_err(|error| self.fault.get_or_init(|| error)).ok()
     }
 
+    /// The type of each resource and data source, with repeats.
+    pub fn resource_types(&self) -> impl Iterator<Item = &str> {
+        let changed = self.plan.resource_changes.iter().map(|change| &*change.ty);
+        changed.chain(self.data_sources.iter().map(|data| &*data.ty))
+    }
+
     pub fn collect_secrets(&self, secrets: &mut Secrets) {
         self.kept(self.plan.collect_secrets(secrets));
     }

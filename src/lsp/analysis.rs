@@ -10,7 +10,8 @@ use super::cursor::Cursor;
 use super::editor::Editor;
 use super::{position, uri};
 use crate::address::Address;
-use crate::check::{Checked, Workspace};
+use crate::check::{Checked, check_as_terraform};
+use crate::driver::{self, Workspace};
 use crate::eval::Reference;
 use crate::files::path;
 use crate::finding::Finding;
@@ -71,7 +72,7 @@ impl Editor {
                 Role::Variables => parse_variables_file(runtime, &file).ok()?.0,
                 _ => syntax::parse_body(&source.text, source.base).0,
             };
-            let Checked { report, secrets } = Checked::of_source(evaluation);
+            let Checked { report, secrets } = check_as_terraform(evaluation);
             let headers = evaluation.config().sites.iter().flat_map(|site| &site.module.items).map(Item::header);
             let inputs = evaluation.inputs().names_in_files().map(|name| name.span);
             let span = position::span(&source, query.range());
@@ -88,7 +89,7 @@ impl Editor {
             };
             feature(&analysis, span)
         };
-        let answer = workspace.evaluate(&environment, None, |evaluation| Ok(answer(evaluation))).await;
+        let answer = driver::evaluate(&workspace, &environment, None, |evaluation| Ok(answer(evaluation))).await;
         answer.ok().flatten().unwrap_or_default()
     }
 }

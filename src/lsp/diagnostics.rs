@@ -8,7 +8,9 @@ use super::editor::Editor;
 use super::environments::Selection;
 use super::overlay::Overlay;
 use super::position;
-use crate::check::{Checked, Failure, Workspace};
+use crate::check::Checked;
+use crate::driver::{self, Workspace};
+use crate::failure::Failure;
 use crate::files::path;
 use crate::finding::{Finding, Means, Severity};
 use crate::host::{Context, Host};
@@ -55,19 +57,24 @@ async fn check_project(editor: &Editor, host: &Overlay<'_>, files: &[(&String, R
         match (role, &opened) {
             (Role::Policy | Role::Test, _) => {
                 let workspace = Workspace::without_settings(host, editor.options()).await;
-                let outcome =
-                    if role == Role::Test { workspace.test(paths).await } else { workspace.lint_policies(paths).await };
+                let outcome = if role == Role::Test {
+                    driver::test_policies(&workspace, paths).await
+                } else {
+                    driver::lint_policies(&workspace, paths).await
+                };
                 problems.add(editor, &workspace, file, &outcome);
             }
             (_, Err(failure)) => problems.add_failure(&host.context, file, failure),
-            (Role::Settings, Ok(workspace)) => problems.add(editor, workspace, file, &workspace.check(&[]).await),
+            (Role::Settings, Ok(workspace)) => {
+                problems.add(editor, workspace, file, &driver::check_paths(&workspace, &[]).await)
+            }
             (Role::Variables | Role::Module, Ok(workspace)) => {
                 let Selection { all, mut checked, .. } = editor.selection(workspace, file).await.unwrap_or_default();
                 checked.retain(|it| done.insert((it.folder.clone(), it.name.clone())));
                 let outcome = match (&all[..], &checked[..]) {
-                    ([], _) => workspace.check(paths).await,
+                    ([], _) => driver::check_paths(&workspace, paths).await,
                     (_, []) => continue,
-                    _ => workspace.check_environments(&checked).await,
+                    _ => driver::check_environments(&workspace, &checked).await,
                 };
                 problems.add(editor, workspace, file, &outcome);
             }

@@ -12,7 +12,7 @@ use super::environments::Environments;
 use super::overlay::Overlay;
 use super::requests::initialize::Client;
 use super::{position, uri};
-use crate::check::Options;
+use crate::driver::Options;
 use crate::files::{path, project_folder};
 use crate::host::{Context, Host};
 use crate::project::{self, is_variables_file};

@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use super::editor::Editor;
-use crate::check::{Environment, Failure, Workspace};
+use crate::driver::{self, Workspace};
+use crate::failure::Failure;
+use crate::project::Environment;
 use crate::project::Role;
 use crate::source::Str;
 
@@ -26,7 +28,7 @@ impl Environments {
         if let Some(known) = self.discovered.borrow().get(file).filter(|_| !is_declared) {
             return Ok(known.clone());
         }
-        let found = workspace.environments_of(file).await?;
+        let found = driver::environments_of(workspace, file).await?;
         if !is_declared && !found.is_empty() {
             self.discovered.borrow_mut().insert(file.into(), found.clone());
         }
@@ -62,7 +64,7 @@ impl Editor {
     pub async fn shown(&self, workspace: &Workspace<'_>, file: &str) -> Result<Environment, Failure> {
         match self.selection(workspace, file).await?.shown {
             Some(environment) => Ok(environment),
-            None => workspace.one_environment(Some(file)).await,
+            None => driver::one_environment(workspace, Some(file)).await,
         }
     }
 }

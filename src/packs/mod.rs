@@ -1,19 +1,22 @@
-//! The built-in packs: the folders of `rules/`, embedded by `build/`. `docs/packs.md` describes their format.
+//! The built-in packs: the folders of `rules/` that have a `pack.hcl`. `docs/packs.md` describes their format.
 
-mod judge;
 mod manifest;
+mod recognition;
 mod schema;
+mod selection;
+mod wording;
 
 use std::sync::LazyLock;
 
-pub use judge::Packs;
 pub use manifest::Pack;
+pub use recognition::label_known_modules;
 pub use schema::schemas;
+pub use selection::Packs;
+pub use wording::reword_for_users;
 
 use crate::module::config::Interface;
 use crate::rules::GROUPS;
 
-/// The folders that have a manifest.
 pub fn all() -> &'static [Pack] {
     static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| GROUPS.iter().filter_map(Pack::read).collect());
     &PACKS
@@ -21,5 +24,11 @@ pub fn all() -> &'static [Pack] {
 
 /// The interface of each module's pack that has one.
 pub fn interfaces() -> Vec<Interface> {
-    all().iter().filter_map(|pack| Interface::new(pack.group.name, pack.module.as_ref()?, pack.group.files)).collect()
+    let mut interfaces = Vec::new();
+    for pack in all() {
+        if let Some(signs) = &pack.module {
+            interfaces.extend(Interface::new(pack.group.name, signs, pack.group.files));
+        }
+    }
+    interfaces
 }

@@ -20,13 +20,15 @@ pub const KINDS: [(&str, Kind); 7] = [
     ("plan_policy", Kind::Plan),
 ];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Policy {
     pub kind: Kind,
     /// The first label, in which each `*` stands for any text.
     pattern: Str,
     pub name: Str,
     pub rule: Rule,
+    /// It is a policy or a view of a built-in pack.
+    pub is_built_in: bool,
     pub operations: Operations,
     /// A module must have all these variables.
     pub variables: Vec<Str>,
@@ -82,6 +84,7 @@ impl Policy {
             kind,
             pattern,
             rule: Rule::of_policy(&name),
+            is_built_in: false,
             name,
             operations,
             variables,
@@ -100,6 +103,9 @@ impl Policy {
 
     /// Whether it applies to things of this kind and label. The root module, `.`, must be asked for.
     pub fn matches(&self, entity: &Entity) -> bool {
+        if self.is_built_in && matches!(self.kind, Kind::Module | Kind::Call) {
+            return self.kind == entity.kind && entity.packs.contains(&self.pattern.as_str());
+        }
         let is_unasked_root = entity.label == "." && self.pattern != "." && self.variables.is_empty();
         if self.kind != entity.kind || is_unasked_root {
             return false;
@@ -115,7 +121,11 @@ impl Policy {
 
     /// True for a module whose source is not known, unless the pattern settles it all the same.
     pub fn may_match(&self, entity: &Entity) -> bool {
-        entity.has_unknown_label && self.kind == entity.kind && self.pattern != "." && !self.matches(entity)
+        !self.is_built_in
+            && entity.has_unknown_label
+            && self.kind == entity.kind
+            && self.pattern != "."
+            && !self.matches(entity)
     }
 }
 

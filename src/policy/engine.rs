@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::Policy;
 use super::inputs::{self, Given};
@@ -16,12 +16,12 @@ use crate::files::{Files, path};
 use crate::finding::Finding;
 use crate::inventory::{Entity, Inventory, Operations, Wanted};
 use crate::secrets::Secrets;
-use crate::source::{Fault, Source, Span, Str};
+use crate::source::{Fault, Span, Str};
 use crate::syntax::ExprKind;
 use crate::value::{Type, Value};
 use crate::{limits, meter};
 
-/// The files of a namespace that are to run.
+/// The parts of a namespace that are to run: whole files of the user's, or single blocks of a pack.
 #[derive(Clone)]
 pub struct Selection {
     pub(super) namespace: Rc<Namespace>,
@@ -29,8 +29,8 @@ pub struct Selection {
     files: Vec<Span>,
 }
 
-/// Whether the selected files load, whatever their inputs.
-pub fn sound(selections: &[Selection]) -> Result<(), Vec<Fault>> {
+/// The error is everything that keeps the selected files from loading, whatever their inputs.
+pub fn refuse_faulty(selections: &[Selection]) -> Result<(), Vec<Fault>> {
     let faults: Vec<Fault> = selections.iter().flat_map(Selection::faults).cloned().collect();
     if faults.is_empty() { Ok(()) } else { Err(faults) }
 }
@@ -39,11 +39,6 @@ impl Selection {
     pub(super) fn new(namespace: Rc<Namespace>, mut files: Vec<Span>) -> Selection {
         files.sort();
         Selection { namespace, files }
-    }
-
-    /// Every policy in these texts, which need not be on disk.
-    pub fn whole(folder: &str, sources: &[Rc<Source>]) -> Selection {
-        Selection::new(Rc::new(Namespace::new(folder, sources)), sources.iter().map(|source| source.span()).collect())
     }
 
     fn includes(&self, span: Span) -> bool {
@@ -86,11 +81,14 @@ pub struct Surroundings<'a> {
 /// Policies with their inputs, ready to run.
 pub struct Engine<'a> {
     parts: Vec<Part<'a>>,
+    files: &'a Files,
     now: i64,
 }
 
 struct Part<'a> {
-    selection: &'a Selection,
+    selection: Selection,
+    /// The headers of the selected policies that are switched off.
+    skipped: FxHashSet<Span>,
     runtime: Runtime<'a>,
     inputs: Vec<Result<Value, Fault>>,
 }
@@ -103,29 +101,47 @@ struct Dispatch<'a> {
 
 impl<'a> Engine<'a> {
     /// The error is everything that is wrong with the selected files or their inputs.
-    pub fn new(selections: &'a [Selection], around: Surroundings<'a>) -> Result<Engine<'a>, Vec<Fault>> {
-        let (mut parts, mut faults) = (Vec::new(), Vec::new());
-        for selection in selections {
-            let namespace = &selection.namespace;
-            let _budget = meter::Budget::open();
-            let runtime = Runtime::new(around.files, &namespace.folder);
-            let inputs: Vec<_> = namespace
-                .inputs
-                .all
-                .iter()
-                .map(|(name, block)| inputs::value(&name.text, block, around.given, &runtime))
-                .collect();
-            let unusable =
-                inputs.iter().filter_map(|input| input.as_ref().err()).filter(|fault| selection.includes(fault.span));
-            faults.extend(selection.faults().chain(unusable).cloned());
-            request_data(selection, around.files);
-            parts.push(Part { selection, runtime, inputs });
-        }
-        if faults.is_empty() { Ok(Engine { parts, now: around.now }) } else { Err(faults) }
+    pub fn new(selections: &[Selection], around: Surroundings<'a>) -> Result<Engine<'a>, Vec<Fault>> {
+        let mut engine = Engine { parts: Vec::new(), files: around.files, now: around.now };
+        engine.add(selections, around.given)?;
+        Ok(engine)
     }
 
+    /// Adds more policies, whose inputs take these values.
+    pub fn add(&mut self, selections: &[Selection], given: &[Given]) -> Result<(), Vec<Fault>> {
+        let mut faults = Vec::new();
+        for selection in selections {
+            let _budget = meter::Budget::open();
+            let runtime = Runtime::new(self.files, &selection.namespace.folder);
+            faults.extend(selection.faults().cloned());
+            let mut inputs = Vec::new();
+            for (name, block) in &selection.namespace.inputs.all {
+                let input = inputs::value(&name.text, block, given, &runtime);
+                if let Err(fault) = &input
+                    && selection.includes(fault.span)
+                {
+                    faults.push(fault.clone());
+                }
+                inputs.push(input);
+            }
+            request_data(selection, self.files);
+            self.parts.push(Part { selection: selection.clone(), skipped: FxHashSet::default(), runtime, inputs });
+        }
+        if faults.is_empty() { Ok(()) } else { Err(faults) }
+    }
+
+    /// Those that are selected, including any that are skipped.
     pub fn policies(&self) -> impl Iterator<Item = &Policy> {
         self.parts.iter().flat_map(|part| part.selection.policies())
+    }
+
+    /// Keeps some policies from being run.
+    pub fn skip(&mut self, is_skipped: impl Fn(&Selection, &Policy) -> bool) {
+        for Part { selection, skipped, .. } in &mut self.parts {
+            for policy in selection.policies().filter(|policy| is_skipped(selection, policy)) {
+                skipped.insert(policy.block.header());
+            }
+        }
     }
 
     pub fn collect_secrets(&self, secrets: &mut Secrets) {
@@ -163,12 +179,12 @@ impl<'a> Engine<'a> {
         let sessions: Vec<Session> = self.parts.iter().map(|part| part.session(lookup, self.now)).collect();
         let (mut dispatches, mut judgements) = (FxHashMap::default(), Vec::new());
         for entity in entities {
-            let dispatch = dispatches.entry((entity.kind, &*entity.label)).or_insert_with(|| {
+            let dispatch = dispatches.entry((entity.kind, &*entity.label, &entity.packs)).or_insert_with(|| {
                 let all = self
                     .parts
                     .iter()
                     .zip(&sessions)
-                    .flat_map(|(part, session)| part.selection.policies().map(move |policy| (session, policy)));
+                    .flat_map(|(part, session)| part.policies().map(move |policy| (session, policy)));
                 let policies: Vec<_> =
                     all.filter(|(_, policy)| policy.matches(entity) || policy.may_match(entity)).collect();
                 let wanted = policies.iter().fold(Wanted::Only(Vec::new()), |all, (_, policy)| {
@@ -192,6 +208,10 @@ impl<'a> Engine<'a> {
 }
 
 impl Part<'_> {
+    fn policies(&self) -> impl Iterator<Item = &Policy> {
+        self.selection.policies().filter(|policy| !self.skipped.contains(&policy.block.header()))
+    }
+
     fn session<'s>(&'s self, lookup: &'s Lookup<'s>, now: i64) -> Session<'s> {
         let namespace = &self.selection.namespace;
         let locals = namespace.locals.all.iter().map(|_| Default::default()).collect();

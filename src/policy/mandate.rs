@@ -20,6 +20,10 @@ const LEVEL: &str = "enforcement_level";
 impl Case<'_> {
     /// What a finding of this case must remember, if the policy is mandatory here.
     pub fn mandate(&self) -> Option<Mandate> {
+        // A built-in rule's level is only a default, which any project may change.
+        if self.policy.is_built_in {
+            return None;
+        }
         let level = match self.policy.block.body.expr(LEVEL) {
             Some(expr) => self.evaluator().first_result(expr).ok()?.as_str()?.clone(),
             None => "mandatory".into(),

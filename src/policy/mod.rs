@@ -1,5 +1,6 @@
 //! The policy language: a superset of HashiCorp's `.policy.hcl`. `docs/policy-reference.md` describes it.
 
+mod built_in;
 mod definition;
 mod disguise;
 mod doubt;
@@ -20,8 +21,9 @@ mod shorthands;
 pub mod testing;
 mod view;
 
+pub use built_in::BuiltInPolicies;
 pub use definition::{Policy, wildcard_match, words};
-pub use engine::{Engine, Selection, Surroundings, sound};
+pub use engine::{Engine, Selection, Surroundings, refuse_faulty};
 pub use inputs::Given;
 pub use judge::{Judgement, Verdict, level_named};
 pub use library::{Library, POLICY_ENDING, Unloaded, find_files};

@@ -32,6 +32,17 @@ impl Namespace {
         self.faults.extend(faults);
         self.warnings.extend(warnings);
     }
+
+    /// The same for one policy that is added later.
+    pub(super) fn check_names_in(&mut self, policy: &Policy) {
+        let mut check =
+            Check { namespace: self, meanings: FxHashMap::default(), faults: Vec::new(), warnings: Vec::new() };
+        check.policy(policy);
+        let Check { meanings, faults, warnings, .. } = check;
+        self.meanings.extend(meanings);
+        self.faults.extend(faults);
+        self.warnings.extend(warnings);
+    }
 }
 
 fn is_built_in(name: &str) -> bool {

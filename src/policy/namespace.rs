@@ -9,11 +9,11 @@ use super::grammar::Contents;
 use crate::eval::Reference;
 use crate::finding::Finding;
 use crate::inventory::Kind;
-use crate::rules::lint;
+use crate::rules::{Rule, lint};
 use crate::source::{Fault, Source, Span, Str};
 use crate::syntax::{self, Attribute, Block, Expr, ExprKind, Name};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Namespace {
     pub folder: String,
     pub inputs: Declared<Block>,
@@ -37,12 +37,14 @@ pub enum Meaning {
 }
 
 /// A function written in HCL.
+#[derive(Clone)]
 pub struct Function {
     pub parameters: Vec<Str>,
     pub result: Expr,
 }
 
 /// Things with names. Two files may use one name, and each then means its own.
+#[derive(Clone)]
 pub struct Declared<T> {
     pub all: Vec<(Name, T)>,
     by_name: FxHashMap<Str, Vec<(usize, Span)>>,
@@ -109,7 +111,19 @@ impl Namespace {
         namespace
     }
 
-    fn declare(&mut self, block: Block, file: Span) {
+    /// Adds a policy once the locals and functions that it uses are there.
+    pub(super) fn add_built_in_policy(&mut self, block: Block, rule: &Rule) {
+        let Some((_, kind)) = KINDS.into_iter().find(|(word, _)| block.kind.text == *word) else {
+            return self.faults.push(Fault::new(block.header(), "this is no kind of policy"));
+        };
+        let Some(mut policy) = Policy::new(kind, block, &mut self.faults) else { return };
+        policy.rule = rule.clone();
+        policy.is_built_in = true;
+        self.check_names_in(&policy);
+        self.policies.push(policy);
+    }
+
+    pub(super) fn declare(&mut self, block: Block, file: Span) {
         let header = block.header();
         let earlier = match (block.kind.text.as_str(), &block.labels[..]) {
             ("policy", _) => return Contents::of_block("policy").check(&block.body, &mut self.faults),

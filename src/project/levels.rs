@@ -40,7 +40,7 @@ impl Project {
     }
 
     /// The policies that are given a level by name.
-    pub fn levelled_policies(&self) -> impl Iterator<Item = &str> {
+    pub fn policies_named_in_rules(&self) -> impl Iterator<Item = &str> {
         self.levels.iter().filter_map(|level| level.rule.as_plain()?.strip_prefix(POLICY_PREFIX))
     }
 

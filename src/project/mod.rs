@@ -24,7 +24,7 @@ pub use discover::{Layout, discover, local_modules};
 pub use environment::Environment;
 pub use init::starter_file;
 pub use pattern::Pattern;
-pub use reach::{Reach, Repositories, Subjects};
+pub use reach::Reach;
 pub use review::Review;
 pub use role::{Role, is_automatic, is_variables_file};
 pub use survey::{Survey, has_source};

@@ -41,11 +41,6 @@ pub struct Review {
 }
 
 impl Review {
-    /// Whether a line of source may be shown on a waiver's account.
-    pub fn has_comments(&self) -> bool {
-        !self.inline.is_empty() || !self.invalid.is_empty()
-    }
-
     /// Counts as used the waivers that waived something in another review.
     pub fn absorb_uses(&mut self, other: Review) {
         self.matched.extend(other.matched.into_iter().filter(|(_, effect)| *effect == Effect::Waived));

@@ -17,9 +17,13 @@ export const nativeBin = join(root, "target/debug/tfgate");
 
 export const FORMATS = ["text", "json", "sarif", "junit", "github", "gitlab", "markdown"];
 
-export const cleanEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(TF_|TFGATE_|NODE_TEST_|NO_COLOR$|FORCE_COLOR$)/.test(name)),
-);
+const CHANGES_RESULTS = /^(TF_|TFGATE_|NODE_TEST_|NO_COLOR$|FORCE_COLOR$)/;
+
+/** With `TFGATE_STRICT_RULES`, a built-in rule that cannot be evaluated is exit 2, and not a note. */
+export const cleanEnv = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !CHANGES_RESULTS.test(name))),
+  TFGATE_STRICT_RULES: "1",
+};
 
 /** The npm command line, through the built WebAssembly. `NATIVE=1` spares that build while developing. */
 export const tfgate = (args, options) =>

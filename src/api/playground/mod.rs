@@ -8,7 +8,8 @@ mod survey;
 use serde::{Deserialize, Serialize};
 
 use super::json;
-use crate::check::{Failure, Options, Workspace};
+use crate::driver::{self, Options, Workspace};
+use crate::failure::Failure;
 use crate::host::Host;
 use crate::rules::description;
 
@@ -73,8 +74,9 @@ async fn evaluate(
     path: Option<String>,
     expression: String,
 ) -> Result<Option<(String, bool)>, Failure> {
-    let environment = if path.is_some() { workspace.one_environment(path.as_deref()).await.ok() } else { None };
-    let (results, _) = workspace.expressions_in(environment.as_ref(), &[expression]).await?;
+    let environment =
+        if path.is_some() { driver::one_environment(workspace, path.as_deref()).await.ok() } else { None };
+    let (results, _) = driver::evaluate_expressions_in(workspace, environment.as_ref(), &[expression]).await?;
     Ok(results.first().map(|result| (result.text(), result.is_error())))
 }
 

@@ -7,11 +7,13 @@ use serde::Serialize;
 
 use super::survey::{self, FileRole};
 use crate::address::Address;
-use crate::check::{Failure, Preview, Workspace};
+use crate::driver::{self, Workspace};
+use crate::failure::Failure;
 use crate::files::path;
 use crate::limits;
 use crate::module::config::Space;
 use crate::plan::{Action, Plan, PlanError, ResourceChange};
+use crate::preview::Preview;
 use crate::report::result_text;
 use crate::secrets::{Clean, Secrets};
 use crate::source;
@@ -61,11 +63,11 @@ struct OutlinedAttribute {
 
 pub async fn of(workspace: &Workspace<'_>, written: &str) -> Result<Outline, Failure> {
     if survey::roles(workspace, &[written.into()]).await != [FileRole::Plan] {
-        return Ok(workspace.preview(Some(written), of_source).await?.0);
+        return Ok(driver::preview(workspace, Some(written), of_source).await?.0);
     }
     let file = workspace.locate(written);
     let bytes = workspace.host.read_file(&file).await.map_err(|why| Failure::unreadable(written, why))?;
-    let beside = workspace.preview(Some(&path::join(&file, "..")), |_| ()).await;
+    let beside = driver::preview(workspace, Some(&path::join(&file, "..")), |_| ()).await;
     let secrets = beside.map(|(_, checked)| checked.secrets).unwrap_or_default();
     of_plan(&source::decode(&bytes), secrets).map_err(|error| Failure::of_plan(written, error))
 }

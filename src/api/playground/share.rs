@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::survey::{self, FileRole};
-use crate::check::{Failure, Workspace};
+use crate::driver::{self, Workspace};
+use crate::failure::Failure;
 use crate::files::path;
 use crate::meter::Budget;
 use crate::module::config::{Variable, parse_variables_file};
@@ -40,7 +41,10 @@ pub async fn copy(workspace: &Workspace<'_>, paths: &[String]) -> Result<Shareab
         match role {
             FileRole::Plan => left_out.push((written, "a plan is never shared")),
             FileRole::Other => left_out.push((written, "its secrets could not be told from the rest")),
-            _ => match files.settle(workspace.host, || files.source(&workspace.locate(written), Tier::Scratch)).await {
+            _ => match files
+                .run_until_loaded(workspace.host, || files.source(&workspace.locate(written), Tier::Scratch))
+                .await
+            {
                 Ok(source) if survey::holds_plan(&source.text) => left_out.push((written, "it holds part of a plan")),
                 Ok(source) => kept.push(source),
                 Err(why) => return Err(Failure::unreadable(written, why)),
@@ -81,8 +85,8 @@ async fn secrets_in(workspace: &Workspace<'_>, paths: &[String], roles: &[FileRo
         match role {
             FileRole::Module => drop(modules.insert(path::join(&file, ".."))),
             FileRole::Variables | FileRole::Deployment => {
-                environments.extend(workspace.environments_of(&file).await.unwrap_or_default());
-                environments.extend(workspace.one_environment(Some(written)).await);
+                environments.extend(driver::environments_of(workspace, &file).await.unwrap_or_default());
+                environments.extend(driver::one_environment(workspace, Some(written)).await);
             }
             FileRole::Plan => {
                 let bytes = workspace.host.read_file(&file).await.unwrap_or_default();
@@ -93,11 +97,11 @@ async fn secrets_in(workspace: &Workspace<'_>, paths: &[String], roles: &[FileRo
         }
     }
     for folder in &modules {
-        environments.push(workspace.environment(folder.clone(), None).await);
+        environments.push(driver::environment_in(workspace, folder.clone(), None).await);
     }
     let mut evaluated_files = BTreeSet::new();
     for environment in &environments {
-        let found = workspace.evaluate(environment, None, |evaluation| {
+        let found = driver::evaluate(workspace, environment, None, |evaluation| {
             evaluated_files.extend(evaluation.inputs().files.iter().map(|name| workspace.locate(name)));
             evaluation.collect_secrets(&mut secrets);
             let variables = evaluation.config().sites.iter().flat_map(|site| site.module.variables());
@@ -125,7 +129,7 @@ async fn hide_every_value(workspace: &Workspace<'_>, file: &str, secrets: &mut S
         let _budget = Budget::open();
         parse_variables_file(&workspace.runtime(&workspace.files.cwd), file)
     };
-    let (body, faults) = workspace.files.settle(workspace.host, parse).await.unwrap_or_default();
+    let (body, faults) = workspace.files.run_until_loaded(workspace.host, parse).await.unwrap_or_default();
     for attribute in &body.attributes {
         secrets.hide_span(attribute.value.span);
         if !faults.is_empty() {

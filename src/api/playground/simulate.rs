@@ -9,9 +9,10 @@ use std::task::{Context, Poll, Waker};
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Failure, Options};
 use crate::deploy::simulation::{Script, SimulatedHost};
 use crate::deploy::{self, Event, Goal, Outcome};
+use crate::driver::Options;
+use crate::failure::Failure;
 use crate::files::path;
 use crate::host::MemoryHost;
 use crate::{limits, syntax};

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::check::Workspace;
+use crate::driver::Workspace;
 use crate::files::path;
 use crate::project::Role;
 use crate::source;

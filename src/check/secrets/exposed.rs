@@ -18,14 +18,14 @@ use crate::value::{Marks, Path, Type, Value};
 
 pub fn findings(change: Change, modules: &[PlannedModule], secrets: &mut Secrets) -> Vec<Finding> {
     let mut search = Search { secrets, exposures: Vec::new(), seen: Default::default(), read: Default::default() };
-    match (change.plan, change.source) {
+    match (change.plan(), change.source()) {
         (Some(file), _) => search.plan(file),
         (None, Some(source)) => search.source(source),
         (None, None) => {}
     }
     let (exposures, bodies) = (search.exposures, PlannedModule::bodies(modules));
     let findings = exposures.into_iter().map(|Exposure { block, path, kind }| {
-        let config = change.source.map(|source| source.config());
+        let config = change.source().map(|source| source.config());
         let item = config.and_then(|config| Some(config.item(find_item(config, &block.as_str().into())?.0)));
         let setting = item.and_then(|item| setting(item.block().ok()?, &path));
         let span = setting.map(|setting| setting.name.span).or(item.map(Item::header)).unwrap_or_default();
@@ -52,7 +52,7 @@ pub fn findings(change: Change, modules: &[PlannedModule], secrets: &mut Secrets
         }
     });
     let mut findings: Vec<_> = findings.collect();
-    findings.extend(change.source.filter(|_| change.plan.is_none()).into_iter().flat_map(unset_copies));
+    findings.extend(change.source().filter(|_| change.plan().is_none()).into_iter().flat_map(unset_copies));
     findings
 }
 

@@ -18,9 +18,9 @@ use crate::source::Str;
 use crate::value::{Marks, Type, Value};
 
 pub fn findings(change: Change, modules: &[PlannedModule], secrets: &mut Secrets) -> Vec<Finding> {
-    let planned = change.plan.map(|file| planned_marks(file, modules)).unwrap_or_default();
+    let planned = change.plan().map(|file| planned_marks(file, modules)).unwrap_or_default();
     let mut search = Search { planned, secrets, found: Vec::new() };
-    match (change.source, change.plan) {
+    match (change.source(), change.plan()) {
         (Some(source), _) => search.source(source),
         (None, Some(file)) => search.plan(file, modules),
         (None, None) => {}

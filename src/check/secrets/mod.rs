@@ -9,9 +9,9 @@ mod written;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::change::Change;
 use crate::address::Address;
 use crate::finding::{Finding, Severity};
+use crate::inventory::Change;
 use crate::module::config::ModuleSource;
 use crate::plan;
 use crate::rules::secrets as rule;
@@ -22,7 +22,7 @@ use crate::value::{Path, PathStep};
 /// `secrets` must hold those of the change already. It gains the literals that the findings point at.
 pub fn findings(change: Change, secrets: &mut Secrets) -> Vec<Finding> {
     let mut modules = Vec::new();
-    if let Some(file) = change.plan {
+    if let Some(file) = change.plan() {
         PlannedModule::gather(&file.plan.configuration.root_module, String::new(), Some(".".into()), &mut modules);
     }
     let mut found = literal::findings(change, &modules, secrets);

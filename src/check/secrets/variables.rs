@@ -9,8 +9,8 @@ use crate::source::Span;
 use crate::value::{Marks, Type, Value};
 
 pub fn findings(change: Change) -> Vec<Finding> {
-    let Some(source) = change.source else {
-        let variables = change.plan.iter().flat_map(|file| &file.variables);
+    let Some(source) = change.source() else {
+        let variables = change.plan().into_iter().flat_map(|file| &file.variables);
         let unmarked = variables.filter(|(name, value)| holds_secret(name, value));
         return unmarked.map(|(name, _)| finding(name, Span::NONE)).collect();
     };

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::{Behaviour, SimulatedHost};
-use crate::check::{Options, Workspace};
 use crate::deploy::folder::STATE;
 use crate::deploy::gate::WithEnvironment;
+use crate::driver::{self, Options, Workspace};
 use crate::files::path;
 use crate::host::Command;
 use crate::module::config::{Item, Space};
@@ -180,8 +180,8 @@ async fn wanted(host: &SimulatedHost, command: &Command, inputs: Option<&str>) -
     let evaluated = async {
         let workspace = Workspace::open(&files, Options::default()).await?;
         let inputs = inputs.map(|name| Argument::File(path::join(&command.cwd, name)));
-        let environment = workspace.environment(command.cwd.clone(), inputs).await;
-        workspace.evaluate(&environment, None, |evaluation| Ok(described(evaluation))).await
+        let environment = driver::environment_in(&workspace, command.cwd.clone(), inputs).await;
+        driver::evaluate(&workspace, &environment, None, |evaluation| Ok(described(evaluation))).await
     };
     evaluated.await.map_err(|failure| failure.message)
 }

@@ -4,7 +4,9 @@ use gen_lsp_types::{ErrorCodes, MessageType};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use crate::check::{Checked, Environment, Failure, Preview, Workspace};
+use crate::check::{Checked, check_as_terraform};
+use crate::driver::{self, Workspace};
+use crate::failure::Failure;
 use crate::files::path;
 use crate::host::Host;
 use crate::lsp::diagnostics::Problems;
@@ -12,6 +14,8 @@ use crate::lsp::editor::Editor;
 use crate::lsp::environments::Selection;
 use crate::lsp::rpc::{REQUEST_FAILED, Refusal};
 use crate::lsp::{Server, uri};
+use crate::preview::Preview;
+use crate::project::Environment;
 use crate::project::{Role, has_source};
 use crate::report::Format;
 
@@ -69,8 +73,8 @@ async fn preview(editor: &Editor, host: &dyn Host, file: &str) -> Result<Json, F
     let host = editor.host_for(host, file).await;
     let workspace = Workspace::open(&host, editor.options()).await?;
     let environment = editor.shown(&workspace, file).await?;
-    let text = workspace.evaluate(&environment, None, |evaluation| {
-        let Checked { report, secrets } = &Checked::of_source(evaluation);
+    let text = driver::evaluate(&workspace, &environment, None, |evaluation| {
+        let Checked { report, secrets } = &check_as_terraform(evaluation);
         let errors =
             report.blocks().then(|| report.render(Format::Text, &workspace.files.sources, secrets, false) + "\n");
         Ok(errors.unwrap_or_default() + &Preview::new(evaluation, secrets)?.text())
@@ -97,14 +101,14 @@ async fn check_plan(editor: &Editor, host: &dyn Host, plan: &str, other: Option<
             workspace.options.module = Some(environment.folder);
         }
     }
-    Ok(Run::new(editor, &workspace, plan, workspace.check(&[plan.into()]).await?))
+    Ok(Run::new(editor, &workspace, plan, driver::check_paths(&workspace, &[plan.into()]).await?))
 }
 
 async fn test(editor: &Editor, host: &dyn Host, file: &str) -> Result<Run, Failure> {
     let host = editor.host_for(host, file).await;
     let workspace = Workspace::without_settings(&host, editor.options()).await;
     let tests = if Role::of(file) == Some(Role::Test) { file.into() } else { path::join(file, "..") };
-    Ok(Run::new(editor, &workspace, file, workspace.test(&[tests]).await?))
+    Ok(Run::new(editor, &workspace, file, driver::test_policies(&workspace, &[tests]).await?))
 }
 
 /// What a command has found.

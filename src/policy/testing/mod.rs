@@ -68,7 +68,7 @@ impl<'a> Runner<'a> {
         }
         let _budget = Budget::open();
         let (selections, runtime) = (self.library.select(files, &chosen)?, Runtime::new(files, &folder));
-        super::sound(&selections).map_err(Unloaded::Faulty)?;
+        super::refuse_faulty(&selections).map_err(Unloaded::Faulty)?;
         if selections.iter().all(|selection| selection.policies().next().is_none()) {
             return Err(Fault::new(start, "the policy files for this test hold no policy").into());
         }

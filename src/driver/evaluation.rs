@@ -1,0 +1,181 @@
+//! Loading an environment's module and inputs, and evaluating them.
+
+use std::rc::Rc;
+
+use super::Workspace;
+use super::inherited_values::{self, InheritedValues};
+use crate::address::Address;
+use crate::check::interfaces;
+use crate::eval::Runtime;
+use crate::failure::Failure;
+use crate::files::{Unread, path};
+use crate::inventory::PlanFile;
+use crate::meter::Budget;
+use crate::module::config::{Config, Module, parse_lock_file};
+use crate::module::inputs::Inputs;
+use crate::module::walk::{Evaluation, Setup};
+use crate::packs;
+use crate::policy::Unloaded;
+use crate::project::Environment;
+use crate::source::{Span, decode};
+use crate::value::{Marks, Value};
+
+/// Evaluates an environment, and hands the result to `finish` once no file is missing from it.
+/// With a plan, the variables and the resources have the plan's values.
+pub async fn evaluate<T>(
+    workspace: &Workspace<'_>,
+    environment: &Environment,
+    plan: Option<&PlanFile<'_>>,
+    mut finish: impl FnMut(&Evaluation) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let Workspace { files, options, .. } = workspace;
+    let data_folder = data_folder(workspace, environment).await;
+    // These are loaded first, so that a large variables file is not parsed again for each level of modules.
+    let (root, inputs) = load_root_and_inputs(workspace, environment, plan).await?;
+    if !root.has_files {
+        let failure = Failure::new(format!("there are no Terraform files in {}", files.display(&environment.folder)));
+        return Err(failure.help("name a module's folder; for a variables file, name its module with --module"));
+    }
+    let users_schemas = if environment.ignores_hints { &workspace.named_schemas } else { &workspace.all_schemas };
+    let planned_value = |address: &Address, written: &Value| plan?.value(address, written);
+
+    let attempt = |runtime: &Runtime| {
+        let config = Config::load(root.clone(), runtime, &workspace.library, &inputs, &data_folder);
+        let terraform_workspace = terraform_workspace(workspace, environment, &data_folder);
+        if files.is_waiting() || !runtime.affords(0, Span::NONE) {
+            return Ok(None);
+        }
+        let schemas = packs::schemas(users_schemas, &config, runtime, plan);
+        let graph = workspace.graphs.of(&config, &schemas);
+        let evaluation = Evaluation::run(Setup {
+            config: &config,
+            graph: &graph,
+            inputs: &inputs,
+            terraform_version: workspace.project.terraform_version.as_ref(),
+            schemas: &schemas,
+            runtime,
+            workspace: &terraform_workspace,
+            first_plan: options.first_plan,
+            planned: &planned_value,
+        });
+        if files.is_waiting() || runtime.limit_reached().is_some() {
+            return Ok(None);
+        }
+        let _budget_to_finish = Budget::open();
+        finish(&evaluation).map(Some)
+    };
+    workspace.run_until_loaded(&environment.folder, attempt).await
+}
+
+/// Where `terraform init` keeps its modules and the chosen workspace.
+async fn data_folder(workspace: &Workspace<'_>, environment: &Environment) -> String {
+    let Some(named) = workspace.environment_variable("TF_DATA_DIR") else {
+        return path::join(&environment.folder, ".terraform");
+    };
+    let folder = path::join(&environment.folder, named);
+    workspace.files.boundary.allow(workspace.host, &folder).await;
+    folder
+}
+
+async fn load_root_and_inputs(
+    workspace: &Workspace<'_>,
+    environment: &Environment,
+    plan: Option<&PlanFile<'_>>,
+) -> Result<(Rc<Module>, Inputs), Failure> {
+    let inherited = match plan {
+        Some(_) => InheritedValues::default(),
+        None => inherited_values::read(workspace, environment).await?,
+    };
+    let attempt = |runtime: &Runtime| {
+        let mut inputs = read_inputs(workspace, environment, &inherited, runtime)?;
+        let root = root_module(workspace, environment, &inputs, plan, runtime)
+            .map_err(|why| Unloaded::Unread(environment.folder.clone(), why))?;
+        if let Some(plan) = plan {
+            inputs.take_from_plan(&root, &plan.variables, runtime);
+        } else if !workspace.options.first_plan {
+            if !environment.ignores_hints {
+                inputs.supplied_later = [&workspace.project.supplied_later[..], &environment.supplied_later].concat();
+            }
+            // A variables file that is yet to be written may set anything.
+            if !inherited.missing_file_notes.is_empty() {
+                inputs.supplied_later.extend(root.variables().map(|variable| variable.name.clone()));
+            }
+        }
+        Ok((root, inputs))
+    };
+    workspace.load_in(&environment.folder, attempt).await
+}
+
+fn read_inputs(
+    workspace: &Workspace<'_>,
+    environment: &Environment,
+    inherited: &InheritedValues,
+    runtime: &Runtime,
+) -> Result<Inputs, Unloaded> {
+    let is_modules_folder = environment.interface.is_none()
+        && !workspace.library.module(runtime, &environment.folder).is_ok_and(|module| !module.has_files);
+    // Reading it also fetches it for the rules that look at providers' versions.
+    let (_, lock_file_findings) = parse_lock_file(runtime);
+
+    let arguments = [&inherited.arguments[..], &environment.arguments].concat();
+    let variables = workspace.host.context().env.iter();
+    let read = if is_modules_folder {
+        Inputs::read(runtime, variables, &arguments)
+    } else {
+        Inputs::read_named(runtime, variables, &arguments)
+    };
+    let mut inputs = read.map_err(|(path, why)| Unloaded::Unread(path, why))?;
+    inputs.findings.extend_from_slice(&inherited.missing_file_notes);
+    if is_modules_folder {
+        inputs.findings.extend(lock_file_findings);
+    }
+    Ok(inputs)
+}
+
+/// The module in an environment's folder, or the built-in interface that stands in for it.
+fn root_module(
+    workspace: &Workspace<'_>,
+    environment: &Environment,
+    inputs: &Inputs,
+    plan: Option<&PlanFile>,
+    runtime: &Runtime,
+) -> Result<Rc<Module>, Unread> {
+    let library = &workspace.library;
+    if let Some(interface) = environment.interface.as_ref().and_then(|name| library.interface(name)) {
+        return Ok(Rc::new(interfaces::for_any_release(interface, runtime)));
+    }
+    let module = library.module(runtime, &environment.folder)?;
+    if let Some(plan) = plan {
+        return interfaces::with_planned_variables(module, plan, library, runtime);
+    }
+    if !module.has_files
+        && workspace.options.module.is_none()
+        && let Some(interface) = interfaces::recognise_by_inputs(library, inputs)
+    {
+        return Ok(Rc::new(interfaces::for_any_release(interface, runtime)));
+    }
+    Ok(module)
+}
+
+/// The value of `terraform.workspace`.
+fn terraform_workspace(workspace: &Workspace<'_>, environment: &Environment, data_folder: &str) -> Value {
+    if let Some(declared) = &environment.workspace {
+        return Value::string(declared.clone());
+    }
+    let selected = workspace.files.bytes(&path::join(data_folder, "environment")).ok();
+    match chosen_workspace(workspace.environment_variable("TF_WORKSPACE"), selected.as_deref()) {
+        Some(name) => Value::string(name),
+        None if workspace.options.first_plan => Value::string("default"),
+        // A pipeline may select one that we cannot see.
+        None => Value::string("default").marked(Marks::INEXACT),
+    }
+}
+
+/// By `TF_WORKSPACE`, or else by the file that `terraform workspace select` writes.
+pub fn chosen_workspace(variable: Option<&String>, selected: Option<&[u8]>) -> Option<String> {
+    if let Some(name) = variable.filter(|name| !name.is_empty()) {
+        return Some(name.clone());
+    }
+    let name = decode(selected?).trim().to_string();
+    if name.is_empty() { None } else { Some(name) }
+}

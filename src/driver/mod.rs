@@ -1,0 +1,41 @@
+//! From paths and options to a report. Every front end comes through here.
+//!
+//! The driver does all that needs the host: it works out what the paths mean, loads the files, and evaluates each
+//! environment. It then hands the result to `check` or `preview`, which are synchronous and see no host.
+//!
+//! A front end opens a `Workspace`, and passes it to one of the functions below.
+
+mod baseline_file;
+mod environments;
+mod evaluation;
+mod inherited_values;
+mod left_out;
+mod options;
+mod output;
+mod plan_file;
+mod policy_files;
+mod policy_tests;
+mod progress;
+mod rendering;
+mod repositories;
+mod run;
+mod selection;
+mod settings_file;
+mod showing;
+mod subject;
+mod unchecked;
+mod workspace;
+
+pub use baseline_file::write_baseline;
+pub use environments::{environment_in, environments_of};
+pub use evaluation::{chosen_workspace, evaluate};
+pub use options::Options;
+pub use output::{init, save};
+pub use policy_files::{describe_policies, lint_policies};
+pub use policy_tests::test_policies;
+pub use rendering::redact;
+pub use run::{check_environment, check_environments, check_paths};
+pub use selection::one_environment;
+pub use settings_file::refuse_other_project;
+pub use showing::{evaluate_expressions, evaluate_expressions_in, preview};
+pub use workspace::Workspace;

@@ -1,0 +1,175 @@
+//! Saying so when values, modules or policies that seem to be part of a run are not.
+
+use rustc_hash::FxHashSet;
+
+use super::run::Run;
+use super::subject::{Subject, environments_among};
+use super::{Workspace, environments, inherited_values};
+use crate::failure::Failure;
+use crate::files::path;
+use crate::finding::Finding;
+use crate::module::inputs::{Argument, Inputs};
+use crate::project::{Environment, FILE_NAME, Survey, is_automatic};
+use crate::report::{Report, Tally};
+use crate::rules::lint;
+use crate::source::Span;
+
+/// The modules and the variables files that a run has checked, or that `tfgate.hcl` declares.
+#[derive(Default)]
+struct Covered {
+    modules: FxHashSet<String>,
+    files: FxHashSet<String>,
+}
+
+/// Looks through the checked folders for what the run has passed over.
+pub async fn note_unchecked_files(
+    run: &Run<'_>,
+    paths: &[String],
+    subjects: &[Subject],
+    report: &mut Report,
+) -> Result<(), Failure> {
+    let workspace = run.workspace;
+    let options = &workspace.options;
+    let has_policies = !run.ruleset.policies.is_empty();
+    // Whoever picks the values knows that there are other variables files.
+    let user_picked_values = options.picks_environments() || options.last_var_file().is_some() || options.first_plan;
+    if user_picked_values && has_policies {
+        return Ok(());
+    }
+    let mut covered = covered_by(workspace, &environments_among(subjects)).await?;
+    for folder in checked_folders(workspace, paths).await {
+        let survey = environments::survey(workspace, &folder).await?;
+        if !has_policies {
+            report.checked.add_gap(
+                survey.policies,
+                "policy file not applied without --policy",
+                "policy files not applied without --policy",
+            );
+        }
+        let stands_for_project = !workspace.project.environments.is_empty() && folder == workspace.project.folder;
+        let stands_for_module = !stands_for_project && workspace.is_module(&folder).await;
+        if workspace.project.environments.is_empty() {
+            if stands_for_module {
+                count_other_modules(workspace, &folder, &survey, &covered, &mut report.checked).await?;
+            } else {
+                report.checked.add_gap(survey.staged, "deployed copy not checked", "deployed copies not checked");
+            }
+        }
+        if !user_picked_values {
+            let module = workspace.named_module().or(stands_for_module.then_some(folder));
+            report.findings.extend(unread_variables_files(workspace, module.as_deref(), &survey, &mut covered).await?);
+        }
+    }
+    Ok(())
+}
+
+async fn covered_by(workspace: &Workspace<'_>, checked: &[&Environment]) -> Result<Covered, Failure> {
+    let mut covered = Covered::default();
+    for environment in checked.iter().copied().chain(&workspace.project.environments) {
+        covered.modules.insert(environment.folder.clone());
+        covered.files.extend(environment.var_files().cloned());
+    }
+    for environment in checked {
+        for argument in inherited_values::read(workspace, environment).await?.arguments {
+            if let Argument::File(file) = argument {
+                covered.files.insert(file);
+            }
+        }
+    }
+    covered.files.extend(workspace.options.input_files.iter().map(|written| workspace.locate(written)));
+    Ok(covered)
+}
+
+/// The folders among the paths. With no path, the one that the run was about.
+async fn checked_folders(workspace: &Workspace<'_>, paths: &[String]) -> Vec<String> {
+    if paths.is_empty() {
+        let declares_environments = !workspace.project.environments.is_empty();
+        return vec![if declares_environments {
+            workspace.project.folder.clone()
+        } else {
+            workspace.files.cwd.clone()
+        }];
+    }
+    let mut folders = Vec::new();
+    for written in paths.iter().filter(|written| *written != "-") {
+        let place = workspace.locate(written);
+        if workspace.is_folder(&place).await {
+            folders.push(place);
+        }
+    }
+    folders
+}
+
+/// Counts the modules below a checked one that it does not call.
+async fn count_other_modules(
+    workspace: &Workspace<'_>,
+    module: &str,
+    survey: &Survey,
+    covered: &Covered,
+    tally: &mut Tally,
+) -> Result<(), Failure> {
+    if survey.modules.len() > 1 {
+        let called = environments::local_modules(workspace, module).await?;
+        let others = survey.modules.difference(&called).filter(|folder| !covered.modules.contains(*folder));
+        tally.add_gap(others.count(), "other module below not checked", "other modules below not checked");
+    }
+    Ok(())
+}
+
+/// A note for each, once in a run.
+async fn unread_variables_files(
+    workspace: &Workspace<'_>,
+    module: Option<&str>,
+    survey: &Survey,
+    covered: &mut Covered,
+) -> Result<Vec<Finding>, Failure> {
+    let mut notes = Vec::new();
+    for file in workspace.load(|runtime| Ok(survey.files_for(module, runtime, &workspace.library))).await? {
+        let is_loaded_by_itself = is_automatic(&file) && covered.modules.contains(&path::join(&file, ".."));
+        if !is_loaded_by_itself && covered.files.insert(file.clone()) {
+            let message = "no environment has this file, so it was not checked";
+            let help = format!("name it as a path; or in {FILE_NAME}, give it an environment or exclude it");
+            notes.push(Finding::about_file(lint::UNCHECKED_FILE, workspace.files.display(&file), message).help(help));
+        }
+    }
+    Ok(notes)
+}
+
+/// The warning for `--var` or `--var-file` beside a plan that has no source.
+pub fn values_ignored_by_plan(workspace: &Workspace, plan_name: &str) -> Option<Finding> {
+    if workspace.options.variables.is_empty() {
+        return None;
+    }
+    let message = "a plan has its own values, so --var and --var-file are ignored";
+    let help = "leave them out; or pass --module, to compare them with the plan's and to get their lines";
+    Some(Finding::about_file(lint::IGNORED_VALUE, plan_name, message).help(help.to_string()))
+}
+
+/// A warning for each value of `--var` and `--var-file` that a plan was not made with.
+/// Any other value may well have been overridden by the pipeline.
+pub fn values_overruled_by_plan(workspace: &Workspace, inputs: &Inputs, plan_name: &str) -> Vec<Finding> {
+    let mut warnings = Vec::new();
+    for (name, span) in &inputs.overruled {
+        if !is_on_command_line(workspace, name, *span) {
+            continue;
+        }
+        let message = format!("the plan was made with another value for var.{name}, so this one is ignored");
+        let warning = if span.is_none() {
+            Finding::about_file(lint::IGNORED_VALUE, plan_name, message)
+        } else {
+            Finding::new(lint::IGNORED_VALUE, *span, message)
+        };
+        let help = "pass the values that the plan was made with, or plan again";
+        warnings.push(warning.address(format!("var.{name}")).help(help.to_string()));
+    }
+    warnings
+}
+
+/// True if `--var` sets this variable, or if `--var-file` names the file that its value is written in.
+fn is_on_command_line(workspace: &Workspace, variable: &str, value: Span) -> bool {
+    let file = workspace.files.sources.find(value).map(|source| workspace.locate(&source.name));
+    workspace.options.variables.iter().any(|argument| match argument {
+        Argument::File(written) => file == Some(workspace.locate(written)),
+        Argument::Assignment(name, _) => name == variable,
+    })
+}

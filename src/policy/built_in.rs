@@ -1,0 +1,129 @@
+//! The policies of one built-in pack, each parsed when a change first needs it.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::Selection;
+use super::namespace::Namespace;
+use crate::files::Files;
+use crate::rules::{Group, PolicyBlock, Rule};
+use crate::source::{Source, Span, Tier};
+use crate::syntax::{self, Body};
+
+pub struct BuiltInPolicies {
+    group: &'static Group,
+    /// The group's files that are in use so far, by their path in its folder.
+    sources: Vec<(&'static str, Rc<Source>)>,
+    /// All locals, functions and views, and the policies that have been parsed.
+    namespace: Rc<Namespace>,
+    parsed_policies: FxHashSet<Span>,
+}
+
+impl BuiltInPolicies {
+    /// Parses what the policies share, and none of the policies.
+    pub fn new(group: &'static Group, files: &Files) -> BuiltInPolicies {
+        let mut policies = BuiltInPolicies {
+            group,
+            sources: Vec::new(),
+            namespace: Rc::default(),
+            parsed_policies: FxHashSet::default(),
+        };
+        let mut namespace = Namespace { folder: files.cwd.clone(), ..Namespace::default() };
+        for block in group.blocks.iter().filter(|block| block.rule.is_none()) {
+            let source = policies.source_of(block, files);
+            for parsed in parse(&source, &block.bytes, &mut namespace).blocks {
+                namespace.declare(parsed, source.span());
+            }
+        }
+        for view in &mut namespace.views {
+            view.is_built_in = true;
+        }
+        namespace.check_names();
+        policies.namespace = Rc::new(namespace);
+        policies
+    }
+
+    /// The policies of the rules that are wanted.
+    pub fn select(&mut self, files: &Files, is_wanted: impl Fn(&Rule) -> bool) -> Selection {
+        let mut selected = Vec::new();
+        for block in self.group.blocks {
+            if block.rule.as_ref().is_some_and(|rule| !is_wanted(rule)) {
+                continue;
+            }
+            let source = self.source_of(block, files);
+            let span =
+                Span { start: source.base + block.bytes.start as u32, end: source.base + block.bytes.end as u32 };
+            selected.push(span);
+            if let Some(rule) = &block.rule
+                && self.parsed_policies.insert(span)
+            {
+                let namespace = Rc::make_mut(&mut self.namespace);
+                for parsed in parse(&source, &block.bytes, namespace).blocks {
+                    namespace.add_built_in_policy(parsed, rule);
+                }
+            }
+        }
+        Selection::new(self.namespace.clone(), selected)
+    }
+
+    /// True if the span is in one of this pack's files.
+    pub fn contains(&self, span: Span) -> bool {
+        self.sources.iter().any(|(_, source)| source.span().contains(span))
+    }
+
+    fn source_of(&mut self, block: &PolicyBlock, files: &Files) -> Rc<Source> {
+        if let Some((_, source)) = self.sources.iter().find(|(file, _)| *file == block.file) {
+            return source.clone();
+        }
+        let name = format!("rules/{}/{}", self.group.name, block.file);
+        let source = files.sources.add_to(Tier::Policy, name, self.group.file(block.file).unwrap_or_default());
+        self.sources.push((block.file, source.clone()));
+        source
+    }
+}
+
+fn parse(source: &Source, bytes: &Range<usize>, namespace: &mut Namespace) -> Body {
+    let (body, faults) = syntax::parse_body(&source.text[bytes.clone()], source.base + bytes.start as u32);
+    namespace.faults.extend(faults);
+    body
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::Boundary;
+    use crate::host::MemoryHost;
+    use crate::rules::GROUPS;
+
+    fn any_files() -> Files {
+        Files::new("/", pollster::block_on(Boundary::new(&MemoryHost::new("/", [("main.tf", "")]), &[])))
+    }
+
+    #[test]
+    fn only_the_wanted_policies_are_parsed() {
+        let files = any_files();
+        let group = GROUPS.iter().find(|group| group.name == "argocd").unwrap();
+        let mut policies = BuiltInPolicies::new(group, &files);
+        assert!(policies.namespace.policies.is_empty());
+
+        policies.select(&files, |rule| rule.id() == "argocd/shard");
+        let selection = policies.select(&files, |rule| rule.id() == "argocd/insecure");
+        let parsed: Vec<&str> = policies.namespace.policies.iter().map(|policy| policy.rule.id()).collect();
+        let selected: Vec<&str> = selection.policies().map(|policy| policy.rule.id()).collect();
+        assert_eq!(parsed, ["argocd/shard", "argocd/insecure"]);
+        assert_eq!(selected, ["argocd/insecure"]);
+    }
+
+    #[test]
+    fn every_built_in_policy_loads_without_a_fault_or_a_warning() {
+        let files = any_files();
+        for group in GROUPS {
+            let selection = BuiltInPolicies::new(group, &files).select(&files, |_| true);
+            assert_eq!(selection.policies().count(), group.blocks.iter().filter(|block| block.rule.is_some()).count());
+            assert_eq!(selection.faults().next(), None, "{}", group.name);
+            assert_eq!(selection.warnings().next(), None, "{}", group.name);
+        }
+    }
+}
