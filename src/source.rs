@@ -49,6 +49,16 @@ impl Span {
         Span { start: self.start, end: last.end }
     }
 
+    /// Its start, up to this length.
+    pub fn first_bytes(self, length: usize) -> Span {
+        Span { start: self.start, end: self.end.min(self.start.saturating_add(length as u32)) }
+    }
+
+    /// Its end, up to this length.
+    pub fn last_bytes(self, length: usize) -> Span {
+        Span { start: self.start.max(self.end.saturating_sub(length as u32)), end: self.end }
+    }
+
     pub fn contains(self, inner: Span) -> bool {
         self.start <= inner.start && inner.end <= self.end
     }
@@ -72,6 +82,38 @@ impl Tier {
     }
 }
 
+/// New text for one span.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    /// What must be at the span for the edit to be right. It is never shown.
+    pub old_text: String,
+    pub new_text: String,
+}
+
+impl Edit {
+    /// Replaces a misspelt word. The span is that of the word, with its quotes if it has any.
+    ///
+    /// There is no edit if the new word would need quotes or escapes that the old one does not have.
+    pub fn respelling(span: Span, Respelling { written, meant }: &Respelling) -> Option<Edit> {
+        let is_quoted = span.end.saturating_sub(span.start) as usize == written.len() + 2;
+        let can_be_written = if is_quoted {
+            !meant.contains(|character: char| character.is_control() || "\"\\{".contains(character))
+        } else {
+            let is_name_character = |character: char| {
+                character.is_alphanumeric() || "_-".contains(character) || written.contains(character)
+            };
+            meant.chars().all(is_name_character)
+                && meant.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        };
+        if span.is_none() || !can_be_written {
+            return None;
+        }
+        let span = if is_quoted { Span { start: span.start + 1, end: span.end - 1 } } else { span };
+        Some(Edit { span, old_text: written.to_string(), new_text: meant.to_string() })
+    }
+}
+
 /// Something wrong at one place: what parsing and evaluation report.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
@@ -79,7 +121,8 @@ pub struct Fault {
     /// Starts in lower case and has no full stop.
     pub message: String,
     pub help: Option<String>,
-    pub respelling: Option<Box<Respelling>>,
+    /// The edit that corrects a misspelt word. It becomes the fix of the fault's finding.
+    pub correction: Option<Box<Edit>>,
     /// Where the offending value was written, if there is one.
     pub origin: Span,
     /// A limit was reached: nothing may catch this, and the run cannot pass.
@@ -94,7 +137,7 @@ impl Fault {
             span,
             message: message.into(),
             help: None,
-            respelling: None,
+            correction: None,
             origin: Span::NONE,
             fatal: false,
             is_absence: false,
@@ -109,10 +152,19 @@ impl Fault {
         Fault { help: help.into(), ..self }
     }
 
-    /// Offers a correction, which is also the help unless there is some already.
+    /// Offers to respell the word that the fault points at. That is also the help, unless there is some already.
     pub fn suggest(self, respelling: Option<Respelling>) -> Fault {
-        let help = self.help.or_else(|| respelling.as_ref().map(Respelling::help));
-        Fault { help, respelling: respelling.map(Box::new), ..self }
+        let word = self.span;
+        self.suggest_at(word, respelling)
+    }
+
+    /// As `suggest`, for a word that is only a part of what the fault points at.
+    pub fn suggest_at(mut self, word: Span, respelling: Option<Respelling>) -> Fault {
+        if let Some(respelling) = respelling {
+            self.help.get_or_insert_with(|| respelling.help());
+            self.correction = Edit::respelling(word, &respelling).map(Box::new);
+        }
+        self
     }
 
     /// The message and the help, in one line.
@@ -160,6 +212,24 @@ impl Source {
 
     pub fn slice(&self, span: Span) -> &str {
         &self.text[self.range(span)]
+    }
+
+    /// The edit that puts new text in place of some bytes of `text`, with the line endings that the file has.
+    pub fn edit(&self, bytes: Range<usize>, new_text: &str) -> Edit {
+        let first_line_end = self.line_starts().get(1).copied().unwrap_or(0);
+        let uses_crlf = self.text[..first_line_end].ends_with("\r\n");
+        Edit {
+            span: Span { start: self.base + bytes.start as u32, end: self.base + bytes.end as u32 },
+            old_text: self.text[bytes].into(),
+            new_text: if uses_crlf { new_text.replace('\n', "\r\n") } else { new_text.into() },
+        }
+    }
+
+    /// The spaces and tabs that start the line around an index of `text`.
+    pub fn indentation_at(&self, index: usize) -> &str {
+        let line = self.line_starts().partition_point(|&start| start <= index) - 1;
+        let before = &self.text[self.line_starts()[line]..index];
+        &before[..before.len() - before.trim_start_matches([' ', '\t']).len()]
     }
 
     /// The index in `text` at which each line starts.

@@ -49,7 +49,8 @@ pub fn parse(expr: &Expr, runtime: &Runtime) -> Result<Type, Fault> {
                 other => other,
             };
             let meant = did_you_mean(meant, WORDS).map(|meant| Respelling::new(word, meant));
-            Err(Fault::new(expr.span, format!("there is no type \"{word}\"")).suggest(meant))
+            Err(Fault::new(expr.span, format!("there is no type \"{word}\""))
+                .suggest_at(expr.span.first_bytes(word.len()), meant))
         }
     }
 }

@@ -33,6 +33,14 @@ impl<'a> Reference<'a> {
             _ => None,
         }
     }
+
+    /// Where the name or the key at a step is written.
+    pub fn attribute_span(&self, step: usize) -> Span {
+        match self.steps.get(step) {
+            Some(Step::Attribute(Name { span, .. }) | Step::Index(Expr { span, .. })) => *span,
+            _ => Span::NONE,
+        }
+    }
 }
 
 /// In the order written, whether or not evaluation would get to them.

@@ -45,13 +45,14 @@ impl Evaluator<'_> {
         {
             return self.attribute(&block.clone().within(value), name, span);
         }
+        let name_span = span.last_bytes(name.len());
         let problem = match (&value.kind, value.ty()) {
             _ if self.is_cautious_about(value) => return unknown_absentee(value),
             (Kind::Null(_), _) => Fault::new(span, format!("this value is null, so it has no attribute \"{name}\"")),
             (Kind::Unknown(unknown), ty) if ty == Type::Dynamic || ty.is_mapping() => {
-                return self.unknown_entry(value, unknown, name, span);
+                return self.unknown_entry(value, unknown, name, span, name_span);
             }
-            (_, ty) if ty.is_mapping() => self.missing_key(value, name, Marks::empty(), span),
+            (_, ty) if ty.is_mapping() => self.missing_key(value, name, Marks::empty(), span, name_span),
             (_, ty) => Fault::new(span, format!("{} has no attribute \"{name}\"", ty.describe())).help(
                 ty.is_sequence()
                     .then(|| format!("take it from one element with [0].{name}, or from all with [*].{name}")),
@@ -60,7 +61,7 @@ impl Evaluator<'_> {
         self.blame(value, problem)
     }
 
-    fn unknown_entry(&mut self, value: &Value, unknown: &Unknown, name: &Str, span: Span) -> Value {
+    fn unknown_entry(&mut self, value: &Value, unknown: &Unknown, name: &Str, span: Span, name_span: Span) -> Value {
         if let Some(part) = unknown.attributes.as_ref().and_then(|attributes| attributes.get(name)) {
             return part.clone().marked(value.marks - Marks::UNSEEN);
         }
@@ -75,7 +76,7 @@ impl Evaluator<'_> {
         };
         match ty {
             Some(ty) => unknown_part(value, ty.clone(), PathStep::Attribute(name.clone())),
-            None => self.blame(value, self.missing_key(value, name, Marks::empty(), span)),
+            None => self.blame(value, self.missing_key(value, name, Marks::empty(), span, name_span)),
         }
     }
 
@@ -133,10 +134,10 @@ impl Evaluator<'_> {
         meter::spend_on_bytes(name.len());
         match (value.get(name), value.as_unknown()) {
             (Some(part), _) => part.clone().within(value),
-            (None, Some(unknown)) => self.unknown_entry(value, unknown, name, span),
+            (None, Some(unknown)) => self.unknown_entry(value, unknown, name, span, span),
             (None, None) if self.is_cautious_about(value) => unknown_absentee(value),
             (None, None) => {
-                let fault = self.missing_key(value, name, key.marks, span).origin(key.origin);
+                let fault = self.missing_key(value, name, key.marks, span, span).origin(key.origin);
                 self.blame(&value.clone().marked(key.marks), fault)
             }
         }
@@ -201,7 +202,7 @@ impl Evaluator<'_> {
         if self.scope.is_policy() { value.members() } else { None }
     }
 
-    fn missing_key(&self, value: &Value, name: &str, key_marks: Marks, span: Span) -> Fault {
+    fn missing_key(&self, value: &Value, name: &str, key_marks: Marks, span: Span, name_span: Span) -> Fault {
         const MOST_KEYS_TO_COMPARE: usize = 64;
         let (noun, part) = if matches!(value.ty(), Type::Map(_)) { ("map", "key") } else { ("object", "attribute") };
         if (value.marks | key_marks).intersects(Marks::HIDDEN) {
@@ -214,7 +215,7 @@ impl Evaluator<'_> {
             if self.is_trying { None } else { respelling(name, known.take(MOST_KEYS_TO_COMPARE).map(Str::as_str)) };
         Fault {
             is_absence: value.is_open(),
-            ..Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).suggest(meant)
+            ..Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).suggest_at(name_span, meant)
         }
     }
 

@@ -4,15 +4,19 @@
 //! what may hide or lower the finding, and `module/place.rs` chooses the line that it points at.
 
 mod acceptance;
+mod fix;
 mod severity;
 
+use std::rc::Rc;
+
 pub use acceptance::{Mandate, Means, Suppression};
+pub use fix::{Fix, FixEffect};
 pub use severity::{Certainty, LevelSetting, Outcome};
 
 use crate::address::Address;
 use crate::rules::Rule;
 pub use crate::rules::Severity;
-use crate::source::{Fault, Span, Str};
+use crate::source::{Edit, Fault, Span, Str};
 use crate::suggest::Respelling;
 
 /// Its texts may hold secrets until a report redacts them.
@@ -33,7 +37,7 @@ pub struct Finding {
     pub file: Option<String>,
     pub related: Vec<Related>,
     pub help: Option<String>,
-    pub respelling: Option<Box<Respelling>>,
+    pub fix: Option<Rc<Fix>>,
     /// The name of the environment that it was found in.
     pub environment: Option<Str>,
     pub suppression: Option<Suppression>,
@@ -64,7 +68,7 @@ impl Finding {
             file: None,
             related: Vec::new(),
             help: None,
-            respelling: None,
+            fix: None,
             environment: None,
             suppression: None,
             waiver: Span::NONE,
@@ -73,7 +77,8 @@ impl Finding {
     }
 
     pub fn from_fault(rule: Rule, fault: Fault) -> Finding {
-        Finding { respelling: fault.respelling, ..Finding::new(rule, fault.span, fault.message).help(fault.help) }
+        let fix = Fix::of_fault(&fault).map(Rc::new);
+        Finding::new(rule, fault.span, fault.message).help(fault.help).fix(fix)
     }
 
     /// For a finding that is about a whole file and no line of it.
@@ -98,10 +103,17 @@ impl Finding {
         Finding { help: help.into(), ..self }
     }
 
-    /// Offers a correction, which is also the help unless there is some already.
-    pub fn suggest(self, respelling: Option<Respelling>) -> Finding {
-        let help = self.help.or_else(|| respelling.as_ref().map(Respelling::help));
-        Finding { help, respelling: respelling.map(Box::new), ..self }
+    pub fn fix(self, fix: Option<Rc<Fix>>) -> Finding {
+        Finding { fix, ..self }
+    }
+
+    /// Offers to respell the word that the finding points at. That is also the help, unless there is some already.
+    pub fn suggest(mut self, respelling: Option<Respelling>) -> Finding {
+        if let Some(respelling) = respelling {
+            self.help.get_or_insert_with(|| respelling.help());
+            self.fix = Edit::respelling(self.span, &respelling).map(|edit| Rc::new(Fix::respelling(edit)));
+        }
+        self
     }
 
     /// Adds a second place, unless it is nowhere or is shown already.

@@ -10,11 +10,10 @@ use super::cursor::Cursor;
 use super::editor::Editor;
 use super::{position, uri};
 use crate::address::Address;
-use crate::check::{Checked, check_as_terraform};
+use crate::check::check_as_terraform;
 use crate::driver::{self, Workspace};
 use crate::eval::Reference;
 use crate::files::path;
-use crate::finding::Finding;
 use crate::host::Host;
 use crate::meter;
 use crate::module::config::{Item, Key, Module, Node, Space, Target, parse_variables_file};
@@ -29,13 +28,13 @@ use crate::value::Value;
 /// The part that all requests on a document have in common.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Query {
+pub struct DocumentParams {
     pub text_document: TextDocumentIdentifier,
     position: Option<Position>,
     range: Option<Range>,
 }
 
-impl Query {
+impl DocumentParams {
     pub fn range(&self) -> Range {
         self.position.map(|at| Range { start: at, end: at }).or(self.range).unwrap_or_default()
     }
@@ -50,8 +49,6 @@ pub struct Analysis<'a> {
     pub body: Body,
     pub evaluation: &'a Evaluation<'a>,
     pub environment: Option<&'a Str>,
-    /// Terraform's own.
-    pub findings: Vec<Finding>,
     pub redactor: Redactor<'a>,
     folder: String,
     pub editor: &'a Editor,
@@ -59,7 +56,7 @@ pub struct Analysis<'a> {
 
 impl Editor {
     /// The answer is null where there is nothing to evaluate. A diagnostic says why.
-    pub async fn analyse(&self, host: &dyn Host, query: &Query, feature: Feature) -> Json {
+    pub async fn analyse(&self, host: &dyn Host, query: &DocumentParams, feature: Feature) -> Json {
         let Some(file) = uri::to_path(&query.text_document.uri) else { return Json::Null };
         let Some(role @ (Role::Variables | Role::Module)) = Role::of(&file) else { return Json::Null };
         let host = self.host_for(host, &file).await;
@@ -72,7 +69,7 @@ impl Editor {
                 Role::Variables => parse_variables_file(runtime, &file).ok()?.0,
                 _ => syntax::parse_body(&source.text, source.base).0,
             };
-            let Checked { report, secrets } = check_as_terraform(evaluation);
+            let secrets = check_as_terraform(evaluation).secrets;
             let headers = evaluation.config().sites.iter().flat_map(|site| &site.module.items).map(Item::header);
             let inputs = evaluation.inputs().names_in_files().map(|name| name.span);
             let span = position::span(&source, query.range());
@@ -81,7 +78,6 @@ impl Editor {
                 body,
                 evaluation,
                 environment: environment.name.as_ref(),
-                findings: report.findings,
                 redactor: Redactor::new(&runtime.files.sources, &secrets, headers.chain(inputs).chain([span])),
                 source,
                 folder: path::join(&file, ".."),

@@ -1,216 +1,134 @@
-//! Checking the open documents, and wording the findings as diagnostics.
+//! Wording the outcome of a check as the protocol's diagnostics. `report` has merged and cleaned the findings.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use gen_lsp_types::{Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Message, Range};
 
 use super::editor::Editor;
-use super::environments::Selection;
-use super::overlay::Overlay;
 use super::position;
+use super::problems::{FixInFile, Problem, Problems};
 use crate::check::Checked;
-use crate::driver::{self, Workspace};
+use crate::driver::Workspace;
 use crate::failure::Failure;
 use crate::files::path;
-use crate::finding::{Finding, Means, Severity};
-use crate::host::{Context, Host};
-use crate::limits;
-use crate::project::Role;
+use crate::finding::{Fix, Severity};
+use crate::host::Context;
+use crate::report::{CleanFinding, CleanFix, Redacted};
 use crate::secrets::Secrets;
-use crate::source::{Span, Str};
-use crate::suggest::Respelling;
+use crate::source::{Fault, Source};
 
 /// The code of a diagnostic for what would make `tfgate check` exit with status 2.
 const COULD_NOT_CHECK: &str = "could-not-check";
 
-#[derive(Clone, PartialEq)]
-pub struct Problem {
-    pub diagnostic: Diagnostic,
-    /// All that it is about. The diagnostic marks only the first line of that.
-    pub extent: Range,
-    pub respelling: Option<Respelling>,
-    /// Its rule, if a comment may waive it.
-    pub waivable: Option<Str>,
-}
-
-/// By path.
-#[derive(Clone, Default)]
-pub struct Problems(BTreeMap<String, Vec<Problem>>);
-
-pub async fn of_open_documents(editor: &Editor, host: &dyn Host) -> Problems {
-    let mut projects = BTreeMap::new();
-    for (file, role) in editor.documents.keys().filter_map(|file| Some((file, Role::of(file)?))) {
-        let overlay = editor.host_for(host, file).await;
-        projects.entry(overlay.context.cwd.clone()).or_insert((overlay, Vec::new())).1.push((file, role));
-    }
-    let mut problems = Problems::default();
-    for (overlay, files) in projects.values() {
-        check_project(editor, overlay, files, &mut problems).await;
-    }
-    problems
-}
-
-async fn check_project(editor: &Editor, host: &Overlay<'_>, files: &[(&String, Role)], problems: &mut Problems) {
-    let (opened, mut done) = (Workspace::open(host, editor.options()).await, BTreeSet::new());
-    for &(file, role) in files {
-        let paths = std::slice::from_ref(file);
-        match (role, &opened) {
-            (Role::Policy | Role::Test, _) => {
-                let workspace = Workspace::without_settings(host, editor.options()).await;
-                let outcome = if role == Role::Test {
-                    driver::test_policies(&workspace, paths).await
-                } else {
-                    driver::lint_policies(&workspace, paths).await
-                };
-                problems.add(editor, &workspace, file, &outcome);
-            }
-            (_, Err(failure)) => problems.add_failure(&host.context, file, failure),
-            (Role::Settings, Ok(workspace)) => {
-                problems.add(editor, workspace, file, &driver::check_paths(&workspace, &[]).await)
-            }
-            (Role::Variables | Role::Module, Ok(workspace)) => {
-                let Selection { all, mut checked, .. } = editor.selection(workspace, file).await.unwrap_or_default();
-                checked.retain(|it| done.insert((it.folder.clone(), it.name.clone())));
-                let outcome = match (&all[..], &checked[..]) {
-                    ([], _) => driver::check_paths(&workspace, paths).await,
-                    (_, []) => continue,
-                    _ => driver::check_environments(&workspace, &checked).await,
-                };
-                problems.add(editor, workspace, file, &outcome);
-            }
-        }
+pub fn add_outcome(
+    problems: &mut Problems,
+    editor: &Editor,
+    workspace: &Workspace,
+    checked_file: &str,
+    outcome: &Result<Checked, Failure>,
+) {
+    match outcome {
+        Ok(checked) => add_findings(problems, editor, workspace, checked_file, checked),
+        Err(failure) => add_failure(problems, workspace.host.context(), checked_file, failure),
     }
 }
 
-impl Problems {
-    pub fn paths(&self) -> impl Iterator<Item = &String> {
-        self.0.keys()
-    }
-
-    pub fn in_file(&self, path: &str) -> &[Problem] {
-        self.0.get(path).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn remove(&mut self, path: &str) {
-        self.0.remove(path);
-    }
-
-    pub fn absorb(&mut self, other: Problems) {
-        for (path, problems) in other.0 {
-            problems.into_iter().for_each(|problem| self.push(&path, problem));
-        }
-    }
-
-    fn is_full(&self, path: &str) -> bool {
-        self.in_file(path).len() >= limits::DIAGNOSTICS
-    }
-
-    fn push(&mut self, path: &str, problem: Problem) {
-        if !self.is_full(path) && !self.in_file(path).contains(&problem) {
-            self.0.entry(path.into()).or_default().push(problem);
-        }
-    }
-
-    /// Adds the outcome of checking a file. What has no place of its own goes at the top of that file.
-    pub fn add(&mut self, editor: &Editor, workspace: &Workspace, file: &str, outcome: &Result<Checked, Failure>) {
-        let Checked { report, secrets } = match outcome {
-            Ok(checked) => checked,
-            Err(failure) => return self.add_failure(workspace.host.context(), file, failure),
+/// A finding that names no file goes at the top of the file that was checked.
+pub fn add_findings(
+    problems: &mut Problems,
+    editor: &Editor,
+    workspace: &Workspace,
+    checked_file: &str,
+    checked: &Checked,
+) {
+    let report = Redacted::new(&checked.report, &workspace.files.sources, &checked.secrets);
+    for finding in report.gravest_first() {
+        let path = match finding.path() {
+            Some(name) => workspace.locate(name),
+            None => checked_file.to_string(),
         };
-        let (sources, count) = (&workspace.files.sources, report.checked.environments);
-        let redactor = report.redactor(sources, secrets);
-        let clean = |text: &str| redactor.clean(text).to_string();
-        let place = |span: Span| sources.find(span).map(|source| (workspace.locate(&source.name), source));
-        for (finding, environments) in each_once(&report.findings) {
-            let found = place(finding.span);
-            let named = || finding.file.as_ref().map_or(file.into(), |name| workspace.locate(name));
-            let path = found.as_ref().map_or_else(named, |(path, _)| path.clone());
-            if self.is_full(&path) {
-                continue;
-            }
-            let mut message = clean(&with_help(&finding.message, finding.help.as_ref()));
-            if count > 1 && (1..count).contains(&environments.len()) {
-                message += &format!("\nin {}", environments.join(", "));
-            }
-            let related = finding.related.iter().filter_map(|related| {
-                let (path, source) = place(related.span)?;
-                let location = editor.location(&path, &source, related.span);
-                Some(DiagnosticRelatedInformation { location, message: clean(&related.label) })
-            });
-            let range = found.as_ref().map(|(_, source)| position::headline(source, finding.span));
-            let diagnostic = Diagnostic {
-                related_information: Some(related.collect()).filter(|all: &Vec<_>| !all.is_empty()),
-                ..diagnostic(range.unwrap_or_default(), finding.severity(), finding.rule.to_string(), message)
-            };
-            let is_waivable =
-                range.is_some() && finding.yields_to(Means::Comment) && !workspace.project.forbids_inline_waivers;
-            let problem = Problem {
-                diagnostic,
-                extent: found.map(|(_, source)| position::range(&source, finding.span)).unwrap_or_default(),
-                respelling: finding.respelling.as_deref().cloned().filter(|it| clean(&it.meant) == it.meant),
-                waivable: is_waivable.then(|| finding.rule.id().into()),
-            };
-            self.push(&path, problem);
-        }
-    }
-
-    /// Marks each fault where it is. If none is in the file, that says so itself, lest it seem to have passed.
-    fn add_failure(&mut self, context: &Context, file: &str, failure: &Failure) {
-        let secrets = Secrets::of_invocation(&[], context.env.iter());
-        let problem = |range, extent, message: String, respelling| Problem {
-            extent,
-            diagnostic: diagnostic(range, Severity::Error, COULD_NOT_CHECK.into(), secrets.clean(&message).to_string()),
-            respelling,
-            waivable: None,
-        };
-        let mut is_marked = false;
-        for (source, fault) in &failure.faults {
-            let path = path::join(&context.cwd, &source.name);
-            let (range, extent) = (position::headline(source, fault.span), position::range(source, fault.span));
-            self.push(
-                &path,
-                problem(
-                    range,
-                    extent,
-                    with_help(&fault.message, fault.help.as_ref()),
-                    fault.respelling.as_deref().cloned(),
-                ),
-            );
-            is_marked |= path == file;
-        }
-        if !is_marked {
-            let message = with_help(&format!("this file was not checked: {}", failure.message), failure.help.as_ref());
-            self.push(file, problem(Range::default(), Range::default(), message, None));
+        if !problems.is_full(&path) {
+            problems.add(&path, problem_of_finding(editor, workspace, &report, finding));
         }
     }
 }
 
-/// The findings that are not waived, each with the environments that have it. The gravest come first.
-fn each_once(findings: &[Finding]) -> impl Iterator<Item = (&Finding, Vec<&str>)> {
-    let mut merged = BTreeMap::new();
-    for finding in findings.iter().filter(|finding| finding.suppression.is_none()) {
-        let key = (finding.severity(), finding.span, finding.rule.id(), &finding.message, &finding.address);
-        let (_, environments) = merged.entry(key).or_insert((finding, Vec::new()));
-        environments.extend(finding.environment.as_deref().filter(|name| environments.last() != Some(name)));
+fn problem_of_finding(editor: &Editor, workspace: &Workspace, report: &Redacted, finding: &CleanFinding) -> Problem {
+    let mut message = with_help(&finding.message, finding.help.as_deref());
+    if let Some(environments) = finding.environments_phrase(report.checked.environments) {
+        message += &format!("\n{environments}");
     }
-    merged.into_values()
+    let mut problem = problem_at_top_of_file(finding.severity, &finding.rule, message);
+    if let Some(source) = workspace.files.sources.find(finding.span) {
+        problem.diagnostic.range = position::first_line_range(&source, finding.span);
+        problem.whole_range = position::range(&source, finding.span);
+        if !workspace.project.forbids_inline_waivers {
+            problem.waivable_rule = finding.waivable_by_comment.clone();
+        }
+    }
+    for related in &finding.related {
+        let Some(source) = workspace.files.sources.find(related.span) else { continue };
+        let location = editor.location(&workspace.locate(&source.name), &source, related.span);
+        let information = DiagnosticRelatedInformation { location, message: related.label.to_string() };
+        problem.diagnostic.related_information.get_or_insert_default().push(information);
+    }
+    for fix in &finding.fixes {
+        let Some(source) = workspace.files.sources.find(fix.span()) else { continue };
+        problem.fixes.push(FixInFile { fix: fix.clone(), path: workspace.locate(&source.name), source });
+    }
+    problem
 }
 
-fn with_help(message: &str, help: Option<&String>) -> String {
-    help.map_or(message.into(), |help| format!("{message}\nhelp: {help}"))
+/// Marks each fault where it is. If none is in the checked file, that file says so too, or it would seem to pass.
+pub fn add_failure(problems: &mut Problems, context: &Context, checked_file: &str, failure: &Failure) {
+    let secrets = Secrets::of_invocation(&[], context.env.iter());
+    let mut is_checked_file_marked = false;
+    for (source, fault) in &failure.faults {
+        let path = path::join(&context.cwd, &source.name);
+        problems.add(&path, problem_of_fault(fault, &path, source, &secrets));
+        if path == checked_file {
+            is_checked_file_marked = true;
+        }
+    }
+    if !is_checked_file_marked {
+        let message = with_help(&format!("this file was not checked: {}", failure.message), failure.help.as_deref());
+        let problem = problem_at_top_of_file(Severity::Error, COULD_NOT_CHECK, secrets.clean(&message).to_string());
+        problems.add(checked_file, problem);
+    }
 }
 
-fn diagnostic(range: Range, severity: Severity, code: String, message: String) -> Diagnostic {
-    Diagnostic {
-        range,
-        severity: Some(match severity {
-            Severity::Error => DiagnosticSeverity::Error,
-            Severity::Warning => DiagnosticSeverity::Warning,
-            Severity::Note => DiagnosticSeverity::Information,
-        }),
-        code: Some(Code::String(code)),
+fn problem_of_fault(fault: &Fault, path: &str, source: &Rc<Source>, secrets: &Secrets) -> Problem {
+    let message = secrets.clean(&with_help(&fault.message, fault.help.as_deref()));
+    let mut problem = problem_at_top_of_file(Severity::Error, COULD_NOT_CHECK, message.to_string());
+    problem.diagnostic.range = position::first_line_range(source, fault.span);
+    problem.whole_range = position::range(source, fault.span);
+    if let Some(fix) = Fix::of_fault(fault)
+        && let Some(fix) = CleanFix::new(&fix, source, secrets)
+    {
+        problem.fixes.push(FixInFile { fix: Rc::new(fix), path: path.into(), source: source.clone() });
+    }
+    problem
+}
+
+fn problem_at_top_of_file(severity: Severity, code: &str, message: String) -> Problem {
+    let severity = match severity {
+        Severity::Error => DiagnosticSeverity::Error,
+        Severity::Warning => DiagnosticSeverity::Warning,
+        Severity::Note => DiagnosticSeverity::Information,
+    };
+    let diagnostic = Diagnostic {
+        severity: Some(severity),
+        code: Some(Code::String(code.into())),
         source: Some("tfgate".into()),
         message: Message::String(message),
         ..Diagnostic::default()
+    };
+    Problem { diagnostic, whole_range: Range::default(), fixes: Vec::new(), waivable_rule: None }
+}
+
+fn with_help(message: &str, help: Option<&str>) -> String {
+    match help {
+        Some(help) => format!("{message}\nhelp: {help}"),
+        None => message.into(),
     }
 }

@@ -43,11 +43,11 @@ pub struct Selection {
     pub chosen: Option<Environment>,
     /// The one whose values are shown: the chosen, or else one whose own variables are open, or else the first.
     pub shown: Option<Environment>,
-    pub checked: Vec<Environment>,
+    pub to_check: Vec<Environment>,
 }
 
 impl Editor {
-    pub async fn selection(&self, workspace: &Workspace<'_>, file: &str) -> Result<Selection, Failure> {
+    pub async fn environments_of(&self, workspace: &Workspace<'_>, file: &str) -> Result<Selection, Failure> {
         let all = self.environments.of(workspace, file).await?;
         let named = |name: &Str| all.iter().find(|environment| environment.name.as_ref() == Some(name));
         let is_open = |environment: &&Environment| {
@@ -57,12 +57,12 @@ impl Editor {
         let shown = chosen.as_ref().or(all.iter().find(is_open)).or(all.first()).cloned();
         // By the layout, a module may be called by dozens of examples that nobody asked to have checked.
         let are_all_meant = !workspace.project.environments.is_empty() || Role::of(file) == Some(Role::Variables);
-        let checked = if chosen.is_none() && are_all_meant { all.clone() } else { Vec::from_iter(shown.clone()) };
-        Ok(Selection { all, chosen, shown, checked })
+        let to_check = if chosen.is_none() && are_all_meant { all.clone() } else { Vec::from_iter(shown.clone()) };
+        Ok(Selection { all, chosen, shown, to_check })
     }
 
     pub async fn shown(&self, workspace: &Workspace<'_>, file: &str) -> Result<Environment, Failure> {
-        match self.selection(workspace, file).await?.shown {
+        match self.environments_of(workspace, file).await?.shown {
             Some(environment) => Ok(environment),
             None => driver::one_environment(workspace, Some(file)).await,
         }

@@ -3,6 +3,7 @@
 //! Every answer comes from a fresh run of the code behind `tfgate check`.
 
 mod analysis;
+mod checking;
 mod choices;
 mod cursor;
 mod diagnostics;
@@ -11,6 +12,7 @@ mod environments;
 mod markdown;
 mod overlay;
 mod position;
+mod problems;
 mod requests;
 mod rpc;
 mod slot;
@@ -22,8 +24,8 @@ use gen_lsp_types::{DidChangeWorkspaceFoldersParams, ErrorCodes, PublishDiagnost
 use serde_json::{Value as Json, json};
 
 use crate::host::Host;
-use diagnostics::Problems;
 use editor::Editor;
+use problems::Problems;
 use requests::{code_actions, code_lens, commands, completion, definition, hover, initialize, inlay_hints};
 use rpc::{Incoming, Outbox, REQUEST_CANCELLED, Refusal};
 
@@ -100,7 +102,11 @@ impl Server {
             }
             (_, "workspace/executeCommand") => return commands::answer(self, host, request.params()?).await,
             (_, "textDocument/codeLens") => return Ok(code_lens::answer(&self.editor, &request.params()?)),
-            (_, "textDocument/codeAction") => return Ok(code_actions::answer(self, host, &request.params()?).await),
+            (_, "textDocument/codeAction") => {
+                let params = request.params()?;
+                self.refresh(host).await;
+                return Ok(code_actions::answer(&self.editor, &self.shown, &params));
+            }
             (_, "textDocument/completion") => {
                 return Ok(completion::answer(&self.editor, host, &request.params()?).await);
             }
@@ -121,13 +127,13 @@ impl Server {
             (_, "textDocument/didOpen") => self.edited.extend(self.editor.open(notification.params()?)),
             (_, "textDocument/didChange") => {
                 if let Some(path) = self.editor.change(notification.params()?) {
-                    self.commanded.remove(&path);
+                    self.commanded.forget_file(&path);
                     self.edited.insert(path);
                 }
             }
             (_, "textDocument/didClose") => {
                 if let Some(path) = self.editor.close(&notification.params()?) {
-                    self.commanded.remove(&path);
+                    self.commanded.forget_file(&path);
                 }
             }
             (_, "workspace/didChangeWorkspaceFolders") => {
@@ -145,11 +151,11 @@ impl Server {
         if !std::mem::take(&mut self.is_stale) || self.stage != Stage::Running {
             return;
         }
-        let mut problems = diagnostics::of_open_documents(&self.editor, host).await;
-        problems.absorb(self.commanded.clone());
+        let mut problems = checking::check_open_documents(&self.editor, host).await;
+        problems.add_all(&self.commanded);
         let edited = std::mem::take(&mut self.edited);
         for path in problems.paths().chain(self.shown.paths()).chain(&edited).collect::<BTreeSet<_>>() {
-            if edited.contains(path) || problems.in_file(path) != self.shown.in_file(path) {
+            if edited.contains(path) || problems.diagnostics(path) != self.shown.diagnostics(path) {
                 let params = PublishDiagnosticsParams {
                     uri: self.editor.uri(path),
                     version: self.editor.documents.get(path).map(|document| document.version),

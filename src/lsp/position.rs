@@ -28,7 +28,7 @@ pub fn position(source: &Source, index: usize) -> Position {
 }
 
 /// The first line of a span, so that a mark on a list does not cover its items. A lone bracket gets its name too.
-pub fn headline(source: &Source, span: Span) -> Range {
+pub fn first_line_range(source: &Source, span: Span) -> Range {
     let whole = source.range(span);
     let Some((first, _)) = source.slice(span).split_once(['\r', '\n']) else { return between(source, whole) };
     let before = source.text[..whole.start].rsplit(['\r', '\n']).next().unwrap_or_default().trim_start();

@@ -145,23 +145,6 @@ pub fn type_text(ty: &Type) -> String {
     }
 }
 
-/// The least that can be written for a type.
-pub fn blank(ty: &Type) -> String {
-    match ty {
-        Type::Dynamic => "null".into(),
-        Type::Bool => "false".into(),
-        Type::Number => "0".into(),
-        Type::String => write::string(""),
-        Type::List(_) | Type::Set(_) => write::tuple_on_one_line(&[]),
-        Type::Tuple(_) => write::tuple_on_one_line(&ty.parts().map(blank).collect::<Vec<_>>()),
-        Type::Map(_) | Type::Object(_) => {
-            let required = ty.fields().iter().filter(|field| field.default.is_none());
-            let entries: Vec<_> = required.map(|field| (write::key(&field.name), blank(&field.ty))).collect();
-            write::object_on_one_line(&entries)
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::code_block;

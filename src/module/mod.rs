@@ -1,6 +1,7 @@
 //! Terraform configurations: reading them, and evaluating them as `terraform plan` would from an empty state.
 
 pub mod config;
+mod fixes;
 pub mod inputs;
 mod lints;
 pub mod place;

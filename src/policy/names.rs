@@ -135,7 +135,9 @@ impl Check<'_> {
             "self" => return refuse("a policy has no self".into(), Some("what it judges is attrs".to_string())),
             root => {
                 let fault = Fault::new(reference.span, format!("\"{root}\" means nothing in a policy"));
-                return Err(fault.suggest(respelling(root, super::grammar::ROOTS)));
+                return Err(
+                    fault.suggest_at(reference.span.first_bytes(root.len()), respelling(root, super::grammar::ROOTS))
+                );
             }
         };
         self.meanings.insert(reference.span.start, meaning);
@@ -152,6 +154,6 @@ fn declared<'a, T>(
     let (root, name) = (reference.name, reference.attribute(0).map_or("", Str::as_str));
     among.find(name, reference.span)?.ok_or_else(|| {
         Fault::new(reference.span, format!("{root}.{name} is not declared"))
-            .suggest(respelling(name, among.names().chain(others)))
+            .suggest_at(reference.attribute_span(0), respelling(name, among.names().chain(others)))
     })
 }

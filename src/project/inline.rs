@@ -49,12 +49,20 @@ fn read(words: &str, comment: Span, region: Span) -> Result<InlineWaiver, Fault>
     Ok(InlineWaiver { comment, region, rule, reason: reason.trim().into() })
 }
 
+/// The spans that a comment can cover: the top-level blocks and attributes.
+pub fn waivable_regions(body: &Body) -> Vec<Span> {
+    let mut regions: Vec<Span> = body.blocks.iter().map(|block| block.span).collect();
+    for attribute in &body.attributes {
+        regions.push(attribute.name.span.to(attribute.value.span));
+    }
+    regions
+}
+
 fn regions_by_line(source: &Source, body: &Body) -> Vec<Span> {
     let starts = source.line_starts();
     let line_of = |at: usize| starts.partition_point(|&start| start <= at) - 1;
-    let attributes = body.attributes.iter().map(|attribute| attribute.name.span.to(attribute.value.span));
     let mut regions = vec![Span::NONE; starts.len() + 1];
-    for region in body.blocks.iter().map(|block| block.span).chain(attributes) {
+    for region in waivable_regions(body) {
         let range = source.range(region);
         regions[line_of(range.start)..=line_of(range.end.saturating_sub(1).max(range.start))].fill(region);
     }

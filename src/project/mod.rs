@@ -23,6 +23,7 @@ pub use baseline::Baseline;
 pub use discover::{Layout, discover, local_modules};
 pub use environment::Environment;
 pub use init::starter_file;
+pub use inline::waivable_regions;
 pub use pattern::Pattern;
 pub use reach::Reach;
 pub use review::Review;

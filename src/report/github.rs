@@ -1,6 +1,7 @@
 //! Workflow commands, which GitHub Actions turns into annotations on the pull request.
 
-use super::redacted::{CleanFinding, Redacted};
+use super::clean_finding::CleanFinding;
+use super::redacted::Redacted;
 use super::{Setting, exception, printable, wording};
 use crate::finding::Severity;
 

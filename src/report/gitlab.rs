@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::redacted::{CleanFinding, Redacted};
+use super::clean_finding::CleanFinding;
+use super::redacted::Redacted;
 use super::{Setting, printable_json};
 use crate::finding::Severity;
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use super::redacted::CleanFinding;
+use super::clean_finding::CleanFinding;
 use crate::secrets::Clean;
 
 #[derive(Clone, PartialEq, Eq, Hash)]

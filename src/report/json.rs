@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::clean_finding::{CleanFinding, CleanRelated};
 use super::exception::CleanException;
-use super::redacted::{CleanFinding, Redacted};
+use super::redacted::Redacted;
 use super::{Tally, is_default};
 use crate::finding::{Outcome, Severity, Suppression};
 use crate::secrets::{Clean, Place};
@@ -116,7 +117,7 @@ fn entry(finding: &CleanFinding) -> Entry<'_> {
         column: place.map(|place| place.column),
         end_line: place.map(|place| place.end_line),
         end_column: place.map(|place| place.end_column),
-        related: finding.related.iter().map(|(place, label)| Related { place, label }).collect(),
+        related: finding.related.iter().map(|CleanRelated { place, label, .. }| Related { place, label }).collect(),
         help: finding.help.as_deref(),
         environments: Some(&finding.environments[..]).filter(|names| !names.is_empty()),
         suppression: finding.suppression.as_ref(),

@@ -5,7 +5,8 @@ use std::io;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::redacted::{CleanFinding, Redacted};
+use super::clean_finding::CleanFinding;
+use super::redacted::Redacted;
 use super::terminal::one_line;
 use super::{Setting, text, wording};
 

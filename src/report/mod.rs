@@ -2,6 +2,7 @@
 //!
 //! A renderer is handed only what `secrets` has cleaned: never a finding, a source or a value.
 
+mod clean_finding;
 mod exception;
 mod github;
 mod gitlab;
@@ -9,6 +10,7 @@ mod identity;
 mod json;
 mod junit;
 mod markdown;
+mod merge;
 mod redacted;
 mod result;
 mod sarif;
@@ -21,6 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+pub use clean_finding::{CleanFinding, CleanFix};
 pub use exception::{Exception, ExceptionKind};
 pub use json::Document;
 pub use redacted::Redacted;

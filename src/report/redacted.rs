@@ -1,59 +1,37 @@
-//! A report as renderers get it: cleaned, in order, and with nothing said twice.
+//! A report as the renderers and the editor get it: cleaned, merged and sorted.
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
+use super::clean_finding::{CleanFinding, FindingCleaner};
 use super::exception::CleanException;
+use super::merge::merge_environments;
 use super::{Gap, Report, Tally, counted, identity};
-use crate::finding::{Finding, Outcome, Severity, Suppression};
-use crate::secrets::{Clean, Place, Redactor, Secrets};
+use crate::finding::{Outcome, Severity, Suppression};
+use crate::secrets::{Clean, Redactor, Secrets};
 use crate::source::Sources;
 
 pub struct Redacted {
     pub findings: Vec<CleanFinding>,
-    /// Those that are waived or in the baseline.
+    /// The findings that are waived or in the baseline.
     pub suppressed: Vec<CleanFinding>,
-    /// Its count of the undecided includes those with findings.
+    /// Here `undecided` also counts the undecided findings.
     pub checked: Tally<Clean>,
     pub exceptions: Vec<CleanException>,
     pub blocks: bool,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct CleanFinding {
-    pub rule: Clean,
-    pub severity: Severity,
-    pub outcome: Outcome,
-    pub message: Clean,
-    pub address: Option<Clean>,
-    pub place: Option<Place>,
-    /// Only where there is no place.
-    pub file: Option<Clean>,
-    pub related: Vec<(Place, Clean)>,
-    pub help: Option<Clean>,
-    pub environments: Vec<Clean>,
-    pub suppression: Option<Suppression<Clean>>,
-    /// Tells it from every other in the report, and stays the same while lines, values and messages change.
-    pub fingerprint: String,
-}
-
 impl Redacted {
     pub fn new(report: &Report, sources: &Sources, secrets: &Secrets) -> Redacted {
         let redactor = report.redactor(sources, secrets);
-        let mut findings = merged(report.findings.iter().map(|finding| CleanFinding::new(finding, &redactor)));
-        findings.sort_by(|a, b| a.order().cmp(&b.order()));
-        identity::add_fingerprints(&mut findings);
+        let mut cleaner = FindingCleaner::new(&redactor, sources);
+        let mut all = merge_environments(report.findings.iter().map(|finding| cleaner.clean(finding)));
+        all.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
+        identity::add_fingerprints(&mut all);
         let (suppressed, findings): (Vec<_>, Vec<_>) =
-            findings.into_iter().partition(|finding| finding.suppression.is_some());
+            all.into_iter().partition(|finding| finding.suppression.is_some());
 
-        let Tally { environments, variables, resources, policies, undecided, changes, tests, ref gaps, strictness } =
-            report.checked;
-        let undecided = undecided + findings.iter().filter(|finding| finding.outcome == Outcome::Undecided).count();
-        let gaps =
-            gaps.iter().map(|Gap { count, words: [one, many] }| redactor.clean(&counted(*count, one, many))).collect();
-        let checked =
-            Tally { environments, variables, resources, policies, undecided, changes, tests, gaps, strictness };
+        let mut checked = clean_tally(&report.checked, &redactor);
+        checked.undecided += findings.iter().filter(|finding| finding.outcome == Outcome::Undecided).count();
         let exceptions = report.exceptions.iter().map(|each| CleanException::new(each, sources, &redactor)).collect();
         Redacted { findings, suppressed, checked, exceptions, blocks: report.blocks() }
     }
@@ -70,7 +48,7 @@ impl Redacted {
         self.checked.strictness.blocks(finding.severity, finding.outcome)
     }
 
-    /// For formats in which the last may be dropped.
+    /// The findings that block, and then the rest by severity. This is for readers that may drop the last ones.
     pub fn gravest_first(&self) -> impl Iterator<Item = &CleanFinding> {
         let mut findings: Vec<_> = self.findings.iter().collect();
         findings.sort_by_key(|finding| (!self.is_blocked_by(finding), finding.severity));
@@ -79,9 +57,14 @@ impl Redacted {
 
     /// Every file that a finding points at.
     pub fn files(&self) -> BTreeSet<&str> {
-        let all = || self.findings.iter().chain(&self.suppressed);
-        let related = all().flat_map(|finding| &finding.related).map(|(place, _)| &*place.file);
-        all().filter_map(CleanFinding::path).chain(related).collect::<BTreeSet<_>>()
+        let mut files = BTreeSet::new();
+        for finding in self.findings.iter().chain(&self.suppressed) {
+            files.extend(finding.path());
+            for related in &finding.related {
+                files.insert(&*related.place.file);
+            }
+        }
+        files
     }
 
     pub fn count(&self, severity: Severity) -> usize {
@@ -90,78 +73,49 @@ impl Redacted {
 }
 
 impl Report {
+    /// A redactor for the files that the findings point at. It leaves rules, environments and files their names.
     pub fn redactor<'a>(&self, sources: &'a Sources, secrets: &Secrets) -> Redactor<'a> {
-        let spans = self.findings.iter().flat_map(|f| f.related.iter().map(|related| related.span).chain([f.span]));
-        let mut redactor = Redactor::new(sources, secrets, spans);
+        let mut shown_spans = Vec::new();
         for finding in &self.findings {
-            let names = [Some(finding.rule.id()), finding.environment.as_deref(), finding.file.as_deref()];
-            for name in names.into_iter().flatten() {
-                redactor.spare_name(name);
+            shown_spans.extend(finding.related.iter().map(|related| related.span));
+            shown_spans.push(finding.span);
+        }
+        let mut redactor = Redactor::new(sources, secrets, shown_spans.into_iter());
+        for finding in &self.findings {
+            redactor.spare_name(finding.rule.id());
+            if let Some(environment) = &finding.environment {
+                redactor.spare_name(environment);
+            }
+            if let Some(file) = &finding.file {
+                redactor.spare_name(file);
             }
         }
         redactor
     }
 }
 
-/// Each finding once, with all of its environments. Help that differs between those is left out.
-fn merged(findings: impl Iterator<Item = CleanFinding>) -> Vec<CleanFinding> {
-    let (mut all, mut places) = (Vec::<CleanFinding>::new(), FxHashMap::default());
-    for finding in findings {
-        let at = *places
-            .entry(CleanFinding { help: None, environments: Vec::new(), ..finding.clone() })
-            .or_insert(all.len());
-        match all.get_mut(at) {
-            None => all.push(finding),
-            Some(first) if finding.environments.iter().all(|name| first.environments.last() == Some(name)) => {}
-            Some(first) => {
-                first.environments.extend(finding.environments);
-                first.help.take_if(|help| Some(&*help) != finding.help.as_ref());
-            }
-        }
+/// The file, the line and the column. A finding on a whole file comes before those on its lines.
+fn sort_key(finding: &CleanFinding) -> (Option<&str>, usize, usize) {
+    match &finding.place {
+        Some(place) => (finding.path(), place.line, place.column),
+        None => (finding.path(), 0, 0),
     }
-    all
 }
 
-impl CleanFinding {
-    fn new(finding: &Finding, redactor: &Redactor) -> CleanFinding {
-        let place = redactor.place(finding.span);
-        let related = finding.related.iter().filter_map(|r| Some((redactor.place(r.span)?, redactor.clean(&r.label))));
-        CleanFinding {
-            rule: Clean::of_name(finding.rule.id()),
-            severity: finding.severity(),
-            outcome: finding.outcome(),
-            message: redactor.clean(&finding.message),
-            address: finding.address.as_deref().map(|address| redactor.secrets().clean_wholly(address)),
-            file: if place.is_some() { None } else { finding.file.as_deref().map(Clean::of_name) },
-            place,
-            related: related.collect(),
-            help: finding.help.as_deref().map(|help| redactor.clean(help)),
-            environments: finding.environment.iter().map(|name| Clean::of_name(name)).collect(),
-            suppression: finding.suppression.as_ref().map(|suppression| match suppression {
-                Suppression::Waiver { reason } => Suppression::Waiver { reason: redactor.clean(reason) },
-                Suppression::Inline { reason } => Suppression::Inline { reason: redactor.clean(reason) },
-                Suppression::Baseline => Suppression::Baseline,
-            }),
-            fingerprint: String::new(),
-        }
+fn clean_tally(tally: &Tally, redactor: &Redactor) -> Tally<Clean> {
+    let mut gaps = Vec::new();
+    for Gap { count, words: [one, many] } in &tally.gaps {
+        gaps.push(redactor.clean(&counted(*count, one, many)));
     }
-
-    /// Such as "in dev, prod", if several environments were checked.
-    pub fn environments_among(&self, checked: usize) -> Option<String> {
-        const MOST_NAMED: usize = 10;
-        let names: Vec<&str> = self.environments.iter().take(MOST_NAMED).map(|name| &**name).collect();
-        let more = match self.environments.len() - names.len() {
-            0 => String::new(),
-            count => format!(" and {count} more"),
-        };
-        (checked > 1 && !names.is_empty()).then(|| format!("in {}{more}", names.join(", ")))
-    }
-
-    pub fn path(&self) -> Option<&str> {
-        self.order().0.map(|file| &**file)
-    }
-
-    fn order(&self) -> (Option<&Clean>, usize, usize) {
-        self.place.as_ref().map_or((self.file.as_ref(), 0, 0), |place| (Some(&place.file), place.line, place.column))
+    Tally {
+        environments: tally.environments,
+        variables: tally.variables,
+        resources: tally.resources,
+        policies: tally.policies,
+        undecided: tally.undecided,
+        changes: tally.changes,
+        tests: tally.tests,
+        gaps,
+        strictness: tally.strictness,
     }
 }

@@ -6,7 +6,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::redacted::{CleanFinding, Redacted};
+use super::clean_finding::{CleanFinding, CleanRelated};
+use super::redacted::Redacted;
 use super::{Setting, counted, exception, printable_json, wording};
 use crate::finding::{Outcome, Severity, Suppression};
 use crate::secrets::{Clean, Place};
@@ -160,14 +161,14 @@ fn result<'a>(finding: &'a CleanFinding, report: &Redacted, setting: &Setting) -
         logical_locations: finding.address.as_deref().map(|name| [Logical { fully_qualified_name: name }]),
         ..location(finding.path().unwrap_or("."), finding.place.as_ref(), setting)
     };
-    let related = finding.related.iter().zip(1..).map(|((place, label), id)| Location {
+    let related = finding.related.iter().zip(1..).map(|(CleanRelated { place, label, .. }, id)| Location {
         id: Some(id),
         message: Some(message(label)),
         ..location(&place.file, Some(place), setting)
     });
     // GitHub shows a related location only where the message links to it.
     let mut text = escaped(&finding.description(report));
-    for ((place, label), id) in finding.related.iter().zip(1..) {
+    for (CleanRelated { place, label, .. }, id) in finding.related.iter().zip(1..) {
         let name = link_text(&format!("{}:{}", &*place.file, place.line));
         text += &format!("\n[{name}]({id}): {}", escaped(label));
     }

@@ -2,7 +2,8 @@
 
 use annotate_snippets::{Element, Level, Origin, Renderer};
 
-use super::redacted::{CleanFinding, Redacted};
+use super::clean_finding::{CleanFinding, CleanRelated};
+use super::redacted::Redacted;
 use super::snippet::{self, Mark};
 use super::terminal::{one_line, without_commands};
 use super::{exception, printable, wording};
@@ -27,9 +28,10 @@ pub fn finding(finding: &CleanFinding, report: &Redacted, colour: bool) -> Strin
     };
     let address = finding.unsaid_address();
     let primary = finding.place.iter().map(|place| Mark { place, label: address.unwrap_or(""), is_primary: true });
-    let related = finding.related.iter().map(|(place, label)| Mark { place, label, is_primary: false });
+    let related =
+        finding.related.iter().map(|CleanRelated { place, label, .. }| Mark { place, label, is_primary: false });
     let unplaced_address = address.filter(|_| finding.place.is_none());
-    let environments = finding.environments_among(report.checked.environments);
+    let environments = finding.environments_phrase(report.checked.environments);
 
     let mut elements: Vec<Element> = Vec::new();
     elements.extend(finding.file.iter().map(|file| Origin::path(one_line(file)).into()));

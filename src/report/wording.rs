@@ -1,6 +1,7 @@
 //! The phrases that several formats share.
 
-use super::redacted::{CleanFinding, Redacted};
+use super::clean_finding::CleanFinding;
+use super::redacted::Redacted;
 use super::terminal::one_line;
 use super::{Score, counted};
 use crate::finding::{Outcome, Severity};
@@ -24,7 +25,7 @@ impl CleanFinding {
 
     /// All that there is to say, for formats that show no source.
     pub(super) fn description(&self, report: &Redacted) -> String {
-        let environments = self.environments_among(report.checked.environments);
+        let environments = self.environments_phrase(report.checked.environments);
         let about: Vec<&str> = self.unsaid_address().into_iter().chain(environments.as_deref()).collect();
         let about = if about.is_empty() { String::new() } else { format!(" ({})", about.join(" ")) };
         let help = self.help.as_deref().map(|help| format!("\nhelp: {help}"));

@@ -1,5 +1,7 @@
 //! Converting a value to meet a type constraint, filling in optional attributes on the way.
 
+use std::rc::Rc;
+
 use super::{Field, Kind, Marks, Number, Path, PathStep, Type, Value, shared_type, unify};
 use crate::meter;
 use crate::source::Span;
@@ -15,8 +17,23 @@ pub struct Mismatch {
     /// What follows the part's name in a sentence: "must be a number, not a list". It never quotes a value.
     pub problem: String,
     pub help: Option<String>,
-    /// A key of the object that may be a slip for the attribute that it lacks.
-    pub respelling: Option<Box<Respelling>>,
+    /// Present if the part is an object that lacks a required attribute.
+    pub missing: Option<Box<MissingAttribute>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct MissingAttribute {
+    /// The mismatches of one object share this.
+    pub object: Rc<IncompleteObject>,
+    /// A key of the object that may be a misspelling of the attribute.
+    pub respelling: Option<Respelling>,
+}
+
+#[derive(Debug)]
+pub struct IncompleteObject {
+    pub value: Value,
+    /// The required attributes that it lacks, and that none of its keys seems to be meant for.
+    pub fields_to_add: Vec<Field>,
 }
 
 impl Mismatch {
@@ -106,6 +123,13 @@ fn resolved(from: &Type, to: &Type) -> Type {
     }
 }
 
+/// A required attribute that the object being converted lacks.
+struct Absence<'a> {
+    mismatch_index: usize,
+    field: &'a Field,
+    respelling: Option<Respelling>,
+}
+
 #[derive(Default)]
 struct Conversion {
     path: Path,
@@ -122,7 +146,7 @@ impl Conversion {
             origin: value.origin,
             problem,
             help,
-            respelling: None,
+            missing: None,
         });
         Value::unknown(Type::Dynamic)
     }
@@ -195,7 +219,9 @@ impl Conversion {
 
     fn object(&mut self, value: &Value, to: &Type) -> Value {
         let mut pairs = Vec::with_capacity(to.fields().len());
-        for Field { name, ty, default } in to.fields() {
+        let mut absences = Vec::new();
+        for field in to.fields() {
+            let Field { name, ty, default } = field;
             let converted = match (value.get(name), default) {
                 (Some(given), Some(default)) if given.is_null() && !default.is_null() => {
                     default.clone().marked(given.marks)
@@ -208,15 +234,28 @@ impl Conversion {
                     let misspelt = self.speller.did_you_mean(name, keys.filter(|key| to.field(key).is_none()));
                     let help = misspelt.map(|key| format!("is \"{key}\" a misspelling of it?"));
                     let rejected = self.reject(value, format!("lacks the required attribute \"{name}\""), help);
-                    if let Some(mismatch) = self.mismatches.last_mut() {
-                        mismatch.respelling = misspelt.map(|key| Box::new(Respelling::new(key, name.clone())));
-                    }
+                    let respelling = misspelt.map(|key| Respelling::new(key, name.clone()));
+                    absences.push(Absence { mismatch_index: self.mismatches.len() - 1, field, respelling });
                     rejected
                 }
             };
             pairs.push((name.clone(), converted));
         }
+        if !absences.is_empty() {
+            self.describe_absences(value, absences);
+        }
         Value::object(pairs)
+    }
+
+    /// Gives the mismatches for an object's missing attributes what their fixes need.
+    fn describe_absences(&mut self, value: &Value, absences: Vec<Absence>) {
+        let not_misspelt = absences.iter().filter(|absence| absence.respelling.is_none());
+        let fields_to_add = not_misspelt.map(|absence| absence.field.clone()).collect();
+        let object = Rc::new(IncompleteObject { value: value.clone(), fields_to_add });
+        for Absence { mismatch_index, respelling, .. } in absences {
+            self.mismatches[mismatch_index].missing =
+                Some(Box::new(MissingAttribute { object: object.clone(), respelling }));
+        }
     }
 
     fn collection(&mut self, value: &Value, to: &Type) -> Value {

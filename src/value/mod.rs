@@ -19,7 +19,7 @@ use std::rc::Rc;
 use unicode_normalization::{UnicodeNormalization, is_nfc_stream_safe};
 
 pub use collection::{Entries, Items, Summary};
-pub use convert::{Mismatch, convertible};
+pub use convert::{IncompleteObject, Mismatch, convertible};
 pub use members::Members;
 pub use number::{Number, NumberError};
 pub use path::{Path, PathStep};

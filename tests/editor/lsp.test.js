@@ -61,6 +61,28 @@ test("it reports what check does", async (t) => {
   assert.deepEqual(actual.sort(), expected.sort());
 });
 
+test("it merges environments as check does", async (t) => {
+  const names = [..."abcdefghijkl"];
+  const editor = await editorOn(t, {
+    ...Object.fromEntries(names.map((name) => [`envs/${name}.tfvars`, name === "l" ? "size = 1\n" : ""])),
+    "tfgate.hcl": PROJECT["tfgate.hcl"],
+    "app/main.tf": `${SIZED}output "a" {\n  value = local.nowhere\n}\n`,
+  });
+  await editor.show("app/main.tf");
+  // Each environment's help for the variable names its own file, so the merged finding has none.
+  const expected = [
+    ["var.size is required, and has no value", "in a, b, c, d, e, f, g, h, i, j and 1 more"],
+    ["local.nowhere is not declared in this module", "in a, b, c, d, e, f, g, h, i, j and 2 more"],
+  ];
+  assert.deepEqual(
+    (await editor.diagnostics()).map(({ message }) => message.split("\n")),
+    expected,
+  );
+  const { stdout } = await tfgate(["check"], { cwd: editor.folder });
+  const lines = [...stdout.matchAll(/^(?:error\[.*?\]| *= note| *= help): (.*)$/gm)].map(([, text]) => text);
+  assert.deepEqual(lines, expected.flat());
+});
+
 test("it follows unsaved text across files, and forgets it on closing", async (t) => {
   const editor = await editorOn(t, { "main.tf": SIZED, "a b é.tfvars": "size = 5\n" });
   await editor.show("a b é.tfvars");

@@ -1,173 +1,144 @@
-//! `textDocument/codeAction`: quick fixes.
+//! `textDocument/codeAction`: the fixes that findings carry, and comments that waive findings.
 
-use std::ops::Range;
-
-use gen_lsp_types::{Diagnostic, TextEdit, Uri};
-use rustc_hash::FxHashSet;
+use gen_lsp_types::{Diagnostic, Range, TextEdit};
 use serde_json::{Value as Json, json};
 
-use crate::host::Host;
-use crate::lsp::analysis::{Analysis, Query};
-use crate::lsp::cursor::{Cursor, is_word_character, keys};
-use crate::lsp::slot::{Slot, blank};
-use crate::lsp::{Server, position};
-use crate::project::Role;
-use crate::report::counted;
-use crate::rules::terraform;
-use crate::source::{Source, Span};
-use crate::suggest::Respelling;
-use crate::syntax::{self, Body, ExprKind};
+use crate::files::path;
+use crate::finding::FixEffect;
+use crate::lsp::analysis::DocumentParams;
+use crate::lsp::editor::Editor;
+use crate::lsp::position;
+use crate::lsp::problems::{FixInFile, Problem, Problems};
+use crate::project::{Role, waivable_regions};
+use crate::rules::{Rule, lint};
+use crate::source::Source;
+use crate::syntax;
 
-pub async fn answer(server: &mut Server, host: &dyn Host, query: &Query) -> Json {
-    server.refresh(host).await;
-    let (uri, asked) = (&query.text_document.uri, query.range());
-    let Some(source) = server.editor.source(uri) else { return Json::Null };
-    let (body, _) = syntax::parse_body(&source.text, source.base);
-    let (mut fixes, mut waivers) = (Vec::new(), Vec::new());
-    for problem in server.shown.in_file(&source.name) {
-        let (diagnostic, extent) = (&problem.diagnostic, problem.extent);
-        if diagnostic.range.start <= asked.end && asked.start <= diagnostic.range.end.max(extent.end) {
-            let span = position::span(&source, extent);
-            let respelt = problem.respelling.as_ref().and_then(|respelling| respell(&source, &body, span, respelling));
-            fixes.extend(respelt.map(|fix| fix.action(uri, Some(diagnostic), true)));
-            let waiver = problem.waivable.as_ref().and_then(|rule| waive(&source, &body, span, rule));
-            waivers.extend(waiver.map(|fix| fix.action(uri, Some(diagnostic), false)));
-        }
-    }
-    if !source.name.ends_with(".json")
-        && let Json::Array(additions) = server.editor.analyse(host, query, additions).await
-    {
-        fixes.extend(additions);
-    }
-    fixes.extend(waivers);
-    fixes.into()
+/// A comment cannot waive what is wrong with a waiver.
+const RULES_ABOUT_WAIVERS: [Rule; 3] = [lint::EXPIRED_WAIVER, lint::INVALID_WAIVER, lint::UNUSED_WAIVER];
+
+pub fn answer(editor: &Editor, problems: &Problems, params: &DocumentParams) -> Json {
+    let Some(document) = editor.source(&params.text_document.uri) else { return Json::Null };
+    let mut actions = fix_actions(problems, &document.name, params.range());
+    actions.extend(waiver_actions(problems, &document, params.range()));
+    actions.iter().map(|action| action.to_json(editor)).collect()
 }
 
-struct Fix {
+struct Action<'a> {
     title: String,
+    /// The file that it edits.
+    path: &'a str,
     edits: Vec<TextEdit>,
+    /// The diagnostics of the document that it puts an end to.
+    diagnostics: Vec<&'a Diagnostic>,
+    is_preferred: bool,
 }
 
-impl Fix {
+impl Action<'_> {
     /// The typed form of an edit would bring every kind of change to a workspace into the WebAssembly.
-    fn action(self, uri: &Uri, cures: Option<&Diagnostic>, is_preferred: bool) -> Json {
+    fn to_json(&self, editor: &Editor) -> Json {
         json!({
             "title": self.title,
             "kind": "quickfix",
-            "isPreferred": is_preferred,
-            "diagnostics": cures.as_slice(),
-            "edit": { "changes": { uri.to_string(): self.edits } },
+            "isPreferred": self.is_preferred,
+            "diagnostics": self.diagnostics,
+            "edit": { "changes": { editor.uri(self.path).to_string(): self.edits } },
         })
     }
 }
 
-fn edit(source: &Source, indexes: Range<usize>, text: &str) -> TextEdit {
-    let new_text = if source.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text.into() };
-    TextEdit { range: position::between(source, indexes), new_text }
-}
-
-fn line_start(text: &str, index: usize) -> usize {
-    text[..index].rfind('\n').map_or(0, |newline| newline + 1)
-}
-
-fn respell(source: &Source, body: &Body, span: Span, Respelling { written, meant }: &Respelling) -> Option<Fix> {
-    // A finding on a whole object is about one of its own keys.
-    let object = body.expressions().find(|expr| expr.span == span);
-    let key = object.and_then(|object| keys(object).find(|(name, ..)| *name == written));
-    let within = source.range(key.map_or(span, |(_, key, _)| key));
-    let text = &source.text[within.clone()];
-    let (at, _) = text.match_indices(written.as_str()).find(|(at, _)| {
-        !text[..*at].ends_with(is_word_character) && !text[at + written.len()..].starts_with(is_word_character)
-    })?;
-    let start = within.start + at;
-    Some(Fix {
-        title: format!("Change to \"{meant}\""),
-        edits: vec![edit(source, start..start + written.len(), meant)],
-    })
-}
-
-/// A comment above the block or the variable that holds the finding.
-fn waive(source: &Source, body: &Body, span: Span, rule: &str) -> Option<Fix> {
-    let takes_comments =
-        matches!(Role::of(&source.name)?, Role::Variables | Role::Module) && !source.name.ends_with(".json");
-    let attributes = body.attributes.iter().map(|attribute| attribute.name.span.to(attribute.value.span));
-    let mut regions = body.blocks.iter().map(|block| block.span).chain(attributes);
-    let region = regions.find(|region| takes_comments && region.contains(span) && !rule.ends_with("-waiver"))?;
-    let start = source.range(region).start;
-    let comment = format!("# tfgate:ignore {rule} TODO: say why\n");
-    Some(Fix { title: format!("Waive {rule} here"), edits: vec![edit(source, start..start, &comment)] })
-}
-
-fn additions(analysis: &Analysis, at: Span) -> Option<Json> {
-    let cursor = Cursor::at(&analysis.body, at.start);
-    let uri = analysis.location(at)?.uri;
-    let fixes = add_attributes(analysis, &cursor).into_iter().chain(add_variables(analysis, &cursor));
-    Some(fixes.map(|fix| fix.action(&uri, None, false)).collect())
-}
-
-/// For the innermost object that lacks some.
-fn add_attributes(analysis: &Analysis, cursor: &Cursor) -> Option<Fix> {
-    let around: Vec<_> = cursor.trail.iter().map(|(expr, _)| *expr).chain(cursor.value).collect();
-    around.iter().enumerate().rev().find_map(|(depth, object)| {
-        let ExprKind::Object(entries) = &object.kind else { return None };
-        // A computed key, or one that did not parse, may be any of them.
-        let slot = Slot::along(analysis, cursor, depth).filter(|_| keys(object).count() == entries.len())?;
-        let lacks = |field: &Slot| field.is_required() && keys(object).all(|(name, ..)| name != field.name);
-        let missing: Vec<_> = slot.fields().filter(lacks).collect();
-        add(analysis, &missing, ["attribute", "attributes"], Some(analysis.source.range(object.span)))
-    })
-}
-
-/// Another file or a pipeline may supply a root module's variable, so for those the findings decide.
-fn add_variables(analysis: &Analysis, cursor: &Cursor) -> Option<Fix> {
-    let (module, source) = (analysis.callee(cursor)?, &analysis.source);
-    let findings = analysis.findings.iter().filter(|finding| finding.rule == terraform::REQUIRED_VARIABLE);
-    let reported: FxHashSet<&str> = findings.filter_map(|it| it.address.as_ref()?.strip_prefix("var.")).collect();
-    let lacks = |slot: &Slot| match analysis.role {
-        Role::Variables => reported.contains(slot.name.as_str()),
-        _ => slot.is_required() && cursor.body.attribute(slot.name).is_none(),
-    };
-    let missing: Vec<_> = module.variables().map(|variable| Slot::of(module, variable)).filter(lacks).collect();
-    let braces = match cursor.blocks.first() {
-        Some(call) => {
-            let after_header = source.range(Span { start: call.header().end, ..call.span });
-            Some(after_header.start + source.text[after_header.clone()].find('{')?..after_header.end)
-        }
-        None => None,
-    };
-    add(analysis, &missing, ["variable", "variables"], braces)
-}
-
-/// Writes a line for each, before the closing brace or else at the end of the file.
-fn add(analysis: &Analysis, missing: &[Slot], [one, many]: [&str; 2], braces: Option<Range<usize>>) -> Option<Fix> {
-    let (source, text) = (&analysis.source, analysis.source.text.as_str());
-    let width = missing.iter().map(|slot| slot.name.chars().count()).max()?.min(u16::MAX.into());
-    let lines = |margin: &str| {
-        let line = |slot: &Slot| format!("{margin}{:width$} = {}\n", slot.name.as_str(), blank(slot.ty));
-        missing.iter().map(line).collect::<String>()
-    };
-    let edits = match braces {
-        None => {
-            let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-            vec![edit(source, text.len()..text.len(), &format!("{newline}{}", lines("")))]
-        }
-        Some(braces) => {
-            let inside = text[braces.clone()].strip_prefix('{')?.strip_suffix('}')?;
-            let first_line = &text[line_start(text, braces.start)..];
-            let margin = &first_line[..first_line.len() - first_line.trim_start().len()];
-            let (start, inner) = (braces.start + 1, format!("{margin}  "));
-            let last = start + inside.trim_end().len();
-            let mut edits = vec![edit(source, last..braces.end - 1, &format!("\n{}{margin}", lines(&inner)))];
-            if !inside.contains('\n') && last > start {
-                let first = braces.end - 1 - inside.trim_start().len();
-                edits.insert(0, edit(source, start..first, &format!("\n{inner}")));
+/// One action for each fix that is on offer at the selection, however many findings share it.
+fn fix_actions<'a>(problems: &'a Problems, document: &str, selection: Range) -> Vec<Action<'a>> {
+    let mut fixes: Vec<&FixInFile> = Vec::new();
+    let mut actions: Vec<Action> = Vec::new();
+    for problem_path in problems.paths() {
+        for problem in problems.in_file(problem_path) {
+            let problem_here = if problem_path == document { Some(problem) } else { None };
+            for fix in &problem.fixes {
+                if !is_on_offer(fix, problem_here, document, selection) {
+                    continue;
+                }
+                let known = fixes.iter().position(|known| known.path == fix.path && known.fix == fix.fix);
+                let index = known.unwrap_or(fixes.len());
+                if known.is_none() {
+                    fixes.push(fix);
+                    actions.push(action_of_fix(fix, document));
+                }
+                if let Some(problem) = problem_here {
+                    actions[index].diagnostics.push(&problem.diagnostic);
+                }
             }
-            edits
         }
-    };
-    let title = match missing {
-        [only] => format!("Add the required {one} \"{}\"", only.name),
-        _ => format!("Add the {}", counted(missing.len(), one, &format!("required {many}"))),
-    };
-    Some(Fix { title, edits })
+    }
+    actions.sort_by_key(|action| !action.is_preferred);
+    actions
+}
+
+/// A fix is offered at its problem, at its edits, and between the two. The problem is `None` if it is in another file.
+fn is_on_offer(fix: &FixInFile, problem: Option<&Problem>, document: &str, selection: Range) -> bool {
+    if fix.path != document {
+        return problem.is_some_and(|problem| overlap(problem_range(problem), selection));
+    }
+    let edited = position::range(&fix.source, fix.fix.span());
+    match problem {
+        Some(problem) => overlap(spanning(problem_range(problem), edited), selection),
+        // Nothing in a variables file marks the variables that it lacks, so any place in it will do.
+        None if fix.fix.effect == FixEffect::AddsPlaceholders => true,
+        None => overlap(edited, selection),
+    }
+}
+
+fn action_of_fix<'a>(FixInFile { fix, path, source }: &'a FixInFile, document: &str) -> Action<'a> {
+    let mut title = fix.title.to_string();
+    if path != document {
+        title += &format!(" in {}", path::relative(&path::join(document, ".."), path));
+    }
+    let mut edits = Vec::new();
+    for edit in &fix.edits {
+        edits.push(TextEdit { range: position::range(source, edit.span), new_text: edit.new_text.to_string() });
+    }
+    Action { title, path, edits, diagnostics: Vec::new(), is_preferred: fix.effect != FixEffect::AddsPlaceholders }
+}
+
+/// For each problem at the selection, a comment above the top-level block or attribute that holds it.
+fn waiver_actions<'a>(problems: &'a Problems, document: &'a Source, selection: Range) -> Vec<Action<'a>> {
+    let is_terraform_file = matches!(Role::of(&document.name), Some(Role::Variables | Role::Module));
+    if !is_terraform_file || document.name.ends_with(".json") {
+        return Vec::new();
+    }
+    let (body, _) = syntax::parse_body(&document.text, document.base);
+    let regions = waivable_regions(&body);
+    let mut actions = Vec::new();
+    for problem in problems.in_file(&document.name) {
+        let Some(rule) = &problem.waivable_rule else { continue };
+        if RULES_ABOUT_WAIVERS.contains(rule) || !overlap(problem_range(problem), selection) {
+            continue;
+        }
+        let span = position::span(document, problem.whole_range);
+        let Some(region) = regions.iter().find(|region| region.contains(span)) else { continue };
+        let start = document.range(*region).start;
+        let comment = document.edit(start..start, &format!("# tfgate:ignore {rule} TODO: say why\n"));
+        actions.push(Action {
+            title: format!("Waive {rule} here"),
+            path: &document.name,
+            edits: vec![TextEdit { range: position::range(document, comment.span), new_text: comment.new_text }],
+            diagnostics: vec![&problem.diagnostic],
+            is_preferred: false,
+        });
+    }
+    actions
+}
+
+/// The diagnostic's mark may start before the text that the problem is about.
+fn problem_range(problem: &Problem) -> Range {
+    spanning(problem.diagnostic.range, problem.whole_range)
+}
+
+fn spanning(a: Range, b: Range) -> Range {
+    Range { start: a.start.min(b.start), end: a.end.max(b.end) }
+}
+
+/// Ranges that only touch count too.
+fn overlap(a: Range, b: Range) -> bool {
+    a.start <= b.end && b.start <= a.end
 }

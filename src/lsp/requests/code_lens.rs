@@ -4,11 +4,11 @@ use gen_lsp_types::{CodeLens, Command};
 use serde_json::{Value as Json, json};
 
 use super::commands;
-use crate::lsp::analysis::Query;
+use crate::lsp::analysis::DocumentParams;
 use crate::lsp::editor::Editor;
 use crate::project::Role;
 
-pub fn answer(editor: &Editor, query: &Query) -> Json {
+pub fn answer(editor: &Editor, query: &DocumentParams) -> Json {
     let uri = &query.text_document.uri;
     let title = match editor.source(uri).and_then(|source| Role::of(&source.name)) {
         Some(Role::Policy) => "Run the tests in this folder",

@@ -9,11 +9,11 @@ use crate::driver::{self, Workspace};
 use crate::failure::Failure;
 use crate::files::path;
 use crate::host::Host;
-use crate::lsp::diagnostics::Problems;
 use crate::lsp::editor::Editor;
 use crate::lsp::environments::Selection;
+use crate::lsp::problems::Problems;
 use crate::lsp::rpc::{REQUEST_FAILED, Refusal};
-use crate::lsp::{Server, uri};
+use crate::lsp::{Server, diagnostics, uri};
 use crate::preview::Preview;
 use crate::project::Environment;
 use crate::project::{Role, has_source};
@@ -50,10 +50,10 @@ pub async fn answer(server: &mut Server, host: &dyn Host, params: Params) -> Res
 
 async fn selection(editor: &Editor, host: &dyn Host, file: &str) -> Result<Selection, Failure> {
     let host = editor.host_for(host, file).await;
-    editor.selection(&Workspace::open(&host, editor.options()).await?, file).await
+    editor.environments_of(&Workspace::open(&host, editor.options()).await?, file).await
 }
 
-fn described(Selection { all, chosen, shown, checked }: Selection) -> Json {
+fn described(Selection { all, chosen, shown, to_check: checked }: Selection) -> Json {
     let name = |environment: Environment| json!(environment.name);
     let [all, checked] = [all, checked].map(|some| some.into_iter().map(name).collect::<Json>());
     json!({ "all": all, "checked": checked, "chosen": chosen.map(name), "shown": shown.map(name) })
@@ -96,7 +96,7 @@ async fn check_plan(editor: &Editor, host: &dyn Host, plan: &str, other: Option<
             let found = workspace.files.boundary.inspect(&host, &environment.folder).await;
             found.map_err(|why| Failure::unreadable(&workspace.files.display(&environment.folder), why))?;
             let is_declared = !workspace.project.environments.is_empty();
-            let chosen = editor.selection(&workspace, &other).await?.chosen.filter(|_| is_declared);
+            let chosen = editor.environments_of(&workspace, &other).await?.chosen.filter(|_| is_declared);
             workspace.options.environments.extend(chosen.and_then(|chosen| chosen.name).map(String::from));
             workspace.options.module = Some(environment.folder);
         }
@@ -122,7 +122,7 @@ impl Run {
     fn new(editor: &Editor, workspace: &Workspace, file: &str, checked: Checked) -> Run {
         let text = checked.report.render(Format::Text, &workspace.files.sources, &checked.secrets, false);
         let mut run = Run { text, blocks: checked.report.blocks(), problems: Problems::default() };
-        run.problems.add(editor, workspace, file, &Ok(checked));
+        diagnostics::add_findings(&mut run.problems, editor, workspace, file, &checked);
         run
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use crate::eval::function_names;
 use crate::files::path;
 use crate::host::Host;
-use crate::lsp::analysis::{Analysis, Query};
+use crate::lsp::analysis::{Analysis, DocumentParams};
 use crate::lsp::cursor::{Cursor, Typing, Wanted};
 use crate::lsp::editor::Editor;
 use crate::lsp::markdown::markup;
@@ -23,7 +23,7 @@ use crate::source::{Source, Span, Str, decode};
 use crate::syntax::{self, Block, Body, write};
 use crate::value::Type;
 
-pub async fn answer(editor: &Editor, host: &dyn Host, query: &Query) -> Json {
+pub async fn answer(editor: &Editor, host: &dyn Host, query: &DocumentParams) -> Json {
     let source = editor.source(&query.text_document.uri).filter(|source| !source.name.ends_with(".json"));
     let Some(source) = source else { return Json::Null };
     match Role::of(&source.name) {

@@ -5,12 +5,20 @@ use rustc_hash::FxHashSet;
 use super::{Call, Config, Module, Node, Provider, is_meta_argument};
 use crate::address::Address;
 use crate::finding::Finding;
+use crate::module::fixes;
 use crate::rules::terraform;
+use crate::source::Sources;
 use crate::suggest::Speller;
 use crate::syntax::Attribute;
 
 /// Reports the arguments that the module has no variable for, and the required variables that the call leaves out.
-pub fn arguments(call: &Call, module: &Module, address: &Address, caller_is_damaged: bool) -> Vec<Finding> {
+pub fn arguments(
+    call: &Call,
+    module: &Module,
+    address: &Address,
+    caller_is_damaged: bool,
+    sources: &Sources,
+) -> Vec<Finding> {
     let unset_variables = || module.variables().filter(|variable| call.argument(&variable.name).is_none());
     let speller = Speller::default();
     let mut misspelt_variables = FxHashSet::default();
@@ -30,14 +38,15 @@ pub fn arguments(call: &Call, module: &Module, address: &Address, caller_is_dama
     if caller_is_damaged {
         return findings;
     }
-    for variable in unset_variables() {
-        if variable.default.is_none() && !misspelt_variables.contains(&variable.name) {
-            let message = format!("this call must set \"{}\"", variable.name);
-            let finding = Finding::new(terraform::REQUIRED_VARIABLE, call.block.header(), message)
-                .related(variable.block.header(), "it has no default")
-                .address(address.join(format_args!("var.{}", variable.name)));
-            findings.push(finding);
-        }
+    let mut missing: Vec<_> = unset_variables().collect();
+    missing.retain(|variable| variable.default.is_none() && !misspelt_variables.contains(&variable.name));
+    let fix = fixes::add_to_call(sources, &call.block, &missing);
+    for variable in missing {
+        let message = format!("this call must set \"{}\"", variable.name);
+        let finding = Finding::new(terraform::REQUIRED_VARIABLE, call.block.header(), message)
+            .related(variable.block.header(), "it has no default")
+            .address(address.join(format_args!("var.{}", variable.name)));
+        findings.push(finding.fix(fix.clone()));
     }
     findings
 }

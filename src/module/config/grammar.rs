@@ -136,7 +136,15 @@ pub fn is_meta_block(kind: &str) -> bool {
 impl Block {
     /// The kind of block that this is, or, for a dynamic block, that it makes.
     pub fn generated_kind(&self) -> &Str {
-        self.labels.first().filter(|_| self.kind.text == "dynamic").map_or(&self.kind.text, |label| &label.text)
+        &self.generated_kind_name().text
+    }
+
+    /// The same, with the place where it is written.
+    pub fn generated_kind_name(&self) -> &Name {
+        match self.labels.first() {
+            Some(label) if self.kind.text == "dynamic" => label,
+            _ => &self.kind,
+        }
     }
 
     pub fn is_repeated(&self) -> bool {

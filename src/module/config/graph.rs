@@ -288,7 +288,11 @@ pub fn undeclared(module: &Module, key: &Key, reference: Reference, speller: &Sp
         .map(|space| Key::new(space, &key.name))
         .or(near)
         .or(elsewhere.into_iter().find(|other| module.find(other).is_some()));
+    let written = key.to_string();
     Fault::new(reference.span, format!("{key} is not declared in this module"))
         .help(meant.as_ref().map(|meant| format!("did you mean {meant}?")))
-        .suggest(meant.map(|meant| Respelling::new(key.to_string(), meant.to_string())))
+        .suggest_at(
+            reference.span.first_bytes(written.len()),
+            meant.map(|meant| Respelling::new(written, meant.to_string())),
+        )
 }

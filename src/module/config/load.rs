@@ -87,7 +87,8 @@ impl Loader<'_> {
         let address = self.config.address(node);
         let caller_is_damaged = self.config.sites[node.site].module.is_damaged;
         self.config.findings.extend(call_checks::own_provider(&self.config, node, &module));
-        self.config.findings.extend(call_checks::arguments(call, &module, &address, caller_is_damaged));
+        let sources = &self.runtime.files.sources;
+        self.config.findings.extend(call_checks::arguments(call, &module, &address, caller_is_damaged, sources));
         self.config.sites.push(Site {
             module,
             call: Some(node),

@@ -57,7 +57,8 @@ impl Target {
                 let found = BUILT_IN.into_iter().find(|(of, attribute, _)| *of == root && attribute == name);
                 found.map(|(.., target)| (target, 1)).ok_or_else(|| {
                     let known = BUILT_IN.into_iter().filter(|(of, ..)| *of == root).map(|(_, attribute, _)| attribute);
-                    Fault::new(reference.span, format!("there is no {root}.{name}")).suggest(respelling(name, known))
+                    Fault::new(reference.span, format!("there is no {root}.{name}"))
+                        .suggest_at(reference.attribute_span(0), respelling(name, known))
                 })
             }
             _ => Ok((Target::Item(Key { space: Space::Resource, kind: reference.name.clone(), name: step(0)? }), 1)),

@@ -3,10 +3,11 @@
 use super::declarations::Declaring;
 use crate::eval::constraint;
 use crate::finding::Finding;
+use crate::module::fixes::MismatchFixes;
 use crate::module::lints;
 use crate::rules::terraform;
 use crate::secrets::{concealed, concealed_wholly, is_secret_name};
-use crate::source::{Span, Str};
+use crate::source::{Sources, Span, Str};
 use crate::syntax::{Block, ExprKind};
 use crate::value::{Field, Marks, Mismatch, Path, PathStep, Type, Value};
 
@@ -72,8 +73,11 @@ impl Variable {
         let merged = Variable::declare(merged, &mut Declaring { findings: &mut Vec::new(), ..*declaring });
         let variable = Variable { ty: with_defaults_of(&merged.ty, &self.ty), ..merged };
         let (header, mut faults) = (over.block.header(), Vec::new());
-        let default =
-            over.default.or(self.default.clone()).map(|value| variable.as_default(&value, header, &mut faults));
+        let sources = &declaring.runtime.files.sources;
+        let default = over
+            .default
+            .or(self.default.clone())
+            .map(|value| variable.as_default(&value, header, sources, &mut faults));
         let at_override = |fault: Finding| {
             let default = fault.span;
             Finding { span: header, ..fault }.related(default, "the default")
@@ -86,10 +90,10 @@ impl Variable {
         let expr = self.block.body.expr("default")?;
         let Some(value) = declaring.constant(expr) else { return Some(Value::excused(Type::Dynamic)) };
         declaring.findings.extend(lints::silent_changes(self, &format!("var.{}", self.name), &value, Some(expr)));
-        Some(self.as_default(&value, expr.span, declaring.findings))
+        Some(self.as_default(&value, expr.span, &declaring.runtime.files.sources, declaring.findings))
     }
 
-    fn as_default(&self, value: &Value, span: Span, findings: &mut Vec<Finding>) -> Value {
+    fn as_default(&self, value: &Value, span: Span, sources: &Sources, findings: &mut Vec<Finding>) -> Value {
         let address = format!("var.{}", self.name);
         let faults = match value.convert_all(&self.ty) {
             Ok(value) if self.nullable || !value.is_null() => return value,
@@ -101,7 +105,10 @@ impl Variable {
                 )
                 .address(address.as_str()),
             ],
-            Err(mismatches) => mismatches.into_iter().map(|mismatch| self.mismatch(&address, mismatch)).collect(),
+            Err(mismatches) => {
+                let mut fixes = MismatchFixes::new(sources);
+                mismatches.into_iter().map(|mismatch| self.mismatch(&address, mismatch, &mut fixes)).collect()
+            }
         };
         findings.extend(faults);
         Value::excused(Type::Dynamic)
@@ -153,13 +160,13 @@ impl Variable {
     }
 
     /// The finding for a part of a value that does not have its type.
-    pub fn mismatch(&self, address: &str, mismatch: Mismatch) -> Finding {
+    pub(in crate::module) fn mismatch(&self, address: &str, mismatch: Mismatch, fixes: &mut MismatchFixes) -> Finding {
+        let fix = fixes.fix_for(&mismatch);
         let part = format!("{address}{}", self.discreet(mismatch.shown));
         let declared =
             self.block.body.expr("type").map_or(Span::NONE, |ty| constraint::declaration(ty, &mismatch.path));
         let finding = Finding::new(terraform::TYPE, mismatch.origin, format!("{part} {}", mismatch.problem));
-        let finding = Finding { help: mismatch.help, respelling: mismatch.respelling, ..finding };
-        finding.address(part).related(declared, "declared here")
+        finding.help(mismatch.help).fix(fix).address(part).related(declared, "declared here")
     }
 }
 

@@ -8,6 +8,8 @@ mod plan;
 mod read;
 mod secrets;
 
+use std::rc::Rc;
+
 pub use input::{Channel, Given, Input};
 pub use read::Argument;
 use rustc_hash::FxHashMap;
@@ -16,7 +18,7 @@ use super::config::{Module, Variable};
 use crate::eval::Runtime;
 use crate::finding::{Finding, Severity};
 use crate::rules::terraform;
-use crate::source::{Span, Str};
+use crate::source::{Source, Span, Str};
 use crate::suggest::Speller;
 use crate::syntax::Name;
 
@@ -28,6 +30,8 @@ pub struct Inputs {
     last_by_name: FxHashMap<Str, usize>,
     /// The names of the variables files that were read.
     pub files: Vec<String>,
+    /// The last of them, to which a fix adds the variables that are missing.
+    pub last_file: Option<Rc<Source>>,
     /// The variables that a pipeline sets, with values that we cannot see.
     pub supplied_later: Vec<Str>,
     /// A file did not parse, so a value that seems to be missing may not be.
@@ -54,6 +58,10 @@ impl Inputs {
     pub fn given_to(&self, variable: &Variable, runtime: &Runtime) -> Option<Given<'_>> {
         let position = *self.last_by_name.get(&variable.name)?;
         Some(self.all[position].given_to(variable, runtime))
+    }
+
+    pub fn sets(&self, name: &str) -> bool {
+        self.last_by_name.contains_key(name)
     }
 
     /// The name of each input that is written in a file, with its place there.

@@ -78,6 +78,7 @@ impl Inputs {
             self.findings.extend(lints::line_ends(&*runtime.files.source(path, Tier::Input)?));
         }
         self.files.push(runtime.files.display(path));
+        self.last_file = Some(runtime.files.source(path, Tier::Input)?);
         self.is_damaged |= !syntax_errors.is_empty() || !body.blocks.is_empty();
         self.findings.extend(syntax_errors);
         self.findings.extend(body.blocks.iter().map(misplaced_block));

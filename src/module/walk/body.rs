@@ -207,7 +207,7 @@ impl Visit<'_> {
                 .help(format!("write {kind} = ...")),
             (None, None) if schema.is_partial => return None,
             (None, None) => Fault::new(block.header(), format!("there is no block \"{kind}\" here"))
-                .suggest(self.walk.speller.respelling(kind, schema.names())),
+                .suggest_at(block.generated_kind_name().span, self.walk.speller.respelling(kind, schema.names())),
         };
         self.fault(terraform::SCHEMA, fault);
         None

@@ -18,6 +18,7 @@ mod variables;
 mod visit;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 use expansion::Expansion;
 pub use expansion::Repetition;
@@ -30,7 +31,7 @@ use super::config::{Config, Graph, Item, Module, Node};
 use super::inputs::Inputs;
 use crate::address::Address;
 use crate::eval::{Runtime, Scope};
-use crate::finding::Finding;
+use crate::finding::{Finding, Fix};
 use crate::meter;
 use crate::rules::terraform;
 use crate::schema::Schemas;
@@ -119,6 +120,8 @@ pub struct Evaluation<'a> {
     phase: Phase,
     log: RefCell<Log>,
     speller: Speller,
+    /// The findings for missing root variables share this fix.
+    missing_variables_fix: OnceCell<Option<Rc<Fix>>>,
     latent: FxHashMap<Span, Finding>,
     instance_count: Cell<usize>,
     /// No count or for_each has been unknown while planning.
@@ -148,6 +151,7 @@ impl<'a> Evaluation<'a> {
             phase: Phase::Validate,
             log: RefCell::new(log),
             speller: Speller::default(),
+            missing_variables_fix: OnceCell::new(),
             latent: graph.latent.clone(),
             is_whole: Cell::new(true),
             instance_count: Cell::new(0),

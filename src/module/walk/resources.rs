@@ -78,7 +78,8 @@ impl<'a> Visit<'a> {
             let message = format!("{} has no attribute \"{}\"", resource.key.kind, path.name);
             self.fault(
                 terraform::SCHEMA,
-                Fault::new(path.span, message).suggest(respelling(path.name, schema.names())),
+                Fault::new(path.span, message)
+                    .suggest_at(path.span.first_bytes(path.name.len()), respelling(path.name, schema.names())),
             );
         }
     }

@@ -1,10 +1,13 @@
 //! Giving a variable its value: finding it, converting it, and validating it.
 
+use std::rc::Rc;
+
 use super::conditions::Verdict;
 use super::visit::Visit;
 use crate::eval::{Reference, references};
-use crate::finding::Finding;
+use crate::finding::{Finding, Fix};
 use crate::module::config::{Node, Variable};
+use crate::module::fixes::{self, MismatchFixes};
 use crate::module::inputs::Given;
 use crate::module::lints;
 use crate::module::place::{self, Usage};
@@ -119,10 +122,11 @@ impl Visit<'_> {
                 report(Finding::new(terraform::REQUIRED_VARIABLE, value.origin, message).address(self.address()));
             }
             (Err(mismatches), _) => {
+                let mut fixes = MismatchFixes::new(self.walk.sources());
                 for mismatch in
                     mismatches.into_iter().filter(|mismatch| is_certain(mismatch, &given.value, &variable.ty))
                 {
-                    report(variable.mismatch(&self.address(), mismatch));
+                    report(variable.mismatch(&self.address(), mismatch, &mut fixes));
                 }
             }
         }
@@ -190,7 +194,7 @@ impl Visit<'_> {
             }
             return true;
         }
-        if variable.is_secret() && !setup.first_plan {
+        if self.is_left_to_pipeline(variable) {
             return true;
         }
         if !setup.inputs.is_damaged && !self.module().is_damaged {
@@ -207,9 +211,28 @@ impl Visit<'_> {
                 header,
                 format!("var.{} is required, and has no value", variable.name),
             );
-            self.report(header, finding.help(help).address(self.address()));
+            let fix = self.walk.missing_variables_fix.get_or_init(|| self.add_missing_variables());
+            self.report(header, finding.help(help).address(self.address()).fix(fix.clone()));
         }
         false
+    }
+
+    /// True if a root variable needs no value here, since a pipeline may supply it.
+    fn is_left_to_pipeline(&self, variable: &Variable) -> bool {
+        let is_secret_from_elsewhere = variable.is_secret() && !self.walk.setup.first_plan;
+        is_secret_from_elsewhere || self.walk.inputs().supplied_later.contains(&variable.name)
+    }
+
+    /// The fix that adds every missing root variable to the last variables file.
+    fn add_missing_variables(&self) -> Option<Rc<Fix>> {
+        let inputs = self.walk.inputs();
+        let mut missing = Vec::new();
+        for variable in self.module().variables() {
+            if variable.default.is_none() && !inputs.sets(&variable.name) && !self.is_left_to_pipeline(variable) {
+                missing.push(variable);
+            }
+        }
+        fixes::add_to_variables_file(inputs.last_file.as_ref()?, &missing)
     }
 }
 
