@@ -2,7 +2,10 @@
 # make dev     the same, built quickly and not optimised (PROFILE=quick does that for any target)
 # make demo    checks good inputs, faulty inputs and a plan
 # make playground   serves the playground on this machine
+# make quick   the Rust tests, recorded cases, carets and snapshots, within a minute (ONLY=NAME for some)
 # make test    every test
+# make snapshots   writes what tfgate now prints into tests/snapshots and tests/carets (ONLY=NAME for some)
+# make differential   compares tfgate with the real Terraform on COUNT random expressions from SEED
 # make test-install   installs the last commit from git, with npm, pre-commit and cargo (slow)
 # make record  asks the real Terraform about new cases in tests/cases (ONLY=ID_PREFIX asks again)
 # make fuzz    runs each fuzzer for SECONDS (ONLY=NAME for one)
@@ -28,16 +31,18 @@ WASM_RUSTFLAGS_release := -C target-feature=+simd128 -C llvm-args=--inline-max-s
 WASM_FLAGS_quick := --profile quick --no-opt
 
 NODE_MODULES := node_modules/.package-lock.json
-WASM := pkg/wasm/$(PROFILE).stamp
+WASM_STAMP := pkg/wasm/$(PROFILE).stamp
 LIBRARY := pkg/lib/cli.js
 PLAYGROUND_MODULES := www/node_modules/.package-lock.json
 PLAYGROUND := www/dist/index.html
 TFGATE := node pkg/bin/tfgate.js
+FIXTURES := cargo test --locked --test fixtures -- --quiet
+RANDOM_CASES := target/random-cases
 
-.PHONY: build dev demo playground test test-install record fuzz bench lint types dist
+.PHONY: build dev demo playground quick test snapshots differential test-install record fuzz bench lint types dist
 .NOTPARALLEL:
 
-build: $(WASM) $(LIBRARY)
+build: $(WASM_STAMP) $(LIBRARY)
 
 dev:
 	@$(MAKE) --no-print-directory build PROFILE=quick
@@ -52,11 +57,27 @@ demo: build
 playground: $(PLAYGROUND)
 	www/node_modules/.bin/vite preview www
 
-test: build $(PLAYGROUND)
-	@scripts/install-tools rust terraform tofu code-server
-	cargo test --locked
+quick:
+	@scripts/install-tools rust
+	cargo test --locked --no-fail-fast --lib --test plan-reader --test fixtures -- --quiet $(ONLY)
+
+# The fixtures run twice: natively, then in the WebAssembly.
+test: build $(PLAYGROUND) differential
+	@scripts/install-tools rust terraform tofu code-server chromium
+	cargo test --locked -- --quiet
+	WASM=1 $(FIXTURES)
+	WASM=1 CASE_FOLDER=$(RANDOM_CASES) $(FIXTURES) cases::
 	cargo build --locked
 	node --test $$(find tests -name '*.test.js' | sort)
+
+snapshots:
+	@scripts/install-tools rust
+	SNAPSHOTS=overwrite $(FIXTURES) $(or $(ONLY),--skip cases::)
+
+differential:
+	@scripts/install-tools node rust terraform
+	node tests/terraform/record-random.js $(RANDOM_CASES)
+	CASE_FOLDER=$(RANDOM_CASES) $(FIXTURES) cases::
 
 test-install:
 	@scripts/install-tools node rust wasm-pack wasm-opt wasm-bindgen
@@ -71,7 +92,7 @@ fuzz:
 	fuzz/run $(SECONDS) $(ONLY)
 
 bench: $(PLAYGROUND)
-	@scripts/install-tools rust
+	@scripts/install-tools rust chromium
 	cargo build --locked --release --bin tfgate
 	node benches/run.js $(ONLY)
 
@@ -100,14 +121,14 @@ dist: build $(PLAYGROUND)
 
 # Folders are listed too, so that removing a file counts as a change. The stamp bears the time at which the build
 # began, so that an edit made meanwhile does too. npm would obey wasm-pack's .gitignore, and leave the wasm out.
-$(WASM): Cargo.toml Cargo.lock $(shell find build src rules pkg/core)
+$(WASM_STAMP): Cargo.toml Cargo.lock $(shell find build src rules pkg/core)
 	@scripts/install-tools rust wasm-pack wasm-opt wasm-bindgen
 	@rm -rf pkg/wasm && mkdir pkg/wasm && touch $@.new
 	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="$(WASM_RUSTFLAGS_$(PROFILE))" wasm-pack --quiet build pkg/core \
 	  $(WASM_FLAGS_$(PROFILE)) --target web --mode no-install --out-dir ../wasm --out-name tfgate --no-pack
 	@rm pkg/wasm/.gitignore && mv $@.new $@
 
-$(LIBRARY): $(WASM) $(NODE_MODULES) pkg/tsconfig.json scripts/bundle.js $(shell find pkg/src)
+$(LIBRARY): $(WASM_STAMP) $(NODE_MODULES) pkg/tsconfig.json scripts/bundle.js $(shell find pkg/src)
 	@rm -rf pkg/lib
 	node scripts/bundle.js
 	node_modules/.bin/tsc --project pkg

@@ -4,7 +4,9 @@ import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
 import { describe, test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
-import { folderWith, native, npmBin, run, tfgate } from "../support/run.js";
+import { tfgateCommand } from "../support/builds.js";
+import { describeWasm } from "../support/needs-wasm.js";
+import { folderWith, native, run, tfgate } from "../support/run.js";
 
 const cwd = folderWith({
   "main.tf": `variable "size" {
@@ -166,8 +168,8 @@ describe("eval", () => {
 
 describe("on a terminal", { skip: process.platform !== "linux" && "needs the `script` of util-linux" }, () => {
   async function onTerminal(options, env) {
-    const command = `"$NODE" "$BIN" check bad.tfvars ${options}`;
-    const settings = { cwd, env: { NODE: process.execPath, BIN: npmBin, SHELL: "/bin/sh", ...env } };
+    const command = `"${tfgateCommand().join('" "')}" check bad.tfvars ${options}`;
+    const settings = { cwd, env: { SHELL: "/bin/sh", ...env } };
     const { stdout } = await run("script", ["--quiet", "--command", command, "/dev/null"], settings);
     return stdout.replaceAll("\r\n", "\n");
   }
@@ -200,7 +202,7 @@ describe("on a terminal", { skip: process.platform !== "linux" && "needs the `sc
   });
 });
 
-describe("the native binary gives the same bytes as the WebAssembly", () => {
+describeWasm("the native binary gives the same bytes as the WebAssembly", () => {
   for (const args of [
     ["check", "examples/rke2/faulty.tfvars"],
     ["check", "examples/rke2/faulty.tfvars", "--format", "json"],

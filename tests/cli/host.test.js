@@ -7,14 +7,14 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, test } from "node:test";
-import { folderWith, nativeBin, npmBin, root, run } from "../support/run.js";
+import { everyCommand, tfgateCommand } from "../support/builds.js";
+import { wasmTest } from "../support/needs-wasm.js";
+import { folderWith, root, run } from "../support/run.js";
 
 const { version } = JSON.parse(readFileSync(join(root, "pkg/package.json"), "utf8"));
 
-for (const [name, program, ...args] of [
-  ["npm", process.execPath, npmBin, "--version"],
-  ["native", nativeBin, "--version"],
-]) {
+for (const [name, command] of Object.entries(everyCommand())) {
+  const [program, ...args] = [...command, "--version"];
   describe(`the ${name} command line`, () => {
     test("has the package's version", async () => {
       assert.deepEqual(await run(program, args), { status: 0, stdout: `tfgate ${version}\n`, stderr: "" });
@@ -47,14 +47,14 @@ for (const [fault, write] of Object.entries({
   "a stack overflow": "function again() { again() }",
   "a promise that never settles": "() => new Promise(() => {})",
 })) {
-  test(`${fault} is an internal fault`, async () => {
+  wasmTest(`${fault} is an internal fault`, async () => {
     const { status, stderr } = await runScript(`NodeHost.prototype.write = ${write}; main(["--version"]);`);
     assert.equal(status, 2);
     assert.match(stderr, /^error: internal fault \(.+\n$/);
   });
 }
 
-test("the Node host loses nothing through non-blocking pipes", async () => {
+wasmTest("the Node host loses nothing through non-blocking pipes", async () => {
   const stdin = "0123456789".repeat(500_000);
   const { status, stdout } = await runScript(
     `process.stdin; process.stdout; // Opening these streams makes their pipes non-blocking.
@@ -69,7 +69,7 @@ test("the Node host loses nothing through non-blocking pipes", async () => {
   assert.ok(stdout === stdin, `${stdout.length} of ${stdin.length} bytes came back`);
 });
 
-test("the Node host describes files and folders", async () => {
+wasmTest("the Node host describes files and folders", async () => {
   const { NodeHost } = await import("../../pkg/lib/node-host.js");
   const host = new NodeHost();
   const folder = folderWith({ "inner/main.tf": "12345" }).replaceAll("\\", "/");
@@ -82,7 +82,7 @@ test("the Node host describes files and folders", async () => {
   assert.throws(() => host.readFile(`${folder}/missing`), { code: "ENOENT" });
 });
 
-test("a plan is read once", async () => {
+wasmTest("a plan is read once", async () => {
   const { status, stdout } = await runScript(
     `const { readFile } = NodeHost.prototype;
     NodeHost.prototype.readFile = (path) => (console.log("reading " + path), readFile(path));
@@ -96,7 +96,7 @@ test("a report never takes the place of a pipe or a device", async () => {
   const cwd = folderWith({ "main.tf": "" });
   await run("mkfifo", ["pipe"], { cwd });
   for (const option of ["--output=json=pipe", "--write-baseline=pipe", "--output=json=/dev/fd/3"]) {
-    const script = ['"$@" 3>log', "sh", process.execPath, npmBin, "check", option];
+    const script = ['"$@" 3>log', "sh", ...tfgateCommand(), "check", option];
     const { status, stderr } = await run("sh", ["-c", ...script], { cwd });
     assert.equal(status, 2);
     assert.match(stderr, /it is a device or a pipe/);

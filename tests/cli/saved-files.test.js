@@ -7,9 +7,11 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, test } from "node:test";
+import { tfgateCommand } from "../support/builds.js";
 import { Editor } from "../support/editor.js";
+import { wasmTest } from "../support/needs-wasm.js";
 import { planText } from "../support/policy.js";
-import { check, folderWith, nativeBin, npmBin, terraform, tfgate } from "../support/run.js";
+import { check, folderWith, terraform, tfgate } from "../support/run.js";
 
 const indented = (value) => `${JSON.stringify(value, null, 2)}\n`;
 const utf16 = (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le");
@@ -160,7 +162,7 @@ test("Terraform refuses just those", async () => {
   }
 });
 
-test("the API takes the same bytes", { skip: Boolean(process.env.NATIVE) }, async () => {
+wasmTest("the API takes the same bytes", async () => {
   const api = await import("tfgate");
   for (const [name, args] of KINDS.filter(([, args]) => args.join() === "check")) {
     for (const saving of Object.keys(SAVINGS)) {
@@ -282,7 +284,7 @@ for (const form of ["NFC", "NFD"]) {
 
 test("a reader that leaves early changes no exit status", async () => {
   const cwd = folderWith({ ...MODULE, "terraform.tfvars": "size = 5" });
-  const [program, ...first] = process.env.NATIVE ? [nativeBin] : [process.execPath, npmBin];
+  const [program, ...first] = tfgateCommand();
   for (const [args, expected] of [
     [["check"], 1],
     [["rules", "--format=markdown"], 0],

@@ -2,8 +2,8 @@
 
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
 import { openVsCode } from "../support/code-server.js";
+import { wasmTest } from "../support/needs-wasm.js";
 import { folderWith, root } from "../support/run.js";
 
 const example = (name) => readFileSync(join(root, "examples/rke2", name), "utf8");
@@ -24,7 +24,7 @@ agents = []
 ${example("good.tfvars").match(/^name.*?(?=^servers)/ms)[0]}`;
 
 for (const host of ["node", "web"]) {
-  test(`the extension works in the ${host} extension host`, async (t) => {
+  wasmTest(`the extension works in the ${host} extension host`, async (t) => {
     const copied = ["main.tf", "network.tf", "outputs.tf", "variables.tf", "plan.json"];
     const files = { "dev.tfvars": DEV, "prod.tfvars": example("good.tfvars") };
     for (const name of copied) files[name] = example(name);

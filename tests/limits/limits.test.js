@@ -4,15 +4,17 @@ import assert from "node:assert/strict";
 import { readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { tfgateCommand } from "../support/builds.js";
 import { Editor } from "../support/editor.js";
+import { wasmTest } from "../support/needs-wasm.js";
 import { policy } from "../support/policy.js";
-import { folderWith, nativeBin, npmBin, root, run } from "../support/run.js";
+import { folderWith, root, run } from "../support/run.js";
 import { BLOW_UPS, chain, DEPTH, nested, times } from "./blow-ups.js";
 
 const CAPS = "ulimit -d 3500000; ulimit -t 120";
 
 /** Half of V8's usual stack, which is what a browser's worker may have. */
-const PROGRAM = process.env.NATIVE ? [nativeBin] : [process.execPath, "--stack-size=480", npmBin];
+const PROGRAM = tfgateCommand(["--stack-size=480"]);
 
 const capped = (args, cwd) => run("bash", ["-c", `${CAPS}; exec "$@"`, "bash", ...PROGRAM, ...args], { cwd });
 
@@ -139,7 +141,7 @@ describe("limits", { concurrency: 2 }, () => {
       }`,
     }));
 
-  test("the API throws, and goes on working", { skip: process.env.NATIVE }, async () => {
+  wasmTest("the API throws, and goes on working", async () => {
     const { check } = await import("tfgate");
     await assert.rejects(check({ files: NUMBER_FILES }), { kind: "could-not-check", message: new RegExp(NUMBER) });
     assert.equal((await check({ files: { "main.tf": RESOURCE } })).verdict, "pass");

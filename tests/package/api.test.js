@@ -3,20 +3,14 @@
 import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, test } from "node:test";
-import {
-  check,
-  deploy,
-  destroy,
-  evaluate,
-  load,
-  memoryHost,
-  nodeHost,
-  preview,
-  TfgateError,
-  testPolicies,
-} from "tfgate";
+import { test } from "node:test";
+import { isNative } from "../support/builds.js";
+import { describeWasm, wasmTest } from "../support/needs-wasm.js";
 import { cleanEnv, folderWith, root, tfgate } from "../support/run.js";
+
+const { check, deploy, destroy, evaluate, load, memoryHost, nodeHost, preview, TfgateError, testPolicies } = isNative
+  ? {}
+  : await import("tfgate");
 
 const files = {
   "main.tf": `variable "password" { default = "CANARY-api-password" }
@@ -33,7 +27,7 @@ resource "terraform_data" "a" { input = var.size }`,
 };
 const good = { files, varFiles: ["envs/good.tfvars"] };
 
-describe("check", () => {
+describeWasm("check", () => {
   test("points at the line, with no secret in any part of the answer", async () => {
     const answer = await check({ files, paths: ["envs/bad.tfvars"], module: ".", formats: ["sarif", "text"] });
     const { rule, file, line } = answer.findings.find(({ severity }) => severity === "error");
@@ -74,7 +68,7 @@ describe("check", () => {
   }
 });
 
-test("no call passes when it has nothing to work on", async () => {
+wasmTest("no call passes when it has nothing to work on", async () => {
   const files = { "notes.txt": "" };
   for (const call of [
     () => preview({ files }),
@@ -85,7 +79,7 @@ test("no call passes when it has nothing to work on", async () => {
   }
 });
 
-test("preview gives values, where vars win over varFiles", async () => {
+wasmTest("preview gives values, where vars win over varFiles", async () => {
   const { resources, variables, text, report } = await preview({ ...good, vars: { size: "1" } });
   assert.equal(resources["terraform_data.a"].input.value, 1);
   assert.equal(variables.password.value, "(sensitive)");
@@ -93,18 +87,18 @@ test("preview gives values, where vars win over varFiles", async () => {
   assert.equal(report.verdict, "pass");
 });
 
-test("evaluate goes on after an error, and its texts keep every digit", async () => {
+wasmTest("evaluate goes on after an error, and its texts keep every digit", async () => {
   const { results, texts } = await evaluate({ expressions: ["nope(", "9007199254740992 + 1"] });
   assert.deepEqual([typeof results[0].error, results[1].type, texts[1]], ["string", "number", "9007199254740993"]);
   assert.equal((await evaluate({ ...good, module: ".", expressions: ["var.size * 2"] })).results[0].value, 4);
 });
 
-test("testPolicies gives the score", async () => {
+wasmTest("testPolicies gives the score", async () => {
   const { verdict, summary } = await testPolicies({ host: nodeHost({ cwd: root }), paths: ["examples/policies"] });
   assert.deepEqual([verdict, summary.tests.failed, summary.tests.passed > 0], ["pass", 0, true]);
 });
 
-test("deploy and destroy run Terraform, and tell of each step", async () => {
+wasmTest("deploy and destroy run Terraform, and tell of each step", async () => {
   const cwd = folderWith();
   cpSync(join(root, "examples/deploy"), cwd, { recursive: true });
   const host = nodeHost({ cwd, env: { ...cleanEnv, CHECKPOINT_DISABLE: "1" } });
@@ -115,7 +109,7 @@ test("deploy and destroy run Terraform, and tell of each step", async () => {
   assert.equal((await destroy(request)).outcome, "destroyed");
 });
 
-describe("the next call works after", () => {
+describeWasm("the next call works after", () => {
   // The smallest module whose one function, `f`, is the instruction `unreachable`.
   const bytes = Buffer.from("0061736d0100000001040160000003020100070501016600000a05010300000b", "hex");
   for (const [fault, readFile] of Object.entries({
@@ -135,7 +129,7 @@ describe("the next call works after", () => {
   }
 });
 
-test("load takes bytes, a module, a URL or a path, and a failure is not final", async () => {
+wasmTest("load takes bytes, a module, a URL or a path, and a failure is not final", async () => {
   const path = join(root, "pkg/wasm/tfgate_bg.wasm");
   const sum = async () => (await evaluate({ expressions: ["1 + 1"] })).texts[0];
   const [bytes, url] = [readFileSync(path), new URL(import.meta.resolve("tfgate/tfgate.wasm"))];

@@ -3,10 +3,12 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, test } from "node:test";
+import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import { build } from "esbuild";
 import { parse } from "yaml";
+import { isNative } from "../support/builds.js";
+import { describeWasm, wasmTest } from "../support/needs-wasm.js";
 import { folderWith, root, run } from "../support/run.js";
 
 const read = (...path) => readFileSync(join(...path), "utf8");
@@ -18,21 +20,23 @@ async function succeed(program, args, options) {
 }
 
 const cwd = folderWith({ "package.json": '{ "type": "module" }' });
-const tarball = (await succeed(join(root, "scripts/pack"), [cwd])).trim();
-await succeed("npm", ["install", "--offline", "--no-audit", "--no-update-notifier", `./${tarball}`], { cwd });
-cpSync(join(root, "examples/rke2"), join(cwd, "examples/rke2"), { recursive: true });
+if (!isNative) {
+  const tarball = (await succeed(join(root, "scripts/pack"), [cwd])).trim();
+  await succeed("npm", ["install", "--offline", "--no-audit", "--no-update-notifier", `./${tarball}`], { cwd });
+  cpSync(join(root, "examples/rke2"), join(cwd, "examples/rke2"), { recursive: true });
+}
 
-test("it brings no dependency and no script", () => {
+wasmTest("it brings no dependency and no script", () => {
   assert.deepEqual(readdirSync(join(cwd, "node_modules")).sort(), [".bin", ".package-lock.json", "tfgate"]);
   assert.equal(JSON.parse(read(cwd, "node_modules/tfgate/package.json")).scripts, undefined);
 });
 
-test("an install from git offers the same entry points", () => {
+wasmTest("an install from git offers the same entry points", () => {
   const offered = (text) => ["name", "version", "bin", "types", "exports", "files"].map((key) => JSON.parse(text)[key]);
   assert.deepEqual(offered(read(root, "package.json").replaceAll("pkg/", "")), offered(read(root, "pkg/package.json")));
 });
 
-test("its command checks the examples", async () => {
+wasmTest("its command checks the examples", async () => {
   const check = (name) => run("node_modules/.bin/tfgate", ["check", `examples/rke2/${name}`], { cwd });
   const runs = await Promise.all(["good.tfvars", "faulty.tfvars", "plan.json"].map(check));
   assert.deepEqual(
@@ -52,7 +56,7 @@ async function runProgramOf(page, moreLines) {
   assert.equal(await succeed(process.execPath, [`${page}.js`], { cwd }), said);
 }
 
-test("the manual's program compiles as strict TypeScript, and prints what its comments say", async () => {
+wasmTest("the manual's program compiles as strict TypeScript, and prints what its comments say", async () => {
   const mistakes = `
     export function mistakes() {
       // @ts-expect-error
@@ -65,7 +69,7 @@ test("the manual's program compiles as strict TypeScript, and prints what its co
   await runProgramOf("api", mistakes);
 });
 
-test("the manual's embedded language server compiles as strict TypeScript, and gives a diagnostic", async () => {
+wasmTest("the manual's embedded language server compiles as strict TypeScript, and gives a diagnostic", async () => {
   const types = `
     export function types({ cwd, env, now, stdoutIsTerminal, readFile, listDir, inspect }: typeof host) {
       server.receive({ cwd, env, now, stdoutIsTerminal, readFile, listDir, inspect }, []);
@@ -77,7 +81,7 @@ test("the manual's embedded language server compiles as strict TypeScript, and g
   await runProgramOf("editors", types);
 });
 
-test("a bundle for browsers runs with nothing of Node's", async () => {
+wasmTest("a bundle for browsers runs with nothing of Node's", async () => {
   const contents = `import { evaluate, load } from "tfgate";
     load(bytes).then(() => evaluate({ expressions: ["upper(file(\\"a\\"))"], files: { a: "é" } })).then(resolve, reject);`;
   const settings = { bundle: true, write: false, platform: "browser", format: "iife", logLevel: "error" };
@@ -90,7 +94,7 @@ test("a bundle for browsers runs with nothing of Node's", async () => {
   assert.equal(texts[0], '"É"');
 });
 
-describe("the GitHub Action", () => {
+describeWasm("the GitHub Action", () => {
   const { inputs, runs } = parse(read(root, "action.yml"));
 
   /** Runs its step as a runner would. */

@@ -3,16 +3,16 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
 import axe from "axe-core";
 import { growPlan } from "../../benches/grow-plan.js";
+import { wasmTest } from "../support/needs-wasm.js";
 import { openPlayground } from "../support/playground.js";
 import { check, folderWith, root } from "../support/run.js";
 
 const shown = (page) => page.locator(".panel:visible").innerText();
 const selection = (page) => page.evaluate(() => getSelection().toString());
 
-test("it opens on the command line's findings, which lead to their lines and can be fixed", async (t) => {
+wasmTest("it opens on the command line's findings, which lead to their lines and can be fixed", async (t) => {
   const page = await openPlayground(t);
   const { findings } = await check(["faulty.tfvars"], { cwd: join(root, "examples/rke2") });
   assert.deepEqual(
@@ -30,7 +30,7 @@ test("it opens on the command line's findings, which lead to their lines and can
   page.assertQuiet();
 });
 
-test("a dropped module is checked with a variables file, and what is undecided is no pass", async (t) => {
+wasmTest("a dropped module is checked with a variables file, and what is undecided is no pass", async (t) => {
   const page = await openPlayground(t);
   const validation = 'validation {\ncondition = var.size < length(uuid())\nerror_message = "No."\n}';
   const files = { "envs/a.tfvars": "size = 1", "envs/b.tfvars": "size = 2" };
@@ -39,7 +39,7 @@ test("a dropped module is checked with a variables file, and what is undecided i
   assert.match(await page.locator('[data-verdict="undecided"]').innerText(), /not all is decided.*1 variable and/s);
 });
 
-test("findings can be filtered, explained and downloaded", async (t) => {
+wasmTest("findings can be filtered, explained and downloaded", async (t) => {
   const page = await openPlayground(t);
   await page.button("4 errors").click();
   assert.deepEqual(await page.rules(), ["lint/unknown-attribute"]);
@@ -58,7 +58,7 @@ test("findings can be filtered, explained and downloaded", async (t) => {
   page.assertQuiet();
 });
 
-test("the language server fixes, completes, explains and finds definitions", async (t) => {
+wasmTest("the language server fixes, completes, explains and finds definitions", async (t) => {
   const page = await openPlayground(t);
   await page.locator(".finding", { hasText: "unknown-attribute" }).locator(".headline").click();
   await page.keyboard.press("ControlOrMeta+Shift+M");
@@ -82,7 +82,7 @@ test("the language server fixes, completes, explains and finds definitions", asy
   page.assertQuiet();
 });
 
-test("each example shows what it is there for", async (t) => {
+wasmTest("each example shows what it is there for", async (t) => {
   const page = await openPlayground(t);
   const expected = {
     argocd: ["argocd/duplicate-server", "argocd/plain-http", "argocd/shard", "terraform/schema"],
@@ -109,7 +109,7 @@ test("each example shows what it is there for", async (t) => {
   page.assertQuiet();
 });
 
-test("the preview draws the cluster, and the console sees its variables", async (t) => {
+wasmTest("the preview draws the cluster, and the console sees its variables", async (t) => {
   const page = await openPlayground(t);
   await page.openTab("good.tfvars");
   await page.openTab("Preview");
@@ -127,7 +127,7 @@ test("the preview draws the cluster, and the console sees its variables", async 
   page.assertQuiet();
 });
 
-test("files are added, renamed, removed and brought back", async (t) => {
+wasmTest("files are added, renamed, removed and brought back", async (t) => {
   const page = await openPlayground(t);
   await page.openExample("rke");
   await page.button("Add a file").click();
@@ -153,7 +153,7 @@ test("files are added, renamed, removed and brought back", async (t) => {
   page.assertQuiet();
 });
 
-test("a dropped plan is drawn by action, a dropped folder is checked, and a cut plan is refused", async (t) => {
+wasmTest("a dropped plan is drawn by action, a dropped folder is checked, and a cut plan is refused", async (t) => {
   const page = await openPlayground(t);
   const plan = join(root, "tests/plans/lifecycle-mixed/plan.json");
   await page.dropPaths(plan);
@@ -175,7 +175,7 @@ test("a dropped plan is drawn by action, a dropped folder is checked, and a cut 
   page.assertQuiet();
 });
 
-test("pasted variables are checked with no module, and a repository in all its environments", async (t) => {
+wasmTest("pasted variables are checked with no module, and a repository in all its environments", async (t) => {
   const page = await openPlayground(t);
   await page.evaluate(
     (text) => {
@@ -206,7 +206,7 @@ test("pasted variables are checked with no module, and a repository in all its e
   page.assertQuiet();
 });
 
-test("the theme follows the system until it is switched", async (t) => {
+wasmTest("the theme follows the system until it is switched", async (t) => {
   const page = await openPlayground(t, { colorScheme: "dark" });
   const background = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
   assert.notEqual(await background(), "rgb(255, 255, 255)");
@@ -214,7 +214,7 @@ test("the theme follows the system until it is switched", async (t) => {
   assert.equal(await background(), "rgb(255, 255, 255)");
 });
 
-test("a plan of 30 MB is checked with progress shown, and the page does not freeze", async (t) => {
+wasmTest("a plan of 30 MB is checked with progress shown, and the page does not freeze", async (t) => {
   const page = await openPlayground(t);
   const { json: text } = growPlan(10_000);
   assert.ok(text.length > 30e6);
@@ -237,7 +237,7 @@ test("a plan of 30 MB is checked with progress shown, and the page does not free
   page.assertQuiet();
 });
 
-test("a runaway input is stopped, by hand or in time, and the page recovers with no request", async (t) => {
+wasmTest("a runaway input is stopped, by hand or in time, and the page recovers with no request", async (t) => {
   const page = await openPlayground(t);
   const runaway =
     'output "x" { value = [for a in range(999) : sum([for b in range(999) : sum([for c in range(999) : length(sha512(format("%9999d", c)))])])] }';
@@ -262,7 +262,7 @@ test("a runaway input is stopped, by hand or in time, and the page recovers with
   page.assertQuiet();
 });
 
-test("the simulator retries, times out, obeys the trigger and is blocked by a policy", async (t) => {
+wasmTest("the simulator retries, times out, obeys the trigger and is blocked by a policy", async (t) => {
   const page = await openPlayground(t);
   let count = 0;
   async function run(name = "Deploy") {
@@ -297,7 +297,7 @@ for (const [colorScheme, width] of [
   ["light", 1280],
   ["dark", 390],
 ]) {
-  test(`axe finds nothing serious, and nothing overflows, in ${colorScheme} at ${width} pixels`, async (t) => {
+  wasmTest(`axe finds nothing serious, and nothing overflows, in ${colorScheme} at ${width} pixels`, async (t) => {
     const page = await openPlayground(t, { colorScheme, viewport: { width, height: 800 } });
     await page.evaluate(axe.source);
     async function audit() {

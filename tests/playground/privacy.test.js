@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { wasmTest } from "../support/needs-wasm.js";
 import { openPlayground } from "../support/playground.js";
 import { folderWith, root } from "../support/run.js";
 
@@ -21,7 +21,7 @@ async function share(page) {
   return { hash, ...JSON.parse(inflateRawSync(Buffer.from(hash.slice("#v1.".length), "base64url"))) };
 }
 
-test("the browser refuses a request even to the page's own server, and from a worker too", async (t) => {
+wasmTest("the browser refuses a request even to the page's own server, and from a worker too", async (t) => {
   const page = await openPlayground(t);
   const attempt = (url) =>
     fetch(url).then(
@@ -34,7 +34,7 @@ test("the browser refuses a request even to the page's own server, and from a wo
   assert.deepEqual(page.hits, []);
 });
 
-test("a link brings the files back, without secrets or plans", async (t) => {
+wasmTest("a link brings the files back, without secrets or plans", async (t) => {
   const page = await openPlayground(t);
   const plan = readFileSync(join(root, "tests/plans/aws-exposed/plan.json"), "utf8");
   const files = {
@@ -71,7 +71,7 @@ locals {\n  db_password = "CANARY-by-name"\n  note = "was CANARY-rds-literal"\n 
   assert.deepEqual((await share(page)).files, link.files);
 });
 
-test("a link of version 1 opens, and a broken or hostile one is harmless", async (t) => {
+wasmTest("a link of version 1 opens, and a broken or hostile one is harmless", async (t) => {
   const page = await openPlayground(t, { fragment: "#v1.q1ZKy8xJLVayio5Wyk4tKNErSVPSUcrJT07MKVaorlWKja0FAA" });
   await page.getByRole("tab", { name: "kept.tf" }).waitFor();
 
@@ -112,7 +112,7 @@ test("a link of version 1 opens, and a broken or hostile one is harmless", async
   page.assertQuiet();
 });
 
-test("no panel shows a plan's secrets", async (t) => {
+wasmTest("no panel shows a plan's secrets", async (t) => {
   const page = await openPlayground(t);
   const plans = join(root, "tests/plans");
   const all = readdirSync(plans).filter((name) => !name.includes("."));
@@ -136,7 +136,7 @@ test("no panel shows a plan's secrets", async (t) => {
   page.assertQuiet();
 });
 
-test("nothing is stored until the user asks", async (t) => {
+wasmTest("nothing is stored until the user asks", async (t) => {
   const page = await openPlayground(t);
   await page.openExample("argocd");
   await page.button("Switch between light and dark").click();

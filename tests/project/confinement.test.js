@@ -5,9 +5,10 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
+import { tfgateCommand } from "../support/builds.js";
 import { Editor } from "../support/editor.js";
 import { planText, policy } from "../support/policy.js";
-import { check, folderWith, nativeBin, npmBin, run, tfgate } from "../support/run.js";
+import { check, folderWith, run, tfgate } from "../support/run.js";
 
 const CANARY = /canary/i;
 const MODULE = 'variable "word" { default = "" }\nresource "terraform_data" "a" { input = var.word }\n';
@@ -240,7 +241,7 @@ test("the language server reads outside only what the user's settings allow", as
 });
 
 test("a plan may come through a pipe where the working folder is the root, as in a container", async () => {
-  const program = process.env.NATIVE ? [nativeBin] : [process.execPath, npmBin];
+  const program = tfgateCommand();
   for (const script of ['cat | "$@" check /dev/stdin', '"$@" check <(cat)']) {
     const { stdout } = await run("bash", ["-c", script, "bash", ...program], { cwd: "/", stdin: OUTSIDE["plan.json"] });
     assert.match(stdout, /resources? checked/);

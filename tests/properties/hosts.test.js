@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
 import { caseFiles, filesOf, isExpression } from "../support/cases.js";
 import { generateExpressions } from "../support/generate-expressions.js";
 import { tfgateInProcess } from "../support/in-process.js";
+import { wasmTest } from "../support/needs-wasm.js";
 import { planText } from "../support/policy.js";
 import { cases, randomFrom, seed } from "../support/random.js";
 import { lines } from "../support/results.js";
@@ -34,7 +34,7 @@ async function assertSame(args, cwd, stdin) {
   assert.deepEqual(ours, theirs);
 }
 
-test("on expressions", async () => {
+wasmTest("on expressions", async () => {
   const expressions = recorded.filter(isExpression).map(({ expr }) => expr);
   const all = [
     ...generateExpressions(seed, cases(0.5)),
@@ -46,12 +46,12 @@ test("on expressions", async () => {
   }
 });
 
-test("on indexes past 32 bits", async () => {
+wasmTest("on indexes past 32 bits", async () => {
   const expressions = ["[][4294967297]", 'slice(split(",", uuid()), 0, 4294967297)'];
   await assertSame(["eval", ...expressions], folderWith());
 });
 
-test("on modules", async () => {
+wasmTest("on modules", async () => {
   const modules = recorded.filter((each) => !isExpression(each));
   for (const each of some(0.04, () => pick(modules))) {
     const files = Object.entries(filesOf(each)).map(([name, text]) => [name, chance(0.2) ? damaged(text) : text]);
@@ -60,7 +60,7 @@ test("on modules", async () => {
   }
 });
 
-test("on plans", async () => {
+wasmTest("on plans", async () => {
   const plans = ["aws-exposed", "aws-joins", "hiding-places", "harvester-bad-enums", "rke2-root-unsafe", "errored"];
   for (const plan of some(0.015, () => planText(pick(plans)))) {
     const args = ["check", "-", "--policy", "examples/policies", "--format", pick(FORMATS)];
@@ -68,7 +68,7 @@ test("on plans", async () => {
   }
 });
 
-test("on paths that cannot be used", async () => {
+wasmTest("on paths that cannot be used", async () => {
   const cwd = folderWith({ "main.tf": "", "folder/.keep": "" });
   symlinkSync("circle", join(cwd, "circle"));
   for (const path of ["missing/a", "main.tf/a", "circle/a", "long".repeat(100)]) {

@@ -11,9 +11,10 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import markdownIt from "markdown-it";
-import { folderWith, nativeBin, npmBin, root, run } from "../support/run.js";
+import { tfgateCommand } from "../support/builds.js";
+import { folderWith, root, run } from "../support/run.js";
 
-const program = process.env.NATIVE ? `"${nativeBin}"` : `"${process.execPath}" "${npmBin}"`;
+const program = `"${tfgateCommand().join('" "')}"`;
 const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)];
 
 function commandsIn(language, content) {

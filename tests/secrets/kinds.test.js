@@ -5,9 +5,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { ask } from "../../pkg/lib/ask.js";
-import "../../pkg/lib/node.js";
 import { Editor } from "../support/editor.js";
+import { wasmTest } from "../support/needs-wasm.js";
 import { check, FORMATS, folderWith, tfgate } from "../support/run.js";
 
 const SECRET = "CANARYx9Qp2";
@@ -264,11 +263,13 @@ test("every kind is hidden in hints and hovers", async () => {
 
 /** The texts that the playground would put into a link. */
 async function shared(files) {
+  await import("../../pkg/lib/node.js");
+  const { ask } = await import("../../pkg/lib/ask.js");
   const copy = await ask("playground", { call: "share", files, paths: Object.keys(files) });
   return Object.fromEntries(copy.files.map(({ path, text }) => [path, text]));
 }
 
-test("every kind is kept out of a share link", async () => {
+wasmTest("every kind is kept out of a share link", async () => {
   for (const expression of EXPRESSIONS) {
     const main = `${REFUSING}locals {\nwritten = ${expression}\n}\n`;
     for (const files of [{ "main.tf": main }, { "main.tf": REFUSING, "a.tfvars": `given = ${expression}\n` }]) {
@@ -279,7 +280,7 @@ test("every kind is kept out of a share link", async () => {
   }
 });
 
-test("a link keeps no value of a variables file that has no module, and JSON stays JSON", async () => {
+wasmTest("a link keeps no value of a variables file that has no module, and JSON stays JSON", async () => {
   assert.deepEqual(await shared({ "a.tfvars": 'datadog = "CANARY"\n' }), { "a.tfvars": 'datadog = "(sensitive)"\n' });
   const json = JSON.stringify({ given: { size: "large", secrets: { stripe: "CANARY" } } });
   const texts = await shared({ "main.tf": REFUSING, "a.tfvars.json": json });

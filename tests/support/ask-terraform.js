@@ -6,7 +6,7 @@ import { folderWith, terraform } from "./run.js";
 
 const BATCH = 200;
 
-export async function inBatches(items, answer) {
+async function inBatches(items, answer) {
   const answers = [];
   for (let start = 0; start < items.length; start += BATCH) {
     answers.push(...(await answer(items.slice(start, start + BATCH))));

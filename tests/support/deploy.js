@@ -8,10 +8,11 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { cleanEnv, folderWith, nativeBin, npmBin, run } from "./run.js";
+import { everyCommand } from "./builds.js";
+import { cleanEnv, folderWith, run } from "./run.js";
 
 export const PROGRAMS = ["terraform", "tofu"];
-export const HOSTS = { native: [nativeBin], ...(process.env.NATIVE ? {} : { node: [process.execPath, npmBin] }) };
+export const HOSTS = everyCommand();
 export const QUIET = { CHECKPOINT_DISABLE: "1" };
 
 export const MODULE = `

@@ -6,7 +6,8 @@ import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { createMessageConnection } from "vscode-jsonrpc/node";
-import { cleanEnv, nativeBin, npmBin } from "./run.js";
+import { tfgateCommand } from "./builds.js";
+import { cleanEnv } from "./run.js";
 
 /** Marks a place in a text. */
 const CURSOR = "‸";
@@ -42,7 +43,7 @@ export class Editor {
     return editor;
   }
 
-  constructor(folder, [program, ...args] = process.env.NATIVE ? [nativeBin] : [process.execPath, npmBin]) {
+  constructor(folder, [program, ...args] = tfgateCommand()) {
     this.folder = folder;
     this.process = spawn(program, [...args, "lsp", "--stdio"], { env: cleanEnv, stdio: ["pipe", "pipe", "inherit"] });
     this.connection = createMessageConnection(this.process.stdout, this.process.stdin);

@@ -6,12 +6,14 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { openPage } from "./browser.js";
+import { assertPlaygroundIsBuilt } from "./builds.js";
 import { root } from "./run.js";
 
 const BASE = "/some/where/";
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
 
 async function serve(t) {
+  assertPlaygroundIsBuilt();
   const hits = [];
   const server = createServer(async ({ url }, response) => {
     hits.push(url);

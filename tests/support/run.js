@@ -9,11 +9,9 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
+import { nativeBin, root, tfgateCommand } from "./builds.js";
 
-export const root = fileURLToPath(new URL("../..", import.meta.url));
-export const npmBin = join(root, "pkg/bin/tfgate.js");
-export const nativeBin = join(root, "target/debug/tfgate");
+export { root };
 
 export const FORMATS = ["text", "json", "sarif", "junit", "github", "gitlab", "markdown"];
 
@@ -25,20 +23,22 @@ export const cleanEnv = {
   TFGATE_STRICT_RULES: "1",
 };
 
-/** The npm command line, through the built WebAssembly. `NATIVE=1` spares that build while developing. */
-export const tfgate = (args, options) =>
-  process.env.NATIVE ? native(args, options) : run(process.execPath, [npmBin, ...args], options);
+/** The npm command line, through the built WebAssembly, or with NATIVE=1 the native binary. */
+export function tfgate(args, options) {
+  const [program, ...first] = tfgateCommand();
+  return run(program, [...first, ...args], options);
+}
 
 /** The native binary. */
-export const native = (args, options) => run(nativeBin, args, options);
+export const native = (args, options) => run(nativeBin(), args, options);
 
 /** The real Terraform, which `make test` puts on PATH. */
 export const terraform = (args, options) =>
   run("terraform", args, { ...options, env: { CHECKPOINT_DISABLE: "1", TF_IN_AUTOMATION: "1", ...options?.env } });
 
 /** Any program. If a signal ends it, `status` is the signal's name. */
-export async function run(program, args, { cwd = root, env, stdin } = {}) {
-  const child = spawn(program, args, { cwd, env: { ...cleanEnv, ...env } });
+export async function run(program, args, { cwd = root, env, stdin, inherited = cleanEnv } = {}) {
+  const child = spawn(program, args, { cwd, env: { ...inherited, ...env } });
   // A program may end without reading its input.
   child.stdin.on("error", () => {}).end(stdin);
   const [[code, signal], stdout, stderr] = await Promise.all([
