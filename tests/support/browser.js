@@ -1,7 +1,10 @@
-// Chromium from PATH, driven by Playwright, with nothing that would call out.
+// Chromium from PATH or .tools, driven by Playwright, with nothing that would call out.
 
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { chromium } from "playwright-core";
+import { root } from "./builds.js";
 
 const QUIET = [
   "--disable-gpu",
@@ -15,8 +18,10 @@ const QUIET = [
 function findChromium() {
   const search = "command -v chromium || command -v chromium-browser || command -v google-chrome || true";
   const found = execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim();
-  if (!found) throw new Error("this test needs Chromium on PATH; on Debian, run apt-get install chromium");
-  return found;
+  if (found) return found;
+  const installed = join(root, ".tools/env/bin/chromium");
+  if (existsSync(installed)) return installed;
+  throw new Error("this test needs Chromium; put it on PATH, or run scripts/install-tools chromium");
 }
 
 /** A page in a browser that ends with the test `t`. It reaches only 127.0.0.1. */
