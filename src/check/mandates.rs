@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{InputChannel, InputSource, Policies};
 use crate::finding::{Finding, Outcome};
-use crate::policy::{Given, Input, Policy, Selection};
+use crate::policy::{DeclaredInput, InputValues, Policy, SelectedPolicies};
 use crate::project::{Environment, Project, Reach};
 use crate::rules::lint;
 
@@ -28,7 +28,7 @@ impl Policies<'_> {
         let mut from_settings = project.policy_inputs.clone();
         from_settings.extend(own_inputs);
         if let Some(source) = self.input_sources.iter_mut().find(|source| source.channel == InputChannel::Settings) {
-            source.given = Given::Values(from_settings);
+            source.given = InputValues::Values(from_settings);
         }
 
         self.given.clear();
@@ -44,7 +44,7 @@ impl Policies<'_> {
     }
 
     /// The inputs of the mandatory policies that a source has no say over.
-    fn inputs_beyond_reach_of(&self, source: &InputSource) -> BTreeSet<Input> {
+    fn inputs_beyond_reach_of(&self, source: &InputSource) -> BTreeSet<DeclaredInput> {
         let mut inputs = BTreeSet::new();
         if source.given.names().is_empty() {
             return inputs;
@@ -56,7 +56,7 @@ impl Policies<'_> {
     }
 
     /// The policies that may be mandatory, and that lie beyond a reach.
-    fn mandatory_beyond(&self, reach: &Reach) -> Vec<(&Selection, &Policy)> {
+    fn mandatory_beyond(&self, reach: &Reach) -> Vec<(&SelectedPolicies, &Policy)> {
         let mut found = Vec::new();
         for selection in self.selections.iter().filter(|selection| !reach.includes(selection.folder())) {
             let given = self.given_by_those_with_a_say(selection);
@@ -70,7 +70,7 @@ impl Policies<'_> {
     }
 
     /// A level can itself be an input, so it is read with only the values from those who have a say over it.
-    fn given_by_those_with_a_say(&self, selection: &Selection) -> Vec<Given> {
+    fn given_by_those_with_a_say(&self, selection: &SelectedPolicies) -> Vec<InputValues> {
         let sources = self.input_sources.iter().filter(|source| source.reach.includes(selection.folder()));
         sources.map(|source| source.given.clone()).collect()
     }
@@ -81,7 +81,7 @@ impl Policies<'_> {
     }
 
     /// The same for one policy.
-    pub(super) fn is_beyond_settings(&self, selection: &Selection, policy: &Policy) -> bool {
+    pub(super) fn is_beyond_settings(&self, selection: &SelectedPolicies, policy: &Policy) -> bool {
         !self.reaches.settings.includes(selection.folder())
             && selection.is_mandatory(policy, &self.given_by_those_with_a_say(selection), self.files) != Some(false)
     }
@@ -123,7 +123,7 @@ impl Policies<'_> {
     }
 }
 
-fn refusal(source: &InputSource, input: &Input) -> Finding {
+fn refusal(source: &InputSource, input: &DeclaredInput) -> Finding {
     let name = &input.name;
     let message =
         format!("this value for \"{name}\" is ignored: a mandatory policy from outside the repository reads it");

@@ -7,7 +7,7 @@ use crate::failure::Failure;
 use crate::files::Files;
 use crate::finding::Finding;
 use crate::inventory::{Kind, Operations};
-use crate::policy::{Engine, Given, Policy, Selection, Surroundings};
+use crate::policy::{Engine, EngineContext, InputValues, Policy, SelectedPolicies};
 use crate::project::{FILE_NAME, Pattern, Project};
 use crate::report::Exception;
 use crate::rules::{POLICY_PREFIX, lint};
@@ -15,12 +15,12 @@ use crate::source::{Fault, Span};
 use crate::suggest::suggestion;
 
 pub struct Policies<'a> {
-    pub(super) selections: Vec<Selection>,
+    pub(super) selections: Vec<SelectedPolicies>,
     pub reaches: Reaches,
     /// The strongest first.
     pub(super) input_sources: Vec<InputSource>,
     /// What the policies take from each of those, in the environment at hand.
-    pub(super) given: Vec<Given>,
+    pub(super) given: Vec<InputValues>,
     /// True if `given` is for an environment with no inputs of its own, and so serves the next such one too.
     pub(super) given_is_shared: bool,
     /// A warning for each value that a mandatory policy does not take.
@@ -34,7 +34,7 @@ pub struct Policies<'a> {
 impl<'a> Policies<'a> {
     /// They have no inputs until `take_inputs` is called.
     pub fn new(
-        selections: Vec<Selection>,
+        selections: Vec<SelectedPolicies>,
         input_sources: Vec<InputSource>,
         reaches: Reaches,
         files: &'a Files,
@@ -58,11 +58,11 @@ impl<'a> Policies<'a> {
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = &Policy> {
-        self.selections.iter().flat_map(Selection::policies)
+        self.selections.iter().flat_map(SelectedPolicies::policies)
     }
 
     pub(super) fn engine(&self) -> Result<Engine<'_>, Failure> {
-        let surroundings = Surroundings { files: self.files, given: &self.given, now: self.now };
+        let surroundings = EngineContext { files: self.files, given: &self.given, now: self.now };
         Engine::new(&self.selections, surroundings).map_err(|mut faults| {
             // A value that was refused may be why an input has none.
             faults.extend(self.refused_inputs.iter().map(|refusal| Fault::new(refusal.span, &refusal.message)));
@@ -85,7 +85,7 @@ impl<'a> Policies<'a> {
 
     /// What is wrong with the policy files, and with the values for their inputs.
     pub(super) fn warnings(&self) -> Vec<Finding> {
-        let mut warnings: Vec<Finding> = self.selections.iter().flat_map(Selection::warnings).cloned().collect();
+        let mut warnings: Vec<Finding> = self.selections.iter().flat_map(SelectedPolicies::warnings).cloned().collect();
         for source in &self.input_sources {
             let channel = match source.channel {
                 InputChannel::Flag => "--input",

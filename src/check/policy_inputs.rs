@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::eval::{Constants, Evaluator, Runtime};
+use crate::files::LoadError;
 use crate::module::config::parse_variables_file;
-use crate::policy::{Given, Input, Unloaded};
+use crate::policy::{DeclaredInput, InputValues};
 use crate::project::Reach;
 use crate::report::{Exception, ExceptionKind};
 use crate::rules::Rule;
@@ -32,27 +33,27 @@ pub enum InputChannel {
 /// The values that come by one channel, or from one file.
 pub struct InputSource {
     pub channel: InputChannel,
-    pub given: Given,
+    pub given: InputValues,
     /// The mandatory policies that take these values.
     pub reach: Reach,
 }
 
 impl InputSource {
     /// Its values, but for those of these inputs.
-    pub(super) fn withheld_from(&self, inputs: &BTreeSet<Input>) -> Given {
-        Given::Except(Box::new(self.given.clone()), inputs.iter().map(|input| input.header).collect())
+    pub(super) fn withheld_from(&self, inputs: &BTreeSet<DeclaredInput>) -> InputValues {
+        InputValues::Except(Box::new(self.given.clone()), inputs.iter().map(|input| input.header).collect())
     }
 
     /// Where it sets an input, if that is in a file.
-    pub(super) fn place_of(&self, input: &Input) -> Span {
+    pub(super) fn place_of(&self, input: &DeclaredInput) -> Span {
         match &self.given {
-            Given::Values(values) => values.get(&input.name).map_or(Span::NONE, |value| value.origin),
-            Given::Text(_) | Given::Except(..) => Span::NONE,
+            InputValues::Values(values) => values.get(&input.name).map_or(Span::NONE, |value| value.origin),
+            InputValues::Text(_) | InputValues::Except(..) => Span::NONE,
         }
     }
 
     /// The record that it gives a value to an input of a mandatory policy.
-    pub(super) fn exception(&self, rule: &Rule, input: &Input) -> Exception {
+    pub(super) fn exception(&self, rule: &Rule, input: &DeclaredInput) -> Exception {
         let by = match self.channel {
             InputChannel::Flag => "--input".into(),
             InputChannel::PrefixedVariable => format!("${INPUT_PREFIX}{}", input.name),
@@ -65,8 +66,8 @@ impl InputSource {
     }
 }
 
-pub fn read_input_file(runtime: &Runtime, file: &str) -> Result<BTreeMap<Str, Value>, Unloaded> {
-    let (body, findings) = parse_variables_file(runtime, file).map_err(|why| Unloaded::Unread(file.into(), why))?;
+pub fn read_input_file(runtime: &Runtime, file: &str) -> Result<BTreeMap<Str, Value>, LoadError> {
+    let (body, findings) = parse_variables_file(runtime, file).map_err(|why| LoadError::Unread(file.into(), why))?;
     if let Some(finding) = findings.into_iter().next() {
         return Err(Fault::new(finding.span, finding.message).help(finding.help).into());
     }

@@ -2,7 +2,7 @@
 
 use super::Policies;
 use crate::packs::Packs;
-use crate::policy::{Policy, Selection};
+use crate::policy::{Policy, SelectedPolicies};
 use crate::project::{Pattern, Project};
 use crate::rules::Rule;
 
@@ -22,7 +22,7 @@ impl Ruleset<'_> {
     }
 
     /// A policy that is off still runs if it may be mandatory and `tfgate.hcl` has no say over it.
-    pub fn runs_policy(&self, selection: &Selection, policy: &Policy) -> bool {
+    pub fn runs_policy(&self, selection: &SelectedPolicies, policy: &Policy) -> bool {
         !self.project.switches_off(&policy.rule) || self.policies.is_beyond_settings(selection, policy)
     }
 

@@ -8,14 +8,13 @@ use crate::address::Address;
 use crate::check::interfaces;
 use crate::eval::Runtime;
 use crate::failure::Failure;
-use crate::files::{Unread, path};
+use crate::files::{LoadError, Unread, path};
 use crate::inventory::PlanFile;
 use crate::meter::Budget;
 use crate::module::config::{Config, Module, parse_lock_file};
 use crate::module::inputs::Inputs;
 use crate::module::walk::{Evaluation, Setup};
 use crate::packs;
-use crate::policy::Unloaded;
 use crate::project::Environment;
 use crate::source::{Span, decode};
 use crate::value::{Marks, Value};
@@ -89,7 +88,7 @@ async fn load_root_and_inputs(
     let attempt = |runtime: &Runtime| {
         let mut inputs = read_inputs(workspace, environment, &inherited, runtime)?;
         let root = root_module(workspace, environment, &inputs, plan, runtime)
-            .map_err(|why| Unloaded::Unread(environment.folder.clone(), why))?;
+            .map_err(|why| LoadError::Unread(environment.folder.clone(), why))?;
         if let Some(plan) = plan {
             inputs.take_from_plan(&root, &plan.variables, runtime);
         } else if !workspace.options.first_plan {
@@ -111,7 +110,7 @@ fn read_inputs(
     environment: &Environment,
     inherited: &InheritedValues,
     runtime: &Runtime,
-) -> Result<Inputs, Unloaded> {
+) -> Result<Inputs, LoadError> {
     let is_modules_folder = environment.interface.is_none()
         && !workspace.library.module(runtime, &environment.folder).is_ok_and(|module| !module.has_files);
     // Reading it also fetches it for the rules that look at providers' versions.
@@ -124,7 +123,7 @@ fn read_inputs(
     } else {
         Inputs::read_named(runtime, variables, &arguments)
     };
-    let mut inputs = read.map_err(|(path, why)| Unloaded::Unread(path, why))?;
+    let mut inputs = read.map_err(|(path, why)| LoadError::Unread(path, why))?;
     inputs.findings.extend_from_slice(&inherited.missing_file_notes);
     if is_modules_folder {
         inputs.findings.extend(lock_file_findings);

@@ -5,7 +5,7 @@ use super::repositories::Repositories;
 use super::subject::refuse_empty_path;
 use crate::check::{Checked, INPUT_PREFIX, InputChannel, InputSource, Policies, read_input_file};
 use crate::failure::Failure;
-use crate::policy::{self, Given, Library, POLICY_ENDING, Selection, refuse_faulty};
+use crate::policy::{self, InputValues, POLICY_ENDING, PolicyLoader, SelectedPolicies, refuse_faulty};
 use crate::project::Reach;
 use crate::report::Report;
 use crate::rules::description::Description;
@@ -17,19 +17,19 @@ pub(super) async fn load_for_run<'w>(
 ) -> Result<(Policies<'w>, Repositories), Failure> {
     let context = workspace.host.context();
     let selections = selected_policies(workspace).await?;
-    let folders: Vec<&str> = selections.iter().map(Selection::folder).collect();
+    let folders: Vec<&str> = selections.iter().map(SelectedPolicies::folder).collect();
     let repositories = Repositories::find(workspace, checked_paths, &folders).await;
     let reaches = repositories.reaches(workspace).await;
 
     let mut input_sources = named_input_sources(workspace, &repositories).await?;
     input_sources.push(InputSource {
         channel: InputChannel::Settings,
-        given: Given::Values(workspace.project.policy_inputs.clone()),
+        given: InputValues::Values(workspace.project.policy_inputs.clone()),
         reach: reaches.settings.clone(),
     });
     input_sources.push(InputSource {
         channel: InputChannel::PlainVariable,
-        given: Given::environment(&context.env, ""),
+        given: InputValues::environment(&context.env, ""),
         reach: Reach::default(),
     });
     Ok((Policies::new(selections, input_sources, reaches, &workspace.files, context.now), repositories))
@@ -45,12 +45,12 @@ pub async fn describe_policies(workspace: &Workspace<'_>) -> Result<Vec<Descript
 pub async fn lint_policies(workspace: &Workspace<'_>, paths: &[String]) -> Result<Checked, Failure> {
     let selections = parse(workspace, &find_named(workspace, paths, POLICY_ENDING).await?).await?;
     refuse_faulty(&selections).map_err(|faults| Failure::at(&faults, &workspace.files.sources))?;
-    let findings = selections.iter().flat_map(Selection::warnings).cloned().collect();
+    let findings = selections.iter().flat_map(SelectedPolicies::warnings).cloned().collect();
     Ok(Checked { report: Report { findings, ..Report::default() }, ..Checked::default() })
 }
 
 /// Those of `--policy` and of `tfgate.hcl`.
-async fn selected_policies(workspace: &Workspace<'_>) -> Result<Vec<Selection>, Failure> {
+async fn selected_policies(workspace: &Workspace<'_>) -> Result<Vec<SelectedPolicies>, Failure> {
     let mut files = find_named(workspace, &workspace.options.policies, POLICY_ENDING).await?;
     for place in &workspace.project.policies {
         let found = workspace.load(|_| policy::find_files(&workspace.files, place, POLICY_ENDING)).await?;
@@ -60,16 +60,17 @@ async fn selected_policies(workspace: &Workspace<'_>) -> Result<Vec<Selection>, 
     files.sort();
     files.dedup();
     let selections = parse(workspace, &files).await?;
-    let is_empty = |selection: &Selection| selection.policies().next().is_none() && selection.faults().next().is_none();
+    let is_empty =
+        |selection: &SelectedPolicies| selection.policies().next().is_none() && selection.faults().next().is_none();
     if !files.is_empty() && selections.iter().all(is_empty) {
         return Err(Failure::new("the policy files hold no policy"));
     }
     Ok(selections)
 }
 
-async fn parse(workspace: &Workspace<'_>, files: &[String]) -> Result<Vec<Selection>, Failure> {
-    let library = Library::default();
-    workspace.load(|_| library.select(&workspace.files, files)).await
+async fn parse(workspace: &Workspace<'_>, files: &[String]) -> Result<Vec<SelectedPolicies>, Failure> {
+    let loader = PolicyLoader::default();
+    workspace.load(|_| loader.select(&workspace.files, files)).await
 }
 
 /// From `--input`, the prefixed environment variables and `--input-file`, the strongest first.
@@ -78,8 +79,8 @@ pub(super) async fn named_input_sources(
     repositories: &Repositories,
 ) -> Result<Vec<InputSource>, Failure> {
     let Workspace { host, options, .. } = workspace;
-    let flags = Given::Text(options.inputs.iter().cloned().collect());
-    let variables = Given::environment(&host.context().env, INPUT_PREFIX);
+    let flags = InputValues::Text(options.inputs.iter().cloned().collect());
+    let variables = InputValues::environment(&host.context().env, INPUT_PREFIX);
     let mut sources = vec![
         InputSource { channel: InputChannel::Flag, given: flags, reach: Reach::default() },
         InputSource { channel: InputChannel::PrefixedVariable, given: variables, reach: Reach::default() },
@@ -89,7 +90,7 @@ pub(super) async fn named_input_sources(
         workspace.files.boundary.allow(*host, &file).await;
         let values = workspace.load(|runtime| read_input_file(runtime, &file)).await?;
         let reach = repositories.reach_of_named(*host, &file).await;
-        sources.push(InputSource { channel: InputChannel::InputFile, given: Given::Values(values), reach });
+        sources.push(InputSource { channel: InputChannel::InputFile, given: InputValues::Values(values), reach });
     }
     Ok(sources)
 }

@@ -6,8 +6,9 @@ use super::repositories::Repositories;
 use crate::check::Checked;
 use crate::eval::Runtime;
 use crate::failure::Failure;
-use crate::policy::testing::{Runner, TEST_ENDING};
-use crate::policy::{Given, Library, POLICY_ENDING, Surroundings, Unloaded, refuse_faulty};
+use crate::files::LoadError;
+use crate::policy::testing::{TEST_ENDING, TestRunner};
+use crate::policy::{EngineContext, InputValues, POLICY_ENDING, PolicyLoader, refuse_faulty};
 use crate::report::{Report, Tally};
 use crate::source::{Fault, Span};
 
@@ -21,7 +22,7 @@ pub async fn test_policies(workspace: &Workspace<'_>, paths: &[String]) -> Resul
         policies_beside(workspace, paths).await?
     };
     let input_sources = named_input_sources(workspace, &Repositories::default()).await?;
-    let given: Vec<Given> = input_sources.into_iter().map(|source| source.given).collect();
+    let given: Vec<InputValues> = input_sources.into_iter().map(|source| source.given).collect();
 
     // Reading everything first spares running the tests again for each file that they ask for.
     let ask_for_every_file = || {
@@ -31,10 +32,10 @@ pub async fn test_policies(workspace: &Workspace<'_>, paths: &[String]) -> Resul
     };
     files.run_until_loaded(*host, ask_for_every_file).await;
 
-    let library = Library::default();
+    let loader = PolicyLoader::default();
     let tests_whole_folders = !has_named_policies && !paths.iter().any(|path| is_file_name(path));
     let run_tests = |_: &Runtime| {
-        let mut runner = Runner::new(&library, Surroundings { files, given: &given, now: host.context().now });
+        let mut runner = TestRunner::new(&loader, EngineContext { files, given: &given, now: host.context().now });
         // Every test runs before any error is returned, so that one round of fetching brings all their files.
         let outcomes: Vec<_> = tests.iter().map(|test| runner.run(test, &policies, has_named_policies)).collect();
         for outcome in outcomes {
@@ -42,7 +43,7 @@ pub async fn test_policies(workspace: &Workspace<'_>, paths: &[String]) -> Resul
         }
         // A policy in a folder that is tested must load, even if no test runs it.
         if tests_whole_folders {
-            refuse_faulty(&library.select(files, &policies)?).map_err(Unloaded::Faulty)?;
+            refuse_faulty(&loader.select(files, &policies)?).map_err(LoadError::Faulty)?;
         }
         if runner.score.passed + runner.score.failed == 0 {
             return Err(Fault::new(Span::NONE, "the test files hold no mock to run").into());

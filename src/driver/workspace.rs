@@ -5,13 +5,12 @@ use std::rc::Rc;
 use super::{Options, settings_file};
 use crate::eval::Runtime;
 use crate::failure::Failure;
-use crate::files::{Boundary, Files, Unread, is_stream, path};
+use crate::files::{Boundary, Files, LoadError, Unread, is_stream, path};
 use crate::host::{Host, Kind};
 use crate::meter::Budget;
 use crate::module::config::{Graphs, Interface, Library};
 use crate::packs;
 use crate::plan::without_wrapper;
-use crate::policy::Unloaded;
 use crate::project::{self, Project};
 use crate::schema::Schemas;
 use crate::source::decode;
@@ -129,7 +128,7 @@ impl<'h> Workspace<'h> {
     }
 
     /// As `run_until_loaded`, for work that says which file it could not read.
-    pub(super) async fn load<T>(&self, work: impl FnMut(&Runtime) -> Result<T, Unloaded>) -> Result<T, Failure> {
+    pub(super) async fn load<T>(&self, work: impl FnMut(&Runtime) -> Result<T, LoadError>) -> Result<T, Failure> {
         self.load_in(&self.files.cwd, work).await
     }
 
@@ -137,20 +136,20 @@ impl<'h> Workspace<'h> {
     pub(super) async fn load_in<T>(
         &self,
         folder: &str,
-        mut work: impl FnMut(&Runtime) -> Result<T, Unloaded>,
+        mut work: impl FnMut(&Runtime) -> Result<T, LoadError>,
     ) -> Result<T, Failure> {
         let attempt = |runtime: &Runtime| match work(runtime) {
             Ok(loaded) => Ok(Some(loaded)),
-            Err(Unloaded::Unread(_, Unread::Pending)) => Ok(None),
-            Err(Unloaded::Unread(path, why)) => Err(Failure::unreadable(&self.files.display(&path), why)),
-            Err(Unloaded::Faulty(faults)) => Err(Failure::at(&faults, &self.files.sources)),
+            Err(LoadError::Unread(_, Unread::Pending)) => Ok(None),
+            Err(LoadError::Unread(path, why)) => Err(Failure::unreadable(&self.files.display(&path), why)),
+            Err(LoadError::Faulty(faults)) => Err(Failure::at(&faults, &self.files.sources)),
         };
         self.run_until_loaded(folder, attempt).await
     }
 
     /// A file that `tfgate.hcl` names, which must be within the project.
     pub(super) async fn read_in_project(&self, file: &str) -> Result<Rc<[u8]>, Failure> {
-        self.load(|_| self.files.bytes(file).map_err(|why| Unloaded::Unread(file.into(), why))).await
+        self.load(|_| self.files.bytes(file).map_err(|why| LoadError::Unread(file.into(), why))).await
     }
 
     pub(super) async fn is_folder(&self, place: &str) -> bool {

@@ -8,18 +8,18 @@ use crate::value::{Marks, Symbol, Type, Unknown, Value};
 impl Evaluator<'_> {
     /// The value, or the fault with the marks that whatever is used in its place should have.
     fn attempt(&mut self, expr: &Expr) -> Result<Value, (Fault, Marks)> {
-        let outlook = &self.runtime.outlook;
-        let assumptions = outlook.assumptions.get();
-        self.trial(expr, false).map_err(|fault| {
-            let is_assumed = fault.is_absence || outlook.assumptions.get() != assumptions;
+        let policy_mode = &self.runtime.policy_mode;
+        let assumed_before = policy_mode.assumed_value_count();
+        self.evaluate_as_tried(expr, false).map_err(|fault| {
+            let is_assumed = fault.is_absence || policy_mode.assumed_value_count() != assumed_before;
             (fault, if is_assumed { Marks::ASSUMED } else { Marks::empty() })
         })
     }
 
-    fn trial(&mut self, expr: &Expr, overlooks_absence: bool) -> Result<Value, Fault> {
+    fn evaluate_as_tried(&mut self, expr: &Expr, overlooks_absence: bool) -> Result<Value, Fault> {
         let before = (self.is_trying, self.overlooks_absence);
         (self.is_trying, self.overlooks_absence) = (true, overlooks_absence);
-        let result = self.runtime.outlook.without_turns(|| self.first_result(expr));
+        let result = self.runtime.policy_mode.without_guesses(|| self.first_result(expr));
         (self.is_trying, self.overlooks_absence) = before;
         result
     }
@@ -30,8 +30,10 @@ impl Evaluator<'_> {
         for (at, choice) in choices.iter().enumerate() {
             match self.attempt(choice) {
                 Ok(value) if self.cannot_fail_later(choice, &value) => return value.marked(marks),
-                Ok(value) if self.runtime.outlook.is_cautious() => return with_what_is_seen(choice, value),
-                Ok(value) => return settled(value),
+                Ok(value) if self.runtime.policy_mode.omitted_is_unknown() => {
+                    return result_of_try_with_members(choice, value);
+                }
+                Ok(value) => return result_of_try(value),
                 Err((fault, assumed)) => {
                     if fault.is_absence
                         && let Some(value) = self.despite_absence(choice, choices.get(at + 1))
@@ -50,14 +52,14 @@ impl Evaluator<'_> {
         })
     }
 
-    /// What an expression that gathers several values makes of those that are there: a bool that they settle, or their
+    /// What an expression that gathers several values makes of those that are there: a bool that they decide, or their
     /// elements in place of an empty list. A plan has every attribute, so there `try(flatten([attrs.a, attrs.b]), [])`
     /// does not lose `a` for want of `b`.
     fn despite_absence(&mut self, expr: &Expr, fallback: Option<&Expr>) -> Option<Value> {
-        if !self.scope.is_policy() || !expr.walk().any(gathers) {
+        if !self.scope.is_policy() || !expr.walk().any(gathers_values) {
             return None;
         }
-        let certain = self.trial(expr, true).ok()?.certain_part()?;
+        let certain = self.evaluate_as_tried(expr, true).ok()?.certain_part()?;
         if certain.as_bool().is_some() {
             return Some(certain);
         }
@@ -79,11 +81,11 @@ impl Evaluator<'_> {
         }
     }
 
-    /// For the review of a failure: whether a call of `regex` or `index` will find what it seeks in something that is
+    /// When a failure is rechecked: whether a call of `regex` or `index` will find what it seeks in something that is
     /// partly unknown.
     fn will_find(&mut self, expr: &Expr) -> Option<bool> {
         let ExprKind::Call(call) = &expr.kind else { return None };
-        if !self.runtime.outlook.is_cautious() {
+        if !self.runtime.policy_mode.omitted_is_unknown() {
             return None;
         }
         match (call.function(), &call.arguments[..]) {
@@ -101,21 +103,21 @@ impl Evaluator<'_> {
 
     /// Terraform fears a later fault from anything partly unknown. A policy sees that a path which resolves has none.
     fn cannot_fail_later(&self, expr: &Expr, value: &Value) -> bool {
-        value.is_wholly_known() || self.scope.is_policy() && value.certain_part().is_some() && only_selects(expr)
+        value.is_wholly_known() || self.scope.is_policy() && value.certain_part().is_some() && is_plain_path(expr)
     }
 }
 
 /// Whether it is a path with no splat, from a name, a `try` or a `getresources`.
-fn only_selects(expr: &Expr) -> bool {
+fn is_plain_path(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Variable(_) => true,
         ExprKind::Call(call) => matches!(call.function(), "try" | "getresources"),
-        ExprKind::Traversal(base, steps) => only_selects(base) && !steps.iter().any(|s| matches!(s, Step::Splat(_))),
+        ExprKind::Traversal(base, steps) => is_plain_path(base) && !steps.iter().any(|s| matches!(s, Step::Splat(_))),
         _ => false,
     }
 }
 
-fn gathers(expr: &Expr) -> bool {
+fn gathers_values(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::For(_) => true,
         ExprKind::Tuple(items) => items.len() > 1,
@@ -130,7 +132,7 @@ fn is_empty_list(expr: &Expr) -> bool {
 }
 
 /// What `try` makes of a value. One that is partly unknown could yet fail, so nothing of it is kept but its name.
-pub fn settled(value: Value) -> Value {
+pub fn result_of_try(value: Value) -> Value {
     if value.is_wholly_known() {
         return value;
     }
@@ -141,14 +143,14 @@ pub fn settled(value: Value) -> Value {
         .at(value.origin)
 }
 
-/// As `settled`, for the review of a failure. A member that breaks a policy is not excused by the chance that some other
-/// part of the collection has a fault, which `try` would hide.
-fn with_what_is_seen(expr: &Expr, value: Value) -> Value {
-    let Some(certain) = value.certain_part() else { return settled(value) };
+/// As `result_of_try`, when a failure is rechecked. A member that breaks a policy is not excused by the chance that
+/// some other part of the collection has a fault, which `try` would hide.
+fn result_of_try_with_members(expr: &Expr, value: Value) -> Value {
+    let Some(certain) = value.certain_part() else { return result_of_try(value) };
     if certain.as_entries().is_some() {
         // Any unknown in an object that is written out may be the very thing that is tried.
-        return if matches!(expr.kind, ExprKind::Call(_)) { value } else { settled(value) };
+        return if matches!(expr.kind, ExprKind::Call(_)) { value } else { result_of_try(value) };
     }
     let known = Value::tuple(certain.parts().filter(|element| element.is_known()).cloned()).within(&certain);
-    settled(value).with_members(known, 0)
+    result_of_try(value).with_members(known, 0)
 }

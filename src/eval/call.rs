@@ -1,6 +1,6 @@
 //! Function calls, and the functions that take expressions instead of values.
 
-use super::attempts::settled;
+use super::attempts::result_of_try;
 use super::functions::{self, CallError, Function, Outcome};
 use super::{Evaluator, constraint, file_functions, members, result_in_policy};
 use crate::meter;
@@ -36,7 +36,7 @@ impl Evaluator<'_> {
                 self.apply(call, span, |this, given| this.file_function(name, given, span))
             }
             (name @ ("try" | "can" | "convert"), _) => self.apply(call, span, |_, given| match (name, given) {
-                ("try", [first, ..]) => Ok(settled(first.clone())),
+                ("try", [first, ..]) => Ok(result_of_try(first.clone())),
                 ("can", [only]) => Ok(only.is_wholly_known().then_some(true).into()),
                 _ => Err(CallError::new(format!("it cannot take {} arguments", given.len()))),
             }),
@@ -55,7 +55,7 @@ impl Evaluator<'_> {
             self.runtime.recall.or_compute(span, function.name, given, work)
         };
         if !self.scope.is_policy() {
-            return recalled(given, &|| Ok(members::noted(function, given, function.call(given)?)));
+            return recalled(given, &|| Ok(members::with_certain_members(function, given, function.call(given)?)));
         }
         let in_policy = |given: &[Value]| recalled(given, &|| result_in_policy(function, given, function.call(given)));
         if let ("lookup", [map, key, default]) = (function.name, given)
@@ -82,7 +82,8 @@ impl Evaluator<'_> {
         if !value.is_open() || !self.scope.is_policy() {
             return value.clone();
         }
-        let whole = if self.runtime.outlook.is_cautious() { value.with_unknown_rest() } else { value.clone() };
+        let whole =
+            if self.runtime.policy_mode.omitted_is_unknown() { value.with_unknown_rest() } else { value.clone() };
         whole.marked(Marks::ASSUMED)
     }
 

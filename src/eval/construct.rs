@@ -107,7 +107,7 @@ impl Evaluator<'_> {
         // Terraform tries the filter once on unknowns, so its faults show even when there are no elements.
         let (before, anything) = (self.faults.len(), Value::unknown(Type::Dynamic));
         if each.condition.is_some() {
-            self.runtime.outlook.without_turns(|| {
+            self.runtime.policy_mode.without_guesses(|| {
                 self.with_element(each, anything.clone(), anything.clone(), |this| {
                     this.keeps(each, &mut Progress::default())
                 })

@@ -1,5 +1,5 @@
 //! Where a function in a policy answers otherwise than in Terraform. It decides what the certain members of an unknown
-//! settle, and leaves open what depends on how a value is converted.
+//! are enough for, and leaves open what depends on how a value is converted.
 
 use rustc_hash::FxHashSet;
 
@@ -27,15 +27,15 @@ pub fn result_in_policy(function: &Function, given: &[Value], outcome: Outcome) 
     if result.is_known() {
         return Ok(result);
     }
-    Ok(match sharper(function, given, &result) {
+    Ok(match more_precise_result(function, given, &result) {
         Some(known) if known.is_known() => known.marked(result.marks - Marks::UNSEEN - Marks::EXCUSED),
         Some(unknown) => unknown.within(&result),
-        None => members::noted(function, given, result),
+        None => members::with_certain_members(function, given, result),
     })
 }
 
 /// A result that says more than Terraform's unknown does.
-fn sharper(function: &Function, given: &[Value], result: &Value) -> Option<Value> {
+fn more_precise_result(function: &Function, given: &[Value], result: &Value) -> Option<Value> {
     let of_members = |others: &[Value]| function.call(&[&[given[0].members()?.certain], others].concat()).ok();
     match (function.name, given) {
         ("anytrue" | "contains", [_, others @ ..]) => of_members(others).filter(|it| it.as_bool() == Some(true)),

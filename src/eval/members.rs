@@ -4,7 +4,7 @@ use super::functions::Function;
 use crate::value::{Kind, Marks, Members, Type, Value};
 
 /// The result, with a note of its members if it is an unknown collection. Nothing that Terraform knows of it changes.
-pub fn noted(function: &Function, given: &[Value], result: Value) -> Value {
+pub fn with_certain_members(function: &Function, given: &[Value], result: Value) -> Value {
     if result.is_known() {
         return result;
     }
@@ -14,14 +14,16 @@ pub fn noted(function: &Function, given: &[Value], result: Value) -> Value {
         ("merge", maps) => Some(merged(maps)),
         ("tolist" | "tomap", [only]) => only.members().map(|members| Members { in_place: 0, ..members }),
         ("coalesce" | "coalescelist", choices) => choices.iter().find(|it| !it.is_null()).and_then(Value::members),
-        ("keys" | "values" | "reverse", [only]) => only.certain_part().and_then(|part| applied(function, &[part])),
-        ("formatlist", [template, list]) => applied(function, &[template.clone(), known_elements(list)]),
+        ("keys" | "values" | "reverse", [only]) => {
+            only.certain_part().and_then(|part| members_of_call(function, &[part]))
+        }
+        ("formatlist", [template, list]) => members_of_call(function, &[template.clone(), known_elements(list)]),
         // More elements in what is subtracted would make the result smaller.
         ("setsubtract", [first, second]) if second.is_wholly_known() => {
-            applied(function, &[known_elements(first), second.clone()])
+            members_of_call(function, &[known_elements(first), second.clone()])
         }
         ("compact" | "distinct" | "setintersection" | "setproduct" | "setunion" | "sort" | "toset", lists) => {
-            applied(function, &lists.iter().map(known_elements).collect::<Vec<_>>())
+            members_of_call(function, &lists.iter().map(known_elements).collect::<Vec<_>>())
         }
         _ => None,
     };
@@ -32,7 +34,7 @@ pub fn noted(function: &Function, given: &[Value], result: Value) -> Value {
 }
 
 /// For a function whose result can only gain members when its arguments do.
-fn applied(function: &Function, certain_parts: &[Value]) -> Option<Members> {
+fn members_of_call(function: &Function, certain_parts: &[Value]) -> Option<Members> {
     let result = function.call(certain_parts).ok()?;
     Some(Members { certain: result.certain_part()?, in_place: 0 })
 }

@@ -12,7 +12,7 @@ pub mod functions;
 mod in_policy;
 mod members;
 mod operators;
-mod outlook;
+mod policy_mode;
 mod ranges;
 mod recall;
 mod references;
@@ -23,7 +23,7 @@ mod traversal;
 
 pub use call::function_names;
 pub use in_policy::result_in_policy;
-pub use outlook::{Outlook, Stance};
+pub use policy_mode::{PolicyMode, SourceReading};
 pub use references::{Reference, references};
 pub use runtime::Runtime;
 
@@ -117,7 +117,7 @@ impl<'a> Evaluator<'a> {
                 if expr.span.contains(self.operand_origin) { expr.span } else { self.operand_origin.or(expr.span) };
         }
         if value.marks.contains(Marks::ASSUMED) {
-            self.runtime.outlook.assumptions.update(|count| count.wrapping_add(1));
+            self.runtime.policy_mode.count_assumed_value();
         }
         self.operand_origin = outer.nearer(value.origin);
         with_concealment(expr, value)

@@ -143,9 +143,9 @@ impl Evaluator<'_> {
         };
         let mut test = self.eval(condition);
         if !test.is_known()
-            && let Some(turn) = self.runtime.outlook.next_turn()
+            && let Some(guess) = self.runtime.policy_mode.next_guess()
         {
-            test = Value::from(turn).within(&test);
+            test = Value::from(guess).within(&test);
         }
         let marks = marks | test.marks;
         if !test.is_known() {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Outlook;
+use super::PolicyMode;
 use super::recall::Recall;
 use crate::files::Files;
 use crate::limits::{self, Limit};
@@ -33,7 +33,7 @@ pub struct Runtime<'a> {
     /// Terraform ran in another checkout, which may have had more files, so each such result is unknown.
     pub is_other_checkout: Cell<bool>,
     pub recall: Recall,
-    pub outlook: Outlook,
+    pub policy_mode: PolicyMode,
     pub(super) templates: RefCell<FxHashMap<String, Rc<Template>>>,
     /// By function and path.
     pub(super) hashes: RefCell<FxHashMap<String, Value>>,
@@ -54,7 +54,7 @@ impl<'a> Runtime<'a> {
             has_relied_on_checkout: Cell::new(false),
             is_other_checkout: Cell::new(false),
             recall: Recall::default(),
-            outlook: Outlook::default(),
+            policy_mode: PolicyMode::default(),
             templates: RefCell::default(),
             hashes: RefCell::default(),
             depth: Cell::new(0),

@@ -47,7 +47,7 @@ impl Evaluator<'_> {
         }
         let name_span = span.last_bytes(name.len());
         let problem = match (&value.kind, value.ty()) {
-            _ if self.is_cautious_about(value) => return unknown_absentee(value),
+            _ if self.omitted_is_unknown_about(value) => return unknown_absentee(value),
             (Kind::Null(_), _) => Fault::new(span, format!("this value is null, so it has no attribute \"{name}\"")),
             (Kind::Unknown(unknown), ty) if ty == Type::Dynamic || ty.is_mapping() => {
                 return self.unknown_entry(value, unknown, name, span, name_span);
@@ -135,7 +135,7 @@ impl Evaluator<'_> {
         match (value.get(name), value.as_unknown()) {
             (Some(part), _) => part.clone().within(value),
             (None, Some(unknown)) => self.unknown_entry(value, unknown, name, span, span),
-            (None, None) if self.is_cautious_about(value) => unknown_absentee(value),
+            (None, None) if self.omitted_is_unknown_about(value) => unknown_absentee(value),
             (None, None) => {
                 let fault = self.missing_key(value, name, key.marks, span, span).origin(key.origin);
                 self.blame(&value.clone().marked(key.marks), fault)
@@ -176,25 +176,25 @@ impl Evaluator<'_> {
         self.blame(&value.clone().marked(marks), Fault::new(span, message).origin(key.origin))
     }
 
-    /// What an unknown key is taken to pick from a map, if the outlook has turns for it: an entry, or none of them.
+    /// What an unknown key is taken to pick from a map, if there are guesses for it: an entry, or none of them.
     pub(super) fn entry_by_turns<'v>(&self, map: &'v Value, key: &Value) -> Option<Option<&'v Value>> {
-        if key.is_known() || map.is_open() || !self.runtime.outlook.is_cautious() {
+        if key.is_known() || map.is_open() || !self.runtime.policy_mode.omitted_is_unknown() {
             return None;
         }
         for (_, entry) in map.as_entries()? {
-            if self.runtime.outlook.next_turn()? {
+            if self.runtime.policy_mode.next_guess()? {
                 return Some(Some(entry));
             }
         }
         Some(None)
     }
 
-    fn is_cautious_about(&self, value: &Value) -> bool {
+    fn omitted_is_unknown_about(&self, value: &Value) -> bool {
         value.is_open() && self.takes_absent_for_unknown()
     }
 
     fn takes_absent_for_unknown(&self) -> bool {
-        self.overlooks_absence || self.runtime.outlook.is_cautious()
+        self.overlooks_absence || self.runtime.policy_mode.omitted_is_unknown()
     }
 
     /// Only a policy may look at the members of an unknown.

@@ -3,12 +3,14 @@
 //! Asking for a path that is not loaded gives `Pending`. `Files::run_until_loaded` then fetches it and runs the work again.
 
 mod boundary;
+mod load_error;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use boundary::{Boundary, is_stream, project_folder, repository, whole_repository};
+pub use load_error::LoadError;
 use rustc_hash::FxHashMap;
 
 pub(crate) use crate::host::path;

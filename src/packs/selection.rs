@@ -8,7 +8,7 @@ use super::{Pack, label_known_modules};
 use crate::files::Files;
 use crate::inventory::{Change, Inventory, Kind};
 use crate::module::walk::Evaluation;
-use crate::policy::{BuiltInPolicies, Engine, Selection, Surroundings, View, wildcard_match};
+use crate::policy::{BuiltInPolicies, Engine, EngineContext, SelectedPolicies, View, wildcard_match};
 use crate::rules::Rule;
 use crate::source::Span;
 
@@ -25,7 +25,7 @@ impl<'a> Packs<'a> {
     }
 
     /// The policies of the rules that are on, in the packs that apply, for the types that the change has.
-    pub fn select(&self, change: Change, is_on: impl Fn(&Rule) -> bool) -> Vec<Selection> {
+    pub fn select(&self, change: Change, is_on: impl Fn(&Rule) -> bool) -> Vec<SelectedPolicies> {
         let types = change.resource_types();
         let is_wanted = |rule: &Rule| is_on(rule) && concerns_any(rule, &types);
         let mut selections = Vec::new();
@@ -43,7 +43,7 @@ impl<'a> Packs<'a> {
         let change = Change::Source(source);
         let mut views = Vec::new();
         for pack in super::all().iter().filter(|pack| pack.applies_to(change, &FxHashSet::default())) {
-            let surroundings = Surroundings { files: self.files, given: &[], now: 0 };
+            let surroundings = EngineContext { files: self.files, given: &[], now: 0 };
             let Ok(engine) = Engine::new(&[self.select_in(pack, |_| false)], surroundings) else { continue };
             let mut inventory = Inventory::new(change, &|kind| kind == Kind::Module);
             label_known_modules(&mut inventory);
@@ -59,7 +59,7 @@ impl<'a> Packs<'a> {
         self.parsed.borrow().values().any(|policies| policies.contains(span))
     }
 
-    fn select_in(&self, pack: &Pack, is_wanted: impl Fn(&Rule) -> bool) -> Selection {
+    fn select_in(&self, pack: &Pack, is_wanted: impl Fn(&Rule) -> bool) -> SelectedPolicies {
         let mut parsed = self.parsed.borrow_mut();
         let policies = parsed.entry(pack.group.name).or_insert_with(|| BuiltInPolicies::new(pack.group, self.files));
         policies.select(self.files, is_wanted)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::Selection;
+use super::SelectedPolicies;
 use super::namespace::Namespace;
 use crate::files::Files;
 use crate::rules::{Group, PolicyBlock, Rule};
@@ -46,7 +46,7 @@ impl BuiltInPolicies {
     }
 
     /// The policies of the rules that are wanted.
-    pub fn select(&mut self, files: &Files, is_wanted: impl Fn(&Rule) -> bool) -> Selection {
+    pub fn select(&mut self, files: &Files, is_wanted: impl Fn(&Rule) -> bool) -> SelectedPolicies {
         let mut selected = Vec::new();
         for block in self.group.blocks {
             if block.rule.as_ref().is_some_and(|rule| !is_wanted(rule)) {
@@ -65,7 +65,7 @@ impl BuiltInPolicies {
                 }
             }
         }
-        Selection::new(self.namespace.clone(), selected)
+        SelectedPolicies::new(self.namespace.clone(), selected)
     }
 
     /// True if the span is in one of this pack's files.

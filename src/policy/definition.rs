@@ -1,6 +1,6 @@
 //! One policy block: what it applies to, and what it reads.
 
-use super::grammar::Contents;
+use super::grammar::AllowedNames;
 use crate::eval::{Reference, references};
 use crate::inventory::{Entity, Kind, Operations, Wanted};
 use crate::rules::Rule;
@@ -144,9 +144,9 @@ fn check_shape(block: &Block, faults: &mut Vec<Fault>) {
     if block.kind.text == VIEW {
         return;
     }
-    Contents::of_block(&block.kind.text).check(&block.body, faults);
+    AllowedNames::of_block(&block.kind.text).check(&block.body, faults);
     for enforce in block.body.blocks_of("enforce") {
-        Contents::of_block("enforce").check(&enforce.body, faults);
+        AllowedNames::of_block("enforce").check(&enforce.body, faults);
         if enforce.body.attribute("condition").is_none() {
             faults.push(Fault::new(enforce.header(), "an enforce block needs a condition"));
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::Policy;
-use super::inputs::{self, Given};
+use super::inputs::{self, InputValues};
 use super::judge::Judgement;
 use super::lookup::Lookup;
 use super::namespace::Namespace;
@@ -23,22 +23,22 @@ use crate::{limits, meter};
 
 /// The parts of a namespace that are to run: whole files of the user's, or single blocks of a pack.
 #[derive(Clone)]
-pub struct Selection {
+pub struct SelectedPolicies {
     pub(super) namespace: Rc<Namespace>,
     /// In order.
     files: Vec<Span>,
 }
 
 /// The error is everything that keeps the selected files from loading, whatever their inputs.
-pub fn refuse_faulty(selections: &[Selection]) -> Result<(), Vec<Fault>> {
-    let faults: Vec<Fault> = selections.iter().flat_map(Selection::faults).cloned().collect();
+pub fn refuse_faulty(selections: &[SelectedPolicies]) -> Result<(), Vec<Fault>> {
+    let faults: Vec<Fault> = selections.iter().flat_map(SelectedPolicies::faults).cloned().collect();
     if faults.is_empty() { Ok(()) } else { Err(faults) }
 }
 
-impl Selection {
-    pub(super) fn new(namespace: Rc<Namespace>, mut files: Vec<Span>) -> Selection {
+impl SelectedPolicies {
+    pub(super) fn new(namespace: Rc<Namespace>, mut files: Vec<Span>) -> SelectedPolicies {
         files.sort();
-        Selection { namespace, files }
+        SelectedPolicies { namespace, files }
     }
 
     fn includes(&self, span: Span) -> bool {
@@ -59,7 +59,7 @@ impl Selection {
         self.namespace.warnings.iter().filter(|warning| self.includes(warning.span))
     }
 
-    pub fn input(&self, name: &Str, given: &[Given], runtime: &Runtime) -> Option<Result<Value, Fault>> {
+    pub fn input(&self, name: &Str, given: &[InputValues], runtime: &Runtime) -> Option<Result<Value, Fault>> {
         let (_, block) = self.namespace.inputs.all.iter().find(|(declared, _)| declared.text == *name)?;
         Some(inputs::value(name, block, given, runtime))
     }
@@ -71,10 +71,10 @@ impl Selection {
 
 /// What policies can see apart from the inventory.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
+pub struct EngineContext<'a> {
     pub files: &'a Files,
     /// Values for inputs, the strongest first.
-    pub given: &'a [Given],
+    pub given: &'a [InputValues],
     pub now: i64,
 }
 
@@ -86,7 +86,7 @@ pub struct Engine<'a> {
 }
 
 struct Part<'a> {
-    selection: Selection,
+    selection: SelectedPolicies,
     /// The headers of the selected policies that are switched off.
     skipped: FxHashSet<Span>,
     runtime: Runtime<'a>,
@@ -101,14 +101,14 @@ struct Dispatch<'a> {
 
 impl<'a> Engine<'a> {
     /// The error is everything that is wrong with the selected files or their inputs.
-    pub fn new(selections: &[Selection], around: Surroundings<'a>) -> Result<Engine<'a>, Vec<Fault>> {
+    pub fn new(selections: &[SelectedPolicies], around: EngineContext<'a>) -> Result<Engine<'a>, Vec<Fault>> {
         let mut engine = Engine { parts: Vec::new(), files: around.files, now: around.now };
         engine.add(selections, around.given)?;
         Ok(engine)
     }
 
     /// Adds more policies, whose inputs take these values.
-    pub fn add(&mut self, selections: &[Selection], given: &[Given]) -> Result<(), Vec<Fault>> {
+    pub fn add(&mut self, selections: &[SelectedPolicies], given: &[InputValues]) -> Result<(), Vec<Fault>> {
         let mut faults = Vec::new();
         for selection in selections {
             let _budget = meter::Budget::open();
@@ -136,7 +136,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Keeps some policies from being run.
-    pub fn skip(&mut self, is_skipped: impl Fn(&Selection, &Policy) -> bool) {
+    pub fn skip(&mut self, is_skipped: impl Fn(&SelectedPolicies, &Policy) -> bool) {
         for Part { selection, skipped, .. } in &mut self.parts {
             for policy in selection.policies().filter(|policy| is_skipped(selection, policy)) {
                 skipped.insert(policy.block.header());
@@ -255,7 +255,7 @@ impl<'a> Dispatch<'a> {
 }
 
 /// Asks for the data files that are named outright, so that a large plan is not judged twice for want of them.
-fn request_data(selection: &Selection, files: &Files) {
+fn request_data(selection: &SelectedPolicies, files: &Files) {
     let namespace = &selection.namespace;
     for expr in namespace.locals.all.iter().flat_map(|(_, expr)| expr.walk()) {
         if let ExprKind::Call(call) = &expr.kind

@@ -9,7 +9,7 @@ use crate::eval::functions::{
     A_BOOL, A_NUMBER, A_STRING, ANY, ANYTHING, Arguments, CallError, Function, Outcome, Parameter, SEARCHED, STRING,
     is_match, parse_address, parse_prefix,
 };
-use crate::eval::{Outlook, references, result_in_policy};
+use crate::eval::{PolicyMode, references, result_in_policy};
 use crate::meter;
 use crate::source::Tier;
 use crate::syntax::{self, Expr, ExprKind};
@@ -52,14 +52,14 @@ pub fn find(name: &str) -> Option<&'static Function> {
 }
 
 /// Calls one of these functions in a policy.
-pub fn call(function: &Function, given: &[Value], outlook: &Outlook) -> Outcome {
+pub fn call(function: &Function, given: &[Value], policy_mode: &PolicyMode) -> Outcome {
     let result = result_in_policy(function, given, function.call(given))?;
-    if !outlook.is_cautious() {
+    if !policy_mode.omitted_is_unknown() {
         return Ok(result);
     }
     // These two tell an unknown from a known value, but here an unknown may stand for a value that a plan will know.
     Ok(match function.name {
-        "isknown" if result.as_bool() == Some(false) || outlook.has_turns() => Value::from(None),
+        "isknown" if result.as_bool() == Some(false) || policy_mode.has_guesses() => Value::from(None),
         "elements" if result.parts().any(|element| !element.is_known()) => {
             let known = Value::tuple(result.parts().filter(|element| element.is_known()).cloned());
             let in_place = result.parts().take_while(|element| element.is_known()).count();

@@ -12,31 +12,31 @@ use crate::syntax::Body;
 pub const ROOTS: [&str; 5] = ["attrs", "prior_attrs", "meta", "local", "input"];
 
 /// The names that a body may hold.
-pub struct Contents {
+pub struct AllowedNames {
     pub arguments: Vec<&'static str>,
     pub blocks: Vec<&'static str>,
 }
 
-impl Contents {
-    fn new(arguments: &[&'static str], blocks: &[&'static str]) -> Contents {
-        Contents { arguments: arguments.into(), blocks: blocks.into() }
+impl AllowedNames {
+    fn new(arguments: &[&'static str], blocks: &[&'static str]) -> AllowedNames {
+        AllowedNames { arguments: arguments.into(), blocks: blocks.into() }
     }
 
-    pub fn of_policy_file() -> Contents {
-        Contents::new(
+    pub fn of_policy_file() -> AllowedNames {
+        AllowedNames::new(
             &[],
             &[&KINDS.map(|(word, _)| word)[..], &["policy", "input", "locals", "function", VIEW]].concat(),
         )
     }
 
-    pub fn of_test_file() -> Contents {
-        Contents::new(&[], &[&MOCK_KINDS.map(|(word, _)| word)[..], &["policytest", "inputs", "locals"]].concat())
+    pub fn of_test_file() -> AllowedNames {
+        AllowedNames::new(&[], &[&MOCK_KINDS.map(|(word, _)| word)[..], &["policytest", "inputs", "locals"]].concat())
     }
 
     /// Nothing is listed for a block whose names are the user's own.
-    pub fn of_block(kind: &str) -> Contents {
+    pub fn of_block(kind: &str) -> AllowedNames {
         let policy = |own: &[&'static str]| {
-            Contents::new(
+            AllowedNames::new(
                 &[&["enforcement_level", "filter", "description", "help"], own].concat(),
                 &["enforce", "locals"],
             )
@@ -45,19 +45,19 @@ impl Contents {
             "resource_policy" => policy(&["operations"]),
             "module_policy" => policy(&["variables"]),
             _ if KINDS.iter().any(|(word, _)| *word == kind) => policy(&[]),
-            "enforce" => Contents::new(
+            "enforce" => AllowedNames::new(
                 &["condition", "error_message", "info_message", "help", "for_each", "attribute", "related"],
                 &[],
             ),
-            "policy" => Contents::new(&[], &["required_providers", "terraform_config", "plugins"]),
-            "input" => Contents::new(&["type", "default", "description", "sensitive", "nullable"], &[]),
-            "function" => Contents::new(&["params", "result", "description"], &[]),
-            "policytest" => Contents::new(&["targets"], &["terraform_config", "plugins"]),
-            _ if MOCK_KINDS.iter().any(|(word, _)| *word == kind) => Contents::new(
+            "policy" => AllowedNames::new(&[], &["required_providers", "terraform_config", "plugins"]),
+            "input" => AllowedNames::new(&["type", "default", "description", "sensitive", "nullable"], &[]),
+            "function" => AllowedNames::new(&["params", "result", "description"], &[]),
+            "policytest" => AllowedNames::new(&["targets"], &["terraform_config", "plugins"]),
+            _ if MOCK_KINDS.iter().any(|(word, _)| *word == kind) => AllowedNames::new(
                 &["attrs", "prior_attrs", "meta", "expect_failure", "expect_undecided", "skip"],
                 &["inputs"],
             ),
-            _ => Contents::new(&[], &[]),
+            _ => AllowedNames::new(&[], &[]),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Input;
+use super::DeclaredInput;
 use crate::eval::{Constants, Evaluator, Runtime, constraint};
 use crate::source::{Fault, Span, Str, Tier};
 use crate::syntax::{self, Block};
@@ -10,12 +10,12 @@ use crate::value::{Marks, Type, Value};
 
 /// One source of values for inputs.
 #[derive(Clone)]
-pub enum Given {
+pub enum InputValues {
     /// From the command line or the environment, read as `-var` is.
     Text(BTreeMap<Str, String>),
     Values(BTreeMap<Str, Value>),
     /// Values that the `input` blocks with these headers do not take.
-    Except(Box<Given>, Vec<Span>),
+    Except(Box<InputValues>, Vec<Span>),
 }
 
 enum Offer<'a> {
@@ -23,10 +23,10 @@ enum Offer<'a> {
     Value(&'a Value),
 }
 
-impl Given {
+impl InputValues {
     /// The environment variables with this prefix, without it.
-    pub fn environment(variables: &BTreeMap<String, String>, prefix: &str) -> Given {
-        Given::Text(
+    pub fn environment(variables: &BTreeMap<String, String>, prefix: &str) -> InputValues {
+        InputValues::Text(
             variables
                 .iter()
                 .filter_map(|(name, text)| Some((name.strip_prefix(prefix)?.into(), text.clone())))
@@ -36,28 +36,28 @@ impl Given {
 
     pub fn names(&self) -> Vec<&Str> {
         match self {
-            Given::Text(texts) => texts.keys().collect(),
-            Given::Values(values) => values.keys().collect(),
-            Given::Except(given, _) => given.names(),
+            InputValues::Text(texts) => texts.keys().collect(),
+            InputValues::Values(values) => values.keys().collect(),
+            InputValues::Except(given, _) => given.names(),
         }
     }
 
-    pub fn sets(&self, input: &Input) -> bool {
+    pub fn sets(&self, input: &DeclaredInput) -> bool {
         self.offer_to(&input.name, input.header).is_some()
     }
 
     fn offer_to(&self, name: &Str, header: Span) -> Option<Offer<'_>> {
         match self {
-            Given::Text(texts) => texts.get(name).map(Offer::Text),
-            Given::Values(values) => values.get(name).map(Offer::Value),
-            Given::Except(_, withheld) if withheld.contains(&header) => None,
-            Given::Except(given, _) => given.offer_to(name, header),
+            InputValues::Text(texts) => texts.get(name).map(Offer::Text),
+            InputValues::Values(values) => values.get(name).map(Offer::Value),
+            InputValues::Except(_, withheld) if withheld.contains(&header) => None,
+            InputValues::Except(given, _) => given.offer_to(name, header),
         }
     }
 }
 
 /// The value of an input, from the first source that has one, or else its default.
-pub fn value(name: &Str, block: &Block, given: &[Given], runtime: &Runtime) -> Result<Value, Fault> {
+pub fn value(name: &Str, block: &Block, given: &[InputValues], runtime: &Runtime) -> Result<Value, Fault> {
     let refuse = |problem: &str| Fault::new(block.header(), format!("input.{name} {problem}"));
     let constant = |expr| Evaluator::new(&Constants, runtime).first_result(expr);
     let flag = |name| {

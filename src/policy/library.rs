@@ -6,36 +6,23 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::Selection;
+use super::SelectedPolicies;
 use super::namespace::Namespace;
-use crate::files::{Files, Node, Unread, path};
+use crate::files::{Files, LoadError, Node, Unread, path};
 use crate::host::Kind;
 use crate::limits::{self, Limit};
-use crate::source::{Fault, Span, Tier};
+use crate::source::{Span, Tier};
 
 pub const POLICY_ENDING: &str = ".policy.hcl";
 
-/// Why policies or tests cannot be used.
-#[derive(Debug)]
-pub enum Unloaded {
-    Unread(String, Unread),
-    Faulty(Vec<Fault>),
-}
-
-impl From<Fault> for Unloaded {
-    fn from(fault: Fault) -> Unloaded {
-        Unloaded::Faulty(vec![fault])
-    }
-}
-
 #[derive(Default)]
-pub struct Library {
+pub struct PolicyLoader {
     namespaces: RefCell<BTreeMap<String, Rc<Namespace>>>,
 }
 
-impl Library {
+impl PolicyLoader {
     /// The policies in these files, with the rest of each folder behind them. Paths are absolute.
-    pub fn select(&self, files: &Files, paths: &[String]) -> Result<Vec<Selection>, Unloaded> {
+    pub fn select(&self, files: &Files, paths: &[String]) -> Result<Vec<SelectedPolicies>, LoadError> {
         let mut by_folder = BTreeMap::<String, Vec<&String>>::new();
         paths.iter().for_each(|path| by_folder.entry(path::join(path, "..")).or_default().push(path));
         let selections: Vec<_> =
@@ -43,8 +30,8 @@ impl Library {
         selections.into_iter().collect()
     }
 
-    fn selection(&self, files: &Files, folder: &str, chosen: &[&String]) -> Result<Selection, Unloaded> {
-        let source = |path: &str| files.source(path, Tier::Policy).map_err(|why| Unloaded::Unread(path.into(), why));
+    fn selection(&self, files: &Files, folder: &str, chosen: &[&String]) -> Result<SelectedPolicies, LoadError> {
+        let source = |path: &str| files.source(path, Tier::Policy).map_err(|why| LoadError::Unread(path.into(), why));
         let sources: Vec<_> = chosen.iter().map(|path| source(path)).collect();
         // A file with another ending, which the user has named all the same, stands alone.
         let key = chosen.iter().find(|path| !path.ends_with(POLICY_ENDING)).map_or(folder, |path| path.as_str());
@@ -52,7 +39,7 @@ impl Library {
         let namespace = match cached {
             Some(namespace) => namespace,
             None => {
-                let entries = files.entries(folder).map_err(|why| Unloaded::Unread(folder.into(), why))?;
+                let entries = files.entries(folder).map_err(|why| LoadError::Unread(folder.into(), why))?;
                 let siblings =
                     entries.iter().filter(|entry| is_visible(&entry.name) && entry.name.ends_with(POLICY_ENDING));
                 let mut paths: Vec<String> = siblings.map(|entry| path::join(folder, &entry.name)).collect();
@@ -65,7 +52,7 @@ impl Library {
         };
         let spans =
             sources.into_iter().map(|source| source.map(|source| source.span())).collect::<Result<Vec<Span>, _>>()?;
-        Ok(Selection::new(namespace, spans))
+        Ok(SelectedPolicies::new(namespace, spans))
     }
 }
 
@@ -74,14 +61,14 @@ fn is_visible(name: &str) -> bool {
 }
 
 /// The path itself if it is a file, and otherwise the files below it that have this ending, in order.
-pub fn find_files(files: &Files, top: &str, ending: &str) -> Result<Vec<String>, Unloaded> {
+pub fn find_files(files: &Files, top: &str, ending: &str) -> Result<Vec<String>, LoadError> {
     let (mut found, mut unread, mut folders) = (Vec::new(), None, vec![(top.to_string(), 0)]);
     let mut entered = FxHashSet::default();
     while let Some((folder, depth)) = folders.pop() {
         match files.node(&folder) {
             Ok(Node::File(_)) => found.extend((depth == 0).then_some(folder)),
             Ok(Node::Folder(_)) if depth > limits::FOLDER_DEPTH => {
-                return Err(Unloaded::Unread(top.into(), Unread::Past(Limit::FolderDepth)));
+                return Err(LoadError::Unread(top.into(), Unread::Past(Limit::FolderDepth)));
             }
             // Links can make countless ways to one folder.
             Ok(Node::Folder(_)) if !entered.insert(files.real_folder(&folder)) => {}
@@ -95,7 +82,7 @@ pub fn find_files(files: &Files, top: &str, ending: &str) -> Result<Vec<String>,
                     }
                 }
             }
-            Err(why) => unread = unread.or(Some(Unloaded::Unread(folder, why))),
+            Err(why) => unread = unread.or(Some(LoadError::Unread(folder, why))),
         }
     }
     found.sort();

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::disguise::conceal;
-use crate::eval::Stance;
+use crate::eval::SourceReading;
 use crate::inventory::{Entity, Inventory, Kind, Operations, Wanted};
 use crate::meter;
 use crate::source::Str;
@@ -86,20 +86,22 @@ impl<'a> Lookup<'a> {
     }
 
     /// The things of a type whose attributes equal those of the filter.
-    pub fn find(&self, kind: Kind, ty: &str, filter: &[(Str, Value)], stance: Stance) -> Matches {
+    pub fn find(&self, kind: Kind, ty: &str, filter: &[(Str, Value)], stance: SourceReading) -> Matches {
         let none = Candidates::default();
         let candidates = self.by_type().get(&(kind, ty.into())).unwrap_or(&none);
         let filter: Vec<_> = filter.iter().map(|(key, value)| (key.clone(), self.inventory.join_key(value))).collect();
         let columns: Vec<_> = filter.iter().map(|(key, _)| self.column(candidates, key)).collect();
         let wanted_marks: Marks = filter.iter().map(|(_, wanted)| wanted.deep_marks()).collect();
-        let question = Question { filter, marks: wanted_marks, absent_may_match: stance != Stance::Hopeful };
+        let question =
+            Question { filter, marks: wanted_marks, absent_may_match: stance != SourceReading::SourceIsComplete };
 
         let mut found = self.answer(candidates, &columns, question);
         let mut marks = wanted_marks & Marks::UNCERTAIN;
         if self.inventory.is_partial || columns.iter().any(|column| !column.absent.is_empty()) {
             marks |= Marks::ASSUMED;
         }
-        let may_be_more = self.inventory.is_partial && kind == Kind::Resource && stance != Stance::Hopeful;
+        let may_be_more =
+            self.inventory.is_partial && kind == Kind::Resource && stance != SourceReading::SourceIsComplete;
         if may_be_more && found.doubt.is_none() {
             found =
                 Matches::new(found.certain, Some(format!("whether a module that is not on disk has a matching {ty}")));

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::definition::Policy;
-use super::inputs::{self, Given};
+use super::inputs::{self, InputValues};
 use super::namespace::{Meaning, Namespace};
 use super::scope::{Case, Lazy};
-use super::{Selection, level_named};
+use super::{SelectedPolicies, level_named};
 use crate::eval::{Evaluator, Reference, Runtime, Scope, function_names, references};
 use crate::files::Files;
 use crate::finding::{Mandate, Severity};
@@ -37,19 +37,19 @@ impl Case<'_> {
 
 /// An `input` block. Two files of one folder may use one name, so its place tells it apart.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Input {
+pub struct DeclaredInput {
     pub name: Str,
     pub header: Span,
 }
 
-impl Selection {
+impl SelectedPolicies {
     pub fn folder(&self) -> &str {
         &self.namespace.folder
     }
 
     /// Whether a policy is mandatory with these inputs. `None` if that depends on what it judges, or on an input
     /// that has no value.
-    pub fn is_mandatory(&self, policy: &Policy, given: &[Given], files: &Files) -> Option<bool> {
+    pub fn is_mandatory(&self, policy: &Policy, given: &[InputValues], files: &Files) -> Option<bool> {
         let Some(expr) = policy.block.body.expr(LEVEL) else { return Some(true) };
         let namespace = &self.namespace;
         let _budget = Budget::open();
@@ -62,7 +62,7 @@ impl Selection {
     }
 
     /// The inputs that a policy reads, itself or through locals and functions.
-    pub fn inputs_of(&self, policy: &Policy) -> BTreeSet<Input> {
+    pub fn inputs_of(&self, policy: &Policy) -> BTreeSet<DeclaredInput> {
         let namespace = &self.namespace;
         let mut pending: Vec<&Expr> = policy.block.body.roots().collect();
         pending.extend(policy.locals.iter().map(|local| &local.value));
@@ -76,7 +76,7 @@ impl Selection {
                 match namespace.meanings.get(&reference.span.start) {
                     Some(&Meaning::Input(at)) => {
                         let (name, block) = &namespace.inputs.all[at];
-                        inputs.insert(Input { name: name.text.clone(), header: block.header() });
+                        inputs.insert(DeclaredInput { name: name.text.clone(), header: block.header() });
                     }
                     Some(&Meaning::SharedLocal(at)) => pending.push(&namespace.locals.all[at].1),
                     Some(Meaning::OwnLocal(_)) | None => {}
@@ -98,7 +98,7 @@ impl Selection {
 struct InputsOnly<'a> {
     namespace: &'a Namespace,
     policy: &'a Policy,
-    given: &'a [Given],
+    given: &'a [InputValues],
     runtime: &'a Runtime<'a>,
     shared_locals: Vec<Lazy>,
     own_locals: Vec<Lazy>,

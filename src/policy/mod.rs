@@ -23,9 +23,9 @@ mod view;
 
 pub use built_in::BuiltInPolicies;
 pub use definition::{Policy, wildcard_match, words};
-pub use engine::{Engine, Selection, Surroundings, refuse_faulty};
-pub use inputs::Given;
+pub use engine::{Engine, EngineContext, SelectedPolicies, refuse_faulty};
+pub use inputs::InputValues;
 pub use judge::{Judgement, Verdict, level_named};
-pub use library::{Library, POLICY_ENDING, Unloaded, find_files};
-pub use mandate::Input;
+pub use library::{POLICY_ENDING, PolicyLoader, find_files};
+pub use mandate::DeclaredInput;
 pub use view::View;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::definition::{KINDS, Policy, VIEW};
-use super::grammar::Contents;
+use super::grammar::AllowedNames;
 use crate::eval::Reference;
 use crate::finding::Finding;
 use crate::inventory::Kind;
@@ -95,7 +95,7 @@ impl Namespace {
                 namespace.faults.extend(faults);
                 continue;
             }
-            Contents::of_policy_file().check(&body, &mut namespace.faults);
+            AllowedNames::of_policy_file().check(&body, &mut namespace.faults);
             for block in body.blocks {
                 if block.kind.text.ends_with("_policy") {
                     let words: Vec<Str> =
@@ -126,7 +126,7 @@ impl Namespace {
     pub(super) fn declare(&mut self, block: Block, file: Span) {
         let header = block.header();
         let earlier = match (block.kind.text.as_str(), &block.labels[..]) {
-            ("policy", _) => return Contents::of_block("policy").check(&block.body, &mut self.faults),
+            ("policy", _) => return AllowedNames::of_block("policy").check(&block.body, &mut self.faults),
             ("locals", _) => {
                 for Attribute { name, value } in block.body.attributes {
                     let (span, earlier) = (name.span, self.locals.add(name, file, value));
@@ -135,7 +135,7 @@ impl Namespace {
                 return;
             }
             ("input", [name]) => {
-                Contents::of_block("input").check(&block.body, &mut self.faults);
+                AllowedNames::of_block("input").check(&block.body, &mut self.faults);
                 self.inputs.add(name.clone(), file, block)
             }
             ("function", [name]) => match Function::new(&block, &mut self.faults) {
@@ -174,7 +174,7 @@ impl Namespace {
 
 impl Function {
     fn new(block: &Block, faults: &mut Vec<Fault>) -> Option<Function> {
-        Contents::of_block("function").check(&block.body, faults);
+        AllowedNames::of_block("function").check(&block.body, faults);
         let ExprKind::Tuple(names) = &block.body.expr("params")?.kind else { return None };
         let bare = |name| Reference::of(name).filter(|name| name.steps.is_empty()).map(|name| name.name.clone());
         Some(Function {

@@ -7,7 +7,7 @@ use std::cell::{Cell, OnceCell};
 
 use super::judge::{Answer, each_binding, elements_of};
 use super::scope::Case;
-use crate::eval::Stance;
+use crate::eval::SourceReading;
 use crate::source::Str;
 use crate::syntax::Expr;
 use crate::value::{Marks, Type, Value};
@@ -55,7 +55,7 @@ impl<'a> Review<'a> {
         // A companion that the source does not show is probably missing, which is worth a warning.
         if matches!(answer, Answer::Open(_, None))
             && !self.hopeful.session.lookup.inventory.is_plan()
-            && let (Some(result), _) = self.hopeful.value_with(Stance::Hopeful, &[], expr, bindings)
+            && let (Some(result), _) = self.hopeful.value_with(SourceReading::SourceIsComplete, &[], expr, bindings)
             && truth_of(&result) == Some(harmful)
         {
             return Answer::Known(harmful, result.marked(Marks::ASSUMED));
@@ -68,11 +68,12 @@ impl<'a> Review<'a> {
         let (mut pending, mut last) = (vec![Vec::new()], None);
         while let Some(turns) = pending.pop() {
             let (result, has_fork) = if turns.is_empty() {
-                let (result, has_fork) = self.cautious.value_with(Stance::Cautious, &turns, expr, bindings);
+                let (result, has_fork) =
+                    self.cautious.value_with(SourceReading::OmittedIsUnknown, &turns, expr, bindings);
                 self.may_fork.set(self.may_fork.get() || has_fork);
                 (result, self.may_fork.get())
             } else {
-                self.cautious.afresh().value_with(Stance::Cautious, &turns, expr, bindings)
+                self.cautious.afresh().value_with(SourceReading::OmittedIsUnknown, &turns, expr, bindings)
             };
             match truth_of(result.as_ref()?) {
                 Some(truth) if truth == expected => last = result,
@@ -105,14 +106,21 @@ impl<'a> Review<'a> {
 impl Case<'_> {
     /// The value with every absent attribute unknown, unless it has a fault.
     pub fn cautious_value(&self, expr: &Expr) -> Option<Value> {
-        self.afresh().value_with(Stance::Cautious, &[], expr, &[]).0
+        self.afresh().value_with(SourceReading::OmittedIsUnknown, &[], expr, &[]).0
     }
 
     /// Also tells whether an unknown condition was met after the turns ran out.
-    fn value_with(&self, stance: Stance, turns: &[bool], expr: &Expr, bindings: Bindings) -> (Option<Value>, bool) {
+    fn value_with(
+        &self,
+        stance: SourceReading,
+        turns: &[bool],
+        expr: &Expr,
+        bindings: Bindings,
+    ) -> (Option<Value>, bool) {
         let mut evaluator = self.evaluator();
         evaluator.bindings = bindings.to_vec();
-        self.session.runtime.outlook.adopt(stance, turns, || evaluator.result(expr).ok())
+        let guessed = self.session.runtime.policy_mode.evaluate_with(stance, turns, || evaluator.result(expr).ok());
+        (guessed.result, guessed.needs_more_guesses)
     }
 }
 

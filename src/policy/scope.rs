@@ -9,7 +9,7 @@ use super::functions;
 use super::lookup::Lookup;
 use super::namespace::{Meaning, Namespace};
 use crate::eval::functions::{CallError, Outcome, timestamp_at};
-use crate::eval::{Evaluator, Reference, Runtime, Scope, Stance};
+use crate::eval::{Evaluator, Reference, Runtime, Scope, SourceReading};
 use crate::inventory::{Entity, Kind, Operations};
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Call, Expr};
@@ -42,7 +42,7 @@ pub struct Session<'a> {
     pub lookup: &'a Lookup<'a>,
     pub inputs: &'a [Result<Value, Fault>],
     /// Each has a value for each stance, since it may look resources up.
-    pub locals: Vec<[Lazy; Stance::COUNT]>,
+    pub locals: Vec<[Lazy; SourceReading::COUNT]>,
     pub now: i64,
 }
 
@@ -79,8 +79,9 @@ impl Session<'_> {
         let value = match meaning {
             Some(&Meaning::Input(at)) => self.inputs[at].clone().map_err(|fault| Fault { fatal: true, ..fault }),
             Some(&Meaning::SharedLocal(at)) => {
-                let (outlook, expr) = (&self.runtime.outlook, &self.namespace.locals.all[at].1);
-                outlook.without_turns(|| self.locals[at][outlook.stance() as usize].get(expr, self, self.runtime))
+                let (policy_mode, expr) = (&self.runtime.policy_mode, &self.namespace.locals.all[at].1);
+                policy_mode
+                    .without_guesses(|| self.locals[at][policy_mode.reading() as usize].get(expr, self, self.runtime))
             }
             Some(Meaning::OwnLocal(_)) | None => Err(Fault::limit(reference.span, "this name means nothing here")),
         };
@@ -90,7 +91,7 @@ impl Session<'_> {
     fn function(&self, evaluator: &mut Evaluator, call: &Call, span: Span, note: &dyn Fn(String)) -> Option<Value> {
         Some(match call.function() {
             name if let Some(function) = functions::find(name) => {
-                evaluator.apply(call, span, |_, given| functions::call(function, given, &self.runtime.outlook))
+                evaluator.apply(call, span, |_, given| functions::call(function, given, &self.runtime.policy_mode))
             }
             "getresources" => evaluator.apply(call, span, |_, given| self.get(Kind::Resource, given, note)),
             "getdatasource" => evaluator.apply(call, span, |_, given| self.get(Kind::Data, given, note)),
@@ -147,7 +148,7 @@ impl Session<'_> {
         let ty = ty.as_str().ok_or_else(|| CallError::argument(0, "the type must be a string"))?;
         let entries: &[(Str, Value)] = if filter.is_null() { Some(&[][..]) } else { filter.as_entries() }
             .ok_or_else(|| CallError::argument(1, "the attributes to match must be an object"))?;
-        let found = self.lookup.find(kind, ty, entries, self.runtime.outlook.stance());
+        let found = self.lookup.find(kind, ty, entries, self.runtime.policy_mode.reading());
         let doubt = found.doubt.inspect(|doubt| note(doubt.clone()));
         match (kind, found.certain.as_items().unwrap_or_default(), self.lookup.inventory.is_mocked) {
             (Kind::Resource, ..) => Ok(found.list),

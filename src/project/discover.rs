@@ -7,11 +7,10 @@ use super::role::{is_automatic, stem};
 use super::survey::{Survey, is_for_backend};
 use super::{Environment, Project};
 use crate::eval::Runtime;
-use crate::files::path;
+use crate::files::{LoadError, path};
 use crate::limits;
 use crate::module::config::{Item, Library, Module, ModuleSource, parse_variables_file};
 use crate::module::inputs::Argument;
-use crate::policy::Unloaded;
 use crate::source::Str;
 use crate::syntax::ExprKind;
 
@@ -30,10 +29,10 @@ pub struct Layout {
     pub strays: Vec<String>,
 }
 
-pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &str) -> Result<Layout, Unloaded> {
+pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &str) -> Result<Layout, LoadError> {
     let Survey { modules: folders, variables: paths, unreadable, .. } = Survey::of(runtime.files, project, top)?;
     unreadable.map_or(Ok(()), Err)?;
-    let unread = |path: &String, why| Unloaded::Unread(path.clone(), why);
+    let unread = |path: &String, why| LoadError::Unread(path.clone(), why);
     let modules = folders.iter().map(|folder| library.module(runtime, folder).map_err(|why| unread(folder, why)));
     let modules: Vec<_> = modules.collect();
     paths.iter().for_each(|path| drop(runtime.files.node(path)));

@@ -6,11 +6,11 @@ use super::environment::matches;
 use super::settings::FORMAT_VERSION;
 use super::{Environment, Layout, Project, discover, is_module};
 use crate::eval::Runtime;
-use crate::files::{Files, path};
+use crate::files::{Files, LoadError, path};
 use crate::meter::Budget;
 use crate::module::config::Library;
 use crate::module::inputs::Inputs;
-use crate::policy::{POLICY_ENDING, Unloaded, find_files};
+use crate::policy::{POLICY_ENDING, find_files};
 use crate::source::{Str, decode};
 use crate::syntax::write;
 use crate::version::Version;
@@ -40,7 +40,7 @@ struct Declaration {
 }
 
 /// The file for the runtime's folder, and how many environments it declares.
-pub fn starter_file(runtime: &Runtime, library: &Library) -> Result<(String, usize), Unloaded> {
+pub fn starter_file(runtime: &Runtime, library: &Library) -> Result<(String, usize), LoadError> {
     let (files, top) = (runtime.files, &runtime.folder);
     let Layout { environments, strays } = discover(runtime, library, &Project::default(), top)?;
     let unset = never_set(files, library, &environments)?;
@@ -88,14 +88,14 @@ fn never_set(
     files: &Files,
     library: &Library,
     environments: &[Environment],
-) -> Result<BTreeMap<String, BTreeSet<Str>>, Unloaded> {
+) -> Result<BTreeMap<String, BTreeSet<Str>>, LoadError> {
     let mut unset = BTreeMap::<String, BTreeSet<Str>>::new();
     for Environment { folder, arguments, .. } in environments {
         let _budget = Budget::open();
         let runtime = Runtime::new(files, folder);
-        let module = library.module(&runtime, folder).map_err(|why| Unloaded::Unread(folder.clone(), why))?;
-        let inputs =
-            Inputs::read(&runtime, std::iter::empty(), arguments).map_err(|(path, why)| Unloaded::Unread(path, why))?;
+        let module = library.module(&runtime, folder).map_err(|why| LoadError::Unread(folder.clone(), why))?;
+        let inputs = Inputs::read(&runtime, std::iter::empty(), arguments)
+            .map_err(|(path, why)| LoadError::Unread(path, why))?;
         let is_run = inputs.has_any_for(&module) || module.has_backend;
         let required = module.variables().filter(|variable| variable.default.is_none() && is_run && !inputs.is_damaged);
         let names = unset

@@ -7,10 +7,9 @@ use super::table::{Table, Text};
 use super::waiver::{Waiver, Waivers};
 use super::{Project, environment, waiver};
 use crate::eval::Runtime;
-use crate::files::path;
+use crate::files::{LoadError, path};
 use crate::finding::Severity;
 use crate::matcher::Matcher;
-use crate::policy::Unloaded;
 use crate::report::Strictness;
 use crate::source::{Fault, Span, Str, Tier};
 use crate::syntax;
@@ -35,8 +34,8 @@ const ATTRIBUTES: [&str; 12] = [
 ];
 
 impl Project {
-    pub fn read(runtime: &Runtime, file: &str) -> Result<Project, Unloaded> {
-        let source = runtime.files.source(file, Tier::Policy).map_err(|why| Unloaded::Unread(file.into(), why))?;
+    pub fn read(runtime: &Runtime, file: &str) -> Result<Project, LoadError> {
+        let source = runtime.files.source(file, Tier::Policy).map_err(|why| LoadError::Unread(file.into(), why))?;
         let (body, faults) = syntax::parse_body(&source.text, source.base);
         refuse(faults)?;
         let top = Table { body: &body, runtime, key: None };
@@ -87,9 +86,9 @@ impl Project {
     }
 }
 
-fn refuse(mut faults: Vec<Fault>) -> Result<(), Unloaded> {
+fn refuse(mut faults: Vec<Fault>) -> Result<(), LoadError> {
     faults.sort_by_key(|fault| fault.span);
-    if faults.is_empty() { Ok(()) } else { Err(Unloaded::Faulty(faults)) }
+    if faults.is_empty() { Ok(()) } else { Err(LoadError::Faulty(faults)) }
 }
 
 /// This comes first, since a later format may have settings that we would call slips.

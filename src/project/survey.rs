@@ -7,10 +7,10 @@ use serde::Deserialize;
 use super::role::{is_automatic, is_variables_file};
 use super::{DEPLOY_RECORD, Project};
 use crate::eval::Runtime;
-use crate::files::{Files, Unread, path};
+use crate::files::{Files, LoadError, Unread, path};
 use crate::host::{Entry, Kind};
 use crate::module::config::{Library, is_source_file, parse_variables_file};
-use crate::policy::{POLICY_ENDING, Unloaded};
+use crate::policy::POLICY_ENDING;
 
 #[derive(Default)]
 pub struct Survey {
@@ -21,12 +21,12 @@ pub struct Survey {
     /// The copies that `tfgate deploy` made, which are passed over.
     pub staged: usize,
     /// A folder that could not be listed.
-    pub unreadable: Option<Unloaded>,
+    pub unreadable: Option<LoadError>,
 }
 
 impl Survey {
     /// Links to folders are not followed.
-    pub fn of(files: &Files, project: &Project, top: &str) -> Result<Survey, Unloaded> {
+    pub fn of(files: &Files, project: &Project, top: &str) -> Result<Survey, LoadError> {
         let (mut survey, mut queue) = (Survey { top: top.into(), ..Survey::default() }, vec![top.to_string()]);
         while let Some(folder) = queue.pop() {
             let entries = match files.entries(&folder) {
@@ -36,7 +36,7 @@ impl Survey {
                 }
                 Ok(entries) => entries,
                 Err(why) => {
-                    survey.unreadable = Some(Unloaded::Unread(folder, why));
+                    survey.unreadable = Some(LoadError::Unread(folder, why));
                     continue;
                 }
             };
@@ -50,7 +50,7 @@ impl Survey {
             }
             survey.modules.extend(has_source(&entries).then_some(folder));
         }
-        if files.is_waiting() { Err(Unloaded::Unread(top.into(), Unread::Pending)) } else { Ok(survey) }
+        if files.is_waiting() { Err(LoadError::Unread(top.into(), Unread::Pending)) } else { Ok(survey) }
     }
 
     /// The variables files that checking a module by itself leaves unread. With no module, all of them.

@@ -17,7 +17,7 @@ use crate::lsp::slot::Slot;
 use crate::lsp::{choices, position};
 use crate::module::config::{Item, Space};
 use crate::policy::POLICY_ENDING;
-use crate::policy::grammar::{self, Contents};
+use crate::policy::grammar::{self, AllowedNames};
 use crate::project::Role;
 use crate::source::{Source, Span, Str, decode};
 use crate::syntax::{self, Block, Body, write};
@@ -93,8 +93,9 @@ impl Offers<'_> {
         let choices = cursor.attribute.map(|attribute| grammar::choices(&attribute.name.text)).unwrap_or_default();
         let mut items: Vec<_> = match self.typing.wanted()? {
             Wanted::Name if cursor.trail.is_empty() => {
-                let file = if role == Role::Test { Contents::of_test_file() } else { Contents::of_policy_file() };
-                let contents = cursor.blocks.last().map_or(file, |block| Contents::of_block(&block.kind.text));
+                let file =
+                    if role == Role::Test { AllowedNames::of_test_file() } else { AllowedNames::of_policy_file() };
+                let contents = cursor.blocks.last().map_or(file, |block| AllowedNames::of_block(&block.kind.text));
                 let arguments = contents.arguments.iter().filter(|name| cursor.body.attribute(name).is_none());
                 let blocks = contents.blocks.iter().map(|kind| self.word(kind, Kind::Keyword));
                 arguments.map(|name| self.name(name)).chain(blocks).collect()

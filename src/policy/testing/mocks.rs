@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::scope::MockScope;
 use crate::inventory::{Entity, Home, Kind, Operations, Ready};
 use crate::module::config::{ModuleSource, Registry, normal_provider};
-use crate::policy::grammar::Contents;
+use crate::policy::grammar::AllowedNames;
 use crate::secrets::Secrets;
 use crate::source::{Fault, Str};
 use crate::syntax::Block;
@@ -64,7 +64,7 @@ impl<'a> Mock<'a> {
     pub fn read(scope: &MockScope<'a>, index: usize, entities: &mut Vec<Entity>) -> Result<Mock<'a>, Vec<Fault>> {
         let (block, kind, _) = scope.mocks[index];
         let mut faults = Vec::new();
-        Contents::of_block(&block.kind.text).check(&block.body, &mut faults);
+        AllowedNames::of_block(&block.kind.text).check(&block.body, &mut faults);
         if block.labels.len() != if kind == Kind::Plan { 1 } else { 2 } {
             faults.push(Fault::new(block.header(), "a mock takes a type and a name, and a plan mock just a name"));
         }

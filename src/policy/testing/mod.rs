@@ -10,12 +10,12 @@ use mocks::{Expectation, Mock};
 use scope::MockScope;
 
 use super::definition::words;
-use super::grammar::Contents;
+use super::grammar::AllowedNames;
 use super::library::{self, POLICY_ENDING};
 use super::lookup::Lookup;
-use super::{Engine, Given, Judgement, Library, Selection, Surroundings, Unloaded, Verdict};
+use super::{Engine, EngineContext, InputValues, Judgement, PolicyLoader, SelectedPolicies, Verdict};
 use crate::eval::Runtime;
-use crate::files::{Unread, path};
+use crate::files::{LoadError, Unread, path};
 use crate::finding::Finding;
 use crate::inventory::Inventory;
 use crate::meter::Budget;
@@ -28,25 +28,25 @@ use crate::syntax::{self, Body};
 pub const TEST_ENDING: &str = ".policytest.hcl";
 
 /// Runs test files, and adds up what they give.
-pub struct Runner<'a> {
-    library: &'a Library,
-    around: Surroundings<'a>,
+pub struct TestRunner<'a> {
+    library: &'a PolicyLoader,
+    around: EngineContext<'a>,
     pub score: Score,
     pub findings: Vec<Finding>,
     pub secrets: Secrets,
 }
 
-impl<'a> Runner<'a> {
-    pub fn new(library: &'a Library, around: Surroundings<'a>) -> Runner<'a> {
-        Runner { library, around, score: Score::default(), findings: Vec::new(), secrets: Secrets::default() }
+impl<'a> TestRunner<'a> {
+    pub fn new(library: &'a PolicyLoader, around: EngineContext<'a>) -> TestRunner<'a> {
+        TestRunner { library, around, score: Score::default(), findings: Vec::new(), secrets: Secrets::default() }
     }
 
     /// Runs one file. Without targets of its own, it tests the policies beside it, or failing those the given ones.
-    pub fn run(&mut self, file: &str, policies: &[String], prefers_given: bool) -> Result<(), Unloaded> {
+    pub fn run(&mut self, file: &str, policies: &[String], prefers_given: bool) -> Result<(), LoadError> {
         let (files, folder) = (self.around.files, path::join(file, ".."));
-        let source = files.source(file, Tier::Policy).map_err(|why| Unloaded::Unread(file.into(), why))?;
+        let source = files.source(file, Tier::Policy).map_err(|why| LoadError::Unread(file.into(), why))?;
         let (body, mut faults) = syntax::parse_body(&source.text, source.base);
-        Contents::of_test_file().check(&body, &mut faults);
+        AllowedNames::of_test_file().check(&body, &mut faults);
         let mut chosen = self.targets(&body, &folder, policies, &mut faults)?;
         if chosen.is_empty() {
             let beside: Vec<String> = policies
@@ -64,11 +64,11 @@ impl<'a> Runner<'a> {
             );
         }
         if !faults.is_empty() {
-            return Err(Unloaded::Faulty(faults));
+            return Err(LoadError::Faulty(faults));
         }
         let _budget = Budget::open();
         let (selections, runtime) = (self.library.select(files, &chosen)?, Runtime::new(files, &folder));
-        super::refuse_faulty(&selections).map_err(Unloaded::Faulty)?;
+        super::refuse_faulty(&selections).map_err(LoadError::Faulty)?;
         if selections.iter().all(|selection| selection.policies().next().is_none()) {
             return Err(Fault::new(start, "the policy files for this test hold no policy").into());
         }
@@ -83,17 +83,17 @@ impl<'a> Runner<'a> {
         folder: &str,
         policies: &[String],
         faults: &mut Vec<Fault>,
-    ) -> Result<Vec<String>, Unloaded> {
+    ) -> Result<Vec<String>, LoadError> {
         let mut chosen = Vec::new();
         for settings in body.blocks_of("policytest") {
-            Contents::of_block("policytest").check(&settings.body, faults);
+            AllowedNames::of_block("policytest").check(&settings.body, faults);
             for (target, span) in words(settings.body.expr("targets"), faults) {
                 let find = |target: &str| match library::find_files(
                     self.around.files,
                     &path::join(folder, target),
                     POLICY_ENDING,
                 ) {
-                    Err(Unloaded::Unread(_, Unread::Failed(_))) => Ok(Vec::new()),
+                    Err(LoadError::Unread(_, Unread::Failed(_))) => Ok(Vec::new()),
                     found => found,
                 };
                 let mut found = find(&target)?;
@@ -110,21 +110,21 @@ impl<'a> Runner<'a> {
         Ok(chosen)
     }
 
-    fn run_mocks(&mut self, scope: &MockScope, selections: &[Selection]) -> Result<(), Unloaded> {
+    fn run_mocks(&mut self, scope: &MockScope, selections: &[SelectedPolicies]) -> Result<(), LoadError> {
         let mut faults = Vec::new();
         let (mut entities, mut mocks) = (Vec::new(), Vec::new());
         for index in 0..scope.mocks.len() {
             mocks.extend(Mock::read(scope, index, &mut entities).map_err(|mut more| faults.append(&mut more)));
         }
         let file_inputs = scope.given(scope.body).map_err(|fault| faults.push(fault));
-        let (Ok(file_inputs), true) = (file_inputs, faults.is_empty()) else { return Err(Unloaded::Faulty(faults)) };
+        let (Ok(file_inputs), true) = (file_inputs, faults.is_empty()) else { return Err(LoadError::Faulty(faults)) };
         let inventory = Inventory::mocked(entities);
         let lookup = Lookup::new(&inventory, &|_| false);
-        self.findings.extend(selections.iter().flat_map(Selection::warnings).cloned());
+        self.findings.extend(selections.iter().flat_map(SelectedPolicies::warnings).cloned());
         self.warn_of_strays(scope.body, selections);
 
-        let usual: Vec<Given> = [file_inputs].into_iter().chain(self.around.given.iter().cloned()).collect();
-        let shared = Engine::new(selections, Surroundings { given: &usual, ..self.around });
+        let usual: Vec<InputValues> = [file_inputs].into_iter().chain(self.around.given.iter().cloned()).collect();
+        let shared = Engine::new(selections, EngineContext { given: &usual, ..self.around });
         for mock in &mocks {
             mock.collect_secrets(&mut self.secrets);
             self.warn_of_strays(&mock.block.body, selections);
@@ -134,10 +134,12 @@ impl<'a> Runner<'a> {
                     .extend(mock.warning.map(|warning| Finding::new(lint::POLICY, mock.block.header(), warning)));
                 continue;
             };
-            let given: Vec<Given> = [scope.given(&mock.block.body)?].into_iter().chain(usual.iter().cloned()).collect();
+            let given: Vec<InputValues> =
+                [scope.given(&mock.block.body)?].into_iter().chain(usual.iter().cloned()).collect();
             let own = (!given[0].names().is_empty())
-                .then(|| Engine::new(selections, Surroundings { given: &given, ..self.around }));
-            let engine = own.as_ref().unwrap_or(&shared).as_ref().map_err(|faults| Unloaded::Faulty(faults.clone()))?;
+                .then(|| Engine::new(selections, EngineContext { given: &given, ..self.around }));
+            let engine =
+                own.as_ref().unwrap_or(&shared).as_ref().map_err(|faults| LoadError::Faulty(faults.clone()))?;
             let judgements = engine.judge_in(&lookup, &inventory.entities[mock.entities.clone()])?;
             let unmet = unmet(mock, expectation, judgements);
             *if unmet.is_empty() { &mut self.score.passed } else { &mut self.score.failed } += 1;
@@ -149,7 +151,7 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn warn_of_strays(&mut self, body: &Body, selections: &[Selection]) {
+    fn warn_of_strays(&mut self, body: &Body, selections: &[SelectedPolicies]) {
         let names = body.blocks_of("inputs").flat_map(|block| &block.body.attributes).map(|input| &input.name);
         let strays = names.filter(|name| !selections.iter().any(|selection| selection.has_input(&name.text)));
         self.findings

@@ -10,7 +10,7 @@ use crate::eval::functions::CallError;
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
 use crate::inventory::Kind;
 use crate::policy::scope::Lazy;
-use crate::policy::{Given, Selection, functions};
+use crate::policy::{InputValues, SelectedPolicies, functions};
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Attribute, Block, Body, Call, Expr};
 use crate::value::{Symbol, Type, Unknown, Value};
@@ -23,16 +23,16 @@ pub struct MockScope<'a> {
     by_name: FxHashMap<Str, Vec<usize>>,
     /// The attributes of the `locals` and `inputs` blocks, each with the root that names it.
     named: Vec<(&'static str, &'a Attribute, Lazy)>,
-    selections: &'a [Selection],
-    outer_inputs: &'a [Given],
+    selections: &'a [SelectedPolicies],
+    outer_inputs: &'a [InputValues],
     runtime: &'a Runtime<'a>,
 }
 
 impl<'a> MockScope<'a> {
     pub fn new(
         body: &'a Body,
-        selections: &'a [Selection],
-        outer_inputs: &'a [Given],
+        selections: &'a [SelectedPolicies],
+        outer_inputs: &'a [InputValues],
         runtime: &'a Runtime<'a>,
     ) -> MockScope<'a> {
         let kind = |block: &Block| KINDS.into_iter().find(|(word, _)| *word == block.kind.text).map(|(_, kind)| kind);
@@ -60,12 +60,12 @@ impl<'a> MockScope<'a> {
     }
 
     /// The values in the `inputs` block of the file or of a mock.
-    pub fn given(&self, body: &Body) -> Result<Given, Fault> {
+    pub fn given(&self, body: &Body) -> Result<InputValues, Fault> {
         let inputs = body.blocks_of("inputs").flat_map(|block| &block.body.attributes);
         inputs
             .map(|input| Ok((input.name.text.clone(), self.value(&input.value)?)))
             .collect::<Result<BTreeMap<_, _>, _>>()
-            .map(Given::Values)
+            .map(InputValues::Values)
     }
 
     fn mock(&self, reference: Reference) -> Result<(Value, usize), Fault> {
