@@ -28,7 +28,7 @@ pub use references::{Reference, references};
 pub use runtime::Runtime;
 
 use crate::meter;
-use crate::secrets::{concealed, is_named_secret};
+use crate::secrets::{conceal, is_named_secret};
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Call, Expr, ExprKind, Name, Step};
 use crate::value::{Kind, Marks, Number, Type, Value};
@@ -213,7 +213,7 @@ fn with_concealment(expr: &Expr, mut value: Value) -> Value {
             Some(Step::Attribute(Name { text, .. }) | Step::Index(Expr { kind: ExprKind::String(text), .. }))
                 if is_named_secret(text, &value) =>
             {
-                return concealed(text, &value);
+                return conceal(text, &value);
             }
             _ => {}
         },

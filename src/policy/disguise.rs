@@ -1,50 +1,46 @@
-//! Preparing a value for a policy's messages: its secrets marked, and each part told apart by its origin.
+//! Telling which part of a value decided a policy's condition, by giving each part an origin of its own.
 
-use crate::meter;
-use crate::secrets::{is_named_secret, named_parts};
 use crate::source::Span;
-use crate::value::{Kind, Marks, Path, Value};
-
-/// Unlike `SENSITIVE`, this mark changes the answer of no function, and `nonsensitive()` cannot take it off.
-const HIDDEN: Marks = Marks::EPHEMERAL;
-
-/// Marks each secret, so that whatever a message computes from one is hidden too.
-pub fn conceal(name: &str, value: &Value, holds_secret: &dyn Fn(&str) -> bool) -> Value {
-    meter::spend(meter::EXPRESSION + value.as_str().map_or(0, |text| text.len() / 4));
-    let mut names = named_parts(name, value).map(|(name, _)| name);
-    let concealed = value.map_parts(|part| conceal(names.next().unwrap_or(name), part, holds_secret));
-    let concealed = concealed.map_members(|members| conceal(name, members, holds_secret));
-    let is_secret = value.marks.contains(Marks::SENSITIVE)
-        || is_named_secret(name, value)
-        || value.as_str().is_some_and(|text| holds_secret(text))
-        || value.as_entries().unwrap_or_default().iter().any(|(key, _)| holds_secret(key));
-    concealed.marked(if is_secret { HIDDEN } else { Marks::empty() })
-}
+use crate::value::{Kind, Path, Value};
 
 /// Gives each part an origin of its own, nearer than any in a file. The origin of a condition's result then tells
-/// which part decided it.
+/// which part decided it. `count` is the number of stamps given so far.
 pub fn stamp(value: &Value, count: &mut u32) -> Value {
     *count += 1;
     let origin = Span { start: 0, end: *count };
-    value.map_parts(|part| stamp(part, count)).map_members(|members| all_at(members, origin)).at(origin)
+    // The members of an unknown have no path of their own, so they lead to the unknown.
+    let stamped = value.map_parts(|part| stamp(part, count));
+    stamped.map_members(|members| with_origin_throughout(members, origin)).at(origin)
 }
 
-/// The members of an unknown have no path of their own, so they lead to the unknown.
-fn all_at(value: &Value, origin: Span) -> Value {
-    value.map_parts(|part| all_at(part, origin)).map_members(|members| all_at(members, origin)).at(origin)
+fn with_origin_throughout(value: &Value, origin: Span) -> Value {
+    let changed = value.map_parts(|part| with_origin_throughout(part, origin));
+    changed.map_members(|members| with_origin_throughout(members, origin)).at(origin)
 }
 
-/// As `Value::path_to`, but by bisection: stamps rise in the order of the parts.
-pub fn path_to_stamp(stamped: &Value, origin: Span) -> Option<Path> {
-    let (mut at, mut path, mut is_in_set) = (stamped, Path::default(), false);
-    while at.origin != origin {
-        let (items, entries) = (at.as_items().unwrap_or_default(), at.as_entries().unwrap_or_default());
-        let is_before = |part: &Value| part.origin.end <= origin.end;
-        let position =
-            (items.partition_point(is_before) + entries.partition_point(|(_, part)| is_before(part))).checked_sub(1)?;
-        is_in_set |= matches!(at.kind, Kind::Set(_));
-        path.0.extend((!is_in_set).then(|| at.step_to(position)));
-        at = items.get(position).or(entries.get(position).map(|(_, part)| part))?;
+/// The path to the part that has this stamp. The elements of a set have no address, so the path ends at a set.
+pub fn path_to_stamp(stamped: &Value, stamp: Span) -> Option<Path> {
+    let mut current = stamped;
+    let mut path = Path::default();
+    let mut is_in_set = false;
+    while current.origin != stamp {
+        let (position, part) = part_holding_stamp(current, stamp)?;
+        is_in_set |= matches!(current.kind, Kind::Set(_));
+        if !is_in_set {
+            path.0.push(current.step_to(position));
+        }
+        current = part;
     }
     Some(path)
+}
+
+/// Stamps rise in the order of the parts, so bisection finds the part that is or holds the stamped one.
+fn part_holding_stamp(collection: &Value, stamp: Span) -> Option<(usize, &Value)> {
+    if let Some(items) = collection.as_items() {
+        let position = items.partition_point(|item| item.origin.end <= stamp.end).checked_sub(1)?;
+        return Some((position, &items[position]));
+    }
+    let entries = collection.as_entries()?;
+    let position = entries.partition_point(|(_, part)| part.origin.end <= stamp.end).checked_sub(1)?;
+    Some((position, &entries[position].1))
 }

@@ -1,11 +1,12 @@
 //! Applying one policy to one thing.
 
-use super::disguise::{conceal, stamp};
+use super::disguise::stamp;
 use super::explain::Asked;
 use super::review::Review;
 use super::scope::Case;
 use crate::eval::Evaluator;
 use crate::finding::{Finding, Severity};
+use crate::secrets::conceal_from_policy;
 use crate::source::Fault;
 use crate::syntax::{Block, Expr};
 use crate::value::{Marks, Type, Value};
@@ -81,8 +82,8 @@ impl Case<'_> {
 
     fn explained(&self, judgements: &mut Vec<Judgement>) {
         let holds_secret = self.session.lookup.holds_secret;
-        let attrs = stamp(&conceal("", &self.attrs, holds_secret), &mut 0);
-        let prior_attrs = conceal("", &self.prior_attrs, holds_secret);
+        let attrs = stamp(&conceal_from_policy(&self.attrs, holds_secret), &mut 0);
+        let prior_attrs = conceal_from_policy(&self.prior_attrs, holds_secret);
         let disguised = Case { attrs, prior_attrs, ..self.afresh() };
         let filtering = disguised.afresh();
         let (mut filter, place) = (filtering.filter(), self.policy.block.body.expr("filter"));

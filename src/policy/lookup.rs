@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::disguise::conceal;
 use crate::eval::SourceReading;
 use crate::inventory::{Entity, Inventory, Kind, Operations, Wanted};
 use crate::meter;
+use crate::secrets::conceal_from_policy;
 use crate::source::Str;
 use crate::value::{Marks, Symbol, Value};
 
@@ -165,7 +165,9 @@ impl<'a> Lookup<'a> {
                 }
                 None => certain.push(
                     attrs
-                        .get_or_init(|| conceal("", &self.inventory.attrs(entity, &Wanted::All), self.holds_secret))
+                        .get_or_init(|| {
+                            conceal_from_policy(&self.inventory.attrs(entity, &Wanted::All), self.holds_secret)
+                        })
                         .clone(),
                 ),
             }
@@ -180,9 +182,9 @@ impl<'a> Lookup<'a> {
         let entities = entities.take_while(|_| meter::check().is_ok());
         let instances = entities.filter(|entity| !entity.is_unexpanded && entity.caveat.is_none()).map(|entity| {
             Value::object([
-                ("address".into(), conceal("", &Value::string(&*entity.address), self.holds_secret)),
+                ("address".into(), conceal_from_policy(&Value::string(&*entity.address), self.holds_secret)),
                 ("provider".into(), self.inventory.provider_configuration(entity)),
-                ("attrs".into(), conceal("", &self.inventory.attrs(entity, &Wanted::All), self.holds_secret)),
+                ("attrs".into(), conceal_from_policy(&self.inventory.attrs(entity, &Wanted::All), self.holds_secret)),
             ])
         });
         candidates.instances.get_or_init(|| Value::tuple(instances)).clone()

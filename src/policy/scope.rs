@@ -3,7 +3,6 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use super::definition::Policy;
-use super::disguise::conceal;
 use super::doubt::Doubt;
 use super::functions;
 use super::lookup::Lookup;
@@ -11,6 +10,7 @@ use super::namespace::{Meaning, Namespace};
 use crate::eval::functions::{CallError, Outcome, timestamp_at};
 use crate::eval::{Evaluator, Reference, Runtime, Scope, SourceReading};
 use crate::inventory::{Entity, Kind, Operations};
+use crate::secrets::conceal_from_policy;
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Call, Expr};
 use crate::value::{Type, Unknown, Value};
@@ -202,7 +202,7 @@ impl<'a> Case<'a> {
 
     /// An address may hold a secret as its key, which matters only once there is a message to write.
     fn disguised(&self, value: Value) -> Value {
-        if self.unknowns.is_some() { conceal("", &value, self.session.lookup.holds_secret) } else { value }
+        if self.unknowns.is_some() { conceal_from_policy(&value, self.session.lookup.holds_secret) } else { value }
     }
 
     fn is_literal(&self, given: &[Value]) -> Outcome {

@@ -1,9 +1,9 @@
 //! `module_view` blocks: what `preview` shows of a module, computed from its inputs.
 
 use super::definition::Policy;
-use super::disguise::conceal;
 use super::scope::{Case, Lazy, Session};
 use crate::inventory::{Entity, Operations, Wanted};
+use crate::secrets::conceal_from_policy;
 use crate::source::Str;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Type, Value};
@@ -28,7 +28,7 @@ impl View {
             policy,
             entity,
             operation: Operations::CREATE,
-            attrs: conceal("", &attrs, session.lookup.holds_secret),
+            attrs: conceal_from_policy(&attrs, session.lookup.holds_secret),
             prior_attrs: Value::null(Type::Dynamic),
             locals: policy.locals.iter().map(|_| Lazy::default()).collect(),
             unknowns: None,

@@ -14,7 +14,7 @@ use crate::module::config::Space;
 use crate::module::walk::{BlockInstance, Evaluation, ItemValue};
 use crate::packs::Packs;
 use crate::policy::View;
-use crate::secrets::{Secrets, concealed, is_named_secret, may_name_secret, name_of_block, named_parts};
+use crate::secrets::{Secrets, conceal_in_block};
 use crate::source::Str;
 use crate::value::{Size, Value};
 
@@ -59,14 +59,7 @@ impl<'a> Preview<'a> {
 
     /// A block's attributes are shown one by one, but a `value` may be a secret for the sake of its block's `name`.
     fn protected(&self, block: &BlockInstance) -> Value {
-        let name = name_of_block(&self.evaluation.config().item(block.node).key().kind);
-        let mut names = named_parts(name, &block.attributes).map(|(name, _)| name);
-        block.attributes.map_parts(|part| match names.next() {
-            Some(name) if is_named_secret(name, part) || part.as_entries().is_some() && may_name_secret(name) => {
-                concealed(name, part)
-            }
-            _ => part.clone(),
-        })
+        conceal_in_block(&self.evaluation.config().item(block.node).key().kind, &block.attributes)
     }
 }
 

@@ -1,5 +1,7 @@
 //! What is secret in a run, and the only way to turn users' text into text that may be shown.
 
+mod clean_value;
+mod conceal;
 mod copies;
 mod embedded;
 mod encoded;
@@ -11,7 +13,6 @@ mod source;
 mod spared;
 mod texts;
 mod tokens;
-mod value;
 mod walk;
 mod whole;
 mod words;
@@ -24,6 +25,8 @@ use serde::Serialize;
 
 use crate::source::{Span, Str};
 use crate::value::{Kind, Marks, Value};
+pub use clean_value::{CleanPart, CleanValue};
+pub use conceal::{Declaration, conceal, conceal_from_policy, conceal_in_block, is_named_secret};
 use copies::Copies;
 pub use embedded::Embedded;
 use embedded::Found;
@@ -32,7 +35,6 @@ pub use parts::{is_declared_secret, name_of_block, named_parts};
 pub use source::{Excerpt, Place, Redactor};
 use spared::SparedNames;
 pub use texts::{is_credential, is_stand_in, may_be_credential, reads_as_secret};
-pub use value::{CleanPart, CleanValue, concealed, concealed_wholly};
 pub use walk::{Part, Walk};
 
 /// What is shown in place of a secret.
@@ -40,9 +42,6 @@ pub const HIDDEN: &str = "(sensitive)";
 
 /// This many bytes of a random text are as good as a copy of it.
 const TELLING_START: usize = 12;
-
-/// A shorter number under a secret name is a setting, such as a count of hours.
-const SHORTEST_SECRET_NUMBER: usize = 4;
 
 const LONGEST_HARMLESS: usize = 256;
 const MOST_HARMLESS: usize = 4096;
@@ -298,15 +297,6 @@ fn hidden_at(text: &str, places: Vec<Range<usize>>) -> Clean {
         done = place.end;
     }
     Clean(clean + &text[done..])
-}
-
-/// Whether a string or a number is to be hidden for its name's sake.
-pub fn is_named_secret(name: &str, value: &Value) -> bool {
-    match &value.kind {
-        Kind::String(text) => texts::may_be_secret(name, text),
-        Kind::Number(number) => may_name_secret(name) && number.to_string().len() >= SHORTEST_SECRET_NUMBER,
-        _ => false,
-    }
 }
 
 /// In order, with those that overlap or touch made one.

@@ -1,7 +1,7 @@
 //! Functions that change a value's type or marks.
 
 use super::{ANY, ANYTHING, Arguments, CallError, Function, Outcome, Parameter};
-use crate::secrets::concealed;
+use crate::secrets::conceal;
 use crate::value::{Marks, Type, Value};
 
 const AS_GIVEN: Parameter = ANY.or_null().or_unknown().or_untyped().with_marks();
@@ -36,7 +36,7 @@ fn convert(args: &Arguments, to: Type) -> Outcome {
 
 /// Terraform would show it from here on. We still hide what reads as a secret.
 fn nonsensitive(value: &Value) -> Value {
-    let value = concealed("", value);
+    let value = conceal("", value);
     Value { marks: value.marks - Marks::SENSITIVE, ..value }
 }
 

@@ -6,7 +6,7 @@ use crate::finding::Finding;
 use crate::module::fixes::MismatchFixes;
 use crate::module::lints;
 use crate::rules::terraform;
-use crate::secrets::{concealed, concealed_wholly, is_secret_name};
+use crate::secrets::{Declaration, is_secret_name};
 use crate::source::{Sources, Span, Str};
 use crate::syntax::{Block, ExprKind};
 use crate::value::{Field, Marks, Mismatch, Path, PathStep, Type, Value};
@@ -140,13 +140,7 @@ impl Variable {
 
     /// A value for this variable with its marks, and with what must stay hidden concealed.
     pub fn protected(&self, value: &Value) -> Value {
-        if self.is_in_doubt {
-            concealed_wholly(value).marked(self.marks | Marks::CONCEALED)
-        } else if self.is_hidden() {
-            concealed_wholly(value).marked(self.marks)
-        } else {
-            concealed(&self.name, value)
-        }
+        Declaration { name: &self.name, marks: self.marks, has_fault: self.is_in_doubt }.conceal(value)
     }
 
     /// Whether text from the command line or the environment is taken as it is, and not as an expression.

@@ -6,7 +6,7 @@ use super::{CallInstances, ModuleInstance};
 use crate::eval::Reference;
 use crate::module::config::{Module, Output};
 use crate::rules::terraform;
-use crate::secrets::concealed_wholly;
+use crate::secrets::Declaration;
 use crate::source::{Fault, Span};
 use crate::syntax::Step;
 use crate::value::{Marks, Type, Value};
@@ -28,7 +28,9 @@ impl Visit<'_> {
             }
             Value::excused(Type::Dynamic)
         });
-        let converted = if output.is_in_doubt { concealed_wholly(&converted) } else { converted };
+        if output.is_in_doubt {
+            return Declaration { name: &output.name, marks: output.marks, has_fault: true }.conceal(&converted);
+        }
         converted.marked(output.marks)
     }
 

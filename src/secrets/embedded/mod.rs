@@ -47,11 +47,6 @@ impl Embedded {
     }
 }
 
-/// Whether any of a text, plain or encoded, is to be hidden.
-pub fn may_be_in(text: &str) -> bool {
-    !encoded::find(text.as_bytes(), &find).is_empty()
-}
-
 pub fn find(text: &[u8]) -> Vec<Found> {
     let mut found = find_by_shape(text);
     assignments::find(text, &mut found);
