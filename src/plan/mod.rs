@@ -10,6 +10,7 @@ mod counts;
 mod error;
 mod read;
 mod secrets;
+mod secrets_in_text;
 mod state;
 mod values;
 

@@ -3,13 +3,11 @@
 use serde::Deserialize;
 
 use super::values::Masked;
-use super::{Change, Lazy, Module, Plan, PlanError};
-use crate::limits::NESTING;
-use crate::secrets::{SECRET_ENDINGS, Secrets, may_name_secret};
-use crate::value::json::{JsonError, Reader, Text, positions};
-use crate::value::{Marks, Value};
+use super::{Change, Lazy, Module, Plan, PlanError, secrets_in_text};
+use crate::secrets::Secrets;
+use crate::value::Marks;
 
-/// An entry that holds values and their masks: drift, a deferred change or an action invocation.
+/// An entry with values and their masks: a change made outside Terraform, a deferred one, or an action invocation.
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Entry<'a> {
@@ -22,160 +20,124 @@ struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     fn known_values(self) -> Vec<Masked<'a>> {
-        let mut values = self.deferred.map_or(Vec::new(), |entry| entry.known_values());
-        values.extend(self.change.iter().flat_map(Change::known_values));
+        let mut values = Vec::new();
+        if let Some(deferred) = self.deferred {
+            values.extend(deferred.known_values());
+        }
+        if let Some(change) = &self.change {
+            values.extend(change.known_values());
+        }
         values.push(Masked::known(self.config_values, self.config_sensitive));
         values
     }
-}
-
-/// What a plan puts between a name and its value, for variables, outputs and expressions.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Holder<'a> {
-    #[serde(alias = "default", alias = "constant_value", alias = "after")]
-    value: Lazy<'a>,
-    before: Lazy<'a>,
 }
 
 impl Plan<'_> {
     /// It decodes only what a mask or a name points to, and passes over `planned_values`, which repeats the changes.
     pub fn collect_secrets(&self, secrets: &mut Secrets) -> Result<(), PlanError> {
         self.collect_masked(secrets)?;
-        let root = &self.configuration.root_module;
-        for (name, _) in root.variables.iter().filter(|(_, variable)| !variable.marks().is_empty()) {
+        self.collect_from_root_variables(secrets)?;
+        collect_declared(&self.configuration.root_module, secrets)?;
+        for text in self.text_with_values() {
+            secrets_in_text::collect(text, secrets)?;
+        }
+        Ok(())
+    }
+
+    /// The values that a mask calls sensitive, wherever the plan has them.
+    fn collect_masked(&self, secrets: &mut Secrets) -> Result<(), PlanError> {
+        let mut entries: Vec<Entry> = self.resource_drift.parse()?;
+        for list in [&self.deferred_changes, &self.action_invocations, &self.deferred_action_invocations] {
+            for entry in list {
+                entries.push(entry.parse()?);
+            }
+        }
+        for resource in &self.resource_changes {
+            add_sensitive_parts("", resource.change.known_values(), secrets)?;
+        }
+        for entry in entries {
+            add_sensitive_parts("", entry.known_values(), secrets)?;
+        }
+        add_sensitive_parts("", self.prior_state()?.known_values(), secrets)?;
+        for (name, change) in &self.output_changes {
+            add_sensitive_parts(name, change.known_values(), secrets)?;
+        }
+        Ok(())
+    }
+
+    fn collect_from_root_variables(&self, secrets: &mut Secrets) -> Result<(), PlanError> {
+        for (name, variable) in &self.configuration.root_module.variables {
+            if variable.marks().is_empty() {
+                continue;
+            }
             secrets.hide_variable(name);
-            self.variables.get(name).map_or(Ok(()), |given| add_whole(name, given.value, secrets))?;
+            if let Some(given) = self.variables.get(name) {
+                add_as_sensitive(name, given.value, secrets)?;
+            }
         }
         for (name, given) in &self.variables {
             secrets.add(name, &given.value.decode()?);
         }
-        collect_declared(root, secrets)?;
-        self.text_with_values().try_for_each(|text| collect_named(text, secrets))
-    }
-
-    /// The plan's text, less `planned_values` and the masks.
-    fn text_with_values(&self) -> impl Iterator<Item = &str> {
-        let masks = self.resource_changes.iter().flat_map(|resource| resource.change.masks());
-        let offset = |part: &str| part.as_ptr().addr() - self.text.as_ptr().addr();
-        let left_out = masks.chain([self.planned_values]).filter(|part| part.is_object()).map(Lazy::text);
-        let mut gaps: Vec<_> = left_out.map(|part| (offset(part), offset(part) + part.len())).collect();
-        gaps.push((self.text.len(), self.text.len()));
-        gaps.sort();
-        gaps.into_iter().scan(0, |start, (gap, after)| Some(&self.text[std::mem::replace(start, after)..gap]))
-    }
-
-    fn collect_masked(&self, secrets: &mut Secrets) -> Result<(), PlanError> {
-        let mut entries: Vec<Entry> = self.resource_drift.parse()?;
-        for entry in
-            self.deferred_changes.iter().chain(&self.action_invocations).chain(&self.deferred_action_invocations)
-        {
-            entries.push(entry.parse()?);
-        }
-        let changes = self.resource_changes.iter().flat_map(|resource| resource.change.known_values());
-        let values = changes
-            .chain(entries.into_iter().flat_map(Entry::known_values))
-            .chain(self.prior_state()?.known_values())
-            .map(|value| ("", value));
-        let outputs = self.output_changes.iter().flat_map(|(name, change)| change.known_values().map(|v| (&**name, v)));
-        for (name, value) in values.chain(outputs) {
-            value.sensitive_parts(name, &mut |name, part| secrets.add(name, part))?;
-        }
         Ok(())
+    }
+
+    /// The stretches of the plan's text that lie between its masks and `planned_values`.
+    fn text_with_values(&self) -> Vec<&str> {
+        let masks = self.resource_changes.iter().flat_map(|resource| resource.change.masks());
+        let mut gaps = Vec::new();
+        for left_out in masks.chain([self.planned_values]) {
+            if left_out.is_object() {
+                let start = left_out.text().as_ptr().addr() - self.text.as_ptr().addr();
+                gaps.push(start..start + left_out.text().len());
+            }
+        }
+        gaps.sort_by_key(|gap| gap.start);
+        let mut stretches = Vec::new();
+        let mut start = 0;
+        for gap in gaps {
+            stretches.push(&self.text[start..gap.start]);
+            start = gap.end;
+        }
+        stretches.push(&self.text[start..]);
+        stretches
     }
 }
 
-fn add_whole(name: &str, secret: Lazy, secrets: &mut Secrets) -> Result<(), PlanError> {
-    secret.decode().map(|value: Value| secrets.add(name, &value.marked(Marks::SENSITIVE)))
+fn add_sensitive_parts<'a>(
+    name: &str,
+    values: impl IntoIterator<Item = Masked<'a>>,
+    secrets: &mut Secrets,
+) -> Result<(), PlanError> {
+    for value in values {
+        value.sensitive_parts(name, &mut |name, part| secrets.add(name, part))?;
+    }
+    Ok(())
+}
+
+fn add_as_sensitive(name: &str, json: Lazy, secrets: &mut Secrets) -> Result<(), PlanError> {
+    secrets.add(name, &json.decode()?.marked(Marks::SENSITIVE));
+    Ok(())
 }
 
 /// The constants that the source gives to sensitive variables and outputs.
 fn collect_declared(module: &Module, secrets: &mut Secrets) -> Result<(), PlanError> {
-    for (name, variable) in module.variables.iter().filter(|(_, variable)| !variable.marks().is_empty()) {
-        add_whole(name, variable.default, secrets)?;
+    for (name, variable) in &module.variables {
+        if !variable.marks().is_empty() {
+            add_as_sensitive(name, variable.default, secrets)?;
+        }
     }
-    for (name, output) in module.outputs.iter().filter(|(_, output)| output.sensitive) {
-        add_whole(name, output.expression.constant, secrets)?;
+    for (name, output) in &module.outputs {
+        if output.sensitive {
+            add_as_sensitive(name, output.expression.constant, secrets)?;
+        }
     }
     for call in module.module_calls.values() {
         for (name, argument) in call.expressions.attributes()? {
             if call.module.variables.get(&name).is_some_and(|variable| !variable.marks().is_empty()) {
-                add_whole(&name, argument.constant, secrets)?;
+                add_as_sensitive(&name, argument.constant, secrets)?;
             }
         }
         collect_declared(&call.module, secrets)?;
     }
     Ok(())
-}
-
-/// Strings under a secret name, and strings that give a secret away. Looking only at signs is much quicker than parsing.
-fn collect_named(text: &str, secrets: &mut Secrets) -> Result<(), PlanError> {
-    // Where the values end that the search is now inside. Each is read once for every name around it.
-    let mut enclosing = Vec::new();
-    let (mut string_end, endings) = (0, &*SECRET_ENDINGS);
-    for sign in positions(text.as_bytes(), *b":=@") {
-        if let [key @ .., b'"'] = &text.as_bytes()[..sign]
-            && key.last().is_some_and(u8::is_ascii_alphanumeric)
-            && !endings.may_end(key)
-        {
-            continue;
-        }
-        let before = text[..sign].trim_ascii_end();
-        let key = before.strip_suffix('"').filter(|key| !key.ends_with('\\'));
-        match key.map(name_of).map(after_last_quote) {
-            _ if sign < string_end => {}
-            Some(name) if may_name_secret(name) => {
-                let Some(value) = Reader::new(&text[sign + 1..]).read::<Lazy>() else { continue };
-                enclosing.retain(|&end| end > sign);
-                enclosing.push(sign + value.text().len());
-                if enclosing.len() > NESTING {
-                    return Err(JsonError::TooDeep.into());
-                }
-                add_named(name, value, secrets)?;
-            }
-            None if text.as_bytes()[sign] == b'@' || endings.may_end(name_of(unquoted(before)).as_bytes()) => {
-                let (string, end) = string_around(text, sign);
-                string.iter().for_each(|string| secrets.add_embedded(string));
-                string_end = end;
-            }
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-fn add_named(name: &str, value: Lazy, secrets: &mut Secrets) -> Result<(), PlanError> {
-    let held =
-        if value.is_object() { value.parse().unwrap_or_default() } else { Holder { value, ..Holder::default() } };
-    for strings in [held.value, held.before].into_iter().filter(|part| part.text().starts_with(['"', '['])) {
-        secrets.add(name, &strings.decode()?);
-    }
-    Ok(())
-}
-
-/// The text up to the end of a key's name. In `"name":"DB_PASSWORD","value"`, that name is the one before.
-fn name_of(up_to_key_end: &str) -> &str {
-    let Some(before) = up_to_key_end.strip_suffix("value") else { return up_to_key_end };
-    let before = unquoted(before).trim_ascii_end();
-    before
-        .strip_suffix(',')
-        .or(before.strip_suffix("\\n"))
-        .map_or(up_to_key_end, |name| unquoted(name.trim_ascii_end()))
-}
-
-fn after_last_quote(text: &str) -> &str {
-    &text[text.rfind('"').map_or(0, |quote| quote + 1)..]
-}
-
-fn unquoted(text: &str) -> &str {
-    text.trim_end_matches(['"', '\'', '\\'])
-}
-
-/// The JSON string that an offset lies in, and where it ends.
-fn string_around(text: &str, at: usize) -> (Option<Text<'_>>, usize) {
-    let is_bare = |quote: &usize| text[..*quote].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0;
-    let start = memchr::memrchr_iter(b'"', &text.as_bytes()[..at]).find(is_bare).unwrap_or(at);
-    let mut later = memchr::memchr_iter(b'"', &text.as_bytes()[at..]).map(|quote| at + quote);
-    let end = later.find(is_bare).map_or(text.len(), |quote| quote + 1);
-    (Reader::new(&text[start..end]).read(), end)
 }

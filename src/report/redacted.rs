@@ -82,12 +82,12 @@ impl Report {
         }
         let mut redactor = Redactor::new(sources, secrets, shown_spans.into_iter());
         for finding in &self.findings {
-            redactor.spare_name(finding.rule.id());
+            redactor.keep_name_visible(finding.rule.id());
             if let Some(environment) = &finding.environment {
-                redactor.spare_name(environment);
+                redactor.keep_name_visible(environment);
             }
             if let Some(file) = &finding.file {
-                redactor.spare_name(file);
+                redactor.keep_name_visible(file);
             }
         }
         redactor

@@ -15,7 +15,7 @@ const SHORTEST: usize = 8;
 /// The fewest bytes that are sought as a whole word.
 const SHORTEST_WORD: usize = 5;
 
-/// The same for a number that is certainly secret.
+/// The fewest digits that are sought of a number that is certainly secret.
 const SHORTEST_PIN: usize = 4;
 
 /// Of this many bytes of a text, only one is looked at unless it may be in a copy.
@@ -28,24 +28,28 @@ pub const PIECE: usize = 64;
 
 static COMMON: List = List::new(VALUES, "[common]");
 
+/// True if a text is long and rare enough that a copy of it is no coincidence.
 pub fn is_distinctive(text: &str) -> bool {
     let text = text.trim();
     text.chars().nth(SHORTEST - 1).is_some() && !COMMON.has(text)
 }
 
-/// Such as `hunter2` or `493817`. A short plain word would be met by chance.
+/// True for a short text such as `hunter2` or `493817`. A short plain word would be met by chance.
 fn is_distinctive_word(text: &str) -> bool {
     let is_long_number = is_number(text) && text.len() > SHORTEST_WORD;
     (SHORTEST_WORD..SHORTEST).contains(&text.len()) && (has_letters_and_digits(text) || is_long_number)
 }
 
+/// A set of texts to seek. A search has three stages, each of which passes few places on to the next: `sieve`,
+/// `lengths_by_start` and `pieces`.
 #[derive(Clone, Default)]
 pub struct Copies {
-    /// In lower case.
+    /// The texts in lower case, cut to at most `PIECE` bytes.
     pieces: FxHashSet<Box<[u8]>>,
-    /// For each way that pieces start, a bit for each of their lengths.
-    lengths: FxHashMap<u64, u64>,
-    /// By hash, the runs of four bytes among the first eight of each piece. Any copy has one at a multiple of `STRIDE`.
+    /// For the first eight bytes of a piece, a bit for the length of each piece that starts so.
+    lengths_by_start: FxHashMap<u64, u64>,
+    /// The slots of the runs of four bytes among the first eight of each piece. Any copy has such a run at an offset
+    /// that is a multiple of `STRIDE`.
     sieve: Vec<bool>,
     /// The texts that are too short for a piece, in lower case.
     words: FxHashSet<Box<[u8]>>,
@@ -57,16 +61,23 @@ impl Copies {
         if !is_distinctive(text) {
             return;
         }
-        let (bytes, length) = (text.as_bytes(), text.len().min(PIECE));
+        let bytes = text.as_bytes();
+        let length = bytes.len().min(PIECE);
         for start in (0..bytes.len()).step_by(PIECE) {
-            let piece = &bytes[start.min(bytes.len() - length)..][..length];
-            if let Some(first) = piece.first_chunk() {
-                *self.lengths.entry(folded(first)).or_default() |= 1 << (length - 1);
-                self.sieve.resize(SIEVE_SLOTS, false);
-                first.array_windows().for_each(|bytes| self.sieve[slot(bytes)] = true);
-                self.pieces.insert(piece.to_ascii_lowercase().into());
-            }
+            // The last piece overlaps the one before, so that it is as long.
+            let start = start.min(bytes.len() - length);
+            self.add_piece(&bytes[start..start + length]);
         }
+    }
+
+    fn add_piece(&mut self, piece: &[u8]) {
+        let Some(start) = piece.first_chunk() else { return };
+        *self.lengths_by_start.entry(without_case(start)).or_default() |= length_bit(piece.len());
+        self.sieve.resize(SIEVE_SLOTS, false);
+        for run in start.array_windows() {
+            self.sieve[sieve_slot(run)] = true;
+        }
+        self.pieces.insert(piece.to_ascii_lowercase().into());
     }
 
     /// As `add`, but a short text with digits in it is sought too, where it stands as a whole word.
@@ -88,31 +99,60 @@ impl Copies {
         self.words.extend(other.words);
         self.pieces.extend(other.pieces);
         self.sieve.resize(SIEVE_SLOTS, false);
-        self.sieve.iter_mut().zip(other.sieve).for_each(|(own, other)| *own |= other);
-        other.lengths.into_iter().for_each(|(first, lengths)| *self.lengths.entry(first).or_default() |= lengths);
+        for (own, other) in self.sieve.iter_mut().zip(other.sieve) {
+            *own |= other;
+        }
+        for (start, lengths) in other.lengths_by_start {
+            *self.lengths_by_start.entry(start).or_default() |= lengths;
+        }
     }
 
     /// The longest copy that starts at each byte. One may start or end inside a character.
     pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
-        let hits = std::iter::successors(self.next_hit(text, 0), |hit| self.next_hit(text, hit + STRIDE));
-        hits.flat_map(|hit| hit.saturating_sub(STRIDE - 1)..=hit).filter_map(move |at| {
-            let lengths = *self.lengths.get(&folded(text[at..].first_chunk()?))?;
-            Some(at..at + self.longest_start(&text[at..], lengths)?)
-        })
+        let hits = std::iter::successors(self.next_sieve_hit(text, 0), |hit| self.next_sieve_hit(text, hit + STRIDE));
+        let possible_starts = hits.flat_map(|hit| hit.saturating_sub(STRIDE - 1)..=hit);
+        possible_starts.filter_map(|start| self.longest_copy_at(text, start))
     }
 
+    pub fn is_in(&self, text: &str) -> bool {
+        self.find(text.as_bytes()).next().is_some()
+    }
+
+    fn next_sieve_hit(&self, text: &[u8], mut at: usize) -> Option<usize> {
+        loop {
+            let run = text.get(at..)?.first_chunk()?;
+            if *self.sieve.get(sieve_slot(run))? {
+                return Some(at);
+            }
+            at += STRIDE;
+        }
+    }
+
+    fn longest_copy_at(&self, text: &[u8], start: usize) -> Option<Range<usize>> {
+        let rest = &text[start..];
+        let lengths = *self.lengths_by_start.get(&without_case(rest.first_chunk()?))?;
+        let lower_case = rest[..rest.len().min(PIECE)].to_ascii_lowercase();
+        for length in (1..=lower_case.len()).rev() {
+            if lengths & length_bit(length) != 0 && self.pieces.contains(&lower_case[..length]) {
+                return Some(start..start + length);
+            }
+        }
+        None
+    }
+
+    /// The copies of the short texts, where they stand as whole words.
     pub fn find_words(&self, text: &[u8]) -> Vec<Range<usize>> {
         let mut found = Vec::new();
         if self.words.is_empty() {
             return found;
         }
         let text = text.to_ascii_lowercase();
-        let is_edge = |at: usize| {
-            at == 0 || at == text.len() || !text[at - 1].is_ascii_alphanumeric() || !text[at].is_ascii_alphanumeric()
-        };
-        for start in (0..text.len()).filter(|start| text[*start] != b' ' && is_edge(*start)) {
+        for start in 0..text.len() {
+            if text[start] == b' ' || !is_edge_of_word(&text, start) {
+                continue;
+            }
             for end in start + SHORTEST_PIN..(start + SHORTEST).min(text.len() + 1) {
-                if is_edge(end) && self.words.contains(&text[start..end]) {
+                if is_edge_of_word(&text, end) && self.words.contains(&text[start..end]) {
                     found.push(start..end);
                 }
             }
@@ -120,39 +160,32 @@ impl Copies {
         found
     }
 
-    fn next_hit(&self, text: &[u8], mut at: usize) -> Option<usize> {
-        while !*self.sieve.get(slot(text.get(at..)?.first_chunk()?))? {
-            at += STRIDE;
-        }
-        Some(at)
-    }
-
-    fn longest_start(&self, text: &[u8], lengths: u64) -> Option<usize> {
-        let lower = text[..text.len().min(PIECE)].to_ascii_lowercase();
-        (1..=lower.len())
-            .rev()
-            .find(|length| lengths >> (length - 1) & 1 == 1 && self.pieces.contains(&lower[..*length]))
-    }
-
     /// The first place from which the rest of the text is the beginning of a piece.
     pub fn start_of_unfinished(&self, text: &[u8]) -> Option<usize> {
-        let begins =
-            |piece: &[u8], rest: &[u8]| piece.len() > rest.len() && piece[..rest.len()].eq_ignore_ascii_case(rest);
         let mut starts = text.len().saturating_sub(PIECE)..text.len();
-        starts.find(|start| self.pieces.iter().any(|piece| begins(piece, &text[*start..])))
+        starts.find(|start| self.is_beginning_of_piece(&text[*start..]))
     }
 
-    pub fn is_in(&self, text: &str) -> bool {
-        self.find(text.as_bytes()).next().is_some()
+    fn is_beginning_of_piece(&self, text: &[u8]) -> bool {
+        self.pieces.iter().any(|piece| piece.len() > text.len() && piece[..text.len()].eq_ignore_ascii_case(text))
     }
 }
 
-/// The same for both cases of a letter.
-fn folded(bytes: &[u8; SHORTEST]) -> u64 {
+fn is_edge_of_word(text: &[u8], at: usize) -> bool {
+    at == 0 || at == text.len() || !text[at - 1].is_ascii_alphanumeric() || !text[at].is_ascii_alphanumeric()
+}
+
+fn length_bit(length: usize) -> u64 {
+    1 << (length - 1)
+}
+
+/// The bytes as a number that is the same for both cases of a letter.
+fn without_case(bytes: &[u8; SHORTEST]) -> u64 {
     u64::from_le_bytes(*bytes) | u64::from_le_bytes([0x20; SHORTEST])
 }
 
-fn slot(bytes: &[u8; 4]) -> usize {
-    let folded = u32::from_le_bytes(*bytes) | u32::from_le_bytes([0x20; 4]);
-    (folded.wrapping_mul(0x9e37_79b1) >> 16) as usize
+/// A hash of the bytes that is the same for both cases of a letter.
+fn sieve_slot(bytes: &[u8; 4]) -> usize {
+    let without_case = u32::from_le_bytes(*bytes) | u32::from_le_bytes([0x20; 4]);
+    (without_case.wrapping_mul(0x9e37_79b1) >> 16) as usize
 }

@@ -9,17 +9,17 @@ pub const COMMANDS: &str = include_str!("data/commands.txt");
 
 const GROUPS: usize = 128;
 
-/// By the last byte, in either case.
+/// Texts are grouped by their last byte, in either case.
 fn group_of(text: &str) -> usize {
     text.as_bytes().last().map_or(0, |byte| usize::from(byte.to_ascii_lowercase()) % GROUPS)
 }
 
-/// It is read when it is first used.
+/// The entries under one heading of one file. They are read when the list is first used.
 pub struct List {
     file: &'static str,
     heading: &'static str,
     entries: OnceLock<Vec<&'static str>>,
-    /// The same, by `group_of`. Every key of a large map is looked up in a dozen lists.
+    /// The entries by `group_of`, for speed: every key of a large map is looked up in a dozen lists.
     groups: OnceLock<Vec<Vec<&'static str>>>,
 }
 
@@ -32,13 +32,13 @@ impl List {
         self.entries.get_or_init(|| self.read())
     }
 
-    /// In any case.
+    /// True if the word is an entry, in upper or lower case.
     pub fn has(&self, word: &str) -> bool {
-        self.ending_like(word).iter().any(|entry| entry.eq_ignore_ascii_case(word))
+        self.possible_endings_of(word).iter().any(|entry| entry.eq_ignore_ascii_case(word))
     }
 
     /// The few entries that a text could end with.
-    pub fn ending_like(&self, text: &str) -> &[&'static str] {
+    pub fn possible_endings_of(&self, text: &str) -> &[&'static str] {
         let groups = self.groups.get_or_init(|| {
             let mut groups = vec![Vec::new(); GROUPS];
             for entry in self.entries() {

@@ -33,7 +33,7 @@ const LONGEST_NAME: usize = 200;
 /// An entry this short must be a whole word: `db_pass` is a secret, and `bypass` is not.
 const SHORT_ENTRY: usize = 4;
 
-const MOST_REMEMBERED: usize = 1 << 14;
+const MOST_CACHED_NAMES: usize = 1 << 14;
 
 /// How strongly a name promises a secret.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,39 +61,43 @@ pub enum Holds {
     Secrets,
 }
 
+/// All that the lists say about a name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Meaning {
     pub promise: Promise,
     pub holds: Holds,
-    /// Such as a user's name or an account's id.
+    /// It names something that anyone may know, such as a user's name or an account's id.
     pub is_public: bool,
-    /// Such as `description` or `ttl`.
+    /// It tells something about a secret and does not hold one, as `description` and `ttl` do.
     pub is_about: bool,
-    /// Such as `value` or `prod`: in an object with a secret's name, it holds that secret.
+    /// In an object with a secret's name, it holds that secret, as `value` and `prod` do.
     pub is_content: bool,
+    /// In a pair such as `{ name = "DB_PASSWORD", value = "…" }`, it is the first key.
     pub is_pair_label: bool,
+    /// In such a pair, it is the second key.
     pub is_pair_value: bool,
+    /// In a URL's query, it holds a signature or a key, as `sig` does.
     pub signs_url: bool,
 }
 
 thread_local! {
-    /// The same few names come again and again.
-    static REMEMBERED: RefCell<FxHashMap<Str, Meaning>> = RefCell::default();
+    /// A cache. The same few names come again and again.
+    static MEANINGS: RefCell<FxHashMap<Str, Meaning>> = RefCell::default();
 }
 
 pub fn meaning(name: &str) -> Meaning {
     if name.is_empty() || name.len() > LONGEST_NAME {
         return Meaning::default();
     }
-    REMEMBERED.with_borrow_mut(|remembered| {
-        if let Some(meaning) = remembered.get(name) {
+    MEANINGS.with_borrow_mut(|cache| {
+        if let Some(meaning) = cache.get(name) {
             return *meaning;
         }
-        if remembered.len() == MOST_REMEMBERED {
-            remembered.clear();
+        if cache.len() == MOST_CACHED_NAMES {
+            cache.clear();
         }
         let meaning = Name::new(name).meaning();
-        remembered.insert(name.into(), meaning);
+        cache.insert(name.into(), meaning);
         meaning
     })
 }
@@ -108,8 +112,8 @@ pub fn may_name_secret(name: &str) -> bool {
     meaning(name).promise >= Promise::Possible
 }
 
-/// A secret name that leaves no doubt: `password` is one, and `image_pull_secret` is not.
-pub fn is_plain_spoken(name: &str) -> bool {
+/// True if a name holds the secret itself, as `password` does. `image_pull_secret` may hold only a secret's name.
+pub fn names_secret_itself(name: &str) -> bool {
     meaning(name).promise >= Promise::Plain
 }
 
@@ -117,11 +121,17 @@ pub fn is_public_name(name: &str) -> bool {
     meaning(name).is_public
 }
 
-/// Whether its last word is one slip of the hand from a secret one, as in `db_pasword`.
+/// True if a name's last word is one typing mistake away from a secret word, as in `db_pasword`.
 pub fn is_misspelt_secret_name(name: &str) -> bool {
-    let last = name.rsplit(['_', '-']).next().unwrap_or(name).to_ascii_lowercase();
-    let is_near = |word: &&str| last.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(&last, word) == 1;
-    !last.ends_with('s') && ["password", "passphrase", "secret", "token"].iter().any(is_near)
+    const SECRET_WORDS: [&str; 4] = ["password", "passphrase", "secret", "token"];
+    let last_word = name.rsplit(['_', '-']).next().unwrap_or(name).to_ascii_lowercase();
+    let is_plural = last_word.ends_with('s');
+    if is_plural {
+        return false;
+    }
+    SECRET_WORDS
+        .iter()
+        .any(|word| last_word.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(&last_word, word) == 1)
 }
 
 /// A name in small letters, with nothing between its words.
@@ -133,7 +143,8 @@ struct Name {
 
 impl Name {
     fn new(name: &str) -> Name {
-        let (mut letters, mut bounds) = (String::new(), vec![0]);
+        let mut letters = String::new();
+        let mut bounds = vec![0];
         for word in words(name) {
             letters += word;
             bounds.push(letters.len());
@@ -146,7 +157,7 @@ impl Name {
         self.bounds.len() - 1
     }
 
-    /// Counting from 1. It is empty if there is no such word.
+    /// The word with this number, counting from 1. It is empty if there is no such word.
     fn word(&self, number: usize) -> &str {
         if number == 0 || number > self.word_count() {
             return "";
@@ -154,21 +165,22 @@ impl Name {
         &self.letters[self.bounds[number - 1]..self.bounds[number]]
     }
 
-    /// Whether an entry of the list ends where this word does.
-    fn has_at(&self, number: usize, list: &List) -> bool {
+    /// True if an entry of the list ends where the word with this number does.
+    fn has_entry_ending_at(&self, number: usize, list: &List) -> bool {
         let letters = &self.letters[..self.bounds[number]];
-        list.ending_like(letters).iter().any(|entry| {
+        list.possible_endings_of(letters).iter().any(|entry| {
             letters.ends_with(entry)
                 && (entry.len() > SHORT_ENTRY || self.bounds.contains(&(letters.len() - entry.len())))
         })
     }
 
-    /// As `passwords_by_user` is of `passwords`.
+    /// True if an entry of the list is followed by a word such as `by`, as in `passwords_by_user`.
     fn is_grouping_of(&self, list: &List) -> bool {
-        (1..self.word_count()).any(|number| GROUPINGS.has(self.word(number + 1)) && self.has_at(number, list))
+        (1..self.word_count())
+            .any(|number| GROUPINGS.has(self.word(number + 1)) && self.has_entry_ending_at(number, list))
     }
 
-    /// How many words there are before the qualifiers at its end.
+    /// How many words there are before the qualifiers at its end: two in `db_password_prod_2`.
     fn stem_length(&self) -> usize {
         let mut length = self.word_count();
         while length > 0 && (is_number(self.word(length)) || QUALIFIERS.has(self.word(length))) {
@@ -177,58 +189,87 @@ impl Name {
         length
     }
 
+    /// True if the name ends with an entry of the list, with or without its qualifiers.
+    fn ends_with(&self, list: &List, stem_length: usize) -> bool {
+        (stem_length..=self.word_count()).any(|number| self.has_entry_ending_at(number, list))
+    }
+
     fn meaning(&self) -> Meaning {
-        let (count, stem_length) = (self.word_count(), self.stem_length());
-        let ends_with = |list: &List| (stem_length..=count).any(|number| self.has_at(number, list));
-        let holds = if ends_with(&PLURALS) {
-            Holds::Secrets
-        } else if ends_with(&HOLDERS) || self.is_grouping_of(&PLURALS) || self.is_grouping_of(&HOLDERS) {
-            Holds::PossibleSecrets
-        } else {
-            Holds::Anything
-        };
-        let is_public = self.has_at(count, &PUBLIC);
-        let promise = if ends_with(&PUBLIC_TOKENS) {
-            Promise::Possible
-        } else if ends_with(&PASSWORDS) {
-            Promise::Password
-        } else if ends_with(&PLAIN) || self.letters == "token" {
-            Promise::Plain
-        } else if ends_with(&SECRET) {
-            Promise::Likely
-        } else if ends_with(&POSSIBLE) || holds != Holds::Anything {
-            Promise::Possible
-        } else if ends_with(&FAINT) && !is_public {
-            self.promise_of_inner_words(stem_length).max(Promise::Faint)
-        } else {
-            self.promise_of_inner_words(stem_length)
-        };
+        let count = self.word_count();
+        let stem_length = self.stem_length();
+        let last_word = self.word(count);
+        let holds = self.holds(stem_length);
+        let is_public = self.has_entry_ending_at(count, &PUBLIC);
+        let promise = self.promise(stem_length, holds, is_public);
+        let has_only_qualifiers = stem_length == 0 && count > 0;
         Meaning {
             promise,
             holds,
             is_public: is_public && promise < Promise::Possible,
             is_about: ABOUT.has(self.word(stem_length)),
-            is_content: CONTENTS.has(&self.letters) || stem_length == 0 && count > 0,
-            is_pair_label: PAIR_LABELS.has(self.word(count)),
-            is_pair_value: PAIR_VALUES.has(self.word(count)),
-            signs_url: QUERY.has(self.word(count)),
+            is_content: CONTENTS.has(&self.letters) || has_only_qualifiers,
+            is_pair_label: PAIR_LABELS.has(last_word),
+            is_pair_value: PAIR_VALUES.has(last_word),
+            signs_url: QUERY.has(last_word),
+        }
+    }
+
+    fn holds(&self, stem_length: usize) -> Holds {
+        if self.ends_with(&PLURALS, stem_length) {
+            Holds::Secrets
+        } else if self.ends_with(&HOLDERS, stem_length)
+            || self.is_grouping_of(&PLURALS)
+            || self.is_grouping_of(&HOLDERS)
+        {
+            Holds::PossibleSecrets
+        } else {
+            Holds::Anything
+        }
+    }
+
+    fn promise(&self, stem_length: usize, holds: Holds, is_public: bool) -> Promise {
+        if self.ends_with(&PUBLIC_TOKENS, stem_length) {
+            Promise::Possible
+        } else if self.ends_with(&PASSWORDS, stem_length) {
+            Promise::Password
+        } else if self.ends_with(&PLAIN, stem_length) || self.letters == "token" {
+            Promise::Plain
+        } else if self.ends_with(&SECRET, stem_length) {
+            Promise::Likely
+        } else if self.ends_with(&POSSIBLE, stem_length) || holds != Holds::Anything {
+            Promise::Possible
+        } else if self.ends_with(&FAINT, stem_length) && !is_public {
+            self.promise_of_inner_words(stem_length).max(Promise::Faint)
+        } else {
+            self.promise_of_inner_words(stem_length)
         }
     }
 
     /// For a name that goes on after a secret word: `password_for_reports`, but also `password_length`.
     fn promise_of_inner_words(&self, stem_length: usize) -> Promise {
-        let is_secret_word =
-            |number: &usize| [&PASSWORDS, &PLAIN, &SECRET].iter().any(|list| self.has_at(*number, list));
-        let Some(number) = (1..stem_length).rfind(is_secret_word) else {
+        let Some(number) = self.last_inner_word_in(&[&PASSWORDS, &PLAIN, &SECRET], stem_length) else {
             // As in the path `secrets.stripe`.
-            let is_inside_holder = (1..stem_length).any(|at| self.has_at(at, &PLURALS) || self.has_at(at, &HOLDERS));
+            let is_inside_holder = self.last_inner_word_in(&[&PLURALS, &HOLDERS], stem_length).is_some();
             return if is_inside_holder { Promise::Faint } else { Promise::None };
         };
-        let next = self.word(number + 1);
-        let is_password = self.has_at(number, &PASSWORDS);
-        let tells_about = |word: &str| ABOUT.has(word) && !(is_password && OWNERS.has(word));
-        let is_about = next != "for" && (tells_about(next) || tells_about(self.word(stem_length)));
-        if is_about { Promise::Faint } else { Promise::Possible }
+        let next_word = self.word(number + 1);
+        if next_word == "for" {
+            return Promise::Possible;
+        }
+        let is_password = self.has_entry_ending_at(number, &PASSWORDS);
+        for word in [next_word, self.word(stem_length)] {
+            // `password_backend` may be the backend's password, while `token_backend` only tells about a token.
+            let says_whose_password = is_password && OWNERS.has(word);
+            if ABOUT.has(word) && !says_whose_password {
+                return Promise::Faint;
+            }
+        }
+        Promise::Possible
+    }
+
+    /// The number of the last word before the stem's end at which an entry of one of the lists ends.
+    fn last_inner_word_in(&self, lists: &[&List], stem_length: usize) -> Option<usize> {
+        (1..stem_length).rfind(|&number| lists.iter().any(|list| self.has_entry_ending_at(number, list)))
     }
 }
 
@@ -239,8 +280,8 @@ pub static SECRET_ENDINGS: LazyLock<SecretEndings> = LazyLock::new(|| {
     let mut table = [[0; 32]; 32];
     for list in [&PASSWORDS, &PLAIN, &SECRET, &PLURALS, &POSSIBLE, &QUALIFIERS] {
         for entry in list.entries() {
-            if let [.., a, b, c] = format!("_{entry}").as_bytes() {
-                table[usize::from(a % 32)][usize::from(b % 32)] |= 1 << (c % 32);
+            if let [.., first, second, third] = *format!("_{entry}").as_bytes() {
+                table[letter_number(first)][letter_number(second)] |= 1 << letter_number(third);
             }
         }
     }
@@ -251,6 +292,13 @@ impl SecretEndings {
     /// Rules out nearly every name by its last three letters, which is what makes a pass over a large plan quick.
     #[inline(always)]
     pub fn may_end(&self, name: &[u8]) -> bool {
-        matches!(name, [.., a, b, c] if self.0[usize::from(a % 32)][usize::from(b % 32)] & 1 << (c % 32) != 0)
+        let [.., first, second, third] = *name else { return false };
+        self.0[letter_number(first)][letter_number(second)] & (1 << letter_number(third)) != 0
     }
+}
+
+/// A number below 32 that is the same for both cases of a letter. Other bytes share these numbers.
+#[inline(always)]
+fn letter_number(byte: u8) -> usize {
+    usize::from(byte % 32)
 }

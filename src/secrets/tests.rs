@@ -3,10 +3,13 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::*;
 use crate::source::Sources;
+use crate::value::{Marks, Value};
 
 fn knowing(texts: &[&str]) -> Secrets {
     let mut secrets = Secrets::default();
-    texts.iter().for_each(|text| secrets.add("", &Value::string(*text).marked(Marks::SENSITIVE)));
+    for text in texts {
+        secrets.add("", &Value::string(*text).marked(Marks::SENSITIVE));
+    }
     secrets
 }
 

@@ -28,22 +28,22 @@ pub fn may_be_secret(name: &str, text: &str) -> bool {
     match meaning.promise {
         Promise::None => false,
         Promise::Faint if is_pointer(text) || text.contains(char::is_whitespace) => false,
-        Promise::Faint => looks_random(text) || !meaning.is_about && is_mixed(text),
+        Promise::Faint => looks_random(text) || (!meaning.is_about && is_mixed(text)),
         Promise::Possible => !is_plainly_harmless(text),
         Promise::Likely | Promise::Plain | Promise::Password => !text.is_empty(),
     }
 }
 
-/// It is as long and as mixed as a password, and is no file's name.
+/// True if a text is as long and as mixed as a password, and is not a file's name.
 fn is_mixed(text: &str) -> bool {
     let has_both_cases = text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
     has_both_cases && digits >= 2 && text.len() >= 12 && !text.contains(['/', '.'])
 }
 
-/// It is a switch, or a path or pointer in plain words. A random secret may start as a path does.
+/// True for a switch, and for a path or a pointer in plain words. A random secret may start as a path does.
 pub fn is_plainly_harmless(text: &str) -> bool {
-    is_switch(text) || is_pointer(text) && !looks_random(text)
+    is_switch(text) || (is_pointer(text) && !looks_random(text))
 }
 
 /// Whether a text under this name is very likely the secret itself.
@@ -56,19 +56,22 @@ pub fn reads_as_secret(name: &str, text: &str) -> bool {
     }
 }
 
-/// Whether a sensitive text would be known for what it is in another place. A region or a user's name would not.
+/// True if a copy of this sensitive text would give a secret away. A copy of a region or a user's name would not.
 pub fn is_credential(name: &str, text: &str) -> bool {
-    reads_as_secret(name, text) || !is_public_name(name) && !is_stand_in(text) && !is_label(text)
+    if reads_as_secret(name, text) {
+        return true;
+    }
+    !is_public_name(name) && !is_stand_in(text) && !is_label(text)
 }
 
-/// As `is_credential`, but generous, for hiding. A placeholder or a document is among these.
+/// As `is_credential`, but generous, for hiding. It is true for a placeholder or a document too.
 pub fn may_be_credential(name: &str, text: &str) -> bool {
-    let is_plain_url = text.contains("://") && !text.contains(['@', '?']) && !looks_random(text);
+    let is_plain_url = is_url_without_login_or_query(text) && !looks_random(text);
     let is_ordinary = is_public_name(name) || is_plainly_harmless(text) || is_plain_url || is_label(text);
     may_be_secret(name, text) || !is_ordinary
 }
 
-/// It stands where a secret could, and is none: a switch, a pointer, a placeholder or a description.
+/// True for a text that often stands in place of a secret: a switch, a pointer, a placeholder or a description.
 pub fn is_stand_in(text: &str) -> bool {
     let text = text.trim();
     if is_key_with_leading_slash(text) {
@@ -77,7 +80,7 @@ pub fn is_stand_in(text: &str) -> bool {
     if is_switch(text) || is_pointer(text) || is_variable(text) || is_mask(text) || text.contains("${") {
         return true;
     }
-    if text.contains("://") && !text.contains(['@', '?']) {
+    if is_url_without_login_or_query(text) {
         return true;
     }
     if text.len() > LONGEST_STAND_IN {
@@ -90,8 +93,13 @@ pub fn is_stand_in(text: &str) -> bool {
         return false;
     }
     // A document or a connection string is judged by what is in it.
-    let is_document = text.starts_with(['{', '[']) && text.contains('"') || text.contains('=') && text.contains(';');
-    is_document || is_sentence(text) || is_place(text) || is_email_address(text)
+    let is_document = text.starts_with(['{', '[']) && text.contains('"');
+    let is_connection_string = text.contains('=') && text.contains(';');
+    is_document || is_connection_string || is_sentence(text) || says_where_secret_is(text) || is_email_address(text)
+}
+
+fn is_url_without_login_or_query(text: &str) -> bool {
+    text.contains("://") && !text.contains(['@', '?'])
 }
 
 /// One key in 64 that is written in base64 starts as a path does.
@@ -100,7 +108,7 @@ fn is_key_with_leading_slash(text: &str) -> bool {
     text.starts_with('/') && is_base64 && pieces(text).any(|piece| is_mixed(piece) && looks_random(piece))
 }
 
-/// It is blank, a setting or a length of time.
+/// True for a blank text, a setting such as `enabled`, and a length of time.
 fn is_switch(text: &str) -> bool {
     let text = text.trim();
     let (count, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
@@ -108,21 +116,23 @@ fn is_switch(text: &str) -> bool {
     text.is_empty() || is_duration || SWITCHES.has(text)
 }
 
+/// True if a text starts as a path or as a reference into a secret store does.
 fn is_pointer(text: &str) -> bool {
     let text = text.trim_start();
     POINTERS.entries().iter().any(|start| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)))
 }
 
-/// `$TOKEN`, `$env:TOKEN`, `$store:key` or `%TOKEN%`.
+/// True for `$TOKEN`, `$env:TOKEN`, `$store:key` or `%TOKEN%`.
 pub fn is_variable(text: &str) -> bool {
     let between_percents = text.strip_prefix('%').and_then(|rest| rest.strip_suffix('%'));
     let Some(name) = text.strip_prefix('$').or(between_percents) else { return false };
     let is_argument = name.len() == 1;
     let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte));
-    is_argument || is_name && !name.starts_with(|first: char| first.is_ascii_digit()) && !looks_random(name)
+    let starts_with_digit = name.starts_with(|first: char| first.is_ascii_digit());
+    is_argument || (is_name && !starts_with_digit && !looks_random(name))
 }
 
-/// Such as `********`, `[]` and `0000-0000`.
+/// True if a text has no two different letters or digits: `********`, `[]`, `0000-0000`.
 fn is_mask(text: &str) -> bool {
     let mut characters = text.chars().filter(|character| character.is_alphanumeric());
     let first = characters.next();
@@ -134,19 +144,19 @@ fn is_placeholder(text: &str) -> bool {
     let has_only_fillers = text.is_ascii() && words.iter().all(|word| FILLERS.has(word));
     let is_scrambled = text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
     let small_letters = text.to_ascii_lowercase();
-    let says_so = words.iter().any(|word| PLACEHOLDERS.has(word))
+    let has_placeholder_word = words.iter().any(|word| PLACEHOLDERS.has(word))
         || PLACEHOLDER_MARKS.entries().iter().any(|mark| small_letters.contains(mark));
     let is_plain = text.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_ ".contains(&byte));
     let is_instruction = is_plain && pieces(text).any(|piece| INSTRUCTIONS.has(piece));
-    has_only_fillers || is_instruction || says_so && !is_scrambled
+    has_only_fillers || is_instruction || (has_placeholder_word && !is_scrambled)
 }
 
 fn is_sentence(text: &str) -> bool {
     text.contains(' ') && !text.contains(['=', '"']) && text.split(' ').any(|word| PROSE.has(word))
 }
 
-/// A path in a secret store, a file, or the name of an environment variable: `prod/db#password`, `DB_PASSWORD`.
-fn is_place(text: &str) -> bool {
+/// True for a path in a secret store, a file, or an environment variable's name: `prod/db#password`, `DB_PASSWORD`.
+fn says_where_secret_is(text: &str) -> bool {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./#:".contains(&byte));
     let is_path = text.contains('/') && (is_in_plain_words(text) || is_secret_name(text));
     let is_environment_variable = text.contains('_') && !text.contains(char::is_lowercase) && is_secret_name(text);
@@ -154,39 +164,50 @@ fn is_place(text: &str) -> bool {
     is_plain && (is_path || is_environment_variable || is_file)
 }
 
-/// Or a list of them.
+/// True for a list of addresses too.
 fn is_email_address(text: &str) -> bool {
     let Some((user, domain)) = text.rsplit_once('@') else { return false };
     let Some((_, top_level)) = domain.rsplit_once('.') else { return false };
     !user.contains(':') && top_level.len() >= 2 && top_level.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
-/// Such as `billing-api-key`, `TENANT_ID` or `clientSecret`. No machine makes a key like these.
+/// True for a text such as `billing-api-key`, `TENANT_ID` or `clientSecret`. No machine makes a key like these.
 fn is_identifier(text: &str) -> bool {
     let has_hump = text.starts_with(char::is_lowercase) && words(text).len() == 2;
     let is_camel_case = text.bytes().all(|byte| byte.is_ascii_alphabetic()) && (has_hump || is_secret_name(text));
     let is_in_short_words = pieces(text).all(|piece| piece.len() <= LONGEST_WORD && !is_number(piece));
-    let is_spelt_as_one = text.contains('_') || !text.contains(char::is_uppercase);
-    is_camel_case && !looks_random(text) || is_label(text) && is_in_short_words && is_spelt_as_one
+    let is_snake_or_lower_case = text.contains('_') || !text.contains(char::is_uppercase);
+    (is_camel_case && !looks_random(text)) || (is_label(text) && is_in_short_words && is_snake_or_lower_case)
 }
 
-/// Such as `regcred`, `prod/db-2` or `DB_PASSWORD`: words in one case, with no long run of mixed letters and digits.
+/// True for words in one case, with no long run of mixed letters and digits: `regcred`, `prod/db-2`, `DB_PASSWORD`.
 pub fn is_label(text: &str) -> bool {
     let has_both_cases = text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
     let is_prose = text.contains(' ') && !text.contains('\n');
     let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./: ".contains(&byte));
-    let is_id = text.split_once('-').is_some_and(|(kind, id)| {
-        is_in_plain_words(kind) && matches!(id.len(), 8 | 17) && id.bytes().all(|byte| byte.is_ascii_hexdigit())
-    });
-    is_plain && (is_id || (is_prose || !has_both_cases) && is_in_plain_words(text))
+    if !is_plain {
+        return false;
+    }
+    is_resource_id(text) || ((is_prose || !has_both_cases) && is_in_plain_words(text))
+}
+
+/// True for an id such as `subnet-0a1b2c3d`.
+fn is_resource_id(text: &str) -> bool {
+    let Some((kind, id)) = text.split_once('-') else { return false };
+    is_in_plain_words(kind) && matches!(id.len(), 8 | 17) && id.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn is_in_plain_words(text: &str) -> bool {
-    pieces(text).all(|piece| piece.len() < 6 || piece.len() < 24 && !piece.contains(|it: char| it.is_ascii_digit()))
+    pieces(text).all(is_plain_word)
 }
 
-/// Whether a key of a secret map reads as a label, such as `s3_bucket`, and not as a secret of its own.
+fn is_plain_word(piece: &str) -> bool {
+    piece.len() < 6 || (piece.len() < 24 && !piece.bytes().any(|byte| byte.is_ascii_digit()))
+}
+
+/// True if a key of a secret map reads as a label, such as `s3_bucket`, and not as a secret of its own.
 pub fn is_wordlike(key: &str) -> bool {
-    key.chars().filter(|c| !c.is_ascii_alphabetic() && *c != '_').count() <= 2
-        && (key == key.to_ascii_lowercase() || !key.contains('-'))
+    let odd_characters = key.chars().filter(|character| !character.is_ascii_alphabetic() && *character != '_');
+    let has_capital = key.bytes().any(|byte| byte.is_ascii_uppercase());
+    odd_characters.count() <= 2 && !(has_capital && key.contains('-'))
 }

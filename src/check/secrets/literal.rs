@@ -11,8 +11,8 @@ use crate::plan;
 use crate::rules::Rule;
 use crate::rules::secrets as rule;
 use crate::secrets::{
-    Embedded, Secrets, is_credential, is_declared_secret, is_plain_spoken, is_public_name, is_stand_in, name_of_block,
-    named_parts, reads_as_secret,
+    Embedded, Secrets, is_credential, is_declared_secret, is_public_name, is_stand_in, name_of_block, named_parts,
+    names_secret_itself, reads_as_secret,
 };
 use crate::source::Str;
 use crate::value::{Marks, Type, Value};
@@ -242,7 +242,7 @@ fn judge(spot: &Spot, value: &Value, text: &str, is_marked: bool) -> Option<Find
     let is_sensitive = match spot.standing {
         _ if is_marked && embedded.is_some() => true,
         _ if is_marked => {
-            !is_public_name(name) && !is_stand_in(text) && (is_plain_spoken(name) || !is_short_word(text))
+            !is_public_name(name) && !is_stand_in(text) && (names_secret_itself(name) || !is_short_word(text))
         }
         Standing::InSensitive => reads_as_secret(name, text) || text.len() >= 8 && is_credential(name, text),
         Standing::NearMark => reads_as_secret(name, text),

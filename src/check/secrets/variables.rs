@@ -4,7 +4,7 @@ use super::Change;
 use crate::finding::Finding;
 use crate::module::config::Item;
 use crate::rules::secrets as rule;
-use crate::secrets::{Embedded, Walk, is_plain_spoken, reads_as_secret};
+use crate::secrets::{Embedded, Walk, names_secret_itself, reads_as_secret};
 use crate::source::Span;
 use crate::value::{Marks, Type, Value};
 
@@ -40,7 +40,7 @@ fn holds_secret(name: &str, value: &Value) -> bool {
 
 /// Whether any value that it is given will hold a secret.
 fn takes_secret(name: &str, ty: &Type) -> bool {
-    matches!(ty, Type::String | Type::Dynamic) && is_plain_spoken(name)
+    matches!(ty, Type::String | Type::Dynamic) && names_secret_itself(name)
         || ty.fields().iter().any(|field| field.default.is_none() && takes_secret(&field.name, &field.ty))
 }
 

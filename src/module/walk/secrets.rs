@@ -1,7 +1,7 @@
 //! The secrets that an evaluation has met.
 
-use super::{Evaluation, Setup};
-use crate::module::config::Item;
+use super::{Evaluation, ModuleInstance};
+use crate::module::config::{Item, Module};
 use crate::secrets::{Secrets, name_of_block};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Marks, Value};
@@ -10,51 +10,93 @@ use crate::value::{Marks, Value};
 const LABEL: &str = "secret";
 
 impl Evaluation<'_> {
-    /// Notes the secrets in the inputs and in everything computed from them.
+    /// Adds the secrets in the inputs and in everything computed from them.
     pub fn collect_secrets(&self, secrets: &mut Secrets) {
-        let Setup { config, inputs, .. } = self.setup;
-        inputs.collect_secrets(config.root(), secrets);
+        let config = self.config();
+        self.inputs().collect_secrets(config.root(), secrets);
         for (site, instances) in config.sites.iter().zip(&self.modules) {
-            for variable in site.module.variables().filter(|variable| variable.is_hidden()) {
-                secrets.hide_variable(&variable.name);
-                if let Some(default) = &variable.default {
-                    secrets.add(&variable.name, &variable.protected(default));
-                }
-            }
-            let has_labels = site.module.items.iter().any(labels_a_secret);
+            collect_from_hidden_variables(&site.module, secrets);
+            let has_labels = site.module.items.iter().any(is_local_with_label);
             for instance in instances {
-                let values = site.module.items.iter().zip(&instance.values);
-                let values = values.filter_map(|(item, value)| Some((item, value.as_ref()?)));
-                let inputs = values.clone().filter(|(item, _)| has_labels && matches!(item, Item::Variable(_)));
-                let maps: Vec<&Value> = inputs.map(|(_, value)| value).collect();
-                for (item, value) in values {
-                    match item {
-                        Item::Local(_) if has_labels => secrets.add(&item.key().name, &without_labels(value, &maps)),
-                        Item::Variable(_) | Item::Local(_) | Item::Output(_) => secrets.add(&item.key().name, value),
-                        _ => {}
-                    }
-                }
+                collect_from_instance(&site.module, instance, has_labels, secrets);
             }
         }
         for block in self.blocks.iter().chain(&self.missing_calls) {
-            secrets.add(name_of_block(&config.item(block.node).key().kind), &block.attributes);
+            let block_type = config.item(block.node).key().kind;
+            secrets.add(name_of_block(&block_type), &block.attributes);
         }
     }
 }
 
-fn labels_a_secret(item: &Item) -> bool {
-    let is_label = |(key, value): &(Expr, Expr)| matches!((&key.kind, &value.kind), (ExprKind::String(name), ExprKind::Variable(_)) if name == LABEL);
-    let has_label = |expr: &Expr| matches!(&expr.kind, ExprKind::Object(entries) if entries.iter().any(is_label));
-    matches!(item, Item::Local(local) if local.value.walk().any(has_label))
+/// A default is a secret even if an input replaces it.
+fn collect_from_hidden_variables(module: &Module, secrets: &mut Secrets) {
+    for variable in module.variables() {
+        if !variable.is_hidden() {
+            continue;
+        }
+        secrets.hide_variable(&variable.name);
+        if let Some(default) = &variable.default {
+            secrets.add(&variable.name, &variable.protected(default));
+        }
+    }
 }
 
-/// With each label emptied that is just a key of one of these maps.
-fn without_labels(value: &Value, maps: &[&Value]) -> Value {
-    let is_key = |text: &str| maps.iter().any(|map| map.get(text).is_some());
-    let mut names = value.as_entries().unwrap_or_default().iter().map(|(name, _)| name);
-    value.map_parts(|part| match (names.next(), part.as_str()) {
-        _ if (value.marks | part.marks).intersects(Marks::HIDDEN) => part.clone(),
-        (Some(name), Some(text)) if name == LABEL && is_key(text) => Value::string(""),
-        _ => without_labels(part, maps),
+fn collect_from_instance(module: &Module, instance: &ModuleInstance, has_labels: bool, secrets: &mut Secrets) {
+    let inputs = if has_labels { inputs_of(module, instance) } else { Vec::new() };
+    for (item, value) in module.items.iter().zip(&instance.values) {
+        let Some(value) = value else { continue };
+        match item {
+            Item::Local(_) if has_labels => secrets.add(&item.key().name, &without_labels(value, &inputs)),
+            Item::Variable(_) | Item::Local(_) | Item::Output(_) => secrets.add(&item.key().name, value),
+            _ => {}
+        }
+    }
+}
+
+fn inputs_of<'a>(module: &Module, instance: &'a ModuleInstance) -> Vec<&'a Value> {
+    let mut inputs = Vec::new();
+    for (item, value) in module.items.iter().zip(&instance.values) {
+        if let (Item::Variable(_), Some(value)) = (item, value) {
+            inputs.push(value);
+        }
+    }
+    inputs
+}
+
+/// True for a local with an object such as `{ secret = k }` in it.
+fn is_local_with_label(item: &Item) -> bool {
+    let Item::Local(local) = item else { return false };
+    local.value.walk().any(is_object_with_label)
+}
+
+fn is_object_with_label(expr: &Expr) -> bool {
+    let ExprKind::Object(entries) = &expr.kind else { return false };
+    for (key, value) in entries {
+        if let (ExprKind::String(name), ExprKind::Variable(_)) = (&key.kind, &value.kind)
+            && name == LABEL
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// The value with each label emptied that is only a key of one of the module's inputs.
+fn without_labels(value: &Value, inputs: &[&Value]) -> Value {
+    let mut keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key);
+    value.map_parts(|part| {
+        let is_label = keys.next().is_some_and(|key| key == LABEL);
+        if (value.marks | part.marks).intersects(Marks::HIDDEN) {
+            part.clone()
+        } else if is_label && is_key_of_input(part, inputs) {
+            Value::string("")
+        } else {
+            without_labels(part, inputs)
+        }
     })
+}
+
+fn is_key_of_input(label: &Value, inputs: &[&Value]) -> bool {
+    let Some(text) = label.as_str() else { return false };
+    inputs.iter().any(|input| input.get(text).is_some())
 }

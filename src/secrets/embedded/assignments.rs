@@ -24,9 +24,9 @@ struct Assignment<'a> {
 pub fn find(text: &[u8], found: &mut Vec<Found>) {
     let sets_passwords = occurrences(text, b"chpasswd").next().is_some();
     let is_kubernetes_secret = documents::is_kubernetes_secret(text);
-    let mut done = 0;
+    let mut searched_up_to = 0;
     for sign in memchr::memchr3_iter(b':', b'=', b'>', text) {
-        if sign < done || text[sign..].starts_with(b"://") {
+        if sign < searched_up_to || text[sign..].starts_with(b"://") {
             continue;
         }
         let assignment = Assignment { text, name: name_before(text, sign, b"\"' ]"), sign };
@@ -34,18 +34,18 @@ pub fn find(text: &[u8], found: &mut Vec<Found>) {
             b'>' => documents::in_element(text, assignment.name, sign),
             b':' if assignment.starts_collection_of_secrets(is_kubernetes_secret) => {
                 if let Some(collection) = documents::collection_after(text, assignment.name.start, sign) {
-                    done = collection.end;
+                    searched_up_to = collection.end;
                     found.extend(documents::values_in(text, collection).into_iter().map(Found::possible));
                 }
                 None
             }
-            b':' if sets_passwords => assignment.secret().or_else(|| assignment.after_user()),
+            b':' if sets_passwords => assignment.secret().or_else(|| assignment.password_of_user()),
             _ => assignment.secret(),
         };
         if let Some(secret) = secret {
             // What is only hidden may have something inside it to report.
             if secret.kind.is_some() || secret.range.len() > LONGEST_SETTING {
-                done = secret.range.end;
+                searched_up_to = secret.range.end;
             }
             found.push(secret);
         }
@@ -72,6 +72,7 @@ impl Assignment<'_> {
         }
     }
 
+    /// The value, if the name says that it is a secret.
     fn secret(&self) -> Option<Found> {
         let own = meaning(self.name());
         if own.signs_url && own.promise < Promise::Likely && self.is_in_query() {
@@ -91,17 +92,18 @@ impl Assignment<'_> {
         }
         let mut secret = judge(self.text, name, &value)?;
         if !value.is_quoted {
-            self.settle_bare_value(&mut secret)?;
+            secret = self.check_unquoted(secret)?;
         }
         // A block of text in YAML goes on as long as its lines are indented.
         let starts_on_later_line = self.text[self.sign..start].contains(&b'\n');
-        if starts_on_later_line && let Some(own) = indentation(self.text, self.name.start) {
-            secret.range.end = documents::end_of_indented_lines(self.text, line_end(self.text, secret.range.end), own);
+        if starts_on_later_line && let Some(name_indentation) = indentation(self.text, self.name.start) {
+            let first_line_end = line_end(self.text, secret.range.end);
+            secret.range.end = documents::end_of_indented_lines(self.text, first_line_end, name_indentation);
         }
         Some(secret)
     }
 
-    /// After the sign, the spaces, and what YAML or SQL puts before a string.
+    /// The offset after the sign, the spaces, and whatever YAML or SQL puts before a string.
     fn start_of_value(&self) -> usize {
         let text = self.text;
         let is_long_sign = text[self.sign..].starts_with(b"=>") || text[self.sign..].starts_with(b":=");
@@ -124,7 +126,7 @@ impl Assignment<'_> {
         }
     }
 
-    /// As YAML allows: alone on that line, and further in than the name.
+    /// True if the value is alone on the next line and further in than the name, as YAML allows.
     fn has_value_on_next_line(&self, after_spaces: usize) -> bool {
         let text = self.text;
         if text[self.sign] != b':' || !matches!(text[after_spaces..], [b'\r' | b'\n', ..]) {
@@ -138,16 +140,22 @@ impl Assignment<'_> {
 
     fn value(&self, start: usize) -> Option<Word> {
         let text = self.text;
-        if text[self.sign] != b'=' || start > self.sign + 1 {
-            // In `"password:"`, the quote ends a string and starts none.
-            let is_closing_quote = start == self.sign + 1 && !ends_word(text[self.sign - 1]);
-            let word = word_at(text, start);
-            return if word.is_quoted && is_closing_quote && self.byte_before_name() == text.get(start).copied() {
-                None
-            } else {
-                Some(word)
-            };
+        let follows_sign_at_once = start == self.sign + 1;
+        if text[self.sign] == b'=' && follows_sign_at_once {
+            return self.value_of_setting(start);
         }
+        let word = word_at(text, start);
+        // In `"password:"`, the quote ends a string and starts none.
+        let is_closing_quote = word.is_quoted
+            && follows_sign_at_once
+            && !ends_word(text[self.sign - 1])
+            && self.byte_before_name() == text.get(start).copied();
+        if is_closing_quote { None } else { Some(word) }
+    }
+
+    /// The value in `name=value`, as a shell, a query or a connection string writes it.
+    fn value_of_setting(&self, start: usize) -> Option<Word> {
+        let text = self.text;
         match text[start..] {
             [b'"' | b'\'', b' ' | b',' | b')' | b'\n', ..] => None,
             [b'"' | b'\'', ..] => Some(word_at(text, start)),
@@ -176,39 +184,62 @@ impl Assignment<'_> {
         if is_between_semicolons { semicolon } else { end }
     }
 
-    /// Decides whether a word with no quotes is really given to the name, and how far its value goes.
-    /// Neither "the password: too short" nor an ARN's "secret:name" gives one.
-    fn settle_bare_value(&self, secret: &mut Found) -> Option<()> {
-        let (text, value) = (self.text, text_at(self.text, &secret.range));
+    /// Says whether a word with no quotes is really given to the name, how far it goes, and whether it is still certain
+    /// enough to report. Neither "the password: too short" nor an ARN's "secret:name" gives the name a value.
+    fn check_unquoted(&self, secret: Found) -> Option<Found> {
         let is_spaced = secret.range.start > self.sign + 1;
-        let is_unlike_a_word = is_unlike_a_word(value);
-        let ends_line = matches!(text.get(secret.range.end), None | Some(b'\n' | b'\r'));
-        if text[self.sign] == b'=' {
-            // In a program, `password = pwd` and `connect(password=pwd)` name a variable.
-            let may_be_variable = is_spaced || value.ends_with([',', ')']);
-            if may_be_variable && !is_unlike_a_word {
-                secret.kind = None;
-            }
-            return (!is_spaced || ends_line || is_unlike_a_word).then_some(());
+        if self.text[self.sign] == b'=' {
+            self.check_after_equals(secret, is_spaced)
+        } else if is_spaced {
+            self.check_after_colon_and_space(secret)
+        } else {
+            self.check_after_colon(secret)
         }
-        if !is_spaced {
-            let is_header = self.name().contains('-') && self.byte_before_name().is_none_or(ends_word);
-            secret.kind = None;
-            return (is_header && is_unlike_a_word || looks_random(value) && self.byte_before_name() != Some(b':'))
-                .then_some(());
+    }
+
+    fn check_after_equals(&self, secret: Found, is_spaced: bool) -> Option<Found> {
+        let value = text_at(self.text, &secret.range);
+        if is_unlike_a_word(value) {
+            return Some(secret);
         }
-        if ends_line {
-            return Some(());
+        if is_spaced && !self.is_end_of_line(secret.range.end) {
+            return None;
         }
+        // In a program, `password = pwd` and `connect(password=pwd)` name a variable.
+        let may_be_variable = is_spaced || value.ends_with([',', ')']);
+        Some(if may_be_variable { Found::possible(secret.range) } else { secret })
+    }
+
+    fn check_after_colon(&self, secret: Found) -> Option<Found> {
+        let value = text_at(self.text, &secret.range);
+        let is_header = self.name().contains('-') && self.byte_before_name().is_none_or(ends_word);
+        let is_in_arn = self.byte_before_name() == Some(b':');
+        let is_secret = (is_header && is_unlike_a_word(value)) || (looks_random(value) && !is_in_arn);
+        is_secret.then_some(Found::possible(secret.range))
+    }
+
+    fn check_after_colon_and_space(&self, mut secret: Found) -> Option<Found> {
+        let text = self.text;
+        if self.is_end_of_line(secret.range.end) {
+            return Some(secret);
+        }
+        let is_ordinary_word = !is_unlike_a_word(text_at(text, &secret.range));
         let ends_string = ends_word(text[secret.range.end]) && !text[secret.range.end].is_ascii_whitespace();
-        if !is_unlike_a_word {
+        let is_yaml_line = indentation(text, self.name.start).is_some() && memchr::memchr(b'\n', text).is_some();
+        if is_ordinary_word && !is_yaml_line && !ends_string {
+            return None;
+        }
+        if is_ordinary_word {
             secret.kind = None;
         }
-        let is_yaml_line = indentation(text, self.name.start).is_some() && memchr::memchr(b'\n', text).is_some();
         if is_yaml_line && !ends_string {
             secret.range.end = line_end(text, secret.range.end);
         }
-        (is_yaml_line || ends_string || is_unlike_a_word).then_some(())
+        Some(secret)
+    }
+
+    fn is_end_of_line(&self, at: usize) -> bool {
+        matches!(self.text.get(at), None | Some(b'\n' | b'\r'))
     }
 
     fn is_in_query(&self) -> bool {
@@ -216,15 +247,17 @@ impl Assignment<'_> {
         self.text[self.sign] == b'=' && (is_first || matches!(self.byte_before_name(), Some(b'?' | b'&' | b';')))
     }
 
+    /// The signature or the key in a URL's query.
     fn signature(&self) -> Option<Found> {
         let word = Word::bare(self.sign + 1..self.end_of_setting(self.sign + 1));
         let value = text_at(self.text, &word.range);
         let is_signature = self.name().to_ascii_lowercase().contains("sig");
-        if is_slot(value) || !is_signature && is_label(value) && !value.contains(char::is_uppercase) {
+        let is_ordinary = !is_signature && is_label(value) && !value.contains(char::is_uppercase);
+        if is_slot(value) || is_ordinary {
             return None;
         }
         let is_reported = is_signature && value.len() >= 20 && looks_random(value);
-        Some(Found { range: word.whole(self.text), kind: is_reported.then_some(Embedded::Password) })
+        Some(Found { range: word.uncut_range(self.text), kind: is_reported.then_some(Embedded::Password) })
     }
 
     /// The header's value is a secret, after the name of a scheme if it has one.
@@ -232,7 +265,8 @@ impl Assignment<'_> {
         let text = self.text;
         let first = word_at(text, start);
         let is_in_arn = start == self.sign + 1 && self.byte_before_name() == Some(b':');
-        if is_in_arn || !first.is_quoted && text[self.sign] == b'=' && start > self.sign + 1 {
+        let is_code = !first.is_quoted && text[self.sign] == b'=' && start > self.sign + 1;
+        if is_in_arn || is_code {
             return None;
         }
         let scheme_end = skip(text, first.range.start, |byte| byte.is_ascii_alphanumeric() || byte == b'-');
@@ -247,8 +281,8 @@ impl Assignment<'_> {
         Some(secret)
     }
 
-    /// `user:x`, as `chpasswd` takes it: alone on its line, or echoed.
-    fn after_user(&self) -> Option<Found> {
+    /// The password in `user:x`, as `chpasswd` takes it: alone on its line, or echoed.
+    fn password_of_user(&self) -> Option<Found> {
         let text = self.text;
         let user = name_before(text, self.sign, b"");
         let line = &text[skip_back(text, user.start, LONGEST_SETTING, |byte| byte != b'\n')..user.start];

@@ -31,24 +31,32 @@ const MOST_LETTERS: usize = 8;
 struct SecretOption {
     command: &'static str,
     option: &'static str,
+    form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// The secret is the option's value.
+    Plain,
     /// The secret follows with no space, so the next word is something else.
-    is_joined: bool,
-    /// The secret is in the form `user:secret`.
-    is_login: bool,
-    is_reported: bool,
+    Joined,
+    /// The value is `user:secret`.
+    Login,
+    /// The value may be something else, so it is hidden and not reported.
+    Uncertain,
 }
 
 impl SecretOption {
     fn read(line: &'static str) -> Option<SecretOption> {
         let (command, rest) = line.split_once(' ')?;
         let (option, form) = rest.split_once(' ')?;
-        Some(SecretOption {
-            command,
-            option,
-            is_joined: form == "joined",
-            is_login: form == "login",
-            is_reported: form != "maybe",
-        })
+        let form = match form {
+            "joined" => Form::Joined,
+            "login" => Form::Login,
+            "maybe" => Form::Uncertain,
+            _ => Form::Plain,
+        };
+        Some(SecretOption { command, option, form })
     }
 
     /// Where this option ends, if it starts here. It may be the last of several letters, as in `curl -fsSu`.
@@ -56,7 +64,10 @@ impl SecretOption {
         if text[dash..].starts_with(self.option.as_bytes()) {
             return Some(dash + self.option.len());
         }
-        let letter = self.option.strip_prefix('-').filter(|_| self.is_login)?;
+        if self.form != Form::Login {
+            return None;
+        }
+        let letter = self.option.strip_prefix('-')?;
         let end = skip_at_most(text, dash + 1, MOST_LETTERS, |byte| byte.is_ascii_alphabetic());
         text[dash + 1..end].ends_with(letter.as_bytes()).then_some(end)
     }
@@ -68,19 +79,20 @@ impl SecretOption {
             _ if self.option.len() == 2 => word_at(text, end),
             _ => return None,
         };
-        if self.is_login {
+        if self.form == Form::Login {
             word = secret_of_login(text, word)?;
         }
         let value = text_at(text, &word.range);
+        let is_joined = self.form == Form::Joined;
         let is_port = value.len() <= 5 && is_number(value);
-        let is_longer_option = word.range.start == end && !self.is_joined && !is_unlike_a_word(value);
+        let is_longer_option = word.range.start == end && !is_joined && !is_unlike_a_word(value);
         // After `mysql -p` and a space comes a database's name, or a password that was put there by mistake.
-        let is_misplaced = self.is_joined && !matches!(text[end..word.range.start], [] | [b'"' | b'\'' | b'=', ..]);
-        if is_port || is_longer_option || is_misplaced && !is_unlike_a_word(value) {
+        let is_misplaced = is_joined && !matches!(text[end..word.range.start], [] | [b'"' | b'\'' | b'=', ..]);
+        if is_port || is_longer_option || (is_misplaced && !is_unlike_a_word(value)) {
             return None;
         }
         let secret = judge(text, "password", &word)?;
-        Some(if self.is_reported && !is_misplaced { secret } else { Found::possible(secret.range) })
+        Some(if self.form == Form::Uncertain || is_misplaced { Found::possible(secret.range) } else { secret })
     }
 }
 
@@ -103,17 +115,20 @@ fn secret_of_login(text: &[u8], first: Word) -> Option<Word> {
 }
 
 pub fn find(text: &[u8], found: &mut Vec<Found>) {
-    let mut done = 0;
+    let mut searched_up_to = 0;
     for at in memchr::memchr3_iter(b'-', b' ', b',', text) {
+        if at < searched_up_to {
+            continue;
+        }
+        let byte_before = text[..at].last().copied();
         let secret = match text[at] {
-            _ if at < done || at == 0 && text[0] != b'-' => None,
-            b'-' if at == 0 || ends_word(text[at - 1]) => after_option(text, at),
-            b' ' if text[at - 1].is_ascii_alphabetic() => after_word(text, at),
-            b',' if ends_word(text[at - 1]) => after_quoted_name(text, at),
+            b'-' if byte_before.is_none_or(ends_word) => after_option(text, at),
+            b' ' if byte_before.is_some_and(|byte| byte.is_ascii_alphabetic()) => after_word(text, at),
+            b',' if byte_before.is_some_and(ends_word) => after_quoted_name(text, at),
             _ => None,
         };
         if let Some(secret) = secret {
-            done = secret.range.end;
+            searched_up_to = secret.range.end;
             found.push(secret);
         }
     }
@@ -145,7 +160,8 @@ fn after_option(text: &[u8], dash: usize) -> Option<Found> {
     judge(text, name, &next_argument(text, option.end)?)
 }
 
-/// The word after the one that ends here, in a command line or in a list of strings. An option is none.
+/// The word after the one that ends here, in a command line or in a list of strings. If that is an option or an
+/// operator of the shell, the word is empty.
 fn next_argument(text: &[u8], end: usize) -> Option<Word> {
     let start = match text[end..] {
         [b'"' | b'\'', b',', ..] => skip(text, end + 2, |byte| byte.is_ascii_whitespace()),
@@ -163,7 +179,8 @@ fn next_argument(text: &[u8], end: usize) -> Option<Word> {
 
 /// What comes before this place in the same command.
 fn command_before(text: &[u8], at: usize) -> &[u8] {
-    let (mut start, mut is_in_quotes) = (at, false);
+    let mut start = at;
+    let mut is_in_quotes = false;
     while start > at.saturating_sub(LONGEST_COMMAND) {
         match text[..start] {
             [.., b'\\' | b',' | b'[', b'\n'] | [.., b'\\' | b',' | b'[', b'\r', b'\n'] => {}
@@ -181,55 +198,77 @@ fn words_of(command: &[u8]) -> Vec<&[u8]> {
     command.split(|byte| !is_in_name(*byte)).map(|word| word.strip_suffix(b".exe").unwrap_or(word)).collect()
 }
 
+/// The secret after the word that ends at this space, if that word announces one.
 fn after_word(text: &[u8], space: usize) -> Option<Found> {
     let before = &text[..space];
-    let ends_with = |words: &str| {
-        before.len() >= words.len() && before[before.len() - words.len()..].eq_ignore_ascii_case(words.as_bytes())
-    };
-    if ends_with("bearer") {
-        let token = word_at(text, space + 1);
-        let value = text_at(text, &token.range);
-        let is_prose = value.trim_end_matches(['.', ',']).bytes().all(|byte| byte.is_ascii_lowercase());
-        return if is_distinctive(value) && !is_prose { judge(text, "secret", &token) } else { None };
+    if ends_in_any_case(before, "bearer") {
+        bearer_token(text, space)
+    } else if ends_in_any_case(before, "basic") {
+        basic_login(text, space)
+    } else if ends_in_any_case(before, "echo") {
+        echoed_into_reader(text, space)
+    } else if LEADS.entries().iter().any(|lead| ends_in_any_case(before, lead)) {
+        after_lead(text, space)
+    } else if LEADS_WITH_USER.entries().iter().any(|lead| ends_in_any_case(before, lead)) {
+        after_lead_and_user(text, space)
+    } else if SECRET_ENDINGS.may_end(before) {
+        after_secret_name(text, space)
+    } else {
+        None
     }
-    if ends_with("basic") {
-        let login = word_at(text, space + 1);
-        let decoded = String::from_utf8(STANDARD.decode(&text[login.range.clone()]).ok()?).ok()?;
-        return if decoded.contains(':') { judge(text, "secret", &login) } else { None };
-    }
-    if ends_with("echo") {
-        return echoed_into_reader(text, space);
-    }
-    if LEADS.entries().iter().any(|lead| ends_with(lead)) {
-        let word = next_argument(text, space)?;
-        return if word.is_quoted || is_unlike_a_word(text_at(text, &word.range)) {
-            judge(text, "password", &word)
-        } else {
-            None
-        };
-    }
-    if LEADS_WITH_USER.entries().iter().any(|lead| ends_with(lead)) {
-        let user = next_argument(text, space)?;
-        let user_end = text.len().min(user.range.end + usize::from(user.is_quoted));
-        return judge(text, "password", &next_argument(text, user_end)?);
-    }
-    if !SECRET_ENDINGS.may_end(before) {
-        return None;
-    }
-    // As in SQL's `PASSWORD 'x'`, a `.netrc` or `aws configure set aws_secret_access_key x`.
+}
+
+fn ends_in_any_case(text: &[u8], words: &str) -> bool {
+    text.len() >= words.len() && text[text.len() - words.len()..].eq_ignore_ascii_case(words.as_bytes())
+}
+
+fn bearer_token(text: &[u8], space: usize) -> Option<Found> {
+    let token = word_at(text, space + 1);
+    let value = text_at(text, &token.range);
+    let is_prose = value.trim_end_matches(['.', ',']).bytes().all(|byte| byte.is_ascii_lowercase());
+    if is_distinctive(value) && !is_prose { judge(text, "secret", &token) } else { None }
+}
+
+/// The `user:password` in base64 that follows `Basic`.
+fn basic_login(text: &[u8], space: usize) -> Option<Found> {
+    let login = word_at(text, space + 1);
+    let bytes = STANDARD.decode(&text[login.range.clone()]).ok()?;
+    let decoded = String::from_utf8(bytes).ok()?;
+    if decoded.contains(':') { judge(text, "secret", &login) } else { None }
+}
+
+/// The password after words such as `IDENTIFIED BY`.
+fn after_lead(text: &[u8], space: usize) -> Option<Found> {
+    let word = next_argument(text, space)?;
+    if word.is_quoted || is_unlike_a_word(text_at(text, &word.range)) { judge(text, "password", &word) } else { None }
+}
+
+/// The password of a command that takes a user's name and then the password.
+fn after_lead_and_user(text: &[u8], space: usize) -> Option<Found> {
+    let user = next_argument(text, space)?;
+    let user_end = text.len().min(user.range.end + usize::from(user.is_quoted));
+    judge(text, "password", &next_argument(text, user_end)?)
+}
+
+/// The secret in SQL's `PASSWORD 'x'`, in a `.netrc`, or in `aws configure set aws_secret_access_key x`.
+fn after_secret_name(text: &[u8], space: usize) -> Option<Found> {
     let name = text_at(text, &name_before(text, space, b""));
     if meaning(name).promise < Promise::Plain || name.contains('.') {
         return None;
     }
     let word = word_at(text, space + 1);
-    if text.get(space + 1) == Some(&b'\'') && name == "PASSWORD" {
+    let is_in_single_quotes = text.get(space + 1) == Some(&b'\'');
+    if is_in_single_quotes && name == "PASSWORD" {
         return judge(text, name, &word);
     }
-    let is_secret = is_unlike_a_word(text_at(text, &word.range)) || text.get(space + 1) == Some(&b'\'');
-    if is_secret { Some(Found::possible(judge(text, name, &word)?.range)) } else { None }
+    if !is_in_single_quotes && !is_unlike_a_word(text_at(text, &word.range)) {
+        return None;
+    }
+    let secret = judge(text, name, &word)?;
+    Some(Found::possible(secret.range))
 }
 
-/// `echo x | docker login --password-stdin`.
+/// The secret in `echo x | docker login --password-stdin`.
 fn echoed_into_reader(text: &[u8], space: usize) -> Option<Found> {
     let has_option = matches!(text[space..], [b' ', b'-', _, b' ', ..]);
     let word = next_argument(text, if has_option { space + 3 } else { space })?;
@@ -242,14 +281,17 @@ fn echoed_into_reader(text: &[u8], space: usize) -> Option<Found> {
     if reads_secret { judge(text, "password", &word) } else { None }
 }
 
-/// `define('DB_PASSWORD', 'x')`.
+/// The secret in `define('DB_PASSWORD', 'x')`.
 fn after_quoted_name(text: &[u8], comma: usize) -> Option<Found> {
     let name = name_before(text, comma - 1, b"");
     let is_first_argument = matches!(text[..name.start], [.., b'(', b'"' | b'\''] | [.., b'(', b' ', b'"' | b'\'']);
     if !is_first_argument || meaning(text_at(text, &name)).promise < Promise::Plain {
         return None;
     }
-    let word = next_argument(text, comma - 1).filter(|word| word.is_quoted)?;
+    let word = next_argument(text, comma - 1)?;
+    if !word.is_quoted {
+        return None;
+    }
     let secret = judge(text, text_at(text, &name), &word)?;
     // The next argument may as well be another name.
     Some(if is_unlike_a_word(text_at(text, &word.range)) { secret } else { Found::possible(secret.range) })

@@ -11,8 +11,22 @@ use crate::secrets::names::{Promise, meaning};
 /// The most bytes between the two sides of a pair, and in an element of XML.
 const REACH: usize = 400;
 
-/// The `name` or `key` in the object that has this `value` entry, if it tells of a secret. It may come on either side.
+/// The secret name that the object around a `value` entry gives it, through a `name` or `key` on either side.
 pub fn label_of_pair(text: &[u8], entry: Range<usize>) -> Option<&str> {
+    let object = object_around(text, &entry);
+    let text = &text[..object.end];
+    let mut strongest = "";
+    for sign in (object.start..entry.start).chain(entry.end..object.end) {
+        if let Some(label) = label_after_sign(text, sign)
+            && meaning(label).promise > meaning(strongest).promise
+        {
+            strongest = label;
+        }
+    }
+    (meaning(strongest).promise > Promise::None).then_some(strongest)
+}
+
+fn object_around(text: &[u8], entry: &Range<usize>) -> Range<usize> {
     let mut start = entry.start;
     while start > entry.start.saturating_sub(REACH) && !is_edge_of_object(text, start - 1) {
         start -= 1;
@@ -21,20 +35,23 @@ pub fn label_of_pair(text: &[u8], entry: Range<usize>) -> Option<&str> {
     while end < text.len().min(entry.end + REACH) && !is_edge_of_object(text, end) {
         end += 1;
     }
-    let mut strongest = "";
-    for sign in (start..entry.start).chain(entry.end..end).filter(|at| matches!(text[*at], b':' | b'=')) {
-        if meaning(text_at(text, &name_before(text, sign, b"\"' "))).is_pair_label {
-            let label = word_at(&text[..end], skip(&text[..end], sign + 1, |byte| byte == b' '));
-            let label = text_at(text, &label.range).split(',').next().unwrap_or_default();
-            if meaning(label).promise > meaning(strongest).promise {
-                strongest = label;
-            }
-        }
-    }
-    (meaning(strongest).promise > Promise::None).then_some(strongest)
+    start..end
 }
 
-/// A brace that is not part of `${…}`, the start of a tag of XML, or the dash before an item of YAML.
+/// The value of a `name` or a `key`, if this offset is that of its `:` or `=`.
+fn label_after_sign(text: &[u8], sign: usize) -> Option<&str> {
+    if !matches!(text[sign], b':' | b'=') {
+        return None;
+    }
+    let key = text_at(text, &name_before(text, sign, b"\"' "));
+    if !meaning(key).is_pair_label {
+        return None;
+    }
+    let label = word_at(text, skip(text, sign + 1, |byte| byte == b' '));
+    text_at(text, &label.range).split(',').next()
+}
+
+/// True at a brace that is not part of `${…}`, at the start of an XML tag, and at the dash before an item of YAML.
 fn is_edge_of_object(text: &[u8], at: usize) -> bool {
     match text[at] {
         b'{' => !text[..at].ends_with(b"$"),
@@ -45,14 +62,18 @@ fn is_edge_of_object(text: &[u8], at: usize) -> bool {
     }
 }
 
-/// `<password>x</password>` or `<entry key="password">x</entry>`, given the last name in the opening tag.
+/// The secret in `<password>x</password>` or `<entry key="password">x</entry>`. `name` is the last name in the
+/// opening tag.
 pub fn in_element(text: &[u8], name: Range<usize>, tag_end: usize) -> Option<Found> {
     let own = text_at(text, &name);
     let label = if text[..name.start].ends_with(b"<") {
         if meaning(own).is_pair_value { label_of_element(&text[..name.start - 1]).unwrap_or(own) } else { own }
     } else if text[..name.start].ends_with(b"=\"") {
         let attribute = text_at(text, &name_before(text, name.start, b"=\""));
-        meaning(attribute).is_pair_label.then_some(own)?
+        if !meaning(attribute).is_pair_label {
+            return None;
+        }
+        own
     } else {
         return None;
     };
@@ -71,7 +92,7 @@ fn content_of_element(text: &[u8], start: usize) -> Option<Range<usize>> {
     text[end..].starts_with(b"</").then_some(start..end)
 }
 
-/// What the text before a `<value>` calls it, if that tells of a secret: `<Password>` or `<name>password</name>`.
+/// The secret name that the text before a `<value>` gives it: `<Password>` or `<name>password</name>`.
 fn label_of_element(before: &[u8]) -> Option<&str> {
     let before = before.trim_ascii_end().strip_suffix(b">")?;
     let mut label = name_before(before, before.len(), b"");
@@ -94,30 +115,40 @@ pub fn is_kubernetes_secret(text: &[u8]) -> bool {
 /// The list or map that follows a key: in brackets, or on the lines that YAML indents under it.
 pub fn collection_after(text: &[u8], key: usize, colon: usize) -> Option<Range<usize>> {
     let start = skip(text, colon + 1, |byte| byte == b' ');
-    // A document may start just inside the quotes of a string.
-    let starts_string = text[..key].ends_with(b"\"").then_some(0);
     let range = match text.get(start)? {
         b'[' | b'{' => start..end_of_brackets(text, start),
-        b'\r' | b'\n' => start..end_of_indented_lines(text, start, indentation(text, key).or(starts_string)?),
+        b'\r' | b'\n' => {
+            let key_indentation = match indentation(text, key) {
+                Some(columns) => columns,
+                // A document may start just inside the quotes of a string.
+                None if text[..key].ends_with(b"\"") => 0,
+                None => return None,
+            };
+            start..end_of_indented_lines(text, start, key_indentation)
+        }
         _ if text[colon + 1] == b' ' => whole_word_at(text, start).range,
         _ => return None,
     };
     (!text[range.clone()].trim_ascii().is_empty()).then_some(range)
 }
 
-/// Of JSON, each string that is no key, so that what is left still parses. Of anything else, the whole.
+/// What to hide of a collection of secrets. In JSON it is each string but the keys, so that what is left still parses.
+/// In anything else it is the whole.
 pub fn values_in(text: &[u8], collection: Range<usize>) -> Vec<Range<usize>> {
     if !matches!(text[collection.start], b'[' | b'{') {
         return vec![collection];
     }
     let inside = collection.start + 1..collection.end;
-    let (mut values, mut at) = (Vec::new(), inside.start);
+    let mut values = Vec::new();
+    let mut at = inside.start;
     while at < inside.end {
         if text[at] == b'"' {
             let string = whole_word_at(text, at).range;
             at = text.len().min(string.end + 1);
             let is_key = matches!(text[at..].trim_ascii_start(), [b':' | b'=', ..]);
-            values.extend((!is_key && !string.is_empty()).then_some(string));
+            if !is_key && !string.is_empty() {
+                values.push(string);
+            }
         } else {
             at += 1;
         }
@@ -127,7 +158,8 @@ pub fn values_in(text: &[u8], collection: Range<usize>) -> Vec<Range<usize>> {
 }
 
 fn end_of_brackets(text: &[u8], start: usize) -> usize {
-    let (mut at, mut depth) = (start, 0);
+    let mut at = start;
+    let mut depth = 0;
     while let Some(byte) = text.get(at) {
         match byte {
             b'"' => at = whole_word_at(text, at).range.end,
@@ -141,6 +173,7 @@ fn end_of_brackets(text: &[u8], start: usize) -> usize {
     text.len()
 }
 
+/// The end of the lines after this offset that YAML takes to be under a key that is indented so far.
 pub fn end_of_indented_lines(text: &[u8], mut end: usize, key_indentation: usize) -> usize {
     while end < text.len() {
         let line = skip(text, end, |byte| byte == b'\r' || byte == b'\n');

@@ -14,7 +14,7 @@ pub use commands::ends_with_secret_argument;
 
 use super::texts::{is_plainly_harmless, is_variable, may_be_secret, reads_as_secret};
 use super::words::is_unlike_a_word;
-use super::{HIDDEN, encoded, literals};
+use super::{HIDDEN, encoded, in_source};
 use scan::{JUDGED_BYTES, Word, text_at};
 
 /// A kind of secret that is certain enough to report, the least certain first.
@@ -27,7 +27,7 @@ pub enum Embedded {
     PrivateKey,
 }
 
-/// A place to hide.
+/// A part of a text that must be hidden.
 pub struct Found {
     pub range: Range<usize>,
     /// `None` if it only might be a secret.
@@ -35,6 +35,7 @@ pub struct Found {
 }
 
 impl Found {
+    /// It is hidden, and never reported.
     pub fn possible(range: Range<usize>) -> Found {
         Found { range, kind: None }
     }
@@ -47,6 +48,7 @@ impl Embedded {
     }
 }
 
+/// The secrets in a text that is not encoded.
 pub fn find(text: &[u8]) -> Vec<Found> {
     let mut found = find_by_shape(text);
     assignments::find(text, &mut found);
@@ -55,7 +57,7 @@ pub fn find(text: &[u8]) -> Vec<Found> {
     found
 }
 
-/// Those that need nothing around them to be known.
+/// Only the tokens and private keys, which are known by their shape whatever stands around them.
 pub fn find_by_shape(text: &[u8]) -> Vec<Found> {
     let mut found = Vec::new();
     shapes::find(text, &mut found);
@@ -65,24 +67,27 @@ pub fn find_by_shape(text: &[u8]) -> Vec<Found> {
     found
 }
 
-/// What to make of a word that is given to this name.
+/// What may follow an unquoted value in a program, and is no part of it.
+const CODE_PUNCTUATION: [char; 4] = [',', ';', ')', '}'];
+
+/// Says whether a word that is given to this name is to be hidden, and whether it is certain enough to report.
 fn judge(text: &[u8], name: &str, word: &Word) -> Option<Found> {
     let value = text_at(text, &word.range);
+    // Decoding base64 that held no text gives bytes that are not UTF-8.
     let is_noise = value.len() < word.range.len().min(JUDGED_BYTES / 2);
-    if is_noise {
+    if is_noise || !may_be_secret(name, value) || is_plainly_harmless(value) || is_slot(value) {
         return None;
     }
-    if !may_be_secret(name, value) || is_plainly_harmless(value) || is_slot(value) || !word.is_quoted && is_code(value)
-    {
+    if !word.is_quoted && is_code(value) {
         return None;
     }
-    let bare = if word.is_quoted { value } else { value.trim_end_matches([',', ';', ')', '}']) };
-    Some(Found { range: word.whole(text), kind: reads_as_secret(name, bare).then_some(Embedded::Password) })
+    let secret = if word.is_quoted { value } else { value.trim_end_matches(CODE_PUNCTUATION) };
+    Some(Found { range: word.uncut_range(text), kind: reads_as_secret(name, secret).then_some(Embedded::Password) })
 }
 
-/// Where a secret is put in later, or has been taken out.
+/// True for a text that marks where a secret is put in later, or has been taken out: `${token}`, `%s`, `****`.
 fn is_slot(value: &str) -> bool {
-    let word = value.trim_end_matches([',', ';', ')', '}']);
+    let word = value.trim_end_matches(CODE_PUNCTUATION);
     // In `'PASSWORD ' || name || ''`, what lies between two quotes is code.
     let is_between_strings = value.starts_with(' ') && value.ends_with(' ');
     is_between_strings
@@ -93,15 +98,16 @@ fn is_slot(value: &str) -> bool {
         || matches!(word, "%s" | "%v" | "%q" | "RANDOM")
 }
 
-/// What a program has where the secret would be.
+/// True for what a program has in place of a secret: a call, a variable, a reference or a type.
 fn is_code(value: &str) -> bool {
-    let word = value.trim_end_matches([',', ';', ')', '}']);
-    let is_function = |name: &str| name.split('.').all(literals::is_lower_case);
-    word.split_once(['(', '[']).is_some_and(|(name, _)| is_function(name))
+    let word = value.trim_end_matches(CODE_PUNCTUATION);
+    let is_call_or_index =
+        word.split_once(['(', '[']).is_some_and(|(name, _)| name.split('.').all(in_source::is_lower_case_name));
+    is_call_or_index
         || word.ends_with(['(', '['])
         || word.split(['.', '[', '/']).next().is_some_and(is_variable)
         || is_plainly_harmless(word)
-        || literals::is_reference(word)
+        || in_source::is_reference(word)
         || word.starts_with(['{', '[', '=', '>'])
         || matches!(word, "string" | "number" | "bool" | "any")
 }

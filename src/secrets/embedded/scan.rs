@@ -19,8 +19,8 @@ impl Word {
         Word { range, is_quoted: false }
     }
 
-    /// Its place, with the rest of it if it was cut.
-    pub fn whole(&self, text: &[u8]) -> Range<usize> {
+    /// Its range, with the rest of the word if `word_at` cut it.
+    pub fn uncut_range(&self, text: &[u8]) -> Range<usize> {
         let Range { start, end } = self.range;
         if end - start < JUDGED_BYTES {
             return start..end;
@@ -35,17 +35,17 @@ impl Word {
     }
 }
 
-/// As far as it is text.
+/// The text in a range, up to the first byte that is not UTF-8.
 pub fn text_at<'a>(text: &'a [u8], range: &Range<usize>) -> &'a str {
     text[range.clone()].utf8_chunks().next().map_or("", |chunk| chunk.valid())
 }
 
-/// Most texts are too short to repay building a searcher.
+/// Where a word starts in a text. Most texts are too short to repay building a searcher.
 pub fn occurrences<'a>(text: &'a [u8], word: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
     memchr::memchr_iter(word[0], text).filter(move |at| text[*at..].starts_with(word))
 }
 
-/// The last name before an offset, once some bytes are passed over.
+/// The name that ends at an offset, or before it with only some of the `passed` bytes between.
 pub fn name_before(text: &[u8], at: usize, passed: &[u8]) -> Range<usize> {
     let end = skip_back(text, at, REACH, |byte| passed.contains(&byte));
     skip_back(text, end, REACH, is_in_name)..end
@@ -56,13 +56,14 @@ pub fn word_at(text: &[u8], start: usize) -> Word {
     whole_word_at(&text[..text.len().min(start + 1 + JUDGED_BYTES)], start)
 }
 
+/// As `word_at`, however long the word is.
 pub fn whole_word_at(text: &[u8], start: usize) -> Word {
     let Some(&quote @ (b'"' | b'\'')) = text.get(start) else {
         return Word::bare(start..skip(text, start, |byte| !ends_word(byte) && byte != b'\\'));
     };
     let mut end = start + 1;
-    while let Some(&byte) = text.get(end).filter(|byte| ![quote, b'\n'].contains(byte)) {
-        end += if byte == b'\\' { 2 } else { 1 };
+    while end < text.len() && text[end] != quote && text[end] != b'\n' {
+        end += if text[end] == b'\\' { 2 } else { 1 };
     }
     Word::literal(start + 1..end.min(text.len()))
 }
@@ -75,6 +76,7 @@ pub fn ends_word(byte: u8) -> bool {
     byte.is_ascii_whitespace() || matches!(byte, b'"' | b'\'' | b'`')
 }
 
+/// The first offset from this one on whose byte fails the test, or else the end of the text.
 pub fn skip(text: &[u8], from: usize, test: impl Fn(u8) -> bool) -> usize {
     from + text[from..].iter().take_while(|byte| test(**byte)).count()
 }
@@ -83,6 +85,7 @@ pub fn skip_at_most(text: &[u8], from: usize, most: usize, test: impl Fn(u8) -> 
     skip(&text[..text.len().min(from + most)], from, test)
 }
 
+/// The start of the run of bytes that pass the test and end at this offset. It goes back at most `most` bytes.
 pub fn skip_back(text: &[u8], from: usize, most: usize, test: impl Fn(u8) -> bool) -> usize {
     from - text[..from].iter().rev().take(most).take_while(|byte| test(**byte)).count()
 }

@@ -14,37 +14,45 @@ static KNOWN: LazyLock<Shapes> = LazyLock::new(Shapes::read);
 const LONGEST_HEAD: usize = 2000;
 
 struct Shape {
+    /// The fixed text that such a token is known by.
     start: &'static [u8],
-    /// The start is a mark inside the token.
+    /// That text stands inside the token, and not at its start.
     is_inside: bool,
+    /// Says whether a byte may be in the token.
     alphabet: fn(u8) -> bool,
+    /// With this many bytes after the fixed text, the token is hidden.
     hidden_from: usize,
+    /// With this many, it is reported too.
     reported_from: usize,
 }
 
 struct Shapes {
-    /// By the first byte of their start.
-    all: [Vec<Shape>; 128],
-    /// For each first byte of a start, a bit for each second byte.
-    first_two: [u128; 128],
+    /// By the first byte of their fixed text.
+    by_first_byte: [Vec<Shape>; 128],
+    /// For each such first byte, a bit for each byte that comes second in some shape.
+    second_bytes: [u128; 128],
 }
 
 impl Shapes {
     fn read() -> Shapes {
-        let mut shapes = Shapes { all: [const { Vec::new() }; 128], first_two: [0; 128] };
+        let mut shapes = Shapes { by_first_byte: [const { Vec::new() }; 128], second_bytes: [0; 128] };
         for line in LINES.entries() {
             let shape = Shape::read(line);
             debug_assert!(shape.is_some(), "this is no shape: {line}");
             if let Some(shape) = shape {
-                shapes.first_two[usize::from(shape.start[0])] |= 1 << shape.start[1];
-                shapes.all[usize::from(shape.start[0])].push(shape);
+                shapes.second_bytes[usize::from(shape.start[0])] |= 1 << shape.start[1];
+                shapes.by_first_byte[usize::from(shape.start[0])].push(shape);
             }
         }
         shapes
     }
 
     fn may_start(&self, first: u8, second: u8) -> bool {
-        (first | second).is_ascii() && self.first_two[usize::from(first)] >> second & 1 == 1
+        (first | second).is_ascii() && self.second_bytes[usize::from(first)] & (1 << second) != 0
+    }
+
+    fn token_at(&self, text: &[u8], at: usize) -> Option<Found> {
+        self.by_first_byte[usize::from(text[at])].iter().find_map(|shape| shape.token_at(text, at))
     }
 }
 
@@ -66,11 +74,11 @@ impl Shape {
             return None;
         }
         let is_within_word = at > 0 && text[at - 1].is_ascii_alphanumeric();
-        let rest = at + self.start.len();
         if is_within_word != self.is_inside {
             return None;
         }
-        let rest = rest..skip(text, rest, self.alphabet);
+        let rest_start = at + self.start.len();
+        let rest = rest_start..skip(text, rest_start, self.alphabet);
         if rest.len() < self.hidden_from {
             return None;
         }
@@ -93,14 +101,14 @@ fn alphabet(name: &str) -> Option<fn(u8) -> bool> {
     })
 }
 
-/// Documents show a token's shape with `xxxx`, `0000` or words in place of the random part.
+/// False for an example. Documents show a token's shape with `xxxx`, `0000` or words in place of the random part.
 fn looks_real(rest: &str) -> bool {
-    let mut seen = 0_u128;
+    let mut bytes_used = 0_u128;
     for byte in pieces(rest).flat_map(str::bytes) {
-        seen |= 1 << byte;
+        bytes_used |= 1 << byte;
     }
     let has_run = rest.as_bytes().array_windows().any(|[a, b, c, d]| a == b && b == c && c == d);
-    let is_varied = seen.count_ones() >= if has_run { 6 } else { 4 };
+    let is_varied = bytes_used.count_ones() >= if has_run { 6 } else { 4 };
     let digits = rest.bytes().filter(u8::is_ascii_digit).count();
     let is_in_words = digits <= 2 && pieces(rest).all(|piece| piece.len() < 16 && words(piece).len() <= 2);
     is_varied && !is_in_words
@@ -111,7 +119,7 @@ pub fn find(text: &[u8], found: &mut Vec<Found>) {
     let mut at = 0;
     while at + 1 < text.len() {
         if shapes.may_start(text[at], text[at + 1])
-            && let Some(token) = shapes.all[usize::from(text[at])].iter().find_map(|shape| shape.token_at(text, at))
+            && let Some(token) = shapes.token_at(text, at)
         {
             at = token.range.end;
             found.push(token);

@@ -1,4 +1,4 @@
-//! Paths and names that a message keeps, even where a secret has the same letters.
+//! Paths and names that stay visible in a message, even where a secret has the same letters.
 
 use std::ops::Range;
 
@@ -13,9 +13,9 @@ const FILE_ENDINGS: [&str; 7] = [".tf", ".tf.json", ".tofu", ".tofu.json", ".tfv
 const LONGEST_PATH: usize = 1024;
 
 #[derive(Clone, Default)]
-pub struct SparedNames(FxHashSet<Str>);
+pub struct VisibleNames(FxHashSet<Str>);
 
-impl SparedNames {
+impl VisibleNames {
     pub fn add(&mut self, name: &str) {
         for word in name.split(ends_word) {
             self.0.insert(word.into());
@@ -24,10 +24,7 @@ impl SparedNames {
 
     /// Whether the copy at this place in a text is part of a file's path or of one of the names.
     pub fn covers(&self, text: &str, copy: &Range<usize>) -> bool {
-        let before = &text[text.floor_char_boundary(copy.start.saturating_sub(LONGEST_PATH))..copy.start];
-        let after = &text[copy.end..text.floor_char_boundary(copy.end + LONGEST_PATH)];
-        let start = copy.start - before.rsplit(ends_word).next().unwrap_or_default().len();
-        let end = copy.end + after.split(ends_word).next().unwrap_or_default().len();
+        let Range { start, end } = widened_to_word(text, copy);
         let word = text[start..end].trim_end_matches('.');
         let is_in_url = word.starts_with("//") || text[end..].starts_with('@');
         if is_in_url || word.contains(ends_word) {
@@ -36,6 +33,14 @@ impl SparedNames {
         let is_part_of_file = word.len() > copy.len() && FILE_ENDINGS.iter().any(|ending| word.ends_with(ending));
         is_part_of_file || self.0.contains(word)
     }
+}
+
+fn widened_to_word(text: &str, copy: &Range<usize>) -> Range<usize> {
+    let before = &text[text.floor_char_boundary(copy.start.saturating_sub(LONGEST_PATH))..copy.start];
+    let after = &text[copy.end..text.floor_char_boundary(copy.end + LONGEST_PATH)];
+    let head = before.rsplit(ends_word).next().unwrap_or_default();
+    let tail = after.split(ends_word).next().unwrap_or_default();
+    copy.start - head.len()..copy.end + tail.len()
 }
 
 fn ends_word(character: char) -> bool {
