@@ -1,8 +1,10 @@
 // The package's LanguageServer, on the built WebAssembly. tests/editor/ tests what the server says.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
-import { check, LanguageServer, memoryHost, TfgateError } from "tfgate";
+import { isNative } from "../support/builds.js";
+import { wasmTest } from "../support/needs-wasm.js";
+
+const { check, LanguageServer, memoryHost, TfgateError } = isNative ? {} : await import("tfgate");
 
 const files = { "main.tf": 'variable "size" { type = number }' };
 const uri = "file:///project/prod.tfvars";
@@ -28,21 +30,21 @@ function rulesIn(replies) {
 
 const isInternal = (error) => error instanceof TfgateError && error.kind === "internal";
 
-const brokenHost = {
+const brokenHost = () => ({
   ...memoryHost(files),
   async readFile() {
     throw new TypeError("broken");
   },
-};
+});
 
-test("a host needs only the members that read files", async () => {
+wasmTest("a host needs only the members that read files", async () => {
   const { cwd, env, now, stdoutIsTerminal, readFile, listDir, inspect } = memoryHost(files);
   const host = { cwd, env, now, stdoutIsTerminal, readFile, listDir, inspect };
   const replies = await new LanguageServer().receive(host, [initialize, open('size = "large"')]);
   assert.deepEqual(rulesIn(replies), ["terraform/type"]);
 });
 
-test("calls that overlap are answered in order", async () => {
+wasmTest("calls that overlap are answered in order", async () => {
   const server = new LanguageServer();
   const fastHost = memoryHost(files);
   const slowHost = {
@@ -57,17 +59,17 @@ test("calls that overlap are answered in order", async () => {
   assert.deepEqual(rulesIn(changed), []);
 });
 
-test("after an internal fault every call rejects, and a new server works", async () => {
+wasmTest("after an internal fault every call rejects, and a new server works", async () => {
   const server = new LanguageServer();
   const messages = [initialize, open('size = "large"')];
-  await assert.rejects(server.receive(brokenHost, messages), isInternal);
+  await assert.rejects(server.receive(brokenHost(), messages), isInternal);
   await assert.rejects(server.receive(memoryHost(files), [change("size = 1")]), isInternal);
   assert.deepEqual(rulesIn(await new LanguageServer().receive(memoryHost(files), messages)), ["terraform/type"]);
 });
 
-test("a server keeps its documents through a fault in another call", async () => {
+wasmTest("a server keeps its documents through a fault in another call", async () => {
   const server = new LanguageServer();
   await server.receive(memoryHost(files), [initialize, open("size = 1")]);
-  await assert.rejects(check({ host: brokenHost }), isInternal);
+  await assert.rejects(check({ host: brokenHost() }), isInternal);
   assert.deepEqual(rulesIn(await server.receive(memoryHost(files), [change('size = "large"')])), ["terraform/type"]);
 });
