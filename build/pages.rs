@@ -1,4 +1,4 @@
-//! Reading a `rules.md`, which has a section for each rule. `docs/packs.md` describes the format.
+//! Reading a `rules.md`, which has a section for each rule. `docs/writing-rules.md` describes the format.
 
 use crate::Result;
 

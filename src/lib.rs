@@ -26,7 +26,7 @@ mod policy;
 mod preview;
 mod project;
 pub mod report;
-pub mod rules;
+mod rules;
 mod schema;
 pub mod secrets;
 pub mod source;

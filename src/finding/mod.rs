@@ -14,8 +14,7 @@ pub use fix::{Fix, FixEffect};
 pub use severity::{Certainty, LevelSetting, Outcome};
 
 use crate::address::Address;
-use crate::rules::Rule;
-pub use crate::rules::Severity;
+pub use crate::rules::{Rule, Severity};
 use crate::source::{Edit, Fault, Span, Str};
 use crate::suggest::Respelling;
 

@@ -2,6 +2,7 @@
 //!
 //! `build/` makes the table from the folder `rules/`. A rule that is written in Rust gets a constant from its section
 //! of `rules.md`: the section `duplicate-key` in `rules/lint/rules.md` is `rules::lint::DUPLICATE_KEY`.
+//! A section that no code reports is therefore an unused constant, which the compiler warns of.
 
 pub mod description;
 mod table;

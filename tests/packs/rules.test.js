@@ -1,16 +1,12 @@
 // `tfgate rules`, and the examples of every rule.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { folderWith, root, tfgate } from "../support/run.js";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
-const filesIn = (folder, ending) =>
-  readdirSync(join(root, folder), { recursive: true })
-    .filter((path) => path.endsWith(ending))
-    .map((path) => join(folder, path));
 const listed = async (args = [], options) =>
   JSON.parse((await tfgate(["rules", "--format", "json", ...args], options)).stdout).rules;
 const rules = await listed();
@@ -41,24 +37,13 @@ describe("examples", { concurrency: 2 }, () => {
   }
 });
 
-test("the list has every rule that the code or a pack can give, and no other", () => {
-  const inRust = filesIn("src", ".rs")
-    .filter((path) => basename(path) !== "tests.rs")
-    .flatMap(
-      (path) =>
-        read(path)
-          .split("#[cfg(test)]\nmod tests {")[0]
-          .match(/(?<=")(terraform|lint|secrets|test)\/[a-z-]+(?=")/g) ?? [],
-    );
-  const inPacks = filesIn("rules", ".policy.hcl").flatMap((path) => {
-    const borrowed =
-      read(join(dirname(path), "pack.hcl"))
-        .match(/policies *= *\[[^\]]*\]/g)
-        ?.join() ?? "";
-    const names = [...read(path).matchAll(/^\w+_policy .*"([^"]+)" \{/gm)].map(([, name]) => name);
-    return names.filter((name) => !borrowed.includes(`"${name}"`)).map((name) => `${basename(dirname(path))}/${name}`);
-  });
-  assert.deepEqual(rules.map(({ id }) => id).sort(), [...new Set([...inRust, ...inPacks])].sort());
+test("a tier narrows the list, and a pack's rule names its resource types", async () => {
+  const safety = await listed(["safety"]);
+  assert.deepEqual(
+    safety,
+    rules.filter(({ tier }) => tier === "safety"),
+  );
+  assert.deepEqual(safety.find(({ id }) => id === "argocd/plain-http").types, ["argocd_cluster"]);
 });
 
 test("docs/rules.md is up to date", async () => {

@@ -4,7 +4,7 @@
 use std::fs;
 
 use serde_json::json;
-use tfgate::finding::{Finding, Severity};
+use tfgate::finding::{Finding, Rule, Severity};
 use tfgate::plan::{Plan, PlanError};
 use tfgate::report::{Format, Report, result_json};
 use tfgate::secrets::{HIDDEN, Secrets};
@@ -57,9 +57,7 @@ fn printing_every_value_shows_no_secret() {
             .map(|value| result_json("", &value.without(Marks::SECRET), &Secrets::default()))
             .collect::<Vec<_>>();
         let mut findings = plan.findings("plan.json");
-        findings.extend(
-            values.into_iter().map(|value| Finding::new(tfgate::rules::terraform::INCOMPLETE_PLAN, Span::NONE, value)),
-        );
+        findings.extend(values.into_iter().map(|value| Finding::new(Rule::of_policy("values"), Span::NONE, value)));
         let report = Report { findings, ..Report::default() };
         for format in [Format::Text, Format::Json] {
             let output = report.render(format, &Sources::default(), &secrets, false);

@@ -396,14 +396,14 @@ describe("waivers", () => {
   });
 
   test("nothing hides Terraform's errors, or a policy that breaks", async () => {
-    for (const [files, rule] of [
-      [{ "envs/prod.tfvars": "size = 200 # tfgate:ignore * agreed\n" }, "terraform/validation"],
-      [{ "policies/small.policy.hcl": POLICY.replace("attrs.input <=", 'tonumber("x") <=') }, "policy/small"],
+    for (const [files, rule, level] of [
+      [{ "envs/prod.tfvars": "size = 200 # tfgate:ignore * agreed\n" }, "terraform/validation", "off"],
+      [{ "policies/small.policy.hcl": POLICY.replace("attrs.input <=", 'tonumber("x") <=') }, "policy/small", "note"],
     ]) {
-      const cwd = project(`rules = { "*" = "off" }\nexclude = ["main.tf"]\n${waiver("*")}`, files);
+      const cwd = project(`rules = { "*" = "${level}" }\nexclude = ["main.tf"]\n${waiver("*")}`, files);
       const report = await check(["--write-baseline", "b.json"], { cwd });
       assert.deepEqual([report.status, [...new Set(rules(report))]], [1, [rule]]);
-      assert.deepEqual(JSON.parse(read(cwd, "b.json")).findings, []);
+      assert.ok(!rules(JSON.parse(read(cwd, "b.json"))).includes(rule));
     }
   });
 
@@ -521,4 +521,15 @@ test("a level for a policy that does not exist is a warning", async () => {
   const { findings } = await run('rules = { "policy/smal" = "error" }', {}, ["--env", "dev"]);
   assert.deepEqual(rules({ findings }), ["lint/policy"]);
   assert.match(findings[0].help, /"small"/);
+});
+
+test("a baseline of the first release holds a finding that now points at a local in another file", async () => {
+  const cwd = join(root, "tests/fixtures/baseline-of-first-release");
+  const { findings } = await check(["--policy", "."], { cwd });
+  assert.deepEqual(
+    [findings[0].file, JSON.parse(read(cwd, "baseline.json")).findings[0].file],
+    ["locals.tf", "main.tf"],
+  );
+  const { status, findings: left } = await check(["--policy", ".", "--baseline", "baseline.json"], { cwd });
+  assert.deepEqual([status, left], [0, []]);
 });

@@ -36,3 +36,13 @@ test("imports run one way", () => {
     .flatMap((file) => imports(file).flatMap((name) => (isAbove(name, file) ? `src/${file} imports ${name}` : [])));
   assert.deepEqual(wrong, []);
 });
+
+test("nothing between the driver and the files sees the host", () => {
+  const pure = order.slice(order.indexOf("driver") + 1, order.indexOf("files"));
+  const seesHost = (file) => /\basync fn\b|\bdyn (Deploy)?Host\b/.test(read(`src/${file}`));
+  assert.ok(pure.includes("check") && files.some(seesHost));
+  assert.deepEqual(
+    files.filter((file) => pure.includes(moduleOf(file)) && seesHost(file)),
+    [],
+  );
+});
