@@ -50,7 +50,7 @@ impl<'a> Inventory<'a> {
         let config = self.source?.config();
         let instance = self.written_at(&entity.address);
         let (node, is_on_disk) = instance.map(|at| (at.node, true)).or_else(|| find_item(config, &entity.address))?;
-        let block = config.item(node).block().ok()?;
+        let block = config.item(node).block()?;
         let written = instance.map(|instance| &instance.attributes).filter(|_| !self.is_stale);
         let path = if is_on_disk { path } else { &Path::default() };
         let kept = self.last_placed.take().filter(|(address, _)| *address == entity.address);
@@ -70,7 +70,7 @@ impl<'a> Inventory<'a> {
             (Home::RootModule | Home::Nowhere, _) => return None,
             (Home::Item(node), _) => match config()?.item(node) {
                 variable @ Item::Variable(_) => variable.header(),
-                other => return Some(setting_in(other.block().ok()?, attrs, Some(attrs), path)),
+                other => return Some(setting_in(other.block()?, attrs, Some(attrs), path)),
             },
         };
         Some(Setting { code: declaration, expr: None, origin })

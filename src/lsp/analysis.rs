@@ -150,14 +150,14 @@ impl Analysis<'_> {
     pub fn values(&self, item: &Item) -> impl Iterator<Item = (&Address, String)> {
         let name = item.key().name;
         let instances = self.nodes(item).flat_map(|node| {
-            self.evaluation.modules[node.site].iter().map(move |module| (&module.address, &module.values[node.item]))
+            self.evaluation.instances_at(node.site).iter().map(move |module| (&module.address, module.value(node.item)))
         });
         instances.filter_map(move |(address, value)| Some((address, self.show(&name, value.as_ref()?))))
     }
 
     /// Such as "3 instances", over all instances of the module, for a block with `count` or `for_each`.
     pub fn instances(&self, item: &Item) -> Option<String> {
-        item.block().ok().filter(|block| block.is_repeated())?;
+        item.block().filter(|block| block.is_repeated())?;
         let count: Option<usize> = self.nodes(item).map(|node| self.evaluation.repetitions(node)).sum();
         Some(count.map_or("an unknown number of instances".into(), |count| counted(count, "instance", "instances")))
     }

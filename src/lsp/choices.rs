@@ -15,7 +15,7 @@ const TRANSPARENT: [&str; 10] =
 
 /// In HCL.
 pub fn of(analysis: &Analysis, slot: &Slot) -> Vec<String> {
-    if slot.variable.is_secret() || slot.variable.is_in_doubt || !slot.ty.is_primitive() {
+    if slot.variable.is_secret() || slot.variable.has_faulty_declaration || !slot.ty.is_primitive() {
         return Vec::new();
     }
     let mut search = Search { slot, bound: Vec::new(), lists: Vec::new() };

@@ -73,7 +73,7 @@ impl<'a> Slot<'a> {
     /// In Markdown: its type, default, description and constraints.
     pub fn documentation(&self, analysis: &Analysis) -> String {
         let (variable, is_whole) = (self.variable, self.path.0.is_empty());
-        let address = format!("var.{}{}", variable.name, variable.discreet(self.path.clone()));
+        let address = format!("var.{}{}", variable.name, variable.showable_path(self.path.clone()));
         let mut code = analysis.clean(&format!("# {address}\n{}", write::attribute("type", &type_text(self.ty))));
         if let Some(default) = self.default {
             code.push('\n');
@@ -89,7 +89,7 @@ impl<'a> Slot<'a> {
             (!choices.is_empty()).then(|| format!("Values: {}.", choices.join(", "))),
         ];
         // A description that was left open may have run on over the default.
-        let description = if variable.is_in_doubt { None } else { variable.block.body.expr("description") };
+        let description = if variable.has_faulty_declaration { None } else { variable.block.body.expr("description") };
         let description = literal(description).map(Str::to_string);
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" ");
         let rules = variable.block.body.blocks_of("validation").filter(|_| is_whole);
@@ -106,7 +106,7 @@ impl<'a> Slot<'a> {
             let condition = validation
                 .body
                 .expr("condition")
-                .filter(|_| !self.variable.is_secret() && !self.variable.is_in_doubt)?;
+                .filter(|_| !self.variable.is_secret() && !self.variable.has_faulty_declaration)?;
             Some(analysis.redactor.place(condition.span)?.excerpt.marked.to_string())
         };
         literal(validation.body.expr("error_message")).map(|message| analysis.clean(message)).or_else(written)

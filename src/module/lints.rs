@@ -175,7 +175,7 @@ impl ChangeFinder<'_> {
     }
 
     fn part_address(&self) -> String {
-        format!("{}{}", self.address, self.variable.discreet(self.path.clone()))
+        format!("{}{}", self.address, self.variable.showable_path(self.path.clone()))
     }
 
     fn warn(&mut self, finding: Finding) {

@@ -27,7 +27,7 @@ pub fn findings(change: Change, modules: &[PlannedModule], secrets: &mut Secrets
     let findings = exposures.into_iter().map(|Exposure { block, path, kind }| {
         let config = change.source().map(|source| source.config());
         let item = config.and_then(|config| Some(config.item(find_item(config, &block.as_str().into())?.0)));
-        let setting = item.and_then(|item| setting(item.block().ok()?, &path));
+        let setting = item.and_then(|item| setting(item.block()?, &path));
         let span = setting.map(|setting| setting.name.span).or(item.map(Item::header)).unwrap_or_default();
         let address = format!("{block}{path}");
         match kind {
@@ -115,7 +115,7 @@ impl Search<'_> {
             self.user_data(&block.address, &block.attributes, user_data);
         }
         for (index, output) in config.root().outputs() {
-            if let Some(value) = &source.root_instance().values[index] {
+            if let Some(value) = source.root_instance().value(index) {
                 self.copies(&format!("output.{}", output.name), value, Kind::Copy, &mut Walk::default());
             }
         }

@@ -3,6 +3,7 @@
 use super::Change;
 use crate::finding::Finding;
 use crate::module::config::Item;
+use crate::module::walk::ItemValue;
 use crate::rules::secrets as rule;
 use crate::secrets::{Embedded, Walk, names_secret_itself, reads_as_secret};
 use crate::source::Span;
@@ -16,9 +17,9 @@ pub fn findings(change: Change) -> Vec<Finding> {
     };
     let root = &source.config().sites[0];
     let is_editable = !root.is_installed && !root.module.is_interface;
-    let items = root.module.items.iter().zip(&source.root_instance().values).filter(|_| is_editable);
-    let unmarked = items.filter_map(|(item, value)| {
-        let (Item::Variable(variable), Some(value)) = (item, value) else { return None };
+    let items = source.root_values().filter(|_| is_editable);
+    let unmarked = items.filter_map(|ItemValue { item, value, .. }| {
+        let Item::Variable(variable) = item else { return None };
         let name = &variable.name;
         let is_secret = holds_secret(name, value)
             || variable.default.iter().any(|default| holds_secret(name, default))

@@ -54,7 +54,7 @@ fn in_call(source: &Evaluation, address: &Address, call: &plan::ModuleCall) -> O
 fn in_block_at(source: &Evaluation, address: &Address, planned: plan::Body) -> Option<Difference> {
     let config = source.config();
     match find_item(config, address) {
-        Some((node, true)) => in_block(source, config.item(node).block().ok()?, planned),
+        Some((node, true)) => in_block(source, config.item(node).block()?, planned),
         // Its module is not on disk, so there is nothing to compare.
         Some((_, false)) => None,
         None => Some(not_in_source(address)),

@@ -57,7 +57,7 @@ fn missing_from_source(source: &Evaluation, file: &PlanFile, certain: &[&BlockIn
 }
 
 fn in_values(source: &Evaluation, file: &PlanFile, instance: &BlockInstance) -> Option<Difference> {
-    let block = source.config().item(instance.node).block().ok()?;
+    let block = source.config().item(instance.node).block()?;
     let change = &file.change(&instance.address)?.change;
     if change.action == Action::NoOp {
         return None;

@@ -57,7 +57,7 @@ pub fn own_provider(config: &Config, call: Node, module: &Module) -> Option<Find
     let provider = module.providers().find(|provider| is_configured(provider))?;
     let mut next_call = Some(call);
     while let Some(call) = next_call {
-        for Attribute { name, .. } in &config.item(call).block().ok()?.body.attributes {
+        for Attribute { name, .. } in &config.item(call).block()?.body.attributes {
             if matches!(name.text.as_str(), "count" | "for_each" | "depends_on") {
                 let message = format!("a module that configures its own provider cannot have {}", name.text);
                 let finding = Finding::new(terraform::MODULE, name.span, message);

@@ -16,7 +16,7 @@ pub struct Manifest {
     modules: Vec<Installed>,
 }
 
-/// Terraform takes a null for any part, and does without any.
+/// Terraform accepts a document in which any of these parts is null or missing.
 #[derive(Deserialize)]
 struct Document {
     #[serde(rename = "Modules")]
@@ -30,11 +30,12 @@ pub struct Installed {
     key: String,
     source: String,
     pub version: Option<String>,
+    /// Its folder, from the root module's.
     pub dir: String,
 }
 
 impl Manifest {
-    /// The one in a data folder. A damaged one ends the run, since the modules that it hides would pass unseen.
+    /// Reads the manifest in a data folder. A damaged one ends the run, since its modules would go unchecked.
     pub fn read(runtime: &Runtime, data_folder: &str) -> Manifest {
         let file = path::join(data_folder, "modules/modules.json");
         let cause = match runtime.files.bytes(&file) {
@@ -61,17 +62,22 @@ impl Manifest {
         Ok(Manifest { modules })
     }
 
-    /// What was installed for a call, unless the call has changed since.
+    /// What was installed for a call, unless its source or its version has changed since.
     pub fn find(&self, call: &Address, source: &ModuleSource, constraint: Option<&str>) -> Option<&Installed> {
         let key = call.calls().join(".");
-        let installed = &self.modules[self.modules.binary_search_by_key(&key.as_str(), |module| &module.key).ok()?];
-        let wanted = constraint.and_then(Constraint::parse).zip(installed.version.as_deref().and_then(Version::parse));
-        let is_current = wanted.is_none_or(|(constraint, version)| constraint.allows(&version));
-        (is_current && source.is_recorded_as(&ModuleSource::parse(&installed.source))).then_some(installed)
+        let position = self.modules.binary_search_by(|module| module.key.cmp(&key)).ok()?;
+        let installed = &self.modules[position];
+        if let Some(constraint) = constraint.and_then(Constraint::parse)
+            && let Some(version) = installed.version.as_deref().and_then(Version::parse)
+            && !constraint.allows(&version)
+        {
+            return None;
+        }
+        if source.is_recorded_as(&ModuleSource::parse(&installed.source)) { Some(installed) } else { None }
     }
 }
 
-/// True if nothing of `terraform init` is there to be read, rather than something that cannot be read.
+/// True if a path could not be read just because `terraform init` has put nothing there.
 pub fn is_not_installed(why: &Unread) -> bool {
     matches!(why, Unread::Pending | Unread::Outside | Unread::Failed(HostError::NotFound | HostError::NotADirectory))
 }

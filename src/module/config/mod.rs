@@ -1,39 +1,58 @@
 //! What a configuration declares, before any input is applied.
+//!
+//! 1. `read.rs` parses the files of one folder and holds them to the grammar.
+//! 2. `declare.rs` turns their blocks into the items of a `Module`.
+//! 3. `load.rs` follows the module calls, and builds the tree of sites that is a `Config`.
+//! 4. `graph/` checks the references between all items, and puts the items in order.
 
-mod address;
+mod blocks;
 mod call_checks;
-mod declarations;
-mod doubt;
+mod checker;
+mod declare;
+mod declare_variable;
 mod early_scope;
+mod faulty_declarations;
 mod file;
+mod file_names;
 mod grammar;
+mod grammar_check;
 mod graph;
 mod interface;
+mod item;
+mod key;
+mod library;
 mod load;
 mod manifest;
-mod meta;
+mod meta_arguments;
+mod module;
 mod module_source;
+mod normalize;
 mod overrides;
 mod read;
 mod registry;
-mod settings;
 mod signs;
+mod statement_address;
+mod statements;
 mod target;
+mod terraform_block;
 mod tree;
 mod unsupported;
 mod variable;
 
-pub use address::Address;
-pub use declarations::{Call, Item, Key, Module, Output, Provider, Resource, Space};
+pub use blocks::{is_meta_argument, is_meta_block, iterator_name};
 pub use file::{parse_lock_file, parse_variables_file};
-pub use grammar::{is_meta_argument, is_meta_block};
-pub use graph::{Graph, Graphs, undeclared};
+pub use file_names::is_source_file;
+pub use graph::{Graph, Graphs};
 pub use interface::{Interface, Releases};
+pub use item::{Call, Item, Output, Provider, Resource};
+pub use key::{Key, Space};
+pub use library::Library;
+pub use module::Module;
 pub use module_source::{ModuleSource, SourceKind};
-pub use read::{Library, is_source_file};
 pub use registry::{Registry, normal_provider};
-pub use settings::Requirement;
 pub use signs::ModuleSigns;
-pub use target::{Target, iterator_name};
+pub use statement_address::StatementAddress;
+pub use target::{Target, undeclared};
+pub use terraform_block::Requirement;
 pub use tree::{Child, Config, Node, ROOT_SITE, Site};
 pub use variable::Variable;

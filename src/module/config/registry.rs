@@ -18,7 +18,8 @@ impl Registry {
         }
     }
 
-    /// The default of the program that wrote these full addresses. OpenTofu's users often name the other registry too.
+    /// The default registry of the program that wrote these full addresses. If both are named it is OpenTofu's, since
+    /// its users often name Terraform's too.
     pub fn behind<'a>(addresses: impl Iterator<Item = &'a str>) -> Option<Registry> {
         let hosts: Vec<&str> = addresses.filter_map(|address| address.split('/').next()).collect();
         [Registry::OpenTofu, Registry::Terraform].into_iter().find(|registry| hosts.contains(&registry.host()))
@@ -33,10 +34,11 @@ impl Registry {
 /// A registry's host as Terraform keeps it: in lower case, and without the default port.
 pub fn normal_host(written: &str) -> String {
     let host = written.to_lowercase();
-    match host.split_once(':').map(|(name, port)| (name, port.parse::<u16>())) {
-        Some((name, Ok(443))) => name.into(),
-        Some((name, Ok(port))) => format!("{name}:{port}"),
-        _ => host,
+    let Some((name, port)) = host.split_once(':') else { return host };
+    match port.parse::<u16>() {
+        Ok(443) => name.into(),
+        Ok(port) => format!("{name}:{port}"),
+        Err(_) => host,
     }
 }
 

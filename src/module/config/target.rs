@@ -1,13 +1,14 @@
-//! What a reference names, and which references an item makes.
+//! What a reference names.
 
-use super::{Item, Key, Space, is_meta_argument, is_meta_block};
-use crate::eval::{Reference, references};
+use super::{Key, Module, Space};
+use crate::eval::Reference;
 use crate::source::{Fault, Str};
-use crate::suggest::respelling;
-use crate::syntax::{Block, Body, Expr, Step};
+use crate::suggest::{Respelling, Speller, respelling};
+use crate::syntax::Step;
 
 #[derive(Debug, PartialEq)]
 pub enum Target {
+    /// An item of the module, which may or may not be declared.
     Item(Key),
     CountIndex,
     EachKey,
@@ -21,6 +22,7 @@ pub enum Target {
     Applying,
 }
 
+/// The values that Terraform itself provides, by their two words.
 const BUILT_IN: [(&str, &str, Target); 10] = [
     ("count", "index", Target::CountIndex),
     ("each", "key", Target::EachKey),
@@ -35,150 +37,87 @@ const BUILT_IN: [(&str, &str, Target); 10] = [
 ];
 
 impl Target {
-    /// What a reference names, and how many of its steps that takes.
+    /// What a reference names, and how many of its steps belong to that name: one in `var.a.b`.
     pub fn of(reference: Reference) -> Result<(Target, usize), Fault> {
-        let root = reference.name.as_str();
-        let step = |at: usize| match reference.steps.get(at) {
-            Some(Step::Attribute(name)) => Ok(name.text.clone()),
-            _ => Err(incomplete(reference)),
-        };
-        let named = |space| Ok((Target::Item(Key::new(space, &step(0)?)), 1));
-        let typed = |space| Ok((Target::Item(Key { space, kind: step(0)?, name: step(1)? }), 2));
-        match root {
+        match reference.name.as_str() {
             "self" => Ok((Target::Itself, 0)),
-            "var" => named(Space::Variable),
-            "local" => named(Space::Local),
-            "module" => named(Space::Call),
-            "resource" => typed(Space::Resource),
-            "data" => typed(Space::Data),
-            "ephemeral" => typed(Space::Ephemeral),
-            "count" | "each" | "path" | "terraform" | "tofu" => {
-                let name = &step(0)?;
-                let found = BUILT_IN.into_iter().find(|(of, attribute, _)| *of == root && attribute == name);
-                found.map(|(.., target)| (target, 1)).ok_or_else(|| {
-                    let known = BUILT_IN.into_iter().filter(|(of, ..)| *of == root).map(|(_, attribute, _)| attribute);
-                    Fault::new(reference.span, format!("there is no {root}.{name}"))
-                        .suggest_at(reference.attribute_span(0), respelling(name, known))
-                })
+            "var" => item_by_name(Space::Variable, reference),
+            "local" => item_by_name(Space::Local, reference),
+            "module" => item_by_name(Space::Call, reference),
+            "resource" => item_by_type_and_name(Space::Resource, reference),
+            "data" => item_by_type_and_name(Space::Data, reference),
+            "ephemeral" => item_by_type_and_name(Space::Ephemeral, reference),
+            "count" | "each" | "path" | "terraform" | "tofu" => Ok((built_in(reference)?, 1)),
+            _ => {
+                let name = word_at(reference, 0)?.clone();
+                Ok((Target::Item(Key { space: Space::Resource, kind: reference.name.clone(), name }), 1))
             }
-            _ => Ok((Target::Item(Key { space: Space::Resource, kind: reference.name.clone(), name: step(0)? }), 1)),
         }
     }
 }
 
-fn incomplete(reference: Reference) -> Fault {
+fn item_by_name(space: Space, reference: Reference) -> Result<(Target, usize), Fault> {
+    Ok((Target::Item(Key::new(space, word_at(reference, 0)?)), 1))
+}
+
+fn item_by_type_and_name(space: Space, reference: Reference) -> Result<(Target, usize), Fault> {
+    let kind = word_at(reference, 0)?.clone();
+    let name = word_at(reference, 1)?.clone();
+    Ok((Target::Item(Key { space, kind, name }), 2))
+}
+
+fn built_in(reference: Reference) -> Result<Target, Fault> {
+    let root = reference.name.as_str();
+    let name = word_at(reference, 0)?;
+    for (known_root, known_name, target) in BUILT_IN {
+        if known_root == root && known_name == name {
+            return Ok(target);
+        }
+    }
+    let known_names = BUILT_IN.into_iter().filter(|(known_root, ..)| *known_root == root).map(|(_, name, _)| name);
+    let fault = Fault::new(reference.span, format!("there is no {root}.{name}"));
+    Err(fault.suggest_at(reference.attribute_span(0), respelling(name, known_names)))
+}
+
+/// The name in one of a reference's steps. The fault is that the step is missing, or is not a name.
+fn word_at(reference: Reference<'_>, position: usize) -> Result<&Str, Fault> {
+    if let Some(Step::Attribute(name)) = reference.steps.get(position) {
+        return Ok(&name.text);
+    }
     let help = match reference.name.to_lowercase().as_str() {
         word @ ("true" | "false" | "null") => format!("write {word} in lower case"),
         _ => "text goes in double quotes, a variable is var.NAME, and a resource is TYPE.NAME".into(),
     };
-    Fault::new(reference.span, "this is not a whole reference").help(help)
+    Err(Fault::new(reference.span, "this is not a whole reference").help(help))
 }
 
-/// The name under which a dynamic block's content sees each element.
-pub fn iterator_name(dynamic: &Block) -> &Str {
-    dynamic.body.expr("iterator").and_then(Reference::of).map_or(dynamic.generated_kind(), |reference| reference.name)
+/// The fault in a reference to an item that the module does not declare.
+pub fn undeclared(module: &Module, key: &Key, reference: Reference, speller: &Speller) -> Fault {
+    let fault = Fault::new(reference.span, format!("{key} is not declared in this module"));
+    let Some(meant) = key_meant(module, key, reference, speller) else { return fault };
+    let written = key.to_string();
+    let written_span = reference.span.first_bytes(written.len());
+    let respelling = Respelling::new(written, meant.to_string());
+    fault.help(format!("did you mean {meant}?")).suggest_at(written_span, Some(respelling))
 }
 
-/// Where in its block a reference stands, which decides what it may name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    /// In `count` or `for_each`: before there are instances.
-    Head,
-    DependsOn,
-    Body,
-    /// In `replace_triggered_by`.
-    Trigger,
-    /// Here the instance itself exists, as it does in a provisioner.
-    Postcondition,
-    Provisioner,
-}
-
-pub struct Use<'a> {
-    pub reference: Reference<'a>,
-    pub place: Place,
-    /// The argument at the top of the block that it is in.
-    pub argument: Option<&'a Str>,
-    /// It is in the content of a dynamic block, where Terraform looks only once a block is made.
-    pub is_generated: bool,
-}
-
-impl Item {
-    pub fn uses(&self) -> Vec<Use<'_>> {
-        let mut collector = Collector { found: Vec::new(), iterators: Vec::new(), argument: None };
-        let body = match self.block() {
-            Ok(block) => &block.body,
-            Err(local) => {
-                collector.expr(&local.value, Place::Body);
-                return collector.found;
-            }
-        };
-        for attribute in &body.attributes {
-            let name = attribute.name.text.as_str();
-            let place = match (self, name) {
-                (Item::Variable(_), _) => continue,
-                (_, "count" | "for_each") => Place::Head,
-                (_, "depends_on") => Place::DependsOn,
-                (Item::Output(_), "value") => Place::Body,
-                (Item::Output(_), _) => continue,
-                _ if self.block().is_ok_and(|block| is_meta_argument(&block.kind.text, name)) => continue,
-                _ => Place::Body,
-            };
-            collector.argument = Some(&attribute.name.text);
-            collector.expr(&attribute.value, place);
+/// It tries a misspelt first word, then a misspelt name, and then the same name for another kind of item.
+fn key_meant(module: &Module, key: &Key, reference: Reference, speller: &Speller) -> Option<Key> {
+    match reference.name.as_str() {
+        "locals" => return Some(Key::new(Space::Local, &key.name)),
+        "vars" | "variable" => return Some(Key::new(Space::Variable, &key.name)),
+        "modules" => return Some(Key::new(Space::Call, &key.name)),
+        _ => {}
+    }
+    let peers = module.index.keys().filter(|peer| peer.space == key.space && peer.kind == key.kind);
+    if let Some(name) = speller.did_you_mean(&key.name, peers.map(|peer| peer.name.as_str())) {
+        return Some(Key { name: name.into(), ..key.clone() });
+    }
+    for space in [Space::Variable, Space::Local, Space::Data, Space::Resource] {
+        let other = Key { space, ..key.clone() };
+        if module.find(&other).is_some() {
+            return Some(other);
         }
-        collector.argument = None;
-        for block in &body.blocks {
-            match block.kind.text.as_str() {
-                "lifecycle" => collector.lifecycle(&block.body),
-                "connection" if body.blocks_of("provisioner").next().is_none() => {}
-                kind if is_meta_block(kind) => collector.block(block, Place::Provisioner),
-                _ => collector.block(block, Place::Body),
-            }
-        }
-        collector.found
     }
-}
-
-struct Collector<'a> {
-    found: Vec<Use<'a>>,
-    iterators: Vec<&'a Str>,
-    argument: Option<&'a Str>,
-}
-
-impl<'a> Collector<'a> {
-    fn expr(&mut self, expr: &'a Expr, place: Place) {
-        self.add(expr, place, !self.iterators.is_empty());
-    }
-
-    fn add(&mut self, expr: &'a Expr, place: Place, is_generated: bool) {
-        let free = references(expr).into_iter().filter(|reference| !self.iterators.contains(&reference.name));
-        self.found.extend(free.map(|reference| Use { reference, place, argument: self.argument, is_generated }));
-    }
-
-    fn lifecycle(&mut self, body: &'a Body) {
-        body.expr("enabled").into_iter().for_each(|expr| self.expr(expr, Place::Head));
-        body.expr("replace_triggered_by").into_iter().for_each(|expr| self.expr(expr, Place::Trigger));
-        body.blocks_of("precondition").for_each(|block| self.block(block, Place::Body));
-        body.blocks_of("postcondition").for_each(|block| self.block(block, Place::Postcondition));
-    }
-
-    fn block(&mut self, block: &'a Block, place: Place) {
-        let outer = self.iterators.len();
-        let keywords: &[&str] = match block.kind.text.as_str() {
-            "provisioner" => &["when", "on_failure"],
-            "dynamic" => {
-                block.body.expr("for_each").into_iter().for_each(|expr| self.add(expr, place, false));
-                self.iterators.push(iterator_name(block));
-                &["for_each", "iterator"]
-            }
-            _ => &[],
-        };
-        for attribute in
-            block.body.attributes.iter().filter(|attribute| !keywords.contains(&attribute.name.text.as_str()))
-        {
-            self.expr(&attribute.value, place);
-        }
-        block.body.blocks.iter().for_each(|inner| self.block(inner, place));
-        self.iterators.truncate(outer);
-    }
+    None
 }

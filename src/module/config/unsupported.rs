@@ -1,31 +1,68 @@
-//! What Terraform 1.15 refuses as it comes, though an old release or a plugin on the user's machine may take it.
+//! What Terraform 1.15 refuses, though OpenTofu, an older release or a plugin on the user's machine may accept it.
 
-use crate::finding::{Certainty, Finding};
+use super::blocks::bare_word;
+use crate::finding::Finding;
 use crate::rules::terraform;
+use crate::source::Span;
 use crate::suggest::respelling;
-use crate::syntax::{Block, Expr};
+use crate::syntax::Block;
 
 const PROVISIONERS: [&str; 3] = ["file", "local-exec", "remote-exec"];
 
-/// We see neither the release nor the plugins, so these are errors only in a first plan.
-pub fn findings(block: &Block, is_first_plan: bool) -> Vec<Finding> {
-    let certainty = if is_first_plan { Certainty::Certain } else { Certainty::Likely };
-    let finding = |span, message: &str| Finding::new(terraform::DECLARATION, span, message).certainty(certainty);
-    let mut findings = Vec::new();
-    if block.kind.text == "terraform" {
-        let experiments = block.body.attribute("experiments").map(|attribute| attribute.name.span);
-        findings.extend(experiments.map(|span| {
-            finding(span, "only an alpha release of Terraform takes experiments").help("remove this".to_string())
-        }));
-        let edition =
-            block.body.expr("language").filter(|edition: &&Expr| super::meta::word(edition) != Some("TF2021"));
-        findings.extend(edition.map(|edition| finding(edition.span, "the only edition of the language is TF2021")));
+/// The places in a block that only OpenTofu accepts.
+pub fn opentofu_syntax(block: &Block) -> Vec<Span> {
+    let mut spans = Vec::new();
+    match block.kind.text.as_str() {
+        "language" => spans.push(block.header()),
+        "terraform" => spans.extend(block.body.blocks_of("encryption").map(Block::header)),
+        "module" => spans.extend(block.body.blocks_of("lifecycle").map(Block::header)),
+        "provider" => spans.extend(block.body.attribute("for_each").map(|attribute| attribute.name.span)),
+        "resource" | "data" | "ephemeral" => {
+            for lifecycle in block.body.blocks_of("lifecycle") {
+                for name in ["enabled", "destroy"] {
+                    spans.extend(lifecycle.body.attribute(name).map(|attribute| attribute.name.span));
+                }
+            }
+        }
+        _ => {}
     }
-    let types = block.body.blocks_of("provisioner").filter_map(|provisioner| provisioner.labels.first());
-    let strangers = types.filter(|name| block.kind.text == "resource" && !PROVISIONERS.contains(&name.text.as_str()));
-    findings.extend(strangers.map(|name| {
-        finding(name.span, "Terraform's provisioners are file, local-exec and remote-exec")
-            .suggest(respelling(&name.text, PROVISIONERS))
-    }));
+    spans
+}
+
+/// The findings for what needs another release of Terraform, or a plugin.
+pub fn needing_other_terraform(block: &Block) -> Vec<Finding> {
+    match block.kind.text.as_str() {
+        "terraform" => language_settings(block),
+        "resource" => unknown_provisioners(block),
+        _ => Vec::new(),
+    }
+}
+
+fn language_settings(block: &Block) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if let Some(experiments) = block.body.attribute("experiments") {
+        let message = "only an alpha release of Terraform takes experiments";
+        let finding = Finding::new(terraform::DECLARATION, experiments.name.span, message);
+        findings.push(finding.help("remove this".to_string()));
+    }
+    if let Some(edition) = block.body.expr("language")
+        && bare_word(edition) != Some("TF2021")
+    {
+        findings.push(Finding::new(terraform::DECLARATION, edition.span, "the only edition of the language is TF2021"));
+    }
+    findings
+}
+
+fn unknown_provisioners(resource: &Block) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for provisioner in resource.body.blocks_of("provisioner") {
+        if let Some(name) = provisioner.labels.first()
+            && !PROVISIONERS.contains(&name.text.as_str())
+        {
+            let message = "Terraform's provisioners are file, local-exec and remote-exec";
+            let finding = Finding::new(terraform::DECLARATION, name.span, message);
+            findings.push(finding.suggest(respelling(&name.text, PROVISIONERS)));
+        }
+    }
     findings
 }

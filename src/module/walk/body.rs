@@ -1,263 +1,217 @@
-//! The arguments and nested blocks of one instance as an object, checked against a schema if there is one.
+//! Evaluating the arguments and nested blocks of one instance as an object.
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
-
-use super::Caveat;
+use super::expansion::Expansion;
 use super::visit::Visit;
-use crate::finding::Finding;
+use super::{BlockInstance, Caveat};
 use crate::meter;
 use crate::module::config::{is_meta_argument, is_meta_block, iterator_name};
 use crate::rules::terraform;
 use crate::schema::{self, Nested, Nesting};
 use crate::source::{Fault, Span, Str};
-use crate::suggest::did_you_mean;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, Name};
 use crate::value::{Marks, Type, Value};
 
 /// Terraform evaluates nothing in a dynamic block's content until it makes a block from it.
 pub const NOT_MADE_YET: Caveat = Some("Terraform refuses this only once the dynamic block makes a block");
 
-/// The blocks of one kind that a body has or makes.
+/// The nested blocks of one kind, both those that are written and those that dynamic blocks make.
 #[derive(Default)]
-struct Group {
+struct BlocksOfKind {
     values: Vec<Value>,
-    /// The marks of an unknown `for_each`, if there is one.
-    open: Option<Marks>,
-    last: Span,
+    /// If some `for_each` is unknown there may be more, and these are its marks.
+    unknown_marks: Option<Marks>,
+    last_header: Span,
 }
 
 impl Visit<'_> {
-    pub fn body(&self, block: &Block, schema: Option<&schema::Block>) -> Value {
+    /// Evaluates the instance that is being visited. With a schema, it is checked against that.
+    pub fn block_instance(
+        &self,
+        block: &Block,
+        schema: Option<&schema::Block>,
+        expansion: &Expansion,
+    ) -> BlockInstance {
         let kind = block.kind.text.as_str();
-        let attributes = block.body.attributes.iter().filter(|attribute| !is_meta_argument(kind, &attribute.name.text));
+        let arguments = block.body.attributes.iter().filter(|attribute| !is_meta_argument(kind, &attribute.name.text));
         let blocks = block.body.blocks.iter().filter(|inner| !is_meta_block(&inner.kind.text));
-        self.contents(block.header(), attributes, blocks, schema)
+        let mut attributes = self.evaluate_contents(block.header(), arguments, blocks, schema);
+        if !self.runtime().passes(attributes.size().check(), block.header()) {
+            attributes = Value::block([]);
+        }
+        BlockInstance {
+            address: self.address(),
+            node: self.node(),
+            module: self.instance,
+            attributes,
+            caveat: self.caveat,
+            is_unexpanded: self.is_unexpanded(expansion),
+            is_gap: self.leaves_gap(expansion),
+        }
     }
 
-    fn nested(&self, header: Span, body: &Body, schema: Option<&schema::Block>) -> Value {
-        if !self.walk.runtime().affords(4 * meter::EXPRESSION, header) {
+    fn evaluate_nested(&self, header: Span, body: &Body, schema: Option<&schema::Block>) -> Value {
+        if !self.runtime().affords(4 * meter::EXPRESSION, header) {
             return Value::unseen(Type::Dynamic);
         }
-        self.contents(header, body.attributes.iter(), body.blocks.iter(), schema)
+        self.evaluate_contents(header, body.attributes.iter(), body.blocks.iter(), schema)
     }
 
-    fn contents<'b>(
+    fn evaluate_contents<'b>(
         &self,
         header: Span,
-        attributes: impl Iterator<Item = &'b Attribute> + Clone,
+        arguments: impl Iterator<Item = &'b Attribute> + Clone,
         blocks: impl Iterator<Item = &'b Block>,
         schema: Option<&schema::Block>,
     ) -> Value {
-        let mut pairs: Vec<_> = attributes
-            .clone()
-            .map(|attribute| (attribute.name.text.clone(), self.attribute(attribute, schema)))
-            .collect();
-        let mut groups = BTreeMap::<&Str, Group>::new();
+        let mut entries = Vec::new();
+        for argument in arguments.clone() {
+            entries.push((argument.name.text.clone(), self.evaluate_argument(argument, schema)));
+        }
+        let mut blocks_by_kind = BTreeMap::<&Str, BlocksOfKind>::new();
         for block in blocks {
-            let inner = schema.and_then(|schema| self.block_schema(block, schema));
-            let group = groups.entry(block.generated_kind()).or_default();
-            group.last = block.header();
-            match block.kind.text.as_str() {
-                "dynamic" => self.dynamic(block, inner, group),
-                _ => group.values.push(self.nested(block.header(), &block.body, inner)),
+            let block_schema = schema.and_then(|schema| self.schema_of_nested(block, schema));
+            let of_kind = blocks_by_kind.entry(block.generated_kind()).or_default();
+            of_kind.last_header = block.header();
+            if block.kind.text == "dynamic" {
+                self.expand_dynamic(block, block_schema, of_kind);
+            } else {
+                of_kind.values.push(self.evaluate_nested(block.header(), &block.body, block_schema));
             }
         }
-        for (kind, group) in groups {
-            pairs.push((kind.clone(), self.gather(kind, group, schema.and_then(|schema| schema.blocks.get(kind)))));
+        for (kind, of_kind) in blocks_by_kind {
+            let nested_schema = schema.and_then(|schema| schema.blocks.get(kind));
+            entries.push((kind.clone(), self.value_of_blocks(kind, of_kind, nested_schema)));
         }
-        let object = Value::block(pairs).at(header);
+        let object = Value::block(entries).at(header);
         if let Some(schema) = schema {
             self.check_required(&object, schema, header);
-            let place = |name: &Str| match attributes.clone().find(|attribute| attribute.name.text == *name) {
-                Some(attribute) => attribute.name.span,
-                None => object.get(name).map_or(header, |blocks| blocks.origin),
-            };
-            schema.relations.iter().for_each(|relation| self.check_relation(relation, &object, place));
+            for relation in &schema.relations {
+                self.check_relation(relation, &object, |name| place_of(name, arguments.clone(), &object));
+            }
         }
         object
     }
 
-    fn dynamic(&self, block: &Block, schema: Option<&schema::Block>, group: &mut Group) {
-        let (Some(expr), Some(content)) = (block.body.expr("for_each"), block.body.blocks_of("content").next()) else {
-            return;
+    fn evaluate_argument(&self, argument: &Attribute, schema: Option<&schema::Block>) -> Value {
+        let Attribute { name, value: expr } = argument;
+        // A fault in the value counts only once the block is made, but a wrong name is always an error.
+        let with_caveat;
+        let value_visit = if self.is_tentative {
+            with_caveat = Visit { caveat: self.caveat.or(NOT_MADE_YET), ..self.clone() };
+            &with_caveat
+        } else {
+            self
         };
-        let collection = self.eval(expr);
-        let element = |visit: Visit, key: Value, value: Value| {
-            let iterator = Value::object([("key".into(), key), ("value".into(), value)]).within(&collection);
-            let iterators = visit.iterators.iter().cloned().chain([(iterator_name(block).clone(), iterator)]).collect();
-            Visit { iterators, ..visit }.nested(block.header(), &content.body, schema)
-        };
-        if collection.as_items().is_some() || collection.as_entries().is_some() {
-            let count = self.allot(collection.length_bounds().1, expr.span);
-            return group
-                .values
-                .extend(collection.pairs().take(count).map(|(key, value)| element(self.clone(), key, value.clone())));
-        }
-        let mut marks = collection.marks;
-        if collection.is_null() || collection.ty().is_primitive() {
-            let message = format!("a dynamic block's for_each must be a collection, not {}", collection.describe());
-            self.blame(terraform::REPETITION, &collection, Fault::new(expr.span, message));
-            marks |= Marks::UNSEEN | Marks::EXCUSED;
-        }
-        group.open = Some(marks | group.open.unwrap_or_default());
-        let visit = Visit { is_tentative: true, ..self.clone() }.with_caveat(NOT_MADE_YET);
-        element(visit, Value::unknown(Type::Dynamic), Value::unknown(Type::Dynamic));
-    }
-
-    fn attribute(&self, Attribute { name, value: expr }: &Attribute, schema: Option<&schema::Block>) -> Value {
-        let softened = self.is_tentative.then(|| Visit { caveat: self.caveat.or(NOT_MADE_YET), ..self.clone() });
-        let visit = softened.as_ref().unwrap_or(self);
-        let value = visit.eval(expr);
+        let value = value_visit.eval(expr);
         let Some(schema) = schema else { return value };
-        let (span, text) = (name.span, &name.text);
+        if let Some(declared) = schema.attributes.get(&name.text) {
+            return value_visit.conform_argument(argument, &value, declared);
+        }
         // JSON writes a block as it writes an argument.
-        let is_json =
-            || self.walk.runtime().files.sources.find(span).is_some_and(|source| source.name.ends_with(".json"));
-        let fault = match (schema.attributes.get(text), schema.blocks.get(text)) {
-            (Some(declared), _) => return visit.conform(name, expr, &value, declared),
-            (None, None) if schema.is_partial => return value,
-            (None, Some(nested)) if is_json() => return self.json_blocks(name, expr, nested).unwrap_or(value),
-            (None, Some(_)) => {
-                Fault::new(span, format!("\"{text}\" is a block, not an argument")).help("leave out the =".to_string())
-            }
-            (None, None) => Fault::new(span, format!("there is no argument \"{text}\" here"))
-                .suggest(self.walk.speller.respelling(text, schema.names())),
-        };
-        self.fault(terraform::SCHEMA, fault);
+        if let Some(nested) = schema.blocks.get(&name.text)
+            && self.is_in_json_file(name.span)
+        {
+            return self.evaluate_json_blocks(name, expr, nested).unwrap_or(value);
+        }
+        self.refuse_unknown_argument(name, schema);
         value
     }
 
-    /// The blocks that a JSON property stands for: one object, or a list of them.
-    fn json_blocks(&self, name: &Name, expr: &Expr, schema: &Nested) -> Option<Value> {
-        let objects = if let ExprKind::Tuple(items) = &expr.kind { &items[..] } else { std::slice::from_ref(expr) };
-        let values = objects.iter().map(|object| {
-            let ExprKind::Object(entries) = &object.kind else { return None };
-            let attributes = entries.iter().filter_map(|(key, value)| match &key.kind {
-                ExprKind::String(text) if text != "//" => {
-                    Some(Attribute { name: Name { text: text.clone(), span: key.span }, value: value.clone() })
-                }
-                _ => None,
-            });
-            let body = Body { attributes: attributes.collect(), blocks: Vec::new() };
-            (schema.nesting_mode != Nesting::Map).then(|| self.nested(name.span, &body, Some(&schema.block)))
-        });
-        let group = Group { values: values.collect::<Option<_>>()?, open: None, last: name.span };
-        Some(self.gather(&name.text, group, Some(schema)))
+    fn is_in_json_file(&self, span: Span) -> bool {
+        self.evaluation.sources().find(span).is_some_and(|source| source.name.ends_with(".json"))
     }
 
-    /// An argument's value as the provider gets it.
-    fn conform(&self, name: &Name, expr: &Expr, value: &Value, declared: &schema::Attribute) -> Value {
-        let (span, name) = (name.span, &name.text);
-        let refuse = |span, message: String| self.blame(terraform::SCHEMA, value, Fault::new(span, message));
-        // Terraform refuses even an unknown, but by the time that it makes a dynamic block, this may be null.
-        let is_set = if value.is_known() {
-            !value.is_null()
-        } else {
-            !self.is_tentative && !value.marks.contains(Marks::EXCUSED)
+    /// The blocks that a JSON property stands for. `None` unless it is an object or a list of objects, with no labels.
+    fn evaluate_json_blocks(&self, name: &Name, expr: &Expr, schema: &Nested) -> Option<Value> {
+        let objects = match &expr.kind {
+            ExprKind::Tuple(items) => &items[..],
+            _ => std::slice::from_ref(expr),
         };
-        if !declared.required && !declared.optional && is_set {
-            refuse(span, format!("\"{name}\" is set by the provider, and cannot be given a value"));
-        } else if declared.required && value.is_null() {
-            refuse(expr.span, format!("\"{name}\" is required, and cannot be null"));
-        } else if value.has_certain(Marks::EPHEMERAL) && !declared.write_only && self.keeps_state() {
-            refuse(expr.span, format!("\"{name}\" is kept in the state, so it cannot take an ephemeral value"));
-        } else if declared.deprecated
-            && self.is_planning()
-            && !value.is_null()
-            && !self.walk.config().sites[self.site].is_installed
-        {
-            self.report(
-                span,
-                Finding::new(terraform::DEPRECATED, span, format!("\"{name}\" is deprecated")).address(self.address()),
-            );
-        }
-        let converted = value.convert(&declared.constraint()).unwrap_or_else(|mismatch| {
-            if !value.has_uncertain_type() {
-                self.fault(
-                    terraform::SCHEMA,
-                    Fault::new(expr.span, mismatch.about(name)).origin(mismatch.origin).help(mismatch.help),
-                );
+        let mut blocks = BlocksOfKind { last_header: name.span, ..BlocksOfKind::default() };
+        for object in objects {
+            if schema.nesting_mode == Nesting::Map {
+                return None;
             }
-            Value::excused(Type::Dynamic)
-        });
-        converted.marked(if declared.sensitive { Marks::SENSITIVE } else { Marks::empty() })
+            blocks.values.push(self.evaluate_nested(name.span, &json_body(object)?, Some(&schema.block)));
+        }
+        Some(self.value_of_blocks(&name.text, blocks, Some(schema)))
     }
 
-    fn block_kind(&self) -> &str {
-        self.walk.config().item(self.node()).block().map_or("", |block| &block.kind.text)
-    }
-
-    fn keeps_state(&self) -> bool {
-        matches!(self.block_kind(), "resource" | "data")
-    }
-
-    fn block_schema<'s>(&self, block: &Block, schema: &'s schema::Block) -> Option<&'s schema::Block> {
-        let kind = block.generated_kind();
-        let fault = match (schema.blocks.get(kind), schema.attributes.get(kind)) {
-            (Some(nested), _)
-                if nested.nesting_mode != Nesting::Map && block.kind.text == *kind && !block.labels.is_empty() =>
-            {
-                Fault::new(block.header(), format!("a \"{kind}\" block takes no label"))
+    /// Adds the blocks that a dynamic block makes.
+    fn expand_dynamic(&self, dynamic: &Block, schema: Option<&schema::Block>, blocks: &mut BlocksOfKind) {
+        let Some(for_each) = dynamic.body.expr("for_each") else { return };
+        let Some(content) = dynamic.body.blocks_of("content").next() else { return };
+        let collection = self.eval(for_each);
+        if collection.as_items().is_some() || collection.as_entries().is_some() {
+            let count = self.allowed_instances(collection.length_bounds().1, for_each.span);
+            for (key, element) in collection.pairs().take(count) {
+                let visit = self.with_iterator(dynamic, &collection, key, element.clone());
+                blocks.values.push(visit.evaluate_nested(dynamic.header(), &content.body, schema));
             }
-            (Some(nested), _) => return Some(&nested.block),
-            (_, Some(attribute)) if attribute.takes_blocks() => return attribute.as_block(),
-            (_, Some(_)) => Fault::new(block.header(), format!("\"{kind}\" is an argument, not a block"))
-                .help(format!("write {kind} = ...")),
-            (None, None) if schema.is_partial => return None,
-            (None, None) => Fault::new(block.header(), format!("there is no block \"{kind}\" here"))
-                .suggest_at(block.generated_kind_name().span, self.walk.speller.respelling(kind, schema.names())),
-        };
-        self.fault(terraform::SCHEMA, fault);
-        None
-    }
-
-    fn gather(&self, kind: &str, Group { mut values, open, last }: Group, schema: Option<&Nested>) -> Value {
-        if let Some(marks) = open {
-            let is_list = schema.is_none_or(|schema| schema.nesting_mode != Nesting::Single);
-            let certain = Value::tuple(if is_list { values } else { Vec::new() });
-            return Value::unknown(Type::Dynamic).marked(marks).at(last).with_members(certain, 0);
-        }
-        let Some(schema) = schema else { return Value::tuple(values).at(last) };
-        let count = match schema.nesting_mode {
-            // Blocks in a set that turn out equal count as one.
-            Nesting::Set => values.iter().filter(|value| value.is_wholly_known()).collect::<FxHashSet<_>>().len(),
-            _ => values.len(),
-        };
-        let most =
-            if schema.nesting_mode == Nesting::Single { Some(1) } else { schema.max_items.filter(|most| *most > 0) };
-        if let Some(most) = most.filter(|most| count > *most) {
-            self.fault(
-                terraform::SCHEMA,
-                Fault::new(last, format!("there are {count} \"{kind}\" blocks, but at most {most} may be given")),
-            );
-        }
-        match schema.nesting_mode {
-            Nesting::Single => values.pop().unwrap_or(Value::null(Type::Dynamic)),
-            _ => Value::tuple(values).at(last),
-        }
-    }
-
-    fn check_required(&self, given: &Value, schema: &schema::Block, header: Span) {
-        // A provider may take what its block lacks from the environment.
-        if self.module().is_damaged || self.block_kind() == "provider" {
             return;
         }
-        let names = || given.as_entries().unwrap_or_default().iter().map(|(name, _)| name.as_str());
-        let is_misspelt = |name: &str| did_you_mean(name, names().filter(|given| schema.lacks(given))).is_some();
-        let arguments =
-            schema.attributes.iter().filter(|(name, attribute)| attribute.required && given.get(name).is_none());
-        let arguments = arguments.map(|(name, _)| (name, format!("the argument \"{name}\" is required")));
-        let is_short = |name: &str, least| match given.get(name) {
-            Some(blocks) => blocks.as_items().map_or(blocks.is_null() && least > 0, |items| items.len() < least),
-            None => least > 0,
-        };
-        let blocks = schema.blocks.iter().filter(|(name, nested)| is_short(name, nested.min_items));
-        let blocks = blocks
-            .map(|(name, nested)| (name, format!("at least {} \"{name}\" block must be given", nested.min_items)));
-        for (_, message) in arguments.chain(blocks).filter(|(name, _)| !is_misspelt(name)) {
-            self.report(header, Finding::new(terraform::SCHEMA, header, message).address(self.address()));
+
+        let mut marks = collection.marks;
+        if collection.is_null() || collection.ty().is_primitive() {
+            let message = format!("a dynamic block's for_each must be a collection, not {}", collection.describe());
+            self.report_fault_in_value(terraform::REPETITION, &collection, Fault::new(for_each.span, message));
+            marks |= Marks::UNSEEN | Marks::EXCUSED;
+        }
+        blocks.unknown_marks = Some(marks | blocks.unknown_marks.unwrap_or_default());
+        // The content is evaluated once all the same, to find its faults.
+        let visit =
+            self.with_iterator(dynamic, &collection, Value::unknown(Type::Dynamic), Value::unknown(Type::Dynamic));
+        let visit = Visit { is_tentative: true, ..visit }.with_caveat(NOT_MADE_YET);
+        visit.evaluate_nested(dynamic.header(), &content.body, schema);
+    }
+
+    /// The visit to a dynamic block's content, for one element of its collection.
+    fn with_iterator(&self, dynamic: &Block, collection: &Value, key: Value, element: Value) -> Self {
+        let iterator = Value::object([("key".into(), key), ("value".into(), element)]).within(collection);
+        let mut visit = self.clone();
+        visit.iterators.push((iterator_name(dynamic).clone(), iterator));
+        visit
+    }
+
+    /// The blocks of one kind as one value: a tuple, or the block itself if the schema allows only one.
+    fn value_of_blocks(&self, kind: &str, blocks: BlocksOfKind, schema: Option<&Nested>) -> Value {
+        let BlocksOfKind { mut values, unknown_marks, last_header } = blocks;
+        let is_single = schema.is_some_and(|schema| schema.nesting_mode == Nesting::Single);
+        if let Some(marks) = unknown_marks {
+            let certain_members = Value::tuple(if is_single { Vec::new() } else { values });
+            return Value::unknown(Type::Dynamic).marked(marks).at(last_header).with_members(certain_members, 0);
+        }
+        if let Some(schema) = schema {
+            self.check_block_count(kind, &values, schema, last_header);
+        }
+        if is_single {
+            values.pop().unwrap_or(Value::null(Type::Dynamic))
+        } else {
+            Value::tuple(values).at(last_header)
         }
     }
+}
+
+/// Where an argument or a nested block is written in an evaluated block, or else that block's header.
+fn place_of<'b>(name: &Str, mut arguments: impl Iterator<Item = &'b Attribute>, block: &Value) -> Span {
+    if let Some(argument) = arguments.find(|argument| argument.name.text == *name) {
+        return argument.name.span;
+    }
+    block.get(name).unwrap_or(block).origin
+}
+
+/// A JSON object as the body of a block. The key `//` is a comment.
+fn json_body(object: &Expr) -> Option<Body> {
+    let ExprKind::Object(entries) = &object.kind else { return None };
+    let mut body = Body::default();
+    for (key, value) in entries {
+        if let ExprKind::String(text) = &key.kind
+            && text != "//"
+        {
+            body.attributes.push(Attribute { name: Name { text: text.clone(), span: key.span }, value: value.clone() });
+        }
+    }
+    Some(body)
 }

@@ -1,105 +1,164 @@
 //! What other expressions can know of a resource before a provider has seen it.
 //!
-//! It is an unknown that carries the attributes that we can vouch for. Any other attribute is an unknown too,
-//! which remembers what it stands for.
+//! It is an unknown that carries the attributes that we can vouch for. Any other attribute is an unknown too, with a
+//! symbol that says what it stands for, such as `aws_vpc.main.id`.
 
-use crate::address::Address;
+use super::BlockInstance;
+use crate::eval::Reference;
 use crate::module::config::Resource;
 use crate::schema::{self, Subject};
 use crate::source::Str;
+use crate::syntax::{Expr, ExprKind};
 use crate::value::{Kind, Marks, PathStep, Symbol, Type, Unknown, Value};
+
+/// A resource's `ignore_changes`. The state may hold any value for those attributes, whatever the source says.
+#[derive(Clone, Copy)]
+pub struct IgnoredChanges<'a>(Option<&'a Expr>);
+
+impl IgnoredChanges<'_> {
+    pub const NONE: IgnoredChanges<'static> = IgnoredChanges(None);
+
+    pub fn of(resource: &Resource) -> IgnoredChanges<'_> {
+        IgnoredChanges(resource.block.lifecycle_setting("ignore_changes"))
+    }
+
+    /// What we cannot read may name any attribute, as the word `all` does.
+    fn may_include(self, name: &str) -> bool {
+        let Some(ignore_changes) = self.0 else { return false };
+        let ExprKind::Tuple(paths) = &ignore_changes.kind else { return true };
+        paths.iter().any(|path| Reference::of(path).is_none_or(|path| path.name == name))
+    }
+}
 
 pub fn resource(
     resource: &Resource,
-    address: &Address,
-    written: &Value,
-    is_ignored: impl Fn(&str) -> bool,
+    instance: &BlockInstance,
+    ignored: IgnoredChanges,
     schema: Option<&schema::Block>,
 ) -> Value {
-    let symbol = Symbol { instance: address.clone(), path: Str::default(), is_comparable: false };
+    let symbol = Symbol { instance: instance.address.clone(), path: Str::default(), is_comparable: false };
     if resource.key.kind == "terraform_data" {
-        return terraform_data(written, is_ignored, &symbol);
+        return terraform_data(&instance.attributes, ignored, &symbol);
     }
-    let written = written.as_entries().unwrap_or_default().iter();
-    let written = written.filter(|(name, value)| !value.is_null() && !is_ignored(name));
     // A data source is usually read while planning, so Terraform knows what we do not.
-    let doubt = if resource.subject == Subject::Resource { Marks::empty() } else { Marks::UNSEEN };
-    let Some(schema) = schema else {
-        let identity = ["id", "arn"].map(|name| (Str::from(name), pending(&symbol, name, Type::Dynamic).marked(doubt)));
-        // Write-only attributes read back as null.
-        let given = written.filter(|(name, _)| !name.ends_with("_wo"));
-        let known =
-            given.map(|(name, value)| (name.clone(), converted(value, &symbol, PathStep::Attribute(name.clone()))));
-        return open(Type::Dynamic, symbol.clone(), Value::object(identity.into_iter().chain(known)));
+    let computed_marks = if resource.subject == Subject::Resource { Marks::empty() } else { Marks::UNSEEN };
+    let mut attributes = match schema {
+        Some(schema) => attributes_in_schema(schema, &symbol, computed_marks),
+        None => usual_attributes(&symbol, computed_marks),
     };
-
-    let notable = schema.attributes.iter().filter_map(|(name, attribute)| {
-        let is_pending = attribute.computed && (!attribute.optional || name == "id");
-        let marks = if is_pending { doubt } else { Marks::UNSEEN }
-            | if attribute.sensitive { Marks::SENSITIVE } else { Marks::empty() };
-        (is_pending || attribute.sensitive)
-            .then(|| (name.clone(), pending(&symbol, name, attribute.constraint().concrete()).marked(marks)))
-    });
-    let known = written.filter_map(|(name, value)| match schema.attributes.get(name) {
-        Some(attribute) if attribute.write_only => None,
-        Some(attribute) if attribute.nested_type.is_none() && !attribute.takes_blocks() => {
-            Some((name.clone(), value.clone()))
+    // These come last, so they replace any of the same name.
+    for (name, value) in instance.attributes.as_entries().unwrap_or_default() {
+        if !value.is_null()
+            && !ignored.may_include(name)
+            && let Some(value) = written_attribute(name, value, &symbol, schema)
+        {
+            attributes.push((name.clone(), value));
         }
-        _ => Some((name.clone(), converted(value, &symbol, PathStep::Attribute(name.clone())))),
-    });
-    open(schema.ty().clone(), symbol.clone(), Value::object(notable.chain(known)))
+    }
+    let ty = schema.map_or(Type::Dynamic, |schema| schema.ty().clone());
+    partly_known(ty, symbol, Value::object(attributes))
+}
+
+/// With no schema, these are all that we take the provider to compute.
+fn usual_attributes(symbol: &Symbol, computed_marks: Marks) -> Vec<(Str, Value)> {
+    let mut attributes = Vec::new();
+    for name in ["id", "arn"] {
+        attributes.push((name.into(), unknown_attribute(symbol, name, Type::Dynamic).marked(computed_marks)));
+    }
+    attributes
+}
+
+/// The attributes of which the schema tells more than the type: that the provider computes one, or that it is sensitive.
+fn attributes_in_schema(schema: &schema::Block, symbol: &Symbol, computed_marks: Marks) -> Vec<(Str, Value)> {
+    let mut attributes = Vec::new();
+    for (name, attribute) in &schema.attributes {
+        let is_always_computed = attribute.computed && (!attribute.optional || name == "id");
+        if !is_always_computed && !attribute.sensitive {
+            continue;
+        }
+        let mut marks = if is_always_computed { computed_marks } else { Marks::UNSEEN };
+        if attribute.sensitive {
+            marks |= Marks::SENSITIVE;
+        }
+        attributes
+            .push((name.clone(), unknown_attribute(symbol, name, attribute.constraint().concrete()).marked(marks)));
+    }
+    attributes
+}
+
+/// What an attribute that the source sets reads back as. `None` if it is write-only.
+fn written_attribute(name: &Str, value: &Value, symbol: &Symbol, schema: Option<&schema::Block>) -> Option<Value> {
+    if schema.is_none() && name.ends_with("_wo") {
+        return None;
+    }
+    match schema.and_then(|schema| schema.attributes.get(name)) {
+        Some(attribute) if attribute.write_only => None,
+        // The walk has converted it to the schema's type already.
+        Some(attribute) if attribute.nested_type.is_none() && !attribute.takes_blocks() => Some(value.clone()),
+        _ => Some(after_provider(value, symbol, PathStep::Attribute(name.clone()))),
+    }
 }
 
 /// The built-in provider changes nothing, and copies `input` to `output` at apply.
-fn terraform_data(written: &Value, is_ignored: impl Fn(&str) -> bool, symbol: &Symbol) -> Value {
-    let [input, triggers] = ["input", "triggers_replace"].map(|name| match written.get(name) {
-        _ if is_ignored(name) => Value::unseen(Type::Dynamic),
-        value => value.cloned().unwrap_or(Value::null(Type::Dynamic)),
-    });
-    let output = match input.is_null() {
-        true => Value::null(input.ty()),
-        false => pending(symbol, "output", input.ty()).marked(input.deep_marks() & Marks::UNCERTAIN),
+fn terraform_data(written: &Value, ignored: IgnoredChanges, symbol: &Symbol) -> Value {
+    let argument = |name: &str| {
+        if ignored.may_include(name) {
+            return Value::unseen(Type::Dynamic);
+        }
+        written.get(name).cloned().unwrap_or(Value::null(Type::Dynamic))
     };
-    let id = pending(symbol, "id", Type::String).not_null();
-    Value::object(
-        [("id", id), ("input", input), ("output", output), ("triggers_replace", triggers)]
-            .map(|(name, value)| (name.into(), value)),
-    )
+    let input = argument("input");
+    let output = if input.is_null() {
+        Value::null(input.ty())
+    } else {
+        unknown_attribute(symbol, "output", input.ty()).marked(input.deep_marks() & Marks::UNCERTAIN)
+    };
+    Value::object([
+        ("id".into(), unknown_attribute(symbol, "id", Type::String).not_null()),
+        ("input".into(), input),
+        ("output".into(), output),
+        ("triggers_replace".into(), argument("triggers_replace")),
+    ])
 }
 
-fn pending(of: &Symbol, name: &str, ty: Type) -> Value {
-    Unknown { symbol: Some(of.then(PathStep::Attribute(name.into()))), ..Unknown::of(ty) }.into()
+fn unknown_attribute(owner: &Symbol, name: &str, ty: Type) -> Value {
+    unknown_for(Some(owner.then(PathStep::Attribute(name.into()))), ty)
 }
 
-fn open(ty: Type, symbol: Symbol, attributes: Value) -> Value {
-    let unknown = Unknown { not_null: true, symbol: Some(symbol), attributes: Some(attributes), ..Unknown::of(ty) };
+fn unknown_for(symbol: Option<Symbol>, ty: Type) -> Value {
+    Unknown { symbol, ..Unknown::of(ty) }.into()
+}
+
+/// An unknown that is not null, and that carries the parts of it that are known.
+fn partly_known(ty: Type, symbol: Symbol, known_parts: Value) -> Value {
+    let unknown = Unknown { not_null: true, symbol: Some(symbol), attributes: Some(known_parts), ..Unknown::of(ty) };
     Value::from(unknown).marked(Marks::UNSEEN)
 }
 
 /// A written value after a provider has had it: a number may be a string, a list a set, and a block has more fields.
-fn converted(value: &Value, whole: &Symbol, step: PathStep) -> Value {
-    let symbol = || whole.then(step.clone());
-    let parts = match &value.kind {
+/// The value is at `step` within `owner`.
+fn after_provider(value: &Value, owner: &Symbol, step: PathStep) -> Value {
+    match &value.kind {
         Kind::Unknown(unknown) if !unknown.ty.is_primitive() => {
-            return Value::from(Unknown { symbol: unknown.symbol.clone(), ..Unknown::of(Type::Dynamic) }).within(value);
+            unknown_for(unknown.symbol.clone(), Type::Dynamic).within(value)
         }
+        Kind::Unknown(unknown) if unknown.ty == Type::String => value.clone(),
+        Kind::Bool(_) | Kind::Number(_) | Kind::String(_) | Kind::Unknown(_) => value.clone().marked(Marks::INEXACT),
         Kind::Null(_) | Kind::Set(_) => {
-            return Value::from(Unknown { symbol: Some(symbol()), ..Unknown::of(Type::Dynamic) })
-                .within(value)
-                .marked(Marks::UNSEEN);
-        }
-        Kind::Unknown(_) if value.ty() == Type::String => return value.clone(),
-        Kind::Bool(_) | Kind::Number(_) | Kind::String(_) | Kind::Unknown(_) => {
-            return value.clone().marked(Marks::INEXACT);
+            unknown_for(Some(owner.then(step)), Type::Dynamic).within(value).marked(Marks::UNSEEN)
         }
         Kind::List(_) | Kind::Tuple(_) | Kind::Map(_) | Kind::Object(_) => {
-            let symbol = symbol();
-            value.parts().enumerate().map(move |(at, part)| converted(part, &symbol, value.step_to(at)))
+            collection_after_provider(value, owner.then(step))
         }
-    };
-    let known = match value.as_entries() {
+    }
+}
+
+fn collection_after_provider(collection: &Value, symbol: Symbol) -> Value {
+    let parts = collection.parts().enumerate();
+    let parts = parts.map(|(position, part)| after_provider(part, &symbol, collection.step_to(position)));
+    let known_parts = match collection.as_entries() {
         Some(entries) => Value::object(entries.iter().map(|(key, _)| key.clone()).zip(parts)),
         None => Value::tuple(parts),
     };
-    open(Type::Dynamic, symbol(), known).within(value)
+    partly_known(Type::Dynamic, symbol, known_parts).within(collection)
 }

@@ -1,48 +1,49 @@
-//! `moved`, `removed` and `import` blocks, held against the instances that the walk has made.
+//! Checking `moved`, `removed` and `import` blocks against the instances that the second walk has made.
 
 use rustc_hash::FxHashSet;
 
+use super::Evaluation;
+use super::expansion::Repetition;
 use super::visit::Visit;
-use super::{Evaluation, Repetition};
+use crate::address::Address;
 use crate::finding::Finding;
-use crate::module::config::{Address, Space};
+use crate::module::config::{Space, StatementAddress};
 use crate::rules::terraform;
 use crate::source::{Fault, Span};
 use crate::syntax::{Block, Expr};
 use crate::value::{Marks, Type};
 
 /// The addresses of the resource and module instances that are sure to exist.
-type Existing<'a> = FxHashSet<&'a str>;
+type ExistingInstances<'a> = FxHashSet<&'a Address>;
 
 impl Evaluation<'_> {
-    /// Whether no fault and no unknown count has kept an instance from being made.
-    fn has_every_instance(&self) -> bool {
-        self.is_whole.get() && !self.log.borrow().has_errors()
-    }
-
     pub(super) fn check_statements(&self) {
-        let sites = &self.config().sites;
-        if sites.iter().all(|site| site.module.statements.is_empty()) {
+        if self.config().sites.iter().all(|site| site.module.statements.is_empty()) {
             return;
         }
-        let resources = self.blocks.iter().filter(|block| !block.is_unexpanded).map(|block| block.address.as_str());
-        let modules = self.modules.iter().flatten().filter(|module| !module.is_unexpanded);
-        let existing: Existing = resources.chain(modules.map(|module| module.address.as_str())).collect();
+        let existing = self.existing_instances();
         for (site, instances) in self.modules.iter().enumerate() {
-            for visit in (0..instances.len()).map(|instance| Visit::new(self, site, instance, None)) {
-                for block in &visit.module().statements {
-                    match block.kind.text.as_str() {
-                        "import" if site == 0 => visit.import(block, &existing),
-                        _ => visit.departure(block, &existing),
-                    }
-                }
+            for instance in 0..instances.len() {
+                Visit::of_module(self, site, instance).check_statements(&existing);
             }
         }
+    }
+
+    fn existing_instances(&self) -> ExistingInstances<'_> {
+        let blocks = self.blocks.iter().filter(|block| !block.is_unexpanded).map(|block| &block.address);
+        let modules = self.module_instances().filter(|module| !module.is_unexpanded).map(|module| &module.address);
+        blocks.chain(modules).collect()
+    }
+
+    /// True if no fault and no unknown count has kept an instance from being made.
+    fn has_every_instance(&self) -> bool {
+        !self.has_unknown_expansion.get() && !self.log.borrow().has_errors()
     }
 }
 
 /// What the configuration has at an address.
 enum Declared {
+    /// A block with this header.
     At(Span),
     Nothing,
     /// The address leads into a module that we could not read.
@@ -50,75 +51,120 @@ enum Declared {
 }
 
 impl Visit<'_> {
-    fn declared(&self, address: &Address) -> Declared {
-        let config = self.walk.config();
-        let (mut site, mut found) = (Some(self.site), Declared::Unseen);
-        for (key, _) in &address.parts {
-            let Some(at) = site.filter(|at| !config.sites[*at].module.is_damaged) else { return Declared::Unseen };
-            let Some((item, declaration)) = config.sites[at].module.find(key) else { return Declared::Nothing };
-            (site, found) = (config.child_site(at, item), Declared::At(declaration.header()));
+    fn check_statements(&self, existing: &ExistingInstances) {
+        for block in &self.module().statements {
+            if block.kind.text == "import" && self.is_in_root() {
+                self.check_import(block, existing);
+            } else {
+                self.check_move_or_removal(block, existing);
+            }
         }
-        found
     }
 
-    /// What is moved away or removed must not be there still.
-    fn departure(&self, block: &Block, existing: &Existing) {
-        let [Some(from), to] = ["from", "to"].map(|name| Address::of(block.body.expr(name)?).ok()) else { return };
-        let (Declared::At(declaration), Some(name)) = (self.declared(&from), from.literal()) else { return };
-        let exists = |name: &str| existing.contains(self.qualified(name).as_str());
-        let caller = Address { parts: from.parts[..from.parts.len() - 1].to_vec(), span: from.span };
-        let remains = match to {
+    fn declared_at(&self, address: &StatementAddress) -> Declared {
+        let config = self.config();
+        let mut next_site = Some(self.site);
+        let mut declared = Declared::Unseen;
+        for part in &address.parts {
+            let Some(site) = next_site else { return Declared::Unseen };
+            if config.sites[site].module.is_damaged {
+                return Declared::Unseen;
+            }
+            let Some(node) = config.find(site, &part.key) else { return Declared::Nothing };
+            declared = Declared::At(config.item(node).header());
+            next_site = config.child_site(node.site, node.item);
+        }
+        declared
+    }
+
+    /// What is moved away or removed must not still be there.
+    fn check_move_or_removal(&self, block: &Block, existing: &ExistingInstances) {
+        let Some(from) = address_in(block, "from") else { return };
+        let Declared::At(declaration) = self.declared_at(&from) else { return };
+        let Some(from_text) = from.literal() else { return };
+        let is_still_there = match address_in(block, "to") {
             None => true,
-            Some(to) if from.names_an_instance() || to.names_an_instance() => exists(&name),
-            Some(_) => caller.parts.is_empty() || caller.literal().is_some_and(|caller| exists(&caller)),
+            Some(to) if from.names_an_instance() || to.names_an_instance() => self.exists(&from, existing),
+            // A whole block is still there if it is declared in a module instance that exists.
+            Some(_) => from.parts.len() == 1 || self.exists(&from.parent(), existing),
         };
-        if remains && ![block.header(), from.span].iter().any(|code| self.walk.log.borrow().is_faulty(*code)) {
-            let message = format!("{name} is {}, but is still in the configuration", block.kind.text);
+        if is_still_there && !self.is_faulty(block.header()) && !self.is_faulty(from.span) {
+            let message = format!("{from_text} is {}, but is still in the configuration", block.kind.text);
             let finding = Finding::new(terraform::DECLARATION, from.span, message);
             self.report(from.span, finding.related(declaration, "declared here"));
         }
     }
 
-    fn import(&self, block: &Block, existing: &Existing) {
-        let Some(Ok(to)) = block.body.expr("to").map(Address::of) else { return };
-        let refuse =
-            || self.fault(terraform::REFERENCE, Fault::new(to.span, "there is no such resource to import into"));
-        let is_declared = match self.declared(&to) {
-            Declared::Nothing => return refuse(),
-            found => matches!(found, Declared::At(_)) && to.space() == Some(Space::Resource),
+    /// True if an instance is sure to exist at this address, which starts from the visited module instance.
+    fn exists(&self, address: &StatementAddress, existing: &ExistingInstances) -> bool {
+        address.literal().is_some_and(|inner| existing.contains(&self.module_instance().address.join(inner)))
+    }
+
+    fn check_import(&self, block: &Block, existing: &ExistingInstances) {
+        let Some(to) = address_in(block, "to") else { return };
+        let is_declared_resource = match self.declared_at(&to) {
+            Declared::At(_) => to.names_a(Space::Resource),
+            Declared::Unseen => false,
+            Declared::Nothing => {
+                self.refuse_import_target(&to);
+                return;
+            }
         };
-        let collection = block.body.expr("for_each").map(|expr| self.eval(expr));
-        let repetitions = match &collection {
-            None => vec![Repetition::default()],
-            Some(all) => all.pairs().map(|(key, it)| Repetition { key: Some(key), value: Some(it.clone()) }).collect(),
-        };
-        let is_doubtful = collection.is_some_and(|collection| collection.marks.contains(Marks::INEXACT));
-        for repetition in repetitions.into_iter().filter(|_| !is_doubtful) {
+        for repetition in self.import_repetitions(block) {
             let visit = Visit { repetition, ..self.clone() };
-            block.body.expr("id").into_iter().for_each(|id| visit.import_id(id));
-            let name = to.text(|key| visit.index(key)).filter(|_| is_declared && self.walk.has_every_instance());
-            if name.is_some_and(|name| !existing.contains(name.as_str())) {
-                refuse();
+            if let Some(id) = block.body.expr("id") {
+                visit.check_import_id(id);
+            }
+            if let Some(target) = to.evaluate(|key| visit.key_in_brackets(key))
+                && is_declared_resource
+                && self.evaluation.has_every_instance()
+                && !existing.contains(&target)
+            {
+                self.refuse_import_target(&to);
             }
         }
     }
 
-    /// Such as `[0]`, if the key is certain.
-    fn index(&self, key: &Expr) -> Option<String> {
-        let key = Some(self.eval(key)).filter(|key| key.is_known() && key.marks.is_empty())?;
+    fn refuse_import_target(&self, to: &StatementAddress) {
+        self.report_fault(terraform::REFERENCE, Fault::new(to.span, "there is no such resource to import into"));
+    }
+
+    /// The imports that a block is sure to make.
+    fn import_repetitions(&self, block: &Block) -> Vec<Repetition> {
+        let Some(for_each) = block.body.expr("for_each") else { return vec![Repetition::default()] };
+        let collection = self.eval(for_each);
+        if collection.marks.contains(Marks::INEXACT) {
+            return Vec::new();
+        }
+        collection.pairs().map(|(key, element)| Repetition { key: Some(key), value: Some(element.clone()) }).collect()
+    }
+
+    /// Such as `[0]`, if the key is certain and may be shown.
+    fn key_in_brackets(&self, expr: &Expr) -> Option<String> {
+        let key = self.eval(expr);
+        if !key.is_known() || !key.marks.is_empty() {
+            return None;
+        }
         Some(Repetition { key: Some(key), value: None }.to_string())
     }
 
-    fn import_id(&self, expr: &Expr) {
+    fn check_import_id(&self, expr: &Expr) {
         let id = self.eval(expr);
-        let text = id.convert(&Type::String).ok();
-        let problem = match text.filter(|text| !text.is_null() && text.as_str().is_none_or(|text| !text.is_empty())) {
-            None => "an import's id must be a string, and not empty",
-            Some(text) if !text.is_known() && !text.marks.intersects(Marks::UNCERTAIN) && self.walk.is_first_plan() => {
+        let problem = match id.convert(&Type::String) {
+            Ok(text) if !text.is_known() => {
+                if text.marks.intersects(Marks::UNCERTAIN) || !self.evaluation.is_first_plan() {
+                    return;
+                }
                 "an import's id must be known before apply"
             }
-            Some(_) => return,
+            Ok(text) if text.as_str().is_some_and(|text| !text.is_empty()) => return,
+            _ => "an import's id must be a string, and not empty",
         };
-        self.blame(terraform::EXPRESSION, &id, Fault::new(expr.span, problem));
+        self.report_fault_in_value(terraform::EXPRESSION, &id, Fault::new(expr.span, problem));
     }
+}
+
+/// The address in one of a block's arguments. One that is not an address has been reported already.
+fn address_in<'b>(block: &'b Block, argument: &str) -> Option<StatementAddress<'b>> {
+    StatementAddress::of(block.body.expr(argument)?).ok()
 }

@@ -1,0 +1,53 @@
+//! Which files in a folder make up its module.
+
+use crate::host::{Entry, Kind};
+
+/// The name of a `.tf`, `.tofu`, `.tf.json` or `.tofu.json` file.
+#[derive(Clone, Copy)]
+pub struct SourceFileName<'a> {
+    pub whole: &'a str,
+    /// The name without its ending.
+    stem: &'a str,
+    is_json: bool,
+    pub is_tofu: bool,
+}
+
+impl SourceFileName<'_> {
+    fn parse(whole: &str) -> Option<SourceFileName<'_>> {
+        let is_json = whole.ends_with(".json");
+        let (stem, ending) = whole.strip_suffix(".json").unwrap_or(whole).rsplit_once('.')?;
+        match ending {
+            "tf" | "tofu" => Some(SourceFileName { whole, stem, is_json, is_tofu: ending == "tofu" }),
+            _ => None,
+        }
+    }
+
+    pub fn is_override(&self) -> bool {
+        self.stem == "override" || self.stem.ends_with("_override")
+    }
+
+    /// OpenTofu reads `a.tofu` in place of `a.tf`.
+    fn is_replaced_by(&self, tofu_file: &SourceFileName) -> bool {
+        !self.is_tofu && self.stem == tofu_file.stem && self.is_json == tofu_file.is_json
+    }
+}
+
+pub fn is_source_file(name: &str) -> bool {
+    SourceFileName::parse(name).is_some()
+}
+
+/// The files that OpenTofu would read. With `prefers_terraform`, those that Terraform would, if there are any.
+pub fn source_files(entries: &[Entry], prefers_terraform: bool) -> Vec<SourceFileName<'_>> {
+    let mut files = Vec::new();
+    for entry in entries {
+        if entry.kind != Kind::Directory && !entry.name.starts_with('.') {
+            files.extend(SourceFileName::parse(&entry.name));
+        }
+    }
+    let (tofu_files, terraform_files): (Vec<_>, Vec<_>) = files.iter().copied().partition(|file| file.is_tofu);
+    if prefers_terraform && !terraform_files.is_empty() {
+        return terraform_files;
+    }
+    files.retain(|file| !tofu_files.iter().any(|tofu_file| file.is_replaced_by(tofu_file)));
+    files
+}

@@ -1,0 +1,208 @@
+//! Checking each reference, and adding the edges that it makes.
+
+use rustc_hash::FxHashMap;
+
+use super::conditions;
+use super::edges::Edges;
+use super::uses::{Place, Use, uses_of};
+use crate::eval::Reference;
+use crate::finding::Finding;
+use crate::module::config::{Config, Item, Key, Node, Resource, Space, Target, is_meta_argument, undeclared};
+use crate::rules::terraform;
+use crate::schema::Schemas;
+use crate::source::{Fault, Span, Str};
+use crate::suggest::{Speller, suggestion};
+use crate::syntax::Step;
+
+pub struct Connector<'a> {
+    config: &'a Config,
+    schemas: &'a Schemas,
+    speller: Speller,
+    pub edges: Edges,
+    pub findings: Vec<Finding>,
+    pub dynamic_block_findings: FxHashMap<Span, Finding>,
+}
+
+impl<'a> Connector<'a> {
+    pub fn new(config: &'a Config, schemas: &'a Schemas) -> Connector<'a> {
+        Connector {
+            config,
+            schemas,
+            speller: Speller::default(),
+            edges: Edges::new(config),
+            findings: Vec::new(),
+            dynamic_block_findings: FxHashMap::default(),
+        }
+    }
+
+    pub fn connect(&mut self, node: Node) {
+        self.connect_to_its_module(node);
+        let uses = uses_of(self.config.item(node));
+        for used in &uses {
+            match self.dependencies(node, used) {
+                Ok(dependencies) => self.add_edges(node, used, dependencies),
+                Err(fault) if used.is_in_dynamic_block => {
+                    self.dynamic_block_findings.insert(fault.span, Finding::from_fault(terraform::REFERENCE, fault));
+                }
+                Err(fault) => self.findings.push(Finding::from_fault(terraform::REFERENCE, fault)),
+            }
+        }
+        self.findings.extend(conditions::check(self.config, node, &uses));
+    }
+
+    /// An item comes after the call to its module, and before that module's end.
+    fn connect_to_its_module(&mut self, node: Node) {
+        if let Some(call) = self.config.sites[node.site].call {
+            self.edges.add(node, call);
+        }
+        if matches!(self.config.item(node), Item::Provider(_) | Item::Check(_)) {
+            return;
+        }
+        let last_node = match self.config.child_site(node.site, node.item) {
+            Some(child) => self.edges.end_of(child),
+            None => node,
+        };
+        self.edges.add(self.edges.end_of(node.site), last_node);
+    }
+
+    fn add_edges(&mut self, node: Node, used: &Use, dependencies: Vec<Node>) {
+        let Some(user) = self.user_of(node, used) else { return };
+        for dependency in dependencies {
+            self.edges.add(user, dependency);
+        }
+    }
+
+    /// The node that needs a reference's value. For a call's argument that is the child's variable, if there is one.
+    fn user_of(&self, node: Node, used: &Use) -> Option<Node> {
+        match (self.config.item(node), used.argument) {
+            (Item::Call(_), Some(name)) if !is_meta_argument("module", name) => {
+                let child = self.config.child_site(node.site, node.item)?;
+                self.config.find(child, &Key::new(Space::Variable, name))
+            }
+            _ => Some(node),
+        }
+    }
+
+    /// The nodes that a reference in this node leads to, or what is wrong with the reference.
+    fn dependencies(&mut self, node: Node, used: &Use) -> Result<Vec<Node>, Fault> {
+        let config = self.config;
+        let reference = used.reference;
+        let (target, steps_used) = Target::of(reference)?;
+        let Target::Item(key) = target else {
+            check_built_in(&target, config.item(node), used)?;
+            return Ok(Vec::new());
+        };
+        let Some(dependency) = config.find(node.site, &key) else {
+            let module = &config.sites[node.site].module;
+            if module.is_damaged {
+                return Ok(Vec::new());
+            }
+            return Err(undeclared(module, &key, reference, &self.speller));
+        };
+        let after_name = Reference { steps: &reference.steps[steps_used..], ..reference };
+        let mut dependencies = vec![dependency];
+        match config.item(dependency) {
+            // A validation refers to its own variable.
+            Item::Variable(_) if dependency == node => dependencies.clear(),
+            Item::Resource(_) | Item::Local(_) if dependency == node => {
+                check_reference_to_itself(&key, after_name, used.place)?;
+                dependencies.clear();
+            }
+            Item::Resource(resource) => self.check_resource_reference(node, resource, after_name, used.place)?,
+            Item::Call(_) => dependencies.extend(self.dependency_within_call(dependency, reference)),
+            _ => {}
+        }
+        Ok(dependencies)
+    }
+
+    fn check_resource_reference(
+        &self,
+        user: Node,
+        resource: &Resource,
+        after_name: Reference,
+        place: Place,
+    ) -> Result<(), Fault> {
+        let key = &resource.key;
+        if resource.is_in_check && !matches!(self.config.item(user), Item::Check(_)) {
+            return Err(Fault::new(after_name.span, format!("{key} can be used only inside its check block")));
+        }
+        let Some(attribute) = attribute_read(resource, after_name)? else { return Ok(()) };
+        // Terraform looks for a trigger's attribute only once the resource exists.
+        if place == Place::Trigger {
+            return Ok(());
+        }
+        let provider = self.config.sites[user.site].module.provider_source(&resource.provider);
+        if let Some(schema) = self.schemas.find(resource.subject, &provider, &key.kind)
+            && schema.lacks(attribute)
+        {
+            let fault = Fault::new(after_name.span, format!("{} has no attribute \"{attribute}\"", key.kind));
+            return Err(fault.help(suggestion(attribute, schema.names())));
+        }
+        Ok(())
+    }
+
+    /// The output that a reference to a call names, or else the end of the whole module. It warns of a deprecated one.
+    fn dependency_within_call(&mut self, call: Node, reference: Reference) -> Option<Node> {
+        let child = self.config.child_on_disk(call.site, call.item)?;
+        let Some(named) = self.config.named_output(child, reference) else { return Some(self.edges.end_of(child)) };
+        if let Item::Output(output) = self.config.item(named.node)
+            && let Some(advice) = &output.deprecation
+        {
+            let message = format!("the output \"{}\" is deprecated: {advice}", output.name);
+            self.findings.push(Finding::new(terraform::DEPRECATED, reference.span, message));
+        }
+        Some(named.node)
+    }
+}
+
+/// `count.index`, `each` and `self` work only in some places.
+fn check_built_in(target: &Target, user: &Item, used: &Use) -> Result<(), Fault> {
+    let problem = match target {
+        Target::CountIndex if !is_in_instance_of("count", user, used.place) => {
+            "count.index works only inside a block that has count"
+        }
+        Target::EachKey | Target::EachValue if !is_in_instance_of("for_each", user, used.place) => {
+            "each works only inside a block that has for_each"
+        }
+        Target::Itself if !matches!(used.place, Place::Postcondition | Place::Provisioner) => {
+            "self works only in a postcondition, a provisioner or a connection"
+        }
+        _ => return Ok(()),
+    };
+    Err(Fault::new(used.reference.span, problem))
+}
+
+/// True if the item has this argument, and the place is evaluated once for each instance.
+fn is_in_instance_of(argument: &str, item: &Item, place: Place) -> bool {
+    !matches!(place, Place::Repetition | Place::DependsOn)
+        && item.block().is_some_and(|block| block.body.attribute(argument).is_some())
+}
+
+fn check_reference_to_itself(key: &Key, after_name: Reference, place: Place) -> Result<(), Fault> {
+    let problem = match place {
+        Place::Provisioner | Place::DependsOn => return Ok(()),
+        Place::Postcondition if after_name.steps.first().is_some_and(Step::is_literal_index) => return Ok(()),
+        Place::Postcondition => format!("in its own postcondition, {key} is called self"),
+        Place::Repetition | Place::Body | Place::Trigger => format!("{key} refers to itself"),
+    };
+    Err(Fault::new(after_name.span, problem))
+}
+
+/// The attribute that the steps after a resource's name read, if that can be told. They must start with a key if the
+/// resource has several instances, and must not otherwise.
+fn attribute_read<'r>(resource: &Resource, after_name: Reference<'r>) -> Result<Option<&'r Str>, Fault> {
+    let key = &resource.key;
+    let is_repeated = resource.block.is_repeated();
+    match after_name.steps.first() {
+        Some(Step::Attribute(_)) if is_repeated => {
+            let help = format!("pick one, as in {key}[0] or {key}[\"a\"]");
+            Err(Fault::new(after_name.span, format!("{key} has several instances")).help(help))
+        }
+        Some(Step::Attribute(name)) => Ok(Some(&name.text)),
+        Some(step) if step.is_literal_index() && is_repeated => Ok(after_name.attribute(1)),
+        Some(step) if step.is_literal_index() => {
+            Err(Fault::new(after_name.span, format!("{key} has no count or for_each, so it takes no index")))
+        }
+        _ => Ok(None),
+    }
+}

@@ -1,0 +1,139 @@
+//! Finding the references that an item makes.
+
+use crate::eval::{Reference, references};
+use crate::module::config::{Item, is_meta_argument, is_meta_block, iterator_name};
+use crate::source::Str;
+use crate::syntax::{Attribute, Block, Body, Expr};
+
+/// One reference in an item.
+pub struct Use<'a> {
+    pub reference: Reference<'a>,
+    pub place: Place,
+    /// The argument that it is in, if that is at the top of the item's block.
+    pub argument: Option<&'a Str>,
+    /// It is in the content of a dynamic block, where Terraform looks only once a block is made.
+    pub is_in_dynamic_block: bool,
+}
+
+/// Where in its block a reference stands, which decides what it may name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// In `count`, `for_each` or `enabled`, which are evaluated before there are instances.
+    Repetition,
+    DependsOn,
+    /// In `replace_triggered_by`.
+    Trigger,
+    Postcondition,
+    /// In a `provisioner` or `connection` block.
+    Provisioner,
+    /// Anywhere else.
+    Body,
+}
+
+pub fn uses_of(item: &Item) -> Vec<Use<'_>> {
+    let mut collector = Collector::default();
+    if let Item::Local(local) = item {
+        collector.add_expr(&local.value, Place::Body);
+    }
+    if let Some(block) = item.block() {
+        collector.add_top_block(block);
+    }
+    collector.uses
+}
+
+/// The place of an argument at the top of a block of this kind. `None` if Terraform does not evaluate the argument.
+fn place_of_argument(kind: &str, name: &str) -> Option<Place> {
+    match (kind, name) {
+        ("variable", _) => None,
+        (_, "count" | "for_each") => Some(Place::Repetition),
+        (_, "depends_on") => Some(Place::DependsOn),
+        ("output", "value") => Some(Place::Body),
+        ("output", _) => None,
+        _ if is_meta_argument(kind, name) => None,
+        _ => Some(Place::Body),
+    }
+}
+
+#[derive(Default)]
+struct Collector<'a> {
+    uses: Vec<Use<'a>>,
+    /// The iterators of the dynamic blocks around the current expression. A reference to one is not a use.
+    iterators: Vec<&'a Str>,
+    /// The current argument at the top of the item's block.
+    argument: Option<&'a Str>,
+}
+
+impl<'a> Collector<'a> {
+    fn add_top_block(&mut self, block: &'a Block) {
+        for Attribute { name, value } in &block.body.attributes {
+            if let Some(place) = place_of_argument(&block.kind.text, &name.text) {
+                self.argument = Some(&name.text);
+                self.add_expr(value, place);
+            }
+        }
+        self.argument = None;
+        for inner in &block.body.blocks {
+            match inner.kind.text.as_str() {
+                "lifecycle" => self.add_lifecycle(&inner.body),
+                // Only a provisioner makes Terraform evaluate a connection.
+                "connection" if block.body.blocks_of("provisioner").next().is_none() => {}
+                kind if is_meta_block(kind) => self.add_nested_block(inner, Place::Provisioner),
+                _ => self.add_nested_block(inner, Place::Body),
+            }
+        }
+    }
+
+    fn add_lifecycle(&mut self, lifecycle: &'a Body) {
+        if let Some(enabled) = lifecycle.expr("enabled") {
+            self.add_expr(enabled, Place::Repetition);
+        }
+        if let Some(triggers) = lifecycle.expr("replace_triggered_by") {
+            self.add_expr(triggers, Place::Trigger);
+        }
+        for block in lifecycle.blocks_of("precondition") {
+            self.add_nested_block(block, Place::Body);
+        }
+        for block in lifecycle.blocks_of("postcondition") {
+            self.add_nested_block(block, Place::Postcondition);
+        }
+    }
+
+    fn add_nested_block(&mut self, block: &'a Block, place: Place) {
+        match block.kind.text.as_str() {
+            "dynamic" => {
+                // Terraform checks the `for_each` of a dynamic block even inside another that makes no block.
+                if let Some(for_each) = block.body.expr("for_each") {
+                    self.add_references(for_each, place, false);
+                }
+                self.iterators.push(iterator_name(block));
+                self.add_body(&block.body, place, &["for_each", "iterator"]);
+                self.iterators.pop();
+            }
+            "provisioner" => self.add_body(&block.body, place, &["when", "on_failure"]),
+            _ => self.add_body(&block.body, place, &[]),
+        }
+    }
+
+    fn add_body(&mut self, body: &'a Body, place: Place, skipped_arguments: &[&str]) {
+        for Attribute { name, value } in &body.attributes {
+            if !skipped_arguments.contains(&name.text.as_str()) {
+                self.add_expr(value, place);
+            }
+        }
+        for inner in &body.blocks {
+            self.add_nested_block(inner, place);
+        }
+    }
+
+    fn add_expr(&mut self, expr: &'a Expr, place: Place) {
+        self.add_references(expr, place, !self.iterators.is_empty());
+    }
+
+    fn add_references(&mut self, expr: &'a Expr, place: Place, is_in_dynamic_block: bool) {
+        for reference in references(expr) {
+            if !self.iterators.contains(&reference.name) {
+                self.uses.push(Use { reference, place, argument: self.argument, is_in_dynamic_block });
+            }
+        }
+    }
+}

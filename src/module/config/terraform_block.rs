@@ -1,0 +1,80 @@
+//! `terraform` blocks: the versions and providers that a module needs.
+
+use super::Module;
+use super::checker::DeclarationChecker;
+use crate::source::{Span, Str};
+use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
+use crate::version::Constraint;
+
+/// An entry of `required_providers`.
+#[derive(Clone, Debug, Default)]
+pub struct Requirement {
+    pub source: Option<Str>,
+    pub version: Option<Str>,
+    /// The module expects its caller to pass configurations of this provider.
+    pub has_aliases: bool,
+}
+
+/// A `required_version` argument.
+#[derive(Debug)]
+pub struct RequiredVersion {
+    pub constraint: Constraint,
+    pub span: Span,
+}
+
+impl Module {
+    pub(super) fn read_terraform_block(&mut self, body: &Body, checker: &mut DeclarationChecker) {
+        if let Some(expr) = body.expr("required_version")
+            && let Some(text) = checker.text(body, "required_version")
+        {
+            match Constraint::parse(&text) {
+                Some(constraint) => self.required_versions.push(RequiredVersion { constraint, span: expr.span }),
+                None => checker.refuse(expr.span, "this is not a version constraint, such as \">= 1.5, < 2.0\""),
+            }
+        }
+        self.has_backend |= body.blocks.iter().any(is_backend);
+        for block in body.blocks_of("required_providers") {
+            for Attribute { name, value } in &block.body.attributes {
+                self.required_providers.insert(name.text.clone(), requirement(value, checker));
+            }
+        }
+    }
+}
+
+/// Refuses a second backend or `required_providers`. An override file may repeat them, so leave its blocks out.
+pub fn check_repeats(blocks: &[Block], checker: &mut DeclarationChecker) {
+    let terraform_blocks = blocks.iter().filter(|block| block.kind.text == "terraform");
+    let inner_blocks = terraform_blocks.flat_map(|block| &block.body.blocks);
+    let backends = inner_blocks.clone().filter(|block| is_backend(block));
+    checker.at_most_one(backends, "backend or cloud block in a module");
+    let requirements = inner_blocks.filter(|block| block.kind.text == "required_providers");
+    checker.at_most_one(requirements, "required_providers block in a module");
+}
+
+fn is_backend(block: &Block) -> bool {
+    matches!(block.kind.text.as_str(), "backend" | "cloud")
+}
+
+fn requirement(expr: &Expr, checker: &mut DeclarationChecker) -> Requirement {
+    let ExprKind::Object(entries) = &expr.kind else {
+        // The older form is just a version constraint.
+        return Requirement { version: literal_text(expr), ..Requirement::default() };
+    };
+    let mut requirement = Requirement::default();
+    for (key, value) in entries {
+        match literal_text(key).as_deref() {
+            Some("source") => requirement.source = literal_text(value),
+            Some("version") => requirement.version = literal_text(value),
+            Some("configuration_aliases") => requirement.has_aliases = true,
+            _ => checker.refuse(key.span, "a provider has only a source, a version and configuration_aliases"),
+        }
+    }
+    requirement
+}
+
+fn literal_text(expr: &Expr) -> Option<Str> {
+    match &expr.kind {
+        ExprKind::String(text) => Some(text.clone()),
+        _ => None,
+    }
+}
