@@ -6,65 +6,78 @@ use std::collections::BTreeMap;
 use super::editor::Editor;
 use crate::driver::{self, Workspace};
 use crate::failure::Failure;
-use crate::project::Environment;
-use crate::project::Role;
-use crate::source::Str;
+use crate::project::{Environment, Role};
 
+/// A cache of the environments that were found from the layout, since that can mean reading every module.
 #[derive(Default)]
-pub struct Environments {
-    /// The names that the user chose, the latest first. Each file takes the first that it has.
-    pub choices: Vec<Str>,
-    /// By file, those found from the layout. Finding them can mean reading every module in a repository.
-    discovered: RefCell<BTreeMap<String, Vec<Environment>>>,
+pub struct DiscoveredEnvironments {
+    by_file: RefCell<BTreeMap<String, Vec<Environment>>>,
 }
 
-impl Environments {
-    pub fn forget_layout(&mut self) {
-        self.discovered.get_mut().clear();
+impl DiscoveredEnvironments {
+    pub fn forget(&mut self) {
+        self.by_file.get_mut().clear();
     }
 
-    async fn of(&self, workspace: &Workspace<'_>, file: &str) -> Result<Vec<Environment>, Failure> {
-        let is_declared = !workspace.project.environments.is_empty();
-        if let Some(known) = self.discovered.borrow().get(file).filter(|_| !is_declared) {
+    async fn find(&self, workspace: &Workspace<'_>, file: &str) -> Result<Vec<Environment>, Failure> {
+        if let Some(known) = self.by_file.borrow().get(file) {
             return Ok(known.clone());
         }
         let found = driver::environments_of(workspace, file).await?;
-        if !is_declared && !found.is_empty() {
-            self.discovered.borrow_mut().insert(file.into(), found.clone());
+        if !found.is_empty() {
+            self.by_file.borrow_mut().insert(file.into(), found.clone());
         }
         Ok(found)
     }
 }
 
-/// The environments of one file. With none, it stands for itself, as on the command line.
+/// The environments that one file takes part in. With none, it is checked by itself, as on the command line.
 #[derive(Default)]
-pub struct Selection {
+pub struct FileEnvironments {
     pub all: Vec<Environment>,
+    /// The one that the user chose.
     pub chosen: Option<Environment>,
-    /// The one whose values are shown: the chosen, or else one whose own variables are open, or else the first.
+    /// The one whose values are shown: the chosen, or else one whose own variables file is open, or else the first.
     pub shown: Option<Environment>,
     pub to_check: Vec<Environment>,
 }
 
 impl Editor {
-    pub async fn environments_of(&self, workspace: &Workspace<'_>, file: &str) -> Result<Selection, Failure> {
-        let all = self.environments.of(workspace, file).await?;
-        let named = |name: &Str| all.iter().find(|environment| environment.name.as_ref() == Some(name));
-        let is_open = |environment: &&Environment| {
-            environment.var_files().last().is_some_and(|file| self.documents.contains_key(file))
+    pub async fn environments_of(&self, workspace: &Workspace<'_>, file: &str) -> Result<FileEnvironments, Failure> {
+        let are_declared = !workspace.project.environments.is_empty();
+        let all = if are_declared {
+            driver::environments_of(workspace, file).await?
+        } else {
+            self.discovered.find(workspace, file).await?
         };
-        let chosen = self.environments.choices.iter().find_map(named).cloned();
-        let shown = chosen.as_ref().or(all.iter().find(is_open)).or(all.first()).cloned();
+        let chosen = self.chosen_among(&all).cloned();
+        let with_open_file = all.iter().find(|environment| self.has_variables_file_open(environment));
+        let shown = chosen.as_ref().or(with_open_file).or(all.first()).cloned();
         // By the layout, a module may be called by dozens of examples that nobody asked to have checked.
-        let are_all_meant = !workspace.project.environments.is_empty() || Role::of(file) == Some(Role::Variables);
-        let to_check = if chosen.is_none() && are_all_meant { all.clone() } else { Vec::from_iter(shown.clone()) };
-        Ok(Selection { all, chosen, shown, to_check })
+        let checks_all = chosen.is_none() && (are_declared || Role::of(file) == Some(Role::Variables));
+        let to_check = if checks_all { all.clone() } else { Vec::from_iter(shown.clone()) };
+        Ok(FileEnvironments { all, chosen, shown, to_check })
     }
 
-    pub async fn shown(&self, workspace: &Workspace<'_>, file: &str) -> Result<Environment, Failure> {
+    /// The environment whose values a file shows. A file that takes part in none gets one of its own.
+    pub async fn shown_environment(&self, workspace: &Workspace<'_>, file: &str) -> Result<Environment, Failure> {
         match self.environments_of(workspace, file).await?.shown {
             Some(environment) => Ok(environment),
             None => driver::one_environment(workspace, Some(file)).await,
         }
+    }
+
+    fn chosen_among<'a>(&self, environments: &'a [Environment]) -> Option<&'a Environment> {
+        for name in &self.chosen_environments {
+            if let Some(chosen) = environments.iter().find(|environment| environment.name.as_ref() == Some(name)) {
+                return Some(chosen);
+            }
+        }
+        None
+    }
+
+    /// An environment's own file is its last. Earlier ones may be shared with other environments.
+    fn has_variables_file_open(&self, environment: &Environment) -> bool {
+        environment.var_files().last().is_some_and(|file| self.documents.contains_key(file))
     }
 }

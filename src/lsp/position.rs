@@ -4,16 +4,20 @@ use gen_lsp_types::{Position, Range};
 
 use crate::source::{Source, Span, editor_line_starts};
 
-/// The index in a text. A position past the end of its line means that end.
+const LINE_BREAKS: [char; 2] = ['\r', '\n'];
+
+/// The index of a position in a text. A position past the end of its line means that end.
 pub fn index(text: &str, position: Position) -> usize {
-    let start = editor_line_starts(text).nth(position.line as usize).unwrap_or(text.len());
-    let line = text[start..].split(['\r', '\n']).next().unwrap_or_default();
+    let line_start = editor_line_starts(text).nth(position.line as usize).unwrap_or(text.len());
+    let line = text[line_start..].split(LINE_BREAKS).next().unwrap_or_default();
     let mut units = 0;
-    let is_past = |character: char| {
+    for (index, character) in line.char_indices() {
         units += character.len_utf16();
-        units > position.character as usize
-    };
-    start + line.find(is_past).unwrap_or(line.len())
+        if units > position.character as usize {
+            return line_start + index;
+        }
+    }
+    line_start + line.len()
 }
 
 pub fn span(source: &Source, range: Range) -> Span {
@@ -21,25 +25,31 @@ pub fn span(source: &Source, range: Range) -> Span {
     Span { start: offset(range.start), end: offset(range.end) }
 }
 
-pub fn position(source: &Source, index: usize) -> Position {
-    let line = source.editor_line_starts().partition_point(|&start| start <= index) - 1;
-    let before = &source.text[source.editor_line_starts()[line]..index];
-    Position { line: line as u32, character: before.encode_utf16().count() as u32 }
-}
-
-/// The first line of a span, so that a mark on a list does not cover its items. A lone bracket gets its name too.
-pub fn first_line_range(source: &Source, span: Span) -> Range {
-    let whole = source.range(span);
-    let Some((first, _)) = source.slice(span).split_once(['\r', '\n']) else { return between(source, whole) };
-    let before = source.text[..whole.start].rsplit(['\r', '\n']).next().unwrap_or_default().trim_start();
-    let name = if matches!(first.trim_end(), "[" | "{" | "(") { before.len() } else { 0 };
-    between(source, whole.start - name..whole.start + first.trim_end().len())
-}
-
 pub fn range(source: &Source, span: Span) -> Range {
-    between(source, source.range(span))
+    range_of_bytes(source, source.range(span))
 }
 
-pub fn between(source: &Source, indexes: std::ops::Range<usize>) -> Range {
-    Range { start: position(source, indexes.start), end: position(source, indexes.end) }
+pub fn range_of_bytes(source: &Source, bytes: std::ops::Range<usize>) -> Range {
+    Range { start: position(source, bytes.start), end: position(source, bytes.end) }
+}
+
+/// The first line of a span, so that a mark on a list does not cover its items.
+pub fn first_line_range(source: &Source, span: Span) -> Range {
+    let Some((first_line, _)) = source.slice(span).split_once(LINE_BREAKS) else { return range(source, span) };
+    let first_line = first_line.trim_end();
+    let mut start = source.range(span).start;
+    let end = start + first_line.len();
+    // A mark on a lone bracket is easy to miss, so it takes in the `name =` before it.
+    if matches!(first_line, "[" | "{" | "(") {
+        let before_bracket = source.text[..start].rsplit(LINE_BREAKS).next().unwrap_or_default();
+        start -= before_bracket.trim_start().len();
+    }
+    range_of_bytes(source, start..end)
+}
+
+fn position(source: &Source, index: usize) -> Position {
+    let line_starts = source.editor_line_starts();
+    let line = line_starts.partition_point(|&start| start <= index) - 1;
+    let before = &source.text[line_starts[line]..index];
+    Position { line: line as u32, character: before.encode_utf16().count() as u32 }
 }

@@ -11,7 +11,7 @@ pub const REQUEST_FAILED: ErrorCodes = ErrorCodes::Custom(-32803);
 
 /// A request, a notification (no `id`), or a reply to one of our requests (no `method`).
 #[derive(Deserialize)]
-pub struct Incoming<'a> {
+pub struct Message<'a> {
     pub id: Option<Json>,
     #[serde(default)]
     pub method: String,
@@ -19,38 +19,53 @@ pub struct Incoming<'a> {
     params: Option<&'a RawValue>,
 }
 
-// serde's own messages quote the input, which may hold a secret.
-impl Incoming<'_> {
-    pub fn parse(text: &str) -> Result<Incoming<'_>, Refusal> {
-        let raw: &RawValue =
-            serde_json::from_str(text).map_err(|_| Refusal::new(ErrorCodes::ParseError, "this is not JSON"))?;
-        let message = serde_json::from_str(text).ok().filter(|_| raw.get().starts_with('{'));
-        message.ok_or_else(|| Refusal::new(ErrorCodes::InvalidRequest, "this is no JSON-RPC message"))
+// serde's own errors are never passed on. They quote the input, which may hold a secret.
+impl Message<'_> {
+    pub fn parse(text: &str) -> Result<Message<'_>, RpcError> {
+        let Ok(json) = serde_json::from_str::<&RawValue>(text) else {
+            return Err(RpcError::new(ErrorCodes::ParseError, "this is not JSON"));
+        };
+        // serde would also read an array as a struct.
+        let is_object = json.get().starts_with('{');
+        match serde_json::from_str(text) {
+            Ok(message) if is_object => Ok(message),
+            _ => Err(RpcError::new(ErrorCodes::InvalidRequest, "this is no JSON-RPC message")),
+        }
     }
 
-    /// The id of the request that this message takes back.
-    pub fn cancels(&self) -> Option<Json> {
-        (self.method == "$/cancelRequest").then(|| self.params::<Json>().ok()?.get("id").cloned()).flatten()
+    pub fn is_reply(&self) -> bool {
+        self.method.is_empty()
     }
 
-    pub fn params<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
-        serde_json::from_str(self.params.map_or("null", RawValue::get))
-            .map_err(|_| Refusal::new(ErrorCodes::InvalidParams, "the parameters do not fit the method"))
+    /// The id of the request that this message cancels, if it cancels one.
+    pub fn cancelled_id(&self) -> Option<Json> {
+        if self.method != "$/cancelRequest" {
+            return None;
+        }
+        let params: Json = self.params().ok()?;
+        params.get("id").cloned()
+    }
+
+    pub fn params<T: DeserializeOwned>(&self) -> Result<T, RpcError> {
+        let text = self.params.map_or("null", RawValue::get);
+        serde_json::from_str(text)
+            .map_err(|_| RpcError::new(ErrorCodes::InvalidParams, "the parameters do not fit the method"))
     }
 }
 
-/// Why a request gets no answer.
-pub struct Refusal {
+/// Why a request gets no result.
+pub struct RpcError {
     code: ErrorCodes,
     message: String,
 }
 
-impl Refusal {
-    pub fn new(code: ErrorCodes, message: impl Into<String>) -> Refusal {
-        Refusal { code, message: message.into() }
+impl RpcError {
+    pub fn new(code: ErrorCodes, message: impl Into<String>) -> RpcError {
+        RpcError { code, message: message.into() }
     }
 }
 
+/// The messages that are waiting to be sent to the editor.
 #[derive(Default)]
 pub struct Outbox {
     messages: Vec<String>,
@@ -58,22 +73,25 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub fn reply(&mut self, id: &Json, answer: Result<Json, Refusal>) {
-        self.send(match answer {
+    pub fn reply(&mut self, id: &Json, answer: Result<Json, RpcError>) {
+        let message = match answer {
             Ok(result) => json!({ "id": id, "result": result }),
-            Err(Refusal { code, message }) => json!({ "id": id, "error": { "code": code, "message": message } }),
-        });
+            Err(RpcError { code, message }) => json!({ "id": id, "error": { "code": code, "message": message } }),
+        };
+        self.send(message);
     }
 
     pub fn notify(&mut self, method: &str, params: Json) {
         self.send(json!({ "method": method, "params": params }));
     }
 
-    /// Nothing waits for the reply.
+    /// Sends a request of our own. Its reply is ignored.
     pub fn request(&mut self, method: &str, params: Option<Json>) {
         self.requests_sent += 1;
         let mut message = json!({ "id": self.requests_sent, "method": method });
-        params.into_iter().for_each(|params| message["params"] = params);
+        if let Some(params) = params {
+            message["params"] = params;
+        }
         self.send(message);
     }
 

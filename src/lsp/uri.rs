@@ -7,31 +7,45 @@ use crate::files::path;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-/// The scheme with its authority, and then the path as written. A document that was never saved has neither.
-fn split(uri: &Uri) -> Option<(&str, &str)> {
-    let uri: &str = uri.as_ref();
-    let (_, rest) = uri.split(['?', '#']).next()?.split_once(':')?;
-    let written = match rest.strip_prefix("//") {
-        Some(authority) => &authority[authority.find('/')?..],
-        None => rest,
+struct UriParts<'a> {
+    /// The scheme and the authority, such as `file://` or `vscode-remote://box:80`.
+    origin: &'a str,
+    encoded_path: &'a str,
+}
+
+/// `None` if the URI has no absolute path, as that of a document that was never saved.
+fn split(uri: &Uri) -> Option<UriParts<'_>> {
+    let text: &str = uri.as_ref();
+    let without_query = text.split(['?', '#']).next()?;
+    let (_, after_scheme) = without_query.split_once(':')?;
+    let encoded_path = match after_scheme.strip_prefix("//") {
+        Some(authority_and_path) => &authority_and_path[authority_and_path.find('/')?..],
+        None => after_scheme,
     };
-    written.starts_with('/').then(|| (&uri[..uri.find(':').unwrap_or(0) + 1 + rest.len() - written.len()], written))
+    if !encoded_path.starts_with('/') {
+        return None;
+    }
+    Some(UriParts { origin: without_query.strip_suffix(encoded_path)?, encoded_path })
 }
 
 pub fn to_path(uri: &Uri) -> Option<String> {
-    let decoded = percent_decode_str(split(uri)?.1).decode_utf8_lossy();
-    Some(match decoded.as_bytes() {
-        // Editors write a drive's letter in either case, and hosts in upper case.
-        [b'/', drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => {
-            path::join("/", &format!("{}{}", char::from(drive.to_ascii_uppercase()), &decoded[2..]))
-        }
-        _ => path::join("/", &decoded),
-    })
+    let decoded = percent_decode_str(split(uri)?.encoded_path).decode_utf8_lossy();
+    // Editors write a drive's letter in either case, and hosts in upper case.
+    if let [b'/', drive, b':', b'/', ..] = decoded.as_bytes()
+        && drive.is_ascii_alphabetic()
+    {
+        let with_drive = format!("{}{}", char::from(drive.to_ascii_uppercase()), &decoded[2..]);
+        return Some(path::join("/", &with_drive));
+    }
+    Some(path::join("/", &decoded))
 }
 
-/// With the scheme and authority of another URI.
-pub fn of_path(path: &str, like: Option<&Uri>) -> Uri {
-    let origin = like.and_then(split).map_or("file://", |(origin, _)| origin);
+/// The URI of a path. It takes its scheme and authority from the example, if there is one.
+pub fn of_path(path: &str, example: Option<&Uri>) -> Uri {
+    let origin = match example.and_then(split) {
+        Some(parts) => parts.origin,
+        None => "file://",
+    };
     format!("{origin}/{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)).into()
 }
 

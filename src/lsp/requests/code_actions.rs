@@ -3,9 +3,9 @@
 use gen_lsp_types::{Diagnostic, Range, TextEdit};
 use serde_json::{Value as Json, json};
 
+use super::DocumentParams;
 use crate::files::path;
 use crate::finding::FixEffect;
-use crate::lsp::analysis::DocumentParams;
 use crate::lsp::editor::Editor;
 use crate::lsp::position;
 use crate::lsp::problems::{FixInFile, Problem, Problems};

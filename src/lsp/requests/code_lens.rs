@@ -3,14 +3,14 @@
 use gen_lsp_types::{CodeLens, Command};
 use serde_json::{Value as Json, json};
 
-use super::commands;
-use crate::lsp::analysis::DocumentParams;
+use super::{DocumentParams, commands};
 use crate::lsp::editor::Editor;
 use crate::project::Role;
 
-pub fn answer(editor: &Editor, query: &DocumentParams) -> Json {
-    let uri = &query.text_document.uri;
-    let title = match editor.source(uri).and_then(|source| Role::of(&source.name)) {
+pub fn answer(editor: &Editor, params: &DocumentParams) -> Json {
+    let uri = &params.text_document.uri;
+    let Some(source) = editor.source(uri) else { return json!([]) };
+    let title = match Role::of(&source.name) {
         Some(Role::Policy) => "Run the tests in this folder",
         Some(Role::Test) => "Run these tests",
         _ => return json!([]),

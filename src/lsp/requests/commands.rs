@@ -10,14 +10,14 @@ use crate::failure::Failure;
 use crate::files::path;
 use crate::host::Host;
 use crate::lsp::editor::Editor;
-use crate::lsp::environments::Selection;
+use crate::lsp::environments::FileEnvironments;
 use crate::lsp::problems::Problems;
-use crate::lsp::rpc::{REQUEST_FAILED, Refusal};
+use crate::lsp::rpc::{REQUEST_FAILED, RpcError};
 use crate::lsp::{Server, diagnostics, uri};
 use crate::preview::Preview;
-use crate::project::Environment;
-use crate::project::{Role, has_source};
+use crate::project::{Environment, Role, has_source};
 use crate::report::Format;
+use crate::source::Str;
 
 const ENVIRONMENTS: &str = "tfgate.environments";
 const CHOOSE: &str = "tfgate.choose";
@@ -33,104 +33,172 @@ pub struct Params {
     arguments: Vec<Option<String>>,
 }
 
-pub async fn answer(server: &mut Server, host: &dyn Host, params: Params) -> Result<Json, Refusal> {
-    let argument = |at: usize| params.arguments.get(at)?.as_deref();
-    let path = |at: usize| uri::to_path(&argument(at)?.into());
-    let file = path(0).ok_or(Refusal::new(ErrorCodes::InvalidParams, "the first argument must be a file's URI"))?;
-    let answer = match params.command.as_str() {
-        ENVIRONMENTS => selection(&server.editor, host, &file).await.map(described),
-        CHOOSE => choose(server, host, &file, argument(1)).await,
-        PREVIEW => preview(&server.editor, host, &file).await,
-        CHECK_PLAN => check_plan(&server.editor, host, &file, path(1)).await.map(|run| run.show(server)),
-        TEST => test(&server.editor, host, &file).await.map(|run| run.show(server)),
-        _ => return Err(Refusal::new(ErrorCodes::InvalidParams, "there is no such command")),
+impl Params {
+    fn text_argument(&self, index: usize) -> Option<&str> {
+        self.arguments.get(index)?.as_deref()
+    }
+
+    fn path_argument(&self, index: usize) -> Option<String> {
+        uri::to_path(&self.text_argument(index)?.into())
+    }
+}
+
+pub async fn answer(server: &mut Server, host: &dyn Host, params: Params) -> Result<Json, RpcError> {
+    let Some(file) = params.path_argument(0) else {
+        return Err(RpcError::new(ErrorCodes::InvalidParams, "the first argument must be a file's URI"));
     };
-    answer.map_err(|failure| Refusal::new(REQUEST_FAILED, failure.to_string().trim_start_matches("error: ").trim_end()))
+    let answer = match params.command.as_str() {
+        ENVIRONMENTS => list_environments(&server.editor, host, &file).await,
+        CHOOSE => choose_environment(server, host, &file, params.text_argument(1)).await,
+        PREVIEW => preview(&server.editor, host, &file).await,
+        CHECK_PLAN => check_plan(server, host, &file, params.path_argument(1)).await,
+        TEST => run_tests(server, host, &file).await,
+        _ => return Err(RpcError::new(ErrorCodes::InvalidParams, "there is no such command")),
+    };
+    answer.map_err(|failure| {
+        let text = failure.to_string();
+        RpcError::new(REQUEST_FAILED, text.trim_start_matches("error: ").trim_end())
+    })
 }
 
-async fn selection(editor: &Editor, host: &dyn Host, file: &str) -> Result<Selection, Failure> {
+async fn environments_of(editor: &Editor, host: &dyn Host, file: &str) -> Result<FileEnvironments, Failure> {
     let host = editor.host_for(host, file).await;
-    editor.environments_of(&Workspace::open(&host, editor.options()).await?, file).await
+    let workspace = Workspace::open(&host, editor.options()).await?;
+    editor.environments_of(&workspace, file).await
 }
 
-fn described(Selection { all, chosen, shown, to_check: checked }: Selection) -> Json {
-    let name = |environment: Environment| json!(environment.name);
-    let [all, checked] = [all, checked].map(|some| some.into_iter().map(name).collect::<Json>());
-    json!({ "all": all, "checked": checked, "chosen": chosen.map(name), "shown": shown.map(name) })
+async fn list_environments(editor: &Editor, host: &dyn Host, file: &str) -> Result<Json, Failure> {
+    let environments = environments_of(editor, host, file).await?;
+    Ok(json!({
+        "all": names(&environments.all),
+        "checked": names(&environments.to_check),
+        "chosen": environments.chosen.and_then(|chosen| chosen.name),
+        "shown": environments.shown.and_then(|shown| shown.name),
+    }))
 }
 
-/// No name takes back the choice. The answer is for `initializationOptions`.
-async fn choose(server: &mut Server, host: &dyn Host, file: &str, name: Option<&str>) -> Result<Json, Failure> {
-    let own = selection(&server.editor, host, file).await?.all;
-    let choices = &mut server.editor.environments.choices;
-    choices.retain(|earlier| own.iter().all(|environment| environment.name.as_ref() != Some(earlier)));
-    choices.splice(..0, name.map(Into::into));
-    server.is_stale = true;
-    Ok(json!({ "environments": choices }))
+fn names(environments: &[Environment]) -> Vec<Option<&Str>> {
+    environments.iter().map(|environment| environment.name.as_ref()).collect()
+}
+
+/// With no name, this takes the choice back. The answer is the `initializationOptions` that restore all choices.
+async fn choose_environment(
+    server: &mut Server,
+    host: &dyn Host,
+    file: &str,
+    name: Option<&str>,
+) -> Result<Json, Failure> {
+    let environments = environments_of(&server.editor, host, file).await?;
+    let names_of_file = names(&environments.all);
+    let chosen = &mut server.editor.chosen_environments;
+    chosen.retain(|earlier| !names_of_file.contains(&Some(earlier)));
+    if let Some(name) = name {
+        chosen.insert(0, name.into());
+    }
+    server.needs_check = true;
+    Ok(json!({ "environments": chosen }))
 }
 
 async fn preview(editor: &Editor, host: &dyn Host, file: &str) -> Result<Json, Failure> {
     let host = editor.host_for(host, file).await;
     let workspace = Workspace::open(&host, editor.options()).await?;
-    let environment = editor.shown(&workspace, file).await?;
+    let environment = editor.shown_environment(&workspace, file).await?;
     let text = driver::evaluate(&workspace, &environment, None, |evaluation| {
-        let Checked { report, secrets } = &check_as_terraform(evaluation);
-        let errors =
-            report.blocks().then(|| report.render(Format::Text, &workspace.files.sources, secrets, false) + "\n");
-        Ok(errors.unwrap_or_default() + &Preview::new(evaluation, secrets)?.text())
+        let checked = check_as_terraform(evaluation);
+        let mut text = String::new();
+        if checked.report.blocks() {
+            text += &report_text(&workspace, &checked);
+            text.push('\n');
+        }
+        text += &Preview::new(evaluation, &checked.secrets)?.text();
+        Ok(text)
     });
     Ok(json!({ "text": text.await? }))
 }
 
-/// The source behind the plan is the module in its folder, or else that of the other file.
-async fn check_plan(editor: &Editor, host: &dyn Host, plan: &str, other: Option<String>) -> Result<Run, Failure> {
-    let host = editor.host_for(host, other.as_deref().unwrap_or(plan)).await;
+/// The source behind the plan is the module in the plan's folder, or else the module of `source_file`.
+async fn check_plan(
+    server: &mut Server,
+    host: &dyn Host,
+    plan: &str,
+    source_file: Option<String>,
+) -> Result<Json, Failure> {
+    let editor = &server.editor;
+    let host = editor.host_for(host, source_file.as_deref().unwrap_or(plan)).await;
     let mut workspace = Workspace::open(&host, editor.options()).await?;
-    let folder = path::join(plan, "..");
-    let is_beside_source = has_source(&host.list_dir(&folder).await.unwrap_or_default());
-    if let Some(other) = other.filter(|other| matches!(Role::of(other), Some(Role::Variables | Role::Module))) {
-        let environment = editor.shown(&workspace, &other).await?;
-        if !is_beside_source || environment.folder == folder {
-            // Naming a module lets it be read, and this name may come from tfgate.hcl.
-            workspace.files.boundary.allow_project(&host, &path::join(&other, "..")).await;
-            let found = workspace.files.boundary.inspect(&host, &environment.folder).await;
-            found.map_err(|why| Failure::unreadable(&workspace.files.display(&environment.folder), why))?;
-            let is_declared = !workspace.project.environments.is_empty();
-            let chosen = editor.environments_of(&workspace, &other).await?.chosen.filter(|_| is_declared);
-            workspace.options.environments.extend(chosen.and_then(|chosen| chosen.name).map(String::from));
-            workspace.options.module = Some(environment.folder);
-        }
+    if let Some(source_file) = &source_file
+        && matches!(Role::of(source_file), Some(Role::Variables | Role::Module))
+    {
+        use_module_of(editor, &mut workspace, source_file, plan).await?;
     }
-    Ok(Run::new(editor, &workspace, plan, driver::check_paths(&workspace, &[plan.into()]).await?))
+    let checked = driver::check_paths(&workspace, &[plan.into()]).await?;
+    let outcome = CommandOutcome::new(editor, &workspace, plan, &checked);
+    Ok(outcome.show(server))
 }
 
-async fn test(editor: &Editor, host: &dyn Host, file: &str) -> Result<Run, Failure> {
+/// Sets `--module` and `--env` from a file's environment, unless the plan lies beside another module.
+async fn use_module_of(
+    editor: &Editor,
+    workspace: &mut Workspace<'_>,
+    source_file: &str,
+    plan: &str,
+) -> Result<(), Failure> {
+    let host = workspace.host;
+    let module = editor.shown_environment(workspace, source_file).await?.folder;
+    let plan_folder = path::join(plan, "..");
+    if module != plan_folder && has_source(&host.list_dir(&plan_folder).await.unwrap_or_default()) {
+        return Ok(());
+    }
+    // Naming a module allows it to be read. This name may come from tfgate.hcl, so it must be within the project.
+    workspace.files.boundary.allow_project(host, &path::join(source_file, "..")).await;
+    if let Err(why) = workspace.files.boundary.inspect(host, &module).await {
+        return Err(Failure::unreadable(&workspace.files.display(&module), why));
+    }
+    let chosen = editor.environments_of(workspace, source_file).await?.chosen;
+    let are_declared = !workspace.project.environments.is_empty();
+    if are_declared && let Some(Environment { name: Some(name), .. }) = chosen {
+        workspace.options.environments.push(name.into());
+    }
+    workspace.options.module = Some(module);
+    Ok(())
+}
+
+/// Runs a test file, or else all the tests in a file's folder.
+async fn run_tests(server: &mut Server, host: &dyn Host, file: &str) -> Result<Json, Failure> {
+    let editor = &server.editor;
     let host = editor.host_for(host, file).await;
     let workspace = Workspace::without_settings(&host, editor.options()).await;
     let tests = if Role::of(file) == Some(Role::Test) { file.into() } else { path::join(file, "..") };
-    Ok(Run::new(editor, &workspace, file, driver::test_policies(&workspace, &[tests]).await?))
+    let checked = driver::test_policies(&workspace, &[tests]).await?;
+    let outcome = CommandOutcome::new(editor, &workspace, file, &checked);
+    Ok(outcome.show(server))
 }
 
-/// What a command has found.
-struct Run {
+fn report_text(workspace: &Workspace, checked: &Checked) -> String {
+    checked.report.render(Format::Text, &workspace.files.sources, &checked.secrets, false)
+}
+
+/// What checking a plan or running tests has found.
+struct CommandOutcome {
     text: String,
     blocks: bool,
     problems: Problems,
 }
 
-impl Run {
-    fn new(editor: &Editor, workspace: &Workspace, file: &str, checked: Checked) -> Run {
-        let text = checked.report.render(Format::Text, &workspace.files.sources, &checked.secrets, false);
-        let mut run = Run { text, blocks: checked.report.blocks(), problems: Problems::default() };
-        diagnostics::add_findings(&mut run.problems, editor, workspace, file, &checked);
-        run
+impl CommandOutcome {
+    fn new(editor: &Editor, workspace: &Workspace, file: &str, checked: &Checked) -> CommandOutcome {
+        let mut problems = Problems::default();
+        diagnostics::add_findings(&mut problems, editor, workspace, file, checked);
+        CommandOutcome { text: report_text(workspace, checked), blocks: checked.report.blocks(), problems }
     }
 
-    /// Marks the findings in the files, and announces the report's summary.
+    /// Marks the findings in the files, shows the report's summary as a message, and returns the command's answer.
     fn show(self, server: &mut Server) -> Json {
-        (server.commanded, server.is_stale) = (self.problems, true);
+        server.command_problems = self.problems;
+        server.needs_check = true;
         let kind = if self.blocks { MessageType::Warning } else { MessageType::Info };
-        server.outbox.notify("window/showMessage", json!({ "type": kind, "message": self.text.lines().last() }));
+        let summary = self.text.lines().last();
+        server.outbox.notify("window/showMessage", json!({ "type": kind, "message": summary }));
         json!({ "text": self.text, "blocks": self.blocks })
     }
 }

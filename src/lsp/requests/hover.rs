@@ -5,51 +5,72 @@ use serde_json::{Value as Json, json};
 
 use crate::lsp::analysis::Analysis;
 use crate::lsp::cursor::Cursor;
-use crate::lsp::markdown::{code_block, markup, plain};
+use crate::lsp::documentation::documentation;
+use crate::lsp::markdown::{code_block, escaped, markup};
 use crate::lsp::position;
-use crate::lsp::slot::Slot;
+use crate::lsp::variable_part::VariablePart;
 use crate::module::config::Item;
 use crate::source::Span;
 use crate::syntax::write;
 
 const MOST_INSTANCES: usize = 5;
-const MOST_LINES: usize = 60;
+const MOST_LINES_OF_VALUE: usize = 60;
 
 pub fn answer(analysis: &Analysis, at: Span) -> Option<Json> {
     let cursor = Cursor::at(&analysis.body, at.start);
-    let declared = || analysis.module()?.items.iter().find(|item| item.header().contains(at));
-    let (span, value) = match (cursor.reference(), declared()) {
-        (Some(reference), _) => (reference.span, about_item(analysis, analysis.item_named_by(reference)?)?),
-        (None, Some(item)) => (item.header(), about_item(analysis, item)?),
-        (None, None) => (cursor.name?, Slot::at(analysis, &cursor)?.documentation(analysis)),
-    };
-    let contents = Contents::MarkupContent(markup(value, analysis.editor.client.wants_plain_hover));
-    Some(json!(Hover { contents, range: Some(position::range(&analysis.source, span)) }))
+    if let Some(reference) = cursor.reference() {
+        let item = analysis.item_named_by(reference)?;
+        return Some(hover(analysis, reference.span, about_item(analysis, item)?));
+    }
+    if let Some(module) = analysis.module()
+        && let Some(item) = module.items.iter().find(|item| item.header().contains(at))
+    {
+        return Some(hover(analysis, item.header(), about_item(analysis, item)?));
+    }
+    let name = cursor.name?;
+    let part = VariablePart::at(analysis, &cursor)?;
+    Some(hover(analysis, name, documentation(analysis, &part)))
 }
 
+fn hover(analysis: &Analysis, span: Span, markdown: String) -> Json {
+    let contents = Contents::MarkupContent(markup(markdown, analysis.editor.client.wants_plain_hover));
+    json!(Hover { contents, range: Some(position::range(&analysis.source, span)) })
+}
+
+/// An item's values or its number of instances, in Markdown.
 fn about_item(analysis: &Analysis, item: &Item) -> Option<String> {
     let code = match item {
-        Item::Variable(_) | Item::Local(_) | Item::Output(_) => values(analysis, item),
-        _ => analysis.clean(&format!("{}: {}", item.key(), analysis.instances(item)?)),
+        Item::Variable(_) | Item::Local(_) | Item::Output(_) => assignments(analysis, item),
+        _ => analysis.clean(&format!("{}: {}", item.key(), analysis.describe_instances(item)?)),
     };
-    let mut text = code_block(&code);
-    text.extend(analysis.environment.map(|name| format!("\n\nIn {}.", plain(name))));
-    if let Item::Variable(variable) = item {
-        text += &format!("\n\n---\n\n{}", Slot::of(analysis.module()?, variable).documentation(analysis));
+    let mut markdown = code_block(&code);
+    if let Some(name) = analysis.environment_name {
+        markdown += &format!("\n\nIn {}.", escaped(name));
     }
-    Some(text)
+    if let Item::Variable(variable) = item {
+        let whole = VariablePart::whole(analysis.module()?, variable);
+        markdown += &format!("\n\n---\n\n{}", documentation(analysis, &whole));
+    }
+    Some(markdown)
 }
 
-/// One assignment for each instance of the module.
-fn values(analysis: &Analysis, item: &Item) -> String {
-    let mut values = analysis.values(item);
+/// `name = value`, for each instance of the module.
+fn assignments(analysis: &Analysis, item: &Item) -> String {
+    let name = analysis.clean(&item.key().to_string());
     let mut lines = Vec::new();
-    for (module, value) in values.by_ref().take(MOST_INSTANCES) {
-        lines.extend((!module.is_empty()).then(|| format!("# {}", analysis.clean(module))));
-        let assignment = write::attribute(&analysis.clean(&item.key().to_string()), &value);
-        lines.extend(assignment.lines().take(MOST_LINES).map(String::from));
-        lines.extend(assignment.lines().nth(MOST_LINES).map(|_| "…".into()));
+    for (index, value) in analysis.values_of(item).enumerate() {
+        if index == MOST_INSTANCES {
+            lines.push("# and more instances".to_string());
+            break;
+        }
+        if !value.module_address.is_empty() {
+            lines.push(format!("# {}", analysis.clean(value.module_address)));
+        }
+        let assignment = write::attribute(&name, &value.text);
+        lines.extend(assignment.lines().take(MOST_LINES_OF_VALUE).map(String::from));
+        if assignment.lines().count() > MOST_LINES_OF_VALUE {
+            lines.push("…".to_string());
+        }
     }
-    lines.extend(values.next().map(|_| "# and more instances".into()));
     if lines.is_empty() { "# this module has no instances".into() } else { lines.join("\n") }
 }

@@ -6,60 +6,83 @@ use serde_json::{Value as Json, json};
 
 use super::commands;
 use crate::files::path;
-use crate::lsp::{Server, Stage};
+use crate::lsp::editor::{ClientAbilities, Editor};
+use crate::lsp::rpc::Outbox;
 
-#[derive(Default)]
-pub struct Client {
-    pub refreshes_hints: bool,
-    watches_files: bool,
-    pub wants_plain_hover: bool,
-    pub wants_plain_completion: bool,
-}
+/// The protocol's number for changes that are sent as edits, and not as whole texts.
+const INCREMENTAL_SYNC: u8 = 2;
 
-pub fn answer(server: &mut Server, params: &Json) -> Json {
-    let (can, shows) = (&params["capabilities"]["workspace"], &params["capabilities"]["textDocument"]);
-    let prefers_plain = |formats: &Json| formats[0] == "plaintext";
-    server.stage = Stage::Running;
-    server.editor.client = Client {
-        refreshes_hints: can["inlayHint"]["refreshSupport"] == true,
-        watches_files: can["didChangeWatchedFiles"]["dynamicRegistration"] == true,
-        wants_plain_hover: prefers_plain(&shows["hover"]["contentFormat"]),
-        wants_plain_completion: prefers_plain(&shows["completion"]["completionItem"]["documentationFormat"]),
-    };
-    let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
-    for root in folders.chain([&params["rootUri"]]).filter_map(Json::as_str) {
-        server.editor.add_root(&root.into());
-    }
-    let choices = params["initializationOptions"]["environments"].as_array().into_iter().flatten();
-    server.editor.environments.choices = choices.filter_map(Json::as_str).map(Into::into).collect();
-    let allowed = params["initializationOptions"]["allowRead"].as_array().into_iter().flatten();
-    // A relative path would start in the project, which could put a link there.
-    let is_absolute = |written: &&str| path::is_absolute(&written.replace('\\', "/"));
-    server.editor.allowed = allowed.filter_map(Json::as_str).filter(is_absolute).map(Into::into).collect();
-
-    let knows_action_kinds = shows["codeAction"]["codeActionLiteralSupport"].is_object();
-    const INCREMENTAL: u8 = 2;
+pub fn answer(editor: &mut Editor, params: &Json) -> Json {
+    editor.client = client_abilities(&params["capabilities"]);
+    add_roots(editor, params);
+    read_options(editor, &params["initializationOptions"]);
     json!({
         "serverInfo": { "name": "tfgate", "version": env!("CARGO_PKG_VERSION") },
-        "capabilities": {
-            "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": true },
-            "completionProvider": { "triggerCharacters": [".", "\""] },
-            "hoverProvider": true,
-            "definitionProvider": true,
-            "inlayHintProvider": true,
-            "codeActionProvider": if knows_action_kinds { json!({ "codeActionKinds": ["quickfix"] }) } else { json!(true) },
-            "codeLensProvider": {},
-            "executeCommandProvider": { "commands": commands::ALL },
-            "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
-        },
+        "capabilities": server_capabilities(&params["capabilities"]),
     })
 }
 
-/// Any file can matter, since a module may read it with `file()`.
-pub fn watch_files(server: &mut Server) {
-    if server.editor.client.watches_files {
+fn client_abilities(capabilities: &Json) -> ClientAbilities {
+    let workspace = &capabilities["workspace"];
+    let documents = &capabilities["textDocument"];
+    // The first format in a list is the one that the editor prefers.
+    ClientAbilities {
+        refreshes_hints: workspace["inlayHint"]["refreshSupport"] == true,
+        watches_files: workspace["didChangeWatchedFiles"]["dynamicRegistration"] == true,
+        wants_plain_hover: documents["hover"]["contentFormat"][0] == "plaintext",
+        wants_plain_completion: documents["completion"]["completionItem"]["documentationFormat"][0] == "plaintext",
+    }
+}
+
+fn add_roots(editor: &mut Editor, params: &Json) {
+    for folder in items(&params["workspaceFolders"]) {
+        if let Some(uri) = folder["uri"].as_str() {
+            editor.add_root(&uri.into());
+        }
+    }
+    if let Some(uri) = params["rootUri"].as_str() {
+        editor.add_root(&uri.into());
+    }
+}
+
+fn read_options(editor: &mut Editor, options: &Json) {
+    for name in items(&options["environments"]).iter().filter_map(Json::as_str) {
+        editor.chosen_environments.push(name.into());
+    }
+    for allowed in items(&options["allowRead"]).iter().filter_map(Json::as_str) {
+        // A relative path would start in the project, which could put a link there.
+        if path::is_absolute(&allowed.replace('\\', "/")) {
+            editor.allowed_paths.push(allowed.into());
+        }
+    }
+}
+
+/// The items of an array. Anything else has none.
+fn items(json: &Json) -> &[Json] {
+    json.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn server_capabilities(client_capabilities: &Json) -> Json {
+    let knows_action_kinds = client_capabilities["textDocument"]["codeAction"]["codeActionLiteralSupport"].is_object();
+    let code_actions = if knows_action_kinds { json!({ "codeActionKinds": ["quickfix"] }) } else { json!(true) };
+    json!({
+        "textDocumentSync": { "openClose": true, "change": INCREMENTAL_SYNC, "save": true },
+        "completionProvider": { "triggerCharacters": [".", "\""] },
+        "hoverProvider": true,
+        "definitionProvider": true,
+        "inlayHintProvider": true,
+        "codeActionProvider": code_actions,
+        "codeLensProvider": {},
+        "executeCommandProvider": { "commands": commands::ALL },
+        "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+    })
+}
+
+/// Asks the editor to tell us of changes on disk. Any file can matter, since a module may read it with `file()`.
+pub fn watch_files(editor: &Editor, outbox: &mut Outbox) {
+    if editor.client.watches_files {
         let options = json!({ "watchers": [{ "globPattern": "**/*" }] });
         let watch = json!({ "id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": options });
-        server.outbox.request("client/registerCapability", Some(json!({ "registrations": [watch] })));
+        outbox.request("client/registerCapability", Some(json!({ "registrations": [watch] })));
     }
 }
