@@ -6,7 +6,13 @@ use smol_str::SmolStr;
 
 use crate::{limits, meter};
 
-/// A word within a finding's span, and what an editor may offer to put in its place.
+/// Longer candidates are not compared.
+const LONGEST_CANDIDATE: usize = 100;
+
+/// The most edits that can lie between a misspelt name and the name that was meant.
+const MOST_EDITS: usize = 3;
+
+/// A misspelt word, and the word that was probably meant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Respelling {
     pub written: SmolStr,
@@ -23,61 +29,79 @@ impl Respelling {
     }
 }
 
-/// The candidate that a name is most likely a slip for.
+/// The candidate that a name is most likely a misspelling of. Of two that are equally near, it is the first by name.
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LONGEST: usize = 100;
-    let fold = |text: &str| text.to_lowercase().replace(['-', '_'], "");
-    if name.len() > 2 * LONGEST {
+    if name.len() > 2 * LONGEST_CANDIDATE {
         return None;
     }
-    let wanted = fold(name);
-    let allowed = wanted.len().div_ceil(4).min(3);
-    let near = candidates
-        .into_iter()
-        .inspect(|_| meter::spend(1))
-        .filter(|c| c.len() <= LONGEST && c.len().abs_diff(name.len()) <= allowed + 2);
-    // An edit brings in at most one character and drops at most one, which rules out most names cheaply.
-    let own = characters(name);
-    let scored = near
-        .filter(|c| (own ^ characters(c)).count_ones() as usize <= 2 * allowed)
-        .inspect(|c| meter::spend(5 * meter::EXPRESSION + c.len() * name.len() / 2))
-        .map(|candidate| (strsim::osa_distance(&wanted, &fold(candidate)), candidate));
-    scored.filter(|&(distance, _)| distance <= allowed && distance < wanted.len()).min().map(|(_, candidate)| candidate)
+    let simplified_name = simplified(name);
+    let allowed_edits = simplified_name.len().div_ceil(4).min(MOST_EDITS);
+    let name_characters = character_bits(name);
+    let mut near_candidates = Vec::new();
+    for candidate in candidates {
+        meter::spend(1);
+        if candidate.len() > LONGEST_CANDIDATE || candidate.len().abs_diff(name.len()) > allowed_edits + 2 {
+            continue;
+        }
+        // An edit brings in at most one character and drops at most one, which rules out most names cheaply.
+        let differing_characters = (name_characters ^ character_bits(candidate)).count_ones() as usize;
+        if differing_characters > 2 * allowed_edits {
+            continue;
+        }
+        meter::spend(5 * meter::EXPRESSION + candidate.len() * name.len() / 2);
+        let edits = strsim::osa_distance(&simplified_name, &simplified(candidate));
+        if edits <= allowed_edits && edits < simplified_name.len() {
+            near_candidates.push((edits, candidate));
+        }
+    }
+    let (_, nearest) = near_candidates.into_iter().min()?;
+    Some(nearest)
 }
 
-/// A bit for each ASCII letter and digit in a text.
-fn characters(text: &str) -> u64 {
-    text.chars().filter_map(|c| c.to_digit(36)).fold(0, |all, digit| all | 1 << digit)
+/// Case, hyphens and underscores do not count as edits.
+fn simplified(name: &str) -> String {
+    name.to_lowercase().replace(['-', '_'], "")
 }
 
-/// As `did_you_mean`, for `Fault::suggest` and `Finding::suggest`.
+/// A bit for each ASCII letter and digit that is in a text.
+fn character_bits(text: &str) -> u64 {
+    let mut bits = 0;
+    for character in text.chars() {
+        if let Some(position) = character.to_digit(36) {
+            bits |= 1 << position;
+        }
+    }
+    bits
+}
+
+/// As `did_you_mean`, for `Fault::suggest` and `Finding::suggest`, which make both the help and the fix from it.
 pub fn respelling<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Respelling> {
     did_you_mean(name, candidates).map(|meant| Respelling::new(name, meant))
 }
 
-/// The same, worded as help, for a name that no editor can mend.
+/// As `did_you_mean`, worded as help. This is for a name that gets no fix, such as one on the command line.
 pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    respelling(name, candidates).as_ref().map(Respelling::help)
+    Some(respelling(name, candidates)?.help())
 }
 
-/// For where both the slips and the candidates may be many. It gives up after `limits::SPELLINGS` candidates.
+/// For code that may meet both many misspelt names and many candidates. It gives up after `limits::SPELLINGS` of those.
 #[derive(Default)]
 pub struct Speller {
-    seen: Cell<usize>,
+    candidates_seen: Cell<usize>,
 }
 
 impl Speller {
     pub fn has_given_up(&self) -> bool {
-        self.seen.get() >= limits::SPELLINGS
+        self.candidates_seen.get() >= limits::SPELLINGS
     }
 
     pub fn did_you_mean<'a>(&self, name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
         if self.has_given_up() {
             return None;
         }
-        // Those that a filter drops take time too.
+        // The upper bound counts, since the candidates that a filter drops take time too.
         let (least, most) = candidates.size_hint();
-        self.seen.update(|seen| seen.saturating_add(most.unwrap_or(least)));
+        self.candidates_seen.update(|seen| seen.saturating_add(most.unwrap_or(least)));
         did_you_mean(name, candidates)
     }
 

@@ -1,16 +1,16 @@
 //! What can be decided only once every change of a run has been checked.
 
 use super::Ruleset;
-use crate::project::Review;
+use crate::project::WaiverTracker;
 use crate::report::Report;
 
 /// Reports on the waivers themselves, and applies the project's `exclude` and `rules`. The baseline comes after this.
 ///
 /// Only a run that covers the whole project can tell that a waiver is unused.
-pub fn conclude(report: &mut Report, ruleset: &Ruleset, review: &Review, covers_project: bool) {
+pub fn conclude(report: &mut Report, ruleset: &Ruleset, waivers: &WaiverTracker, covers_project: bool) {
     let Ruleset { project, policies, .. } = ruleset;
     let was_tried = |pattern: &_| covers_project && ruleset.tries_on_source(pattern);
-    report.findings.extend(review.findings(project, policies.now, was_tried));
+    report.findings.extend(waivers.findings(project, policies.now, was_tried));
     report.findings.extend(policies.warnings_on_levels(project));
     report.exceptions.extend(policies.exceptions.iter().cloned());
 

@@ -77,7 +77,7 @@ impl<'a> Policies<'a> {
     /// False if the pattern matches a policy that is only for plans, or may be for policies that this run lacks.
     pub(super) fn tries_on_source(&self, pattern: &Pattern) -> bool {
         if self.is_empty() {
-            return !pattern.may_reach_into(POLICY_PREFIX);
+            return !pattern.may_match_with_prefix(POLICY_PREFIX);
         }
         let mut matching = self.all().filter(|policy| pattern.matches_rule(&policy.rule));
         matching.all(|policy| policy.kind != Kind::Plan && policy.operations.contains(Operations::CREATE))

@@ -89,7 +89,7 @@ impl<'h> Gate<'h> {
         let mut workspace = Workspace::open(&self.host, self.options.clone()).await?;
         driver::refuse_other_project(&workspace, &path::join(file, "..")).await?;
         workspace.staged_from = Some(path::join(file, ".."));
-        workspace.project.forget_blanket_exceptions();
+        workspace.project.drop_exclusions_and_baseline();
         let inputs = Argument::File(path::join(deploy_path, INPUTS));
         let environment = driver::environment_in(&workspace, deploy_path.clone(), Some(inputs)).await;
         Ok((workspace, environment))

@@ -7,7 +7,7 @@ use crate::failure::Failure;
 use crate::files::{path, project_folder};
 use crate::module::config::is_source_file;
 use crate::module::inputs::Argument;
-use crate::project::{self, Environment, Survey};
+use crate::project::{self, Environment, FolderContents};
 
 /// The environment of a module that the user has named, with one more variables file before those in the options.
 pub async fn environment_in(workspace: &Workspace<'_>, folder: String, file: Option<Argument>) -> Environment {
@@ -55,8 +55,8 @@ pub(super) async fn discover(workspace: &Workspace<'_>, folder: &str) -> Result<
 }
 
 /// The modules, variables files and policy files below a folder.
-pub(super) async fn survey(workspace: &Workspace<'_>, folder: &str) -> Result<Survey, Failure> {
-    workspace.load(|_| Survey::of(&workspace.files, &workspace.project, folder)).await
+pub(super) async fn folder_contents(workspace: &Workspace<'_>, folder: &str) -> Result<FolderContents, Failure> {
+    workspace.load(|_| FolderContents::of(&workspace.files, &workspace.project, folder)).await
 }
 
 /// A module's folder, and those of all the modules that it reaches by a plain path.

@@ -76,10 +76,10 @@ async fn add_errors_beyond_settings(
     checked: &mut Checked,
 ) -> Result<(), Failure> {
     // Its waivers count, but their faults are not this run's to report.
-    let main_review = std::mem::take(&mut run.review);
+    let main_waivers = std::mem::take(&mut run.waivers);
     let Checked { report, secrets } = run.evaluate_and_check(environment, plan).await?;
-    let side_review = std::mem::replace(&mut run.review, main_review);
-    run.review.absorb_uses(side_review);
+    let side_waivers = std::mem::replace(&mut run.waivers, main_waivers);
+    run.waivers.add_uses_from(side_waivers);
     checked.secrets.absorb(secrets);
 
     let errors: Vec<Finding> = report.findings.into_iter().filter(is_error_beyond_settings).collect();

@@ -14,14 +14,13 @@ pub async fn init(workspace: &Workspace<'_>, writer: &dyn DeployHost) -> Result<
     if settings_file::is_in(workspace, &workspace.files.cwd).await? {
         return Err(Failure::new(format!("there is a {FILE_NAME} here already")).help("edit it, or remove it first"));
     }
-    let (text, environment_count) =
-        workspace.load(|runtime| project::starter_file(runtime, &workspace.library)).await?;
-    if environment_count == 0 {
+    let starter = workspace.load(|runtime| project::starter_file(runtime, &workspace.library)).await?;
+    if starter.environment_count == 0 {
         return Err(Failure::new("there are no Terraform files in or below this folder")
             .help("run this at the top of the repository"));
     }
-    save(workspace, writer, FILE_NAME, &text).await?;
-    Ok(environment_count)
+    save(workspace, writer, FILE_NAME, &starter.text).await?;
+    Ok(starter.environment_count)
 }
 
 /// Writes a file at a path as the user wrote it, and makes its folder if need be.

@@ -11,7 +11,7 @@ use crate::failure::Failure;
 use crate::inventory::{Change, PlanFile};
 use crate::meter::RoomForPlan;
 use crate::packs::Packs;
-use crate::project::{Environment, Review};
+use crate::project::{Environment, WaiverTracker};
 
 /// With this set, a built-in rule that cannot be evaluated ends the run. Our tests set it.
 const STRICT_VARIABLE: &str = "TFGATE_STRICT_RULES";
@@ -66,7 +66,7 @@ pub(super) struct Run<'w> {
     pub workspace: &'w Workspace<'w>,
     pub ruleset: Ruleset<'w>,
     /// What has been learnt of the waivers so far.
-    pub review: Review,
+    pub waivers: WaiverTracker,
     repositories: Repositories,
 }
 
@@ -79,7 +79,7 @@ impl<'w> Run<'w> {
             project: &workspace.project,
             is_strict: workspace.environment_variable(STRICT_VARIABLE).is_some(),
         };
-        Ok(Run { workspace, ruleset, review: Review::default(), repositories })
+        Ok(Run { workspace, ruleset, waivers: WaiverTracker::default(), repositories })
     }
 
     async fn check_subject(&mut self, subject: &Subject) -> Result<Checked, Failure> {
@@ -139,13 +139,13 @@ impl<'w> Run<'w> {
         checked.report.checked.environments = usize::from(name.is_some());
         // If a policy has asked for a file, this attempt will be thrown away, and must not count as using a waiver.
         if !files.is_waiting() {
-            self.review.waive(project, change.source(), name, &mut checked.report.findings, host.context().now);
+            self.waivers.waive(project, change.source(), name, &mut checked.report.findings, host.context().now);
         }
         Ok(checked)
     }
 
     async fn finish(self, mut checked: Checked, covers_project: bool) -> Result<Checked, Failure> {
-        check::conclude(&mut checked.report, &self.ruleset, &self.review, covers_project);
+        check::conclude(&mut checked.report, &self.ruleset, &self.waivers, covers_project);
         baseline_file::hide_known_findings(self.workspace, &mut checked).await?;
         Ok(checked)
     }

@@ -101,8 +101,11 @@ async fn of_folder(workspace: &Workspace<'_>, folder: String, written: &str) -> 
     if !workspace.is_module(&folder).await {
         workspace.files.boundary.allow(workspace.host, &folder).await;
         workspace.files.boundary.allow_project(workspace.host, &module).await;
-        let survey = environments::survey(workspace, &folder).await?;
-        for file in workspace.load(|runtime| Ok(survey.files_for(Some(&module), runtime, &workspace.library))).await? {
+        let contents = environments::folder_contents(workspace, &folder).await?;
+        for file in workspace
+            .load(|runtime| Ok(contents.extra_variables_files(Some(&module), runtime, &workspace.library)))
+            .await?
+        {
             subjects.push(of_variables_file(workspace, file).await);
         }
     }

@@ -9,7 +9,7 @@ use crate::failure::Failure;
 use crate::files::path;
 use crate::finding::Finding;
 use crate::module::inputs::{Argument, Inputs};
-use crate::project::{Environment, FILE_NAME, Survey, is_automatic};
+use crate::project::{Environment, FILE_NAME, FolderContents, is_loaded_automatically};
 use crate::report::{Report, Tally};
 use crate::rules::lint;
 use crate::source::Span;
@@ -38,10 +38,10 @@ pub async fn note_unchecked_files(
     }
     let mut covered = covered_by(workspace, &environments_among(subjects)).await?;
     for folder in checked_folders(workspace, paths).await {
-        let survey = environments::survey(workspace, &folder).await?;
+        let contents = environments::folder_contents(workspace, &folder).await?;
         if !has_policies {
             report.checked.add_gap(
-                survey.policies,
+                contents.policy_file_count,
                 "policy file not applied without --policy",
                 "policy files not applied without --policy",
             );
@@ -50,14 +50,20 @@ pub async fn note_unchecked_files(
         let stands_for_module = !stands_for_project && workspace.is_module(&folder).await;
         if workspace.project.environments.is_empty() {
             if stands_for_module {
-                count_other_modules(workspace, &folder, &survey, &covered, &mut report.checked).await?;
+                count_other_modules(workspace, &folder, &contents, &covered, &mut report.checked).await?;
             } else {
-                report.checked.add_gap(survey.staged, "deployed copy not checked", "deployed copies not checked");
+                report.checked.add_gap(
+                    contents.deployed_copy_count,
+                    "deployed copy not checked",
+                    "deployed copies not checked",
+                );
             }
         }
         if !user_picked_values {
             let module = workspace.named_module().or(stands_for_module.then_some(folder));
-            report.findings.extend(unread_variables_files(workspace, module.as_deref(), &survey, &mut covered).await?);
+            report
+                .findings
+                .extend(unread_variables_files(workspace, module.as_deref(), &contents, &mut covered).await?);
         }
     }
     Ok(())
@@ -104,13 +110,13 @@ async fn checked_folders(workspace: &Workspace<'_>, paths: &[String]) -> Vec<Str
 async fn count_other_modules(
     workspace: &Workspace<'_>,
     module: &str,
-    survey: &Survey,
+    contents: &FolderContents,
     covered: &Covered,
     tally: &mut Tally,
 ) -> Result<(), Failure> {
-    if survey.modules.len() > 1 {
+    if contents.modules.len() > 1 {
         let called = environments::local_modules(workspace, module).await?;
-        let others = survey.modules.difference(&called).filter(|folder| !covered.modules.contains(*folder));
+        let others = contents.modules.difference(&called).filter(|folder| !covered.modules.contains(*folder));
         tally.add_gap(others.count(), "other module below not checked", "other modules below not checked");
     }
     Ok(())
@@ -120,12 +126,14 @@ async fn count_other_modules(
 async fn unread_variables_files(
     workspace: &Workspace<'_>,
     module: Option<&str>,
-    survey: &Survey,
+    contents: &FolderContents,
     covered: &mut Covered,
 ) -> Result<Vec<Finding>, Failure> {
     let mut notes = Vec::new();
-    for file in workspace.load(|runtime| Ok(survey.files_for(module, runtime, &workspace.library))).await? {
-        let is_loaded_by_itself = is_automatic(&file) && covered.modules.contains(&path::join(&file, ".."));
+    for file in
+        workspace.load(|runtime| Ok(contents.extra_variables_files(module, runtime, &workspace.library))).await?
+    {
+        let is_loaded_by_itself = is_loaded_automatically(&file) && covered.modules.contains(&path::join(&file, ".."));
         if !is_loaded_by_itself && covered.files.insert(file.clone()) {
             let message = "no environment has this file, so it was not checked";
             let help = format!("name it as a path; or in {FILE_NAME}, give it an environment or exclude it");

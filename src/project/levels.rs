@@ -41,7 +41,7 @@ impl Project {
 
     /// The policies that are given a level by name.
     pub fn policies_named_in_rules(&self) -> impl Iterator<Item = &str> {
-        self.levels.iter().filter_map(|level| level.rule.as_plain()?.strip_prefix(POLICY_PREFIX))
+        self.levels.iter().filter_map(|level| level.rule.as_plain_text()?.strip_prefix(POLICY_PREFIX))
     }
 
     /// What `rules` and `exclude` do to a mandatory policy.
@@ -54,10 +54,12 @@ impl Project {
                 Some(_) => exceptions.push(Exception::new(rule, ExceptionKind::Lowered, "rules", level.span)),
             }
         }
-        if let Some((_, first)) = self.exclusions.first() {
-            let paths = self.exclusions.iter().map(|(_, pattern)| pattern.text.clone()).collect();
-            exceptions
-                .push(Exception { paths, ..Exception::new(rule, ExceptionKind::SwitchedOff, "exclude", first.span) });
+        if let Some(first) = self.exclusions.first() {
+            let paths = self.exclusions.iter().map(|exclusion| exclusion.written.text.clone()).collect();
+            exceptions.push(Exception {
+                paths,
+                ..Exception::new(rule, ExceptionKind::SwitchedOff, "exclude", first.written.span)
+            });
         }
         exceptions
     }

@@ -1,34 +1,40 @@
 //! A repository as a whole: its `tfgate.hcl`, its environments, and the findings that it has accepted.
 //!
+//! - `settings` reads `tfgate.hcl` into a `Project`, with `environment_blocks` and `waiver_blocks` for its blocks.
+//! - `discovery` finds the environments where none are declared, and `init` writes them down as a first `tfgate.hcl`.
+//! - `waiver_tracker`, `baseline` and `levels` hide or lower findings, as far as `reach` allows.
+//!
 //! Nothing here widens what may be read. Every path goes through `Files`, which keeps it within the project.
 
 mod baseline;
-mod discover;
+mod discovery;
 mod environment;
+mod environment_blocks;
+mod folder_contents;
 mod init;
-mod inline;
 mod levels;
+mod path_pattern;
 mod pattern;
 mod reach;
-mod review;
 mod role;
 mod settings;
-mod survey;
-mod table;
-mod waiver;
+mod settings_body;
+mod waiver_blocks;
+mod waiver_comments;
+mod waiver_tracker;
 
 use std::collections::BTreeMap;
 
 pub use baseline::Baseline;
-pub use discover::{Layout, discover, local_modules};
+pub use discovery::{discover, local_modules};
 pub use environment::Environment;
+pub use folder_contents::{FolderContents, has_source};
 pub use init::starter_file;
-pub use inline::waivable_regions;
 pub use pattern::Pattern;
 pub use reach::Reach;
-pub use review::Review;
-pub use role::{Role, is_automatic, is_variables_file};
-pub use survey::{Survey, has_source};
+pub use role::{Role, is_loaded_automatically, is_variables_file};
+pub use waiver_comments::waivable_regions;
+pub use waiver_tracker::WaiverTracker;
 
 use crate::files::path;
 use crate::matcher::Matcher;
@@ -37,9 +43,8 @@ use crate::source::{Span, Str};
 use crate::value::Value;
 use crate::version::Version;
 use levels::Level;
-use survey::is_module;
-use table::Text;
-use waiver::Waivers;
+use settings_body::WrittenText;
+use waiver_blocks::WaiverBlocks;
 
 pub const FILE_NAME: &str = "tfgate.hcl";
 /// What `tfgate deploy` leaves in a `deploy_path`.
@@ -63,11 +68,17 @@ pub struct Project {
     /// Where `undecided_blocks = "never"` is written.
     undecided_never_blocks: Option<Span>,
     pub forbids_inline_waivers: bool,
-    /// The most specific first.
+    /// The entries of `rules`, the most specific first.
     levels: Vec<Level>,
-    /// Each with its pattern as it is written.
-    exclusions: Vec<(Matcher, Text)>,
-    waivers: Waivers,
+    exclusions: Vec<Exclusion>,
+    waivers: WaiverBlocks,
+}
+
+/// One entry of `exclude`.
+struct Exclusion {
+    /// It matches paths from the project's folder.
+    matcher: Matcher,
+    written: WrittenText,
 }
 
 impl Project {
@@ -75,16 +86,26 @@ impl Project {
         Project { folder, ..Project::default() }
     }
 
-    /// Drops the exclusions and the baseline, which accept findings by where they are and with no reason given.
-    pub fn forget_blanket_exceptions(&mut self) {
-        (self.exclusions, self.baseline) = Default::default();
+    /// Unlike waivers, these two accept findings with no reason given.
+    pub fn drop_exclusions_and_baseline(&mut self) {
+        self.exclusions.clear();
+        self.baseline = None;
     }
 
-    /// Whether `exclude` matches a path or a folder above it.
+    /// True if `exclude` matches a path, or a folder above it within the project.
     pub fn excludes(&self, file: &str) -> bool {
-        let within = |above: &String| *above != self.folder && path::is_within(above, &self.folder);
-        self.exclusions.iter().any(|(glob, _)| {
-            path::ancestors(file).take_while(within).any(|above| glob.is_match(&path::relative(&self.folder, &above)))
-        })
+        if self.exclusions.is_empty() {
+            return false;
+        }
+        for ancestor in path::ancestors(file) {
+            if ancestor == self.folder || !path::is_within(&ancestor, &self.folder) {
+                break;
+            }
+            let relative = path::relative(&self.folder, &ancestor);
+            if self.exclusions.iter().any(|exclusion| exclusion.matcher.is_match(&relative)) {
+                return true;
+            }
+        }
+        false
     }
 }

@@ -1,8 +1,10 @@
-//! Patterns for rules, addresses and names. `*` stands for any text, and all else for itself, brackets too.
+//! Patterns for rules, addresses and names. `*` stands for any text. Every other character stands for itself.
 
 use crate::address::Address;
 use crate::policy::wildcard_match;
-use crate::rules::Rule;
+use crate::rules::{POLICY_PREFIX, Rule};
+use crate::source::{Fault, Span};
+use crate::suggest::suggestion;
 
 #[derive(Clone, Debug)]
 pub struct Pattern(String);
@@ -13,8 +15,8 @@ impl Pattern {
     }
 
     /// The one text that it matches, if it has no `*`.
-    pub fn as_plain(&self) -> Option<&str> {
-        Some(self.0.as_str()).filter(|text| !text.contains('*'))
+    pub fn as_plain_text(&self) -> Option<&str> {
+        if self.0.contains('*') { None } else { Some(&self.0) }
     }
 
     pub fn matches(&self, text: &str) -> bool {
@@ -31,20 +33,44 @@ impl Pattern {
         self.matches(address) || address.with_its_parents().iter().any(|parent| self.matches(parent))
     }
 
-    /// What every text that it matches starts with.
-    pub fn start(&self) -> &str {
+    /// The text before its first `*`. Everything that it matches starts with this.
+    pub fn fixed_prefix(&self) -> &str {
         self.0.split('*').next().unwrap_or_default()
     }
 
-    /// Whether it could match a text that starts like this.
-    pub fn may_reach_into(&self, start: &str) -> bool {
-        self.start().starts_with(start) || start.starts_with(self.start())
+    /// True if it could match a text that has this prefix.
+    pub fn may_match_with_prefix(&self, prefix: &str) -> bool {
+        self.fixed_prefix().starts_with(prefix) || prefix.starts_with(self.fixed_prefix())
     }
 
-    /// A plain name ranks above any pattern, and a longer pattern above a shorter.
-    pub fn specificity(&self) -> (bool, usize) {
-        (!self.0.contains('*'), self.0.len())
+    pub fn specificity(&self) -> Specificity {
+        Specificity { is_plain_text: self.as_plain_text().is_some(), length: self.0.len() }
     }
+}
+
+/// A plain name is more specific than any pattern with a `*`, and a longer pattern is more specific than a shorter.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Specificity {
+    is_plain_text: bool,
+    length: usize,
+}
+
+/// The pattern for a rule's name that the user wrote. It is a fault if no rule could match it.
+pub fn rule_pattern(text: &str, span: Span) -> Result<Pattern, Fault> {
+    let pattern = Pattern::new(text);
+    if Rule::all_built_in().any(|rule| pattern.matches_rule(&rule)) {
+        return Ok(pattern);
+    }
+    if !text.contains(['/', '*']) {
+        return Err(Fault::new(span, "a rule's name starts with its group, as in policy/tags"));
+    }
+    // Which policies there are can differ from run to run.
+    if pattern.may_match_with_prefix(POLICY_PREFIX) {
+        return Ok(pattern);
+    }
+    let built_in_ids = Rule::all_built_in().filter_map(|rule| Some(rule.built_in()?.id));
+    let help = suggestion(text, built_in_ids).unwrap_or("`tfgate rules` lists them".into());
+    Err(Fault::new(span, "there is no such rule").help(help))
 }
 
 #[cfg(test)]

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use super::levels::Level;
-use super::table::{Table, Text};
-use super::waiver::{Waiver, Waivers};
-use super::{Project, environment, waiver};
+use super::pattern::rule_pattern;
+use super::settings_body::{SettingsBody, WrittenText};
+use super::waiver_blocks::{self, WaiverBlock, WaiverBlocks};
+use super::{Exclusion, Project, environment_blocks};
 use crate::eval::Runtime;
 use crate::files::{LoadError, path};
 use crate::finding::Severity;
@@ -33,94 +34,143 @@ const ATTRIBUTES: [&str; 12] = [
     "undecided_blocks",
 ];
 
+/// The values of `undecided_blocks`.
+#[derive(PartialEq)]
+enum UndecidedBlocks {
+    Never,
+    OnPlans,
+    Always,
+}
+
 impl Project {
     pub fn read(runtime: &Runtime, file: &str) -> Result<Project, LoadError> {
         let source = runtime.files.source(file, Tier::Policy).map_err(|why| LoadError::Unread(file.into(), why))?;
-        let (body, faults) = syntax::parse_body(&source.text, source.base);
-        refuse(faults)?;
-        let top = Table { body: &body, runtime, key: None };
-        check_version(top, source.span())?;
-        let mut strays = top.strays(&ATTRIBUTES, &["environment", "waiver"]);
-        for (kind, attributes) in [("environment", &environment::ATTRIBUTES[..]), ("waiver", &waiver::ATTRIBUTES)] {
-            strays.extend(body.blocks_of(kind).flat_map(|block| top.of(block).strays(attributes, &[])));
-        }
-        refuse(strays)?;
+        let (body, syntax_faults) = syntax::parse_body(&source.text, source.base);
+        fail_if_any(syntax_faults)?;
+        let settings = SettingsBody { body: &body, runtime, each_key: None };
+        // This comes first, since a later format may have settings that we do not know.
+        check_format_version(settings, source.span())?;
+        fail_if_any(unexpected_contents(settings))?;
 
-        let mut project = Project::from_attributes(top, &path::join(file, ".."))?;
+        let mut project = Project::from_attributes(settings, &path::join(file, ".."))?;
         project.file = Some(file.into());
-        project.environments = environment::declared(top, &project)?;
-        let waivers = body.blocks_of("waiver").map(|block| Waiver::read(top.of(block), block, &project.environments));
-        project.waivers = Waivers::new(waivers.collect::<Result<_, _>>()?);
+        project.environments = environment_blocks::read_all(settings, &project)?;
+        let mut waivers = Vec::new();
+        for block in body.blocks_of("waiver") {
+            waivers.push(WaiverBlock::read(settings.inside(block), block, &project.environments)?);
+        }
+        project.waivers = WaiverBlocks::new(waivers);
         Ok(project)
     }
 
-    fn from_attributes(top: Table, folder: &str) -> Result<Project, Fault> {
-        let locate = |written: Text| path::join(folder, &written.text);
-        let undecided = top.get("undecided_blocks", "\"never\", \"on_plans\" or \"always\"", |value| {
-            ["never", "on_plans", "always"].into_iter().find(|word| value.as_str().is_some_and(|text| text == word))
-        })?;
+    fn from_attributes(settings: SettingsBody, folder: &str) -> Result<Project, Fault> {
+        let locate = |written: WrittenText| path::join(folder, &written.text);
+        let undecided_blocks = undecided_blocks(settings)?;
+        let undecided_never_blocks = match settings.body.expr("undecided_blocks") {
+            Some(expr) if undecided_blocks == UndecidedBlocks::Never => Some(expr.span),
+            _ => None,
+        };
         Ok(Project {
             folder: folder.into(),
-            terraform_version: top.get("terraform_version", "one release, such as \"1.9.8\"", |value| {
-                Version::parse(value.as_str().filter(|text| text.matches('.').count() >= 2)?)
-            })?,
-            policies: top.texts("policies")?.into_iter().map(locate).collect(),
-            policy_inputs: top.entries("policy_inputs")?,
-            supplied_later: top.names("supplied_later")?,
-            schemas: top.texts("schemas")?.into_iter().map(locate).collect(),
-            baseline: top.text("baseline")?.map(locate),
+            terraform_version: settings.get("terraform_version", "one release, such as \"1.9.8\"", as_release)?,
+            policies: settings.texts("policies")?.into_iter().map(locate).collect(),
+            policy_inputs: settings.entries("policy_inputs")?,
+            supplied_later: settings.names("supplied_later")?,
+            schemas: settings.texts("schemas")?.into_iter().map(locate).collect(),
+            baseline: settings.text("baseline")?.map(locate),
             strictness: Strictness {
-                warnings_block: top.flag("warnings_block")? == Some(true),
-                undecided_blocks: undecided == Some("always"),
+                warnings_block: settings.flag("warnings_block")? == Some(true),
+                undecided_blocks: undecided_blocks == UndecidedBlocks::Always,
             },
-            undecided_never_blocks: top
-                .body
-                .expr("undecided_blocks")
-                .filter(|_| undecided == Some("never"))
-                .map(|expr| expr.span),
-            forbids_inline_waivers: top.flag("inline_waivers")? == Some(false),
-            levels: levels(top)?,
-            exclusions: top.texts("exclude")?.iter().map(exclusion).collect::<Result<_, _>>()?,
+            undecided_never_blocks,
+            forbids_inline_waivers: settings.flag("inline_waivers")? == Some(false),
+            levels: levels(settings)?,
+            exclusions: exclusions(settings)?,
             ..Project::default()
         })
     }
 }
 
-fn refuse(mut faults: Vec<Fault>) -> Result<(), LoadError> {
+fn fail_if_any(mut faults: Vec<Fault>) -> Result<(), LoadError> {
+    if faults.is_empty() {
+        return Ok(());
+    }
     faults.sort_by_key(|fault| fault.span);
-    if faults.is_empty() { Ok(()) } else { Err(LoadError::Faulty(faults)) }
+    Err(LoadError::Faulty(faults))
 }
 
-/// This comes first, since a later format may have settings that we would call slips.
-fn check_version(top: Table, file: Span) -> Result<(), Fault> {
-    let wanted = format!("{FORMAT_VERSION}; a later format needs a later tfgate");
-    let version = top.get("version", &wanted, |value| (*value == Value::from(FORMAT_VERSION)).then_some(()))?;
-    let missing = || Fault::new(file, "the format version is missing");
-    version.ok_or_else(|| missing().help(format!("start the file with version = {FORMAT_VERSION}")))
+fn check_format_version(settings: SettingsBody, whole_file: Span) -> Result<(), Fault> {
+    let expected = format!("{FORMAT_VERSION}; a later format needs a later tfgate");
+    let as_known_version = |value: &Value| if *value == Value::from(FORMAT_VERSION) { Some(()) } else { None };
+    if settings.get("version", &expected, as_known_version)?.is_none() {
+        let fault = Fault::new(whole_file, "the format version is missing");
+        return Err(fault.help(format!("start the file with version = {FORMAT_VERSION}")));
+    }
+    Ok(())
 }
 
-fn levels(top: Table) -> Result<Vec<Level>, Fault> {
-    let level = |(rule, value): (Str, Value)| {
+/// A fault for each attribute or block that does not belong where it is, in the whole file.
+fn unexpected_contents(settings: SettingsBody) -> Vec<Fault> {
+    let mut faults = settings.unexpected_contents(&ATTRIBUTES, &["environment", "waiver"]);
+    for block in settings.body.blocks_of("environment") {
+        faults.extend(settings.inside(block).unexpected_contents(&environment_blocks::ATTRIBUTES, &[]));
+    }
+    for block in settings.body.blocks_of("waiver") {
+        faults.extend(settings.inside(block).unexpected_contents(&waiver_blocks::ATTRIBUTES, &[]));
+    }
+    faults
+}
+
+fn undecided_blocks(settings: SettingsBody) -> Result<UndecidedBlocks, Fault> {
+    let convert = |value: &Value| match value.as_str()?.as_str() {
+        "never" => Some(UndecidedBlocks::Never),
+        "on_plans" => Some(UndecidedBlocks::OnPlans),
+        "always" => Some(UndecidedBlocks::Always),
+        _ => None,
+    };
+    let written = settings.get("undecided_blocks", "\"never\", \"on_plans\" or \"always\"", convert)?;
+    Ok(written.unwrap_or(UndecidedBlocks::OnPlans))
+}
+
+/// A version with all three numbers. "1.9" would stand for many releases.
+fn as_release(value: &Value) -> Option<Version> {
+    let text = value.as_str()?;
+    if text.matches('.').count() < 2 { None } else { Version::parse(text) }
+}
+
+/// The entries of `rules`, the most specific first.
+fn levels(settings: SettingsBody) -> Result<Vec<Level>, Fault> {
+    let mut levels = Vec::new();
+    for (rule, value) in settings.entries("rules")? {
+        let span = value.origin;
         let severity = match value.as_str().map(Str::as_str) {
             Some("off") => None,
             Some("note") => Some(Severity::Note),
             Some("warning") => Some(Severity::Warning),
             Some("error") => Some(Severity::Error),
-            _ => return Err(Fault::new(value.origin, "a level must be \"off\", \"note\", \"warning\" or \"error\"")),
+            _ => return Err(Fault::new(span, "a level must be \"off\", \"note\", \"warning\" or \"error\"")),
         };
-        let span = value.origin;
-        Ok(Level { rule: waiver::rule_pattern(&Text { text: rule, span })?, severity, span })
-    };
-    let mut levels = top.entries("rules")?.into_iter().map(level).collect::<Result<Vec<_>, _>>()?;
+        levels.push(Level { rule: rule_pattern(&rule, span)?, severity, span });
+    }
     levels.sort_by_key(|level| Reverse(level.rule.specificity()));
     Ok(levels)
 }
 
-fn exclusion(written: &Text) -> Result<(Matcher, Text), Fault> {
-    let pattern = path::join(".", written.text.trim_start_matches('/').trim_end_matches("/**"));
-    let glob = globset::GlobBuilder::new(&pattern).literal_separator(true).backslash_escape(true).build();
-    let glob =
-        glob.map_err(|error| Fault::new(written.span, format!("this is not a path pattern: {}", error.kind())))?;
-    let matcher = Matcher::glob(&glob).ok_or_else(|| Fault::new(written.span, "this path pattern is too large"))?;
-    Ok((matcher, written.clone()))
+fn exclusions(settings: SettingsBody) -> Result<Vec<Exclusion>, Fault> {
+    let mut exclusions = Vec::new();
+    for written in settings.texts("exclude")? {
+        // Every pattern starts at the project's folder, and a folder that matches excludes all that is below it.
+        let pattern = path::join(".", written.text.trim_start_matches('/').trim_end_matches("/**"));
+        let glob = match globset::GlobBuilder::new(&pattern).literal_separator(true).backslash_escape(true).build() {
+            Ok(glob) => glob,
+            Err(error) => {
+                return Err(Fault::new(written.span, format!("this is not a path pattern: {}", error.kind())));
+            }
+        };
+        let Some(matcher) = Matcher::glob(&glob) else {
+            return Err(Fault::new(written.span, "this path pattern is too large"));
+        };
+        exclusions.push(Exclusion { matcher, written });
+    }
+    Ok(exclusions)
 }
