@@ -17,6 +17,7 @@ use libtest_mimic::Arguments;
 
 fn main() -> ExitCode {
     let arguments = Arguments::from_args();
+    program::assert_it_starts();
     let mut trials = cases::trials();
     trials.extend(cases::trials_of_wrong_records());
     trials.extend(fixture::trials("carets", carets::render));

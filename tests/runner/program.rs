@@ -35,6 +35,17 @@ pub struct Output {
     pub stderr: String,
 }
 
+fn is_wasm() -> bool {
+    env::var_os("WASM").is_some_and(|value| !value.is_empty())
+}
+
+/// Panics if the WebAssembly is wanted and cannot run, as when it is out of date. That is said once, not by each test.
+pub fn assert_it_starts() {
+    if is_wasm() {
+        Run { args: vec!["--version".into()], files: &Files::new(), env: &Environment::new() }.output();
+    }
+}
+
 thread_local! {
     /// The process of `tests/runner/wasm-worker.js`, which ends when its input closes.
     static WORKER: RefCell<Option<Child>> = const { RefCell::new(None) };
@@ -42,7 +53,7 @@ thread_local! {
 
 impl Run<'_> {
     pub fn output(&self) -> Output {
-        if env::var_os("WASM").is_some_and(|value| !value.is_empty()) {
+        if is_wasm() {
             return self.in_wasm();
         }
         thread::scope(|scope| {
