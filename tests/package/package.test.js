@@ -20,11 +20,16 @@ async function succeed(program, args, options) {
 }
 
 const cwd = folderWith({ "package.json": '{ "type": "module" }' });
-if (!isNative) {
+
+/** Packs the package, installs it in `cwd` beside an example, and gives the tarball's name. */
+async function install() {
   const tarball = (await succeed(join(root, "scripts/pack"), [cwd])).trim();
   await succeed("npm", ["install", "--offline", "--no-audit", "--no-update-notifier", `./${tarball}`], { cwd });
   cpSync(join(root, "examples/rke2"), join(cwd, "examples/rke2"), { recursive: true });
+  return tarball;
 }
+
+const tarball = isNative ? undefined : await install();
 
 wasmTest("it brings no dependency and no script", () => {
   assert.deepEqual(readdirSync(join(cwd, "node_modules")).sort(), [".bin", ".package-lock.json", "tfgate"]);
