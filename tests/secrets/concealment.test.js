@@ -44,5 +44,5 @@ test("a fault in its declaration hides an output's keys, as it does a variable's
   });
   const { stdout } = await tfgate(["preview"], { cwd });
   assert.doesNotMatch(stdout, /zebra/);
-  assert.match(stdout, /a = \(sensitive\)[^]*b = \(sensitive\)/);
+  assert.match(stdout, /a = \(sensitive\).*b = \(sensitive\)/s);
 });
