@@ -123,7 +123,7 @@ fn read_inputs(
     } else {
         Inputs::read_named(runtime, variables, &arguments)
     };
-    let mut inputs = read.map_err(|(path, why)| LoadError::Unread(path, why))?;
+    let mut inputs = read?;
     inputs.findings.extend_from_slice(&inherited.missing_file_notes);
     if is_modules_folder {
         inputs.findings.extend(lock_file_findings);

@@ -8,7 +8,7 @@ use super::{Workspace, environments, inherited_values};
 use crate::failure::Failure;
 use crate::files::path;
 use crate::finding::Finding;
-use crate::module::inputs::{Argument, Inputs};
+use crate::module::inputs::{Argument, Inputs, OverruledInput};
 use crate::project::{Environment, FILE_NAME, FolderContents, is_loaded_automatically};
 use crate::report::{Report, Tally};
 use crate::rules::lint;
@@ -157,7 +157,7 @@ pub fn values_ignored_by_plan(workspace: &Workspace, plan_name: &str) -> Option<
 /// Any other value may well have been overridden by the pipeline.
 pub fn values_overruled_by_plan(workspace: &Workspace, inputs: &Inputs, plan_name: &str) -> Vec<Finding> {
     let mut warnings = Vec::new();
-    for (name, span) in &inputs.overruled {
+    for OverruledInput { name, span } in &inputs.overruled {
         if !is_on_command_line(workspace, name, *span) {
             continue;
         }

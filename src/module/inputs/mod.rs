@@ -7,10 +7,13 @@ mod input;
 mod plan;
 mod read;
 mod secrets;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 
 pub use input::{Channel, Given, Input};
+pub use plan::OverruledInput;
 pub use read::Argument;
 use rustc_hash::FxHashMap;
 
@@ -18,7 +21,7 @@ use super::config::{Module, Variable};
 use crate::eval::Runtime;
 use crate::finding::{Finding, Severity};
 use crate::rules::terraform;
-use crate::source::{Source, Span, Str};
+use crate::source::{Source, Str};
 use crate::suggest::Speller;
 use crate::syntax::Name;
 
@@ -38,8 +41,7 @@ pub struct Inputs {
     pub is_damaged: bool,
     /// What is wrong with the files themselves. A fault in a value is reported when a variable takes the value.
     pub findings: Vec<Finding>,
-    /// The variables whose given value differs from the plan's, each with the place of that value if it is in a file.
-    pub overruled: Vec<(Str, Span)>,
+    pub overruled: Vec<OverruledInput>,
 }
 
 impl Inputs {
@@ -60,6 +62,7 @@ impl Inputs {
         Some(self.all[position].given_to(variable, runtime))
     }
 
+    /// True if some input has this name.
     pub fn sets(&self, name: &str) -> bool {
         self.last_by_name.contains_key(name)
     }

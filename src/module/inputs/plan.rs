@@ -9,6 +9,13 @@ use crate::source::{Span, Str};
 use crate::syntax::Name;
 use crate::value::{Marks, Type, Value};
 
+/// An input that is ignored, since the plan was made with another value.
+pub struct OverruledInput {
+    pub name: Str,
+    /// The place of its value, or `Span::NONE` if it is in no file.
+    pub span: Span,
+}
+
 impl Inputs {
     /// The plan's values, and no others.
     pub fn planned(values: &BTreeMap<Str, Value>) -> Inputs {
@@ -36,7 +43,7 @@ impl Inputs {
                 continue;
             }
             if let Some(given) = given {
-                self.overruled.push((variable.name.clone(), given.span));
+                self.overruled.push(OverruledInput { name: variable.name.clone(), span: given.span });
             }
             self.add_planned(&variable.name, planned_value.clone());
         }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Channel, Input, Inputs};
 use crate::eval::{Constants, Evaluator, Runtime};
-use crate::files::{Unread, path};
+use crate::files::{LoadError, Unread, path};
 use crate::finding::Finding;
 use crate::host::Kind;
 use crate::module::config::parse_variables_file;
@@ -23,13 +23,14 @@ pub enum Argument {
 
 impl Inputs {
     /// Reads the environment, the files that Terraform loads by itself, and then the arguments.
-    /// The error is the first path that could not be read, and why.
+    /// The error names the first path that could not be read.
     pub fn read<'a>(
         runtime: &Runtime,
         environment: impl Iterator<Item = (&'a String, &'a String)>,
         arguments: &[Argument],
-    ) -> Result<Inputs, (String, Unread)> {
-        let mut all_arguments = automatic_files(runtime).map_err(|why| (runtime.folder.clone(), why))?;
+    ) -> Result<Inputs, LoadError> {
+        let mut all_arguments =
+            automatic_files(runtime).map_err(|why| LoadError::Unread(runtime.folder.clone(), why))?;
         all_arguments.extend_from_slice(arguments);
         Inputs::read_named(runtime, environment, &all_arguments)
     }
@@ -39,7 +40,7 @@ impl Inputs {
         runtime: &Runtime,
         environment: impl Iterator<Item = (&'a String, &'a String)>,
         arguments: &[Argument],
-    ) -> Result<Inputs, (String, Unread)> {
+    ) -> Result<Inputs, LoadError> {
         let mut inputs = Inputs::default();
         for (environment_name, text) in environment {
             if let Some(name) = environment_name.strip_prefix("TF_VAR_") {
@@ -55,7 +56,7 @@ impl Inputs {
                 }
                 Argument::File(path) => {
                     if let Err(why) = inputs.read_file(runtime, path) {
-                        first_unread.get_or_insert((path.clone(), why));
+                        first_unread.get_or_insert(LoadError::Unread(path.clone(), why));
                     }
                 }
             }

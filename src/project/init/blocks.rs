@@ -55,8 +55,7 @@ fn variables_never_set(
         let _budget = Budget::open();
         let runtime = Runtime::new(files, folder);
         let module = library.module(&runtime, folder).map_err(|why| LoadError::Unread(folder.clone(), why))?;
-        let inputs = Inputs::read(&runtime, std::iter::empty(), arguments)
-            .map_err(|(path, why)| LoadError::Unread(path, why))?;
+        let inputs = Inputs::read(&runtime, std::iter::empty(), arguments)?;
         let names = never_set.entry(folder.clone()).or_insert_with(|| variables_to_set(&module, &inputs));
         for name in inputs.names_in_files() {
             names.remove(&name.text);
