@@ -6,6 +6,7 @@ use super::{Preview, attributes_of, views};
 use crate::module::config::Space;
 use crate::report::{counted, printable, result_text};
 use crate::source::Str;
+use crate::syntax::write;
 use crate::value::Value;
 
 impl Preview<'_> {
@@ -39,7 +40,8 @@ impl Preview<'_> {
         let mut text = String::new();
         for (name, value) in values {
             let shown_value = result_text(name, value, self.secrets).replace('\n', &format!("\n{margin}"));
-            text += &format!("{margin}{:width$} = {shown_value}", self.shown(name));
+            text += margin;
+            text += &write::aligned_attribute(&self.shown(name), width, &shown_value);
             if let Some(symbol) = value.as_unknown().and_then(|unknown| unknown.symbol.as_ref()) {
                 text += &format!("  # {}", self.shown(&symbol.to_string()));
             }
