@@ -1,11 +1,9 @@
-//! The `talc` allocator, fitted to V8. Memory grows in large steps, since V8 may collect garbage at every step, and
-//! small blocks are reused at once, since a short run is over before `talc` has been optimised.
+//! The `talc` allocator. Its memory grows in large steps, since V8 may collect garbage at every step.
 
 #![expect(unsafe_code, reason = "handing raw memory to an allocator")]
 
-use std::alloc::{GlobalAlloc, Layout};
+use std::alloc::Layout;
 use std::arch::wasm32::{memory_grow, memory_size};
-use std::cell::Cell;
 use std::ptr::{self, NonNull};
 
 use talc::base::Talc;
@@ -17,67 +15,9 @@ use tfgate::CountingAllocator;
 
 const PAGE_BYTES: usize = 64 << 10;
 
-/// Small blocks come in multiples of this size, and with this alignment.
-const GRAIN: usize = 8;
-const SMALL_SIZES: usize = 32;
-const SPARES_OF_A_SIZE: usize = 256;
-
-static HEAP: TalcSyncCell<LargeSteps, WasmBinning> = TalcSyncCell::new_wasm(LargeSteps { heap_end: None });
-
 #[global_allocator]
-static ALLOCATOR: CountingAllocator<Spares> =
-    CountingAllocator(Spares([const { Cell::new((ptr::null_mut(), 0)) }; SMALL_SIZES]));
-
-/// For each small size, the first freed block, which points to the next, and how many there are.
-struct Spares([Cell<(*mut u8, usize)>; SMALL_SIZES]);
-
-// SAFETY: this WebAssembly has one thread.
-unsafe impl Sync for Spares {}
-
-impl Spares {
-    /// If a layout is small: its spares, and the layout under which `HEAP` knows them.
-    #[inline(always)]
-    fn of(&self, layout: Layout) -> Option<(&Cell<(*mut u8, usize)>, Layout)> {
-        let index = layout.size().wrapping_sub(1) / GRAIN;
-        let spares = self.0.get(index).filter(|_| layout.align() <= GRAIN)?;
-        // SAFETY: the size is small, and the alignment a power of two.
-        Some((spares, unsafe { Layout::from_size_align_unchecked((index + 1) * GRAIN, GRAIN) }))
-    }
-}
-
-// SAFETY: a spare is a block of `HEAP` that nothing else uses, large and aligned enough to hold a pointer.
-unsafe impl GlobalAlloc for Spares {
-    #[inline(never)]
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let Some((spares, small)) = self.of(layout) else { return unsafe { HEAP.alloc(layout) } };
-        let (block, count @ 1..) = spares.get() else { return unsafe { HEAP.alloc(small) } };
-        spares.set((unsafe { block.cast::<*mut u8>().read() }, count - 1));
-        block
-    }
-
-    #[inline(never)]
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        let Some((spares, small)) = self.of(layout) else { return unsafe { HEAP.dealloc(block, layout) } };
-        let (next, count @ ..SPARES_OF_A_SIZE) = spares.get() else { return unsafe { HEAP.dealloc(block, small) } };
-        unsafe { block.cast::<*mut u8>().write(next) };
-        spares.set((block, count + 1));
-    }
-
-    unsafe fn realloc(&self, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
-        unsafe {
-            let new = Layout::from_size_align_unchecked(size, old.align());
-            if self.of(old).is_none() && self.of(new).is_none() {
-                return HEAP.realloc(block, old, size);
-            }
-            let moved = self.alloc(new);
-            if !moved.is_null() {
-                moved.copy_from_nonoverlapping(block, size.min(old.size()));
-                self.dealloc(block, old);
-            }
-            moved
-        }
-    }
-}
+static ALLOCATOR: CountingAllocator<TalcSyncCell<LargeSteps, WasmBinning>> =
+    CountingAllocator(TalcSyncCell::new_wasm(LargeSteps { heap_end: None }));
 
 #[derive(Debug)]
 struct LargeSteps {

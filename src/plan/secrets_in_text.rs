@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{Lazy, PlanError};
 use crate::limits::NESTING;
 use crate::secrets::{SECRET_ENDINGS, Secrets, may_name_secret};
-use crate::value::json::{JsonError, Reader, Text, positions};
+use crate::value::json::{JsonError, Reader, Text};
 
 /// The object that a plan puts between a name and its value, for variables, outputs and expressions.
 #[derive(Default, Deserialize)]
@@ -32,7 +32,7 @@ struct Search<'a> {
 pub fn collect(text: &str, secrets: &mut Secrets) -> Result<(), PlanError> {
     let endings = &*SECRET_ENDINGS;
     let mut search = Search { text, secrets, ends_of_enclosing_values: Vec::new(), searched_up_to: 0 };
-    for sign in positions(text.as_bytes(), *b":=@") {
+    for sign in memchr::memchr3_iter(b':', b'=', b'@', text.as_bytes()) {
         // Nearly every sign follows an ordinary key.
         if let [key @ .., b'"'] = &text.as_bytes()[..sign]
             && key.last().is_some_and(u8::is_ascii_alphanumeric)

@@ -13,7 +13,6 @@ use std::ops::Deref;
 pub use decode::{Attributes, Decoder, decode};
 pub use mask::Mask;
 pub use reader::{Raw, Reader};
-pub use scan::positions;
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 

@@ -1,7 +1,7 @@
 //! Finding where a piece of JSON ends, and that it is well formed.
 //!
 //! Checking a plan is mostly passing over text. serde_json does that with several calls for each token, which V8 does
-//! not inline, and which alone would make a run slower than Node's `JSON.parse`. Errors are still serde_json's to explain.
+//! not inline, and checking a large plan would take a fifth longer or more. Errors are still serde_json's to explain.
 
 use wide::u8x16;
 
@@ -18,28 +18,6 @@ fn chunk_at(bytes: &[u8], at: usize) -> Option<u8x16> {
 #[inline(always)]
 fn equal(chunk: u8x16, byte: u8) -> u8x16 {
     chunk.simd_eq(u8x16::splat(byte))
-}
-
-/// The offsets of some bytes. Where they are as dense as a plan's colons, `memchr` spends its time starting over.
-#[inline(always)]
-pub fn positions(bytes: &[u8], [a, b, c]: [u8; 3]) -> impl Iterator<Item = usize> {
-    let (mut next, mut found) = (0, 0u32);
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            while found == 0 {
-                let chunk = chunk_at(bytes, next).or_else(|| Some(padded(bytes.get(next..)?)))?;
-                (next, found) = (next + CHUNK, (equal(chunk, a) | equal(chunk, b) | equal(chunk, c)).to_bitmask());
-            }
-            let at = next - CHUNK + found.trailing_zeros() as usize;
-            found &= found - 1;
-            Some(at)
-        },
-    )
-}
-
-fn padded(tail: &[u8]) -> u8x16 {
-    u8x16::from_array(std::array::from_fn(|at| tail.get(at).copied().unwrap_or_default()))
 }
 
 /// The first offset from this one that is not white space.
