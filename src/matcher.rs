@@ -5,7 +5,9 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use regex_automata::nfa::thompson::{self, State, pikevm};
+use regex_automata::Input;
+use regex_automata::hybrid::dfa;
+use regex_automata::nfa::thompson::{self, pikevm};
 use regex_automata::util::captures::Captures;
 use regex_automata::util::iter::Searcher;
 use regex_automata::util::syntax;
@@ -16,6 +18,8 @@ use crate::{limits, meter};
 pub struct Matcher {
     machine: pikevm::PikeVM,
     cache: RefCell<pikevm::Cache>,
+    /// Made when `bytes_read` first needs it.
+    automaton: RefCell<Option<Automaton>>,
 }
 
 impl Matcher {
@@ -40,7 +44,7 @@ impl Matcher {
         // A search keeps the place of each group at each state.
         let places = |nfa: &thompson::NFA| nfa.states().len().saturating_mul(nfa.group_info().slot_len());
         let machine = machine.filter(|machine| places(machine.get_nfa()) <= limits::PATTERN_BYTES)?;
-        Some(Matcher { cache: machine.create_cache().into(), machine })
+        Some(Matcher { cache: machine.create_cache().into(), machine, automaton: RefCell::default() })
     }
 
     /// For one search. At worst every state is live at every byte, though few usually are.
@@ -48,38 +52,15 @@ impl Matcher {
         bytes.saturating_mul(2 + self.machine.get_nfa().states().len() / 4)
     }
 
-    /// How many bytes a search from this offset reads, which the engine does not tell. It goes on past a match for as
-    /// long as a way that it prefers is open.
+    /// About how many bytes a search from this offset reads, which the engine does not tell. It goes on past a match for
+    /// as long as a way that it prefers is open.
     pub fn bytes_read(&self, text: &str, from: usize) -> usize {
-        let nfa = self.machine.get_nfa();
-        let mut last_visits = vec![usize::MAX; nfa.states().len()];
-        let (mut open, mut ways, mut has_match) = (Vec::new(), Vec::new(), false);
-        let goes_on = |&(at, &byte): &(usize, &u8)| {
-            // The preferred way is on top.
-            ways.extend((!has_match).then(|| nfa.start_anchored()));
-            ways.extend(open.drain(..).rev());
-            while let Some(way) = ways.pop() {
-                match nfa.state(way) {
-                    _ if std::mem::replace(&mut last_visits[way.as_usize()], at) == at => {}
-                    State::ByteRange { trans } => open.extend(trans.matches_byte(byte).then_some(trans.next)),
-                    State::Sparse(choices) => open.extend(choices.matches_byte(byte)),
-                    State::Dense(choices) => open.extend(choices.matches_byte(byte)),
-                    State::Look { look, next } => {
-                        ways.extend(nfa.look_matcher().matches(*look, text.as_bytes(), from + at).then_some(*next));
-                    }
-                    State::Union { alternates } => ways.extend(alternates.iter().rev()),
-                    State::BinaryUnion { alt1, alt2 } => ways.extend([*alt2, *alt1]),
-                    State::Capture { next, .. } => ways.push(*next),
-                    State::Fail => {}
-                    State::Match { .. } => {
-                        has_match = true;
-                        ways.clear();
-                    }
-                }
-            }
-            !has_match || !open.is_empty()
-        };
-        text.as_bytes().get(from..).unwrap_or_default().iter().enumerate().take_while(goes_on).count()
+        let mut automaton = self.automaton.borrow_mut();
+        if automaton.is_none() {
+            *automaton = Automaton::new(self.machine.get_nfa());
+        }
+        let read = automaton.as_mut().and_then(|automaton| automaton.bytes_until_dead(text, from));
+        read.unwrap_or(text.len().saturating_sub(from))
     }
 
     pub fn is_match(&self, text: &str) -> bool {
@@ -97,6 +78,37 @@ impl Matcher {
             })?;
             Some(Match { range: found.range(), text, captures })
         })
+    }
+}
+
+/// The same pattern as a lazy DFA, which can be run a byte at a time.
+#[derive(Clone, Debug)]
+struct Automaton {
+    dfa: dfa::DFA,
+    cache: dfa::Cache,
+}
+
+impl Automaton {
+    /// A pattern that needs more gets the least that it can work with.
+    const CACHE_BYTES: usize = 256 << 10;
+
+    fn new(nfa: &thompson::NFA) -> Option<Automaton> {
+        let config = dfa::Config::new().cache_capacity(Automaton::CACHE_BYTES).skip_cache_capacity_check(true);
+        let dfa = dfa::Builder::new().configure(config).build_from_nfa(nfa.clone()).ok()?;
+        Some(Automaton { cache: dfa.create_cache(), dfa })
+    }
+
+    fn bytes_until_dead(&mut self, text: &str, from: usize) -> Option<usize> {
+        let rest = text.as_bytes().get(from..)?;
+        let mut state = self.dfa.start_state_forward(&mut self.cache, &Input::new(text).range(from..)).ok()?;
+        for (count, &byte) in rest.iter().enumerate() {
+            state = self.dfa.next_state(&mut self.cache, state, byte).ok()?;
+            if state.is_dead() {
+                // A DFA shows each match one byte late.
+                return Some(count.saturating_sub(1));
+            }
+        }
+        Some(rest.len())
     }
 }
 
