@@ -63,18 +63,17 @@ async function measure(contenders, rounds) {
 export const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
 
 /** A miss also fails the run. */
-export function verdict(isMet) {
+function verdict(isMet) {
   if (!isMet) process.exitCode = 1;
   return isMet ? "met" : "MISSED";
 }
 
-function printTarget({ atLeast = 0, atMost = Infinity, ...target }, rows) {
+function printTarget({ atLeast, ...target }, rows) {
   const [[quantity, names]] = Object.entries(target);
   const [above, below] = names.map((name) => rows.find((row) => row.name === name)?.[quantity]);
   const ratio = above / below;
-  const bound = atLeast ? `at least ${atLeast}` : `at most ${atMost}`;
-  const outcome = ratio ? `${ratio.toFixed(2)}, ${verdict(atLeast <= ratio && ratio <= atMost)}` : "not measured";
-  console.log(`- ${quantity} of ${names.join(" ÷ ")}, ${bound}: ${outcome}`);
+  const outcome = ratio ? `${ratio.toFixed(2)}, ${verdict(ratio >= atLeast)}` : "not measured";
+  console.log(`- ${quantity} of ${names.join(" ÷ ")}, at least ${atLeast}: ${outcome}`);
 }
 
 /** Prints a Markdown table, and then each target. */

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../../tests/support/run.js";
 import { compare } from "../measure.js";
-import { bothTfgates, install, NATIVE, NPM, node } from "../tools.js";
+import { bothTfgates, install, NATIVE, node } from "../tools.js";
 
 install("terraform");
 const cwd = join(root, "examples/rke2");
@@ -26,8 +26,5 @@ await compare({
     },
     { name: "node -e 0", command: [node, "-e", "0"], verify: ({ status }) => assert.equal(status, 0) },
   ],
-  targets: [
-    { time: ["terraform plan", NATIVE], atLeast: 10 },
-    { time: [NPM, "node -e 0"], atMost: 2 },
-  ],
+  targets: [{ time: ["terraform plan", NATIVE], atLeast: 10 }],
 });

@@ -1,8 +1,9 @@
-// What is timed, at `size` and at a tenth of it.
+// Inputs that come in any size. The benchmark times each at `size` and at a tenth of it, and tests/growth counts its steps.
 //
 // `files(n)` is the input, and the answer must hold each of `says(n)`. `request` is for the API's `call`, and the command
 // line is made from them. `editor` and `page` do the same in the language server and in the playground.
 
+import assert from "node:assert/strict";
 import * as input from "./inputs.js";
 
 const { EIGHT_RULES, JOINS, STRICT, applied, longModule, plan, source } = input;
@@ -34,6 +35,14 @@ const onSource = (...rest) => checking(["."], ...rest);
 const onPlan = (files, says, more) =>
   checking(["plan.json"], files, says, { editor: command("checkPlan", "plan.json"), ...more });
 
+const discovering = (files) => ({
+  call: "check",
+  request: {},
+  size: 2000,
+  files,
+  says: (n) => ["no errors", `${checked(n)} in ${n} environments`],
+});
+
 const inFormat = (format, says) => ({
   ...onSource((n) => ({ ...source(n), "terraform.tfvars": 'db_password = "CANARY-bench"', ...STRICT }), says),
   request: { paths: ["."], formats: [format] },
@@ -64,6 +73,8 @@ export const CASES = {
     fails,
     { size: 2000 },
   ),
+  "Discovery, variables files of one module": discovering(input.variablesFiles),
+  "Discovery, root modules": discovering(input.rootModules),
   "Plan, resources": onPlan((n) => ({ ...plan(n), ...EIGHT_RULES }), passes),
   "Plan, pretty-printed": onPlan((n) => ({ ...plan(n, undefined, 2), ...EIGHT_RULES }), passes),
   "Plan, no-ops with a prior state": onPlan((n) => ({ ...plan(n, applied), ...EIGHT_RULES, ...JOINS }), passes),
@@ -85,6 +96,10 @@ export const CASES = {
   "Joins on both": onPlan((n) => ({ ...plan(n), ...source(n), ...JOINS }), passes),
   Waivers: onPlan(
     (n) => ({ ...plan(n), ...STRICT, ...input.waivers(n) }),
+    (n) => [...passes(n), `${n} waived`],
+  ),
+  "Waivers in comments": onSource(
+    (n) => ({ ...input.waivedInComments(n), ...STRICT }),
     (n) => [...passes(n), `${n} waived`],
   ),
   Baseline: onPlan(
@@ -150,3 +165,16 @@ export const CASES = {
     },
   },
 };
+
+const COMMANDS = { check: "check", preview: "preview", evaluate: "eval", testPolicies: "test" };
+
+export function commandLine({ call, request: { paths = [], expressions = [], module, formats } }) {
+  const options = Object.entries({ module, format: formats?.[0] }).filter(([, value]) => value);
+  return [COMMANDS[call], ...paths, ...expressions, ...options.map(([name, value]) => `--${name}=${value}`)];
+}
+
+/** Throws unless this is the answer for an input of size `n`. */
+export function verifyAnswer(task, n, text) {
+  for (const words of task.says(n)) assert.ok(text.includes(words), `no "${words}" in ${text.slice(-1000)}`);
+  assert.ok(!text.includes("CANARY"), "it shows a secret");
+}

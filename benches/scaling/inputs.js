@@ -170,3 +170,26 @@ export function baseline(n) {
   });
   return { "baseline.json": JSON.stringify({ version: 1, findings: addresses(n).map(entry) }) };
 }
+
+/** So many resources that fail `STRICT`, each under a comment that waives it. */
+export const waivedInComments = (n) => ({
+  "main.tf": lines(
+    n,
+    (i) => `# tfgate:ignore policy/strict old
+resource "example_host" "h${i}" {\n  tags = { Name = "h${i}", env = "prod" }\n}`,
+  ),
+});
+
+const NAMED = 'variable "name" {}\nresource "terraform_data" "item" {\n  input = var.name\n}\n';
+
+/** One module, and a variables file for each of its environments. */
+export const variablesFiles = (n) => ({
+  "main.tf": NAMED,
+  ...Object.fromEntries(times(n, (i) => [`envs/e${i}.tfvars`, `name = "e${i}"\n`])),
+});
+
+/** A folder for each environment, which calls the one module that they share. */
+export function rootModules(n) {
+  const call = (i) => `module "app" {\n  source = "../../modules/app"\n  name = "e${i}"\n}\n`;
+  return { "modules/app/main.tf": NAMED, ...Object.fromEntries(times(n, (i) => [`envs/e${i}/main.tf`, call(i)])) };
+}

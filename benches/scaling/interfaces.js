@@ -6,13 +6,7 @@ import { openPlayground } from "../../tests/support/playground.js";
 import { root } from "../../tests/support/run.js";
 import { timeOnce, weighed, weighOnce } from "../measure.js";
 import { nativeCommand, node, npmCommand, npmPackage } from "../tools.js";
-
-const COMMANDS = { check: "check", preview: "preview", evaluate: "eval", testPolicies: "test" };
-
-function commandLine({ call, request: { paths = [], expressions = [], module, formats } }) {
-  const options = Object.entries({ module, format: formats?.[0] }).filter(([, value]) => value);
-  return [COMMANDS[call], ...paths, ...expressions, ...options.map(([name, value]) => `--${name}=${value}`)];
-}
+import { commandLine } from "./cases.js";
 
 const asProcess =
   (commandFor) =>
