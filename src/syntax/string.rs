@@ -58,6 +58,9 @@ impl<'a> Parser<'a> {
             let line = self.rest_of_line();
             let last = line.len() == self.rest().len();
             if line.trim() == marker && !last {
+                if let Some(offset) = line.find('\r') {
+                    self.report(lone_carriage_return(self.span(self.at + offset, 1)));
+                }
                 self.at += line.len();
                 return self.template(start, pieces, indented);
             }
