@@ -19,7 +19,13 @@ pub type Entry = (String, String);
 
 /// A quoted string that means exactly this text.
 pub fn string(text: &str) -> String {
-    formatted(&Expression::from(text))
+    // After a first `${`, hcl-rs misses one that follows a `$` or a `%`. So it is given one brace at a time.
+    let mut quoted = String::from('"');
+    for piece in text.split_inclusive('{') {
+        let written = formatted(&Expression::from(piece));
+        quoted += &written[1..written.len() - 1];
+    }
+    quoted + "\""
 }
 
 /// An object's key, which is quoted only if it must be.
@@ -43,7 +49,7 @@ pub fn aligned_attribute(name: &str, width: usize, value: &str) -> String {
 
 /// A block with one label, and its closing line break.
 pub fn block(kind: &str, label: &str, attributes: &[(&str, String)]) -> String {
-    let mut block = Block::builder(kind).add_label(label);
+    let mut block = Block::builder(kind).add_label(Identifier::unchecked(string(label)));
     for (name, value) in attributes {
         block = block.add_attribute((*name, verbatim(value)));
     }
@@ -122,7 +128,7 @@ mod tests {
 
     #[test]
     fn strings_and_keys_are_read_back_as_they_were() {
-        for text in ["a", "for", "null", "a b", "", "${a}", "$${a}", "%{ if }", "\"\\\n\r\t\u{8}é"] {
+        for text in ["a", "for", "null", "a b", "", "${a}", "$${a}", "${a}%${b}$${c}", "%{ if }", "\"\\\n\r\t\u{8}é"] {
             let (written, faults) = parse_expression(&object(&[(key(text), string(text))]), 1);
             let ExprKind::Object(entries) = &written.kind else { unreachable!("{text}: {faults:?}") };
             let meant = ExprKind::String(text.into());
