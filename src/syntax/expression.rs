@@ -56,6 +56,7 @@ impl<'a> Parser<'a> {
             [b'&', b'&', ..] => (Operator::And, 1, 2),
             [b'=', b'=', ..] => (Operator::Equal, 2, 2),
             [b'!', b'=', ..] => (Operator::NotEqual, 2, 2),
+            [b'<', b'<', b'<', ..] if heredoc_marker(&self.rest()[1..]).is_some() => (Operator::Less, 3, 1),
             [b'<', b'<', ..] => return None,
             [b'<', b'=', ..] => (Operator::LessOrEqual, 3, 2),
             [b'>', b'=', ..] => (Operator::GreaterOrEqual, 3, 2),
