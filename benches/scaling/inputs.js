@@ -184,8 +184,8 @@ const NAMED = 'variable "name" {}\nresource "terraform_data" "item" {\n  input =
 
 /** One module, and a variables file for each of its environments. */
 export const variablesFiles = (n) => ({
-  "main.tf": NAMED,
-  ...Object.fromEntries(times(n, (i) => [`envs/e${i}.tfvars`, `name = "e${i}"\n`])),
+  "app/main.tf": NAMED,
+  ...Object.fromEntries(times(n, (i) => [`app/envs/e${i}.tfvars`, `name = "e${i}"\n`])),
 });
 
 /** A folder for each environment, which calls the one module that they share. */
