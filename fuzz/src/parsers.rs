@@ -1,14 +1,14 @@
-//! One text, through every reader of HCL and JSON.
+//! One text, through every reader of HCL and JSON, and through hcl-rs and serde_json for a second opinion.
 
 #![no_main]
+
+mod hcl_rs;
 
 use libfuzzer_sys::fuzz_target;
 use serde_json::value::RawValue;
 use tfgate::source::{Fault, Span};
-use tfgate::syntax::{self, Body, Expr, ExprKind, Shape, Strings};
+use tfgate::syntax::{self, Body, Expr, ExprKind, Shape, Strings, write};
 use tfgate::value::json::{self, Raw, Reader};
-// For its allocator.
-use tfgate_fuzz as _;
 
 const BASE: u32 = 1000;
 
@@ -20,7 +20,7 @@ static MODULE: Shape = Shape {
 };
 static DYNAMIC: Shape = Shape { blocks: &[("content", 0, &MODULE)], strings: Strings::Template, except: &[] };
 
-fuzz_target!(|input: &[u8]| {
+fuzz_target!(init: hcl_rs::check_known_differences(), |input: &[u8]| {
     let text = &*String::from_utf8_lossy(input);
     let native = Reading { text, is_exact: true };
     native.file(syntax::parse_body(text, BASE));
@@ -29,6 +29,9 @@ fuzz_target!(|input: &[u8]| {
     native.file(syntax::parse_json_body(text, BASE, &VALUES));
     Reading { text, is_exact: !text.contains('\\') }.file(syntax::parse_json_body(text, BASE, &MODULE));
     scan(text);
+    hcl_rs::compare(text);
+    hcl_rs::compare(&format!("a = {text}\n"));
+    write_and_read(text);
 });
 
 struct Reading<'a> {
@@ -86,4 +89,10 @@ fn scan(text: &str) {
     let may_be_too_deep = text.matches(['[', '{']).count() > 200;
     assert!(ours.map(Raw::text) == theirs.map(RawValue::get) || may_be_too_deep, "the scanner and serde_json differ");
     assert!(json::decode(text).is_err() || theirs.is_some());
+}
+
+/// What hcl-rs writes for a string, we read back as that string.
+fn write_and_read(text: &str) {
+    let (read, faults) = syntax::parse_expression(&write::string(text), BASE);
+    assert!(faults.is_empty() && read.kind == ExprKind::String(text.into()), "a string changes when it is written");
 }
