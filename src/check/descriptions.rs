@@ -2,7 +2,7 @@
 
 use super::Policies;
 use crate::failure::Failure;
-use crate::policy::{Policy, level_named, refuse_faulty};
+use crate::policy::{Policy, refuse_faulty};
 use crate::rules::description::Description;
 use crate::source::Sources;
 use crate::syntax::ExprKind;
@@ -29,7 +29,7 @@ fn describe(policy: &Policy, sources: &Sources) -> Description {
     }
     Description {
         id: policy.rule.to_string(),
-        level: level_named(literal_text(policy, "enforcement_level").unwrap_or("mandatory")),
+        level: policy.literal_level().map(|level| level.severity()),
         summary,
         why: why.trim().into(),
         ..Description::default()

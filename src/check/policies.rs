@@ -62,8 +62,8 @@ impl<'a> Policies<'a> {
     }
 
     pub(super) fn engine(&self) -> Result<Engine<'_>, Failure> {
-        let surroundings = EngineContext { files: self.files, given: &self.given, now: self.now };
-        Engine::new(&self.selections, surroundings).map_err(|mut faults| {
+        let context = EngineContext { files: self.files, input_values: &self.given, now: self.now };
+        Engine::new(&self.selections, context).map_err(|mut faults| {
             // A value that was refused may be why an input has none.
             faults.extend(self.refused_inputs.iter().map(|refusal| Fault::new(refusal.span, &refusal.message)));
             self.failure(&faults)

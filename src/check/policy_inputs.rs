@@ -41,14 +41,15 @@ pub struct InputSource {
 impl InputSource {
     /// Its values, but for those of these inputs.
     pub(super) fn withheld_from(&self, inputs: &BTreeSet<DeclaredInput>) -> InputValues {
-        InputValues::Except(Box::new(self.given.clone()), inputs.iter().map(|input| input.header).collect())
+        let from_headers = inputs.iter().map(|input| input.header).collect();
+        InputValues::Withheld { values: Box::new(self.given.clone()), from_headers }
     }
 
     /// Where it sets an input, if that is in a file.
     pub(super) fn place_of(&self, input: &DeclaredInput) -> Span {
         match &self.given {
             InputValues::Values(values) => values.get(&input.name).map_or(Span::NONE, |value| value.origin),
-            InputValues::Text(_) | InputValues::Except(..) => Span::NONE,
+            InputValues::Text(_) | InputValues::Withheld { .. } => Span::NONE,
         }
     }
 

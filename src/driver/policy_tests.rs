@@ -7,7 +7,7 @@ use crate::check::Checked;
 use crate::eval::Runtime;
 use crate::failure::Failure;
 use crate::files::LoadError;
-use crate::policy::testing::{TEST_ENDING, TestRunner};
+use crate::policy::testing::{AvailablePolicies, TEST_ENDING, TestRunner};
 use crate::policy::{EngineContext, InputValues, POLICY_ENDING, PolicyLoader, refuse_faulty};
 use crate::report::{Report, Tally};
 use crate::source::{Fault, Span};
@@ -22,7 +22,7 @@ pub async fn test_policies(workspace: &Workspace<'_>, paths: &[String]) -> Resul
         policies_beside(workspace, paths).await?
     };
     let input_sources = named_input_sources(workspace, &Repositories::default()).await?;
-    let given: Vec<InputValues> = input_sources.into_iter().map(|source| source.given).collect();
+    let input_values: Vec<InputValues> = input_sources.into_iter().map(|source| source.given).collect();
 
     // Reading everything first spares running the tests again for each file that they ask for.
     let ask_for_every_file = || {
@@ -34,10 +34,13 @@ pub async fn test_policies(workspace: &Workspace<'_>, paths: &[String]) -> Resul
 
     let loader = PolicyLoader::default();
     let tests_whole_folders = !has_named_policies && !paths.iter().any(|path| is_file_name(path));
+    let available =
+        if has_named_policies { AvailablePolicies::Named(&policies) } else { AvailablePolicies::Found(&policies) };
     let run_tests = |_: &Runtime| {
-        let mut runner = TestRunner::new(&loader, EngineContext { files, given: &given, now: host.context().now });
+        let mut runner =
+            TestRunner::new(&loader, EngineContext { files, input_values: &input_values, now: host.context().now });
         // Every test runs before any error is returned, so that one round of fetching brings all their files.
-        let outcomes: Vec<_> = tests.iter().map(|test| runner.run(test, &policies, has_named_policies)).collect();
+        let outcomes: Vec<_> = tests.iter().map(|test| runner.run(test, available)).collect();
         for outcome in outcomes {
             outcome?;
         }

@@ -59,7 +59,7 @@ impl Evaluator<'_> {
         }
         let in_policy = |given: &[Value]| recalled(given, &|| result_in_policy(function, given, function.call(given)));
         if let ("lookup", [map, key, default]) = (function.name, given)
-            && let Some(entry) = self.entry_by_turns(map, key)
+            && let Some(entry) = self.guessed_entry(map, key)
         {
             return Ok(entry.unwrap_or(default).clone().within(map));
         }

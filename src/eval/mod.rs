@@ -23,7 +23,7 @@ mod traversal;
 
 pub use call::function_names;
 pub use in_policy::result_in_policy;
-pub use policy_mode::{PolicyMode, SourceReading};
+pub use policy_mode::{Guessed, PolicyMode, SourceReading};
 pub use references::{Reference, references};
 pub use runtime::Runtime;
 

@@ -1,7 +1,7 @@
 //! How a policy's evaluation treats what the source does not show.
 //!
-//! A policy is evaluated in the usual mode first. `policy/recheck.rs` then changes the mode, to learn whether an answer
-//! would hold whatever the omitted and unknown values turn out to be.
+//! A policy is evaluated in the usual mode first. `policy/judge/recheck.rs` then changes the mode, to learn whether
+//! an answer would hold whatever the omitted and unknown values turn out to be.
 
 use std::cell::{Cell, RefCell};
 

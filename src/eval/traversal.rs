@@ -81,7 +81,7 @@ impl Evaluator<'_> {
     }
 
     fn index(&mut self, value: &Value, key: &Value, span: Span) -> Value {
-        if let Some(entry) = self.entry_by_turns(value, key) {
+        if let Some(entry) = self.guessed_entry(value, key) {
             // Any other key is a fault, which blocks just as a failure does, so some entry may stand for it.
             return entry.or(value.parts().next()).map_or_else(|| key.clone(), |entry| entry.clone().within(value));
         }
@@ -177,7 +177,7 @@ impl Evaluator<'_> {
     }
 
     /// What an unknown key is taken to pick from a map, if there are guesses for it: an entry, or none of them.
-    pub(super) fn entry_by_turns<'v>(&self, map: &'v Value, key: &Value) -> Option<Option<&'v Value>> {
+    pub(super) fn guessed_entry<'v>(&self, map: &'v Value, key: &Value) -> Option<Option<&'v Value>> {
         if key.is_known() || map.is_open() || !self.runtime.policy_mode.omitted_is_unknown() {
             return None;
         }

@@ -1,7 +1,7 @@
 //! Reading `pack.hcl`, which says what a pack is for.
 
 use crate::module::config::{Module, ModuleSigns};
-use crate::policy::{wildcard_match, words};
+use crate::policy::{literal_strings, wildcard_match};
 use crate::rules::Group;
 use crate::source::{Str, Tier};
 use crate::syntax::{self, Body, ExprKind};
@@ -65,7 +65,7 @@ pub(super) fn string(body: &Body, name: &str) -> Option<Str> {
 /// An argument that is a list of strings, written out.
 pub(super) fn strings(body: &Body, name: &str) -> Vec<Str> {
     let mut faults = Vec::new();
-    let words = words(body.expr(name), &mut faults);
+    let literals = literal_strings(body, name, &mut faults);
     debug_assert!(faults.is_empty(), "{name}: {faults:?}");
-    words.into_iter().map(|(word, _)| word).collect()
+    literals.into_iter().map(|literal| literal.text).collect()
 }

@@ -3,6 +3,7 @@
 mod manifest;
 mod recognition;
 mod schema;
+mod schema_file;
 mod selection;
 mod wording;
 

@@ -43,8 +43,8 @@ impl<'a> Packs<'a> {
         let change = Change::Source(source);
         let mut views = Vec::new();
         for pack in super::all().iter().filter(|pack| pack.applies_to(change, &FxHashSet::default())) {
-            let surroundings = EngineContext { files: self.files, given: &[], now: 0 };
-            let Ok(engine) = Engine::new(&[self.select_in(pack, |_| false)], surroundings) else { continue };
+            let context = EngineContext { files: self.files, input_values: &[], now: 0 };
+            let Ok(engine) = Engine::new(&[self.select_in(pack, |_| false)], context) else { continue };
             let mut inventory = Inventory::new(change, &|kind| kind == Kind::Module);
             label_known_modules(&mut inventory);
             for view in engine.views(&inventory, holds_secret) {

@@ -1,130 +1,192 @@
-//! What the names in a test file mean.
+//! What the names in a test file mean: its locals, inputs and mocks.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::mocks::KINDS;
 use crate::address::Address;
-use crate::eval::functions::CallError;
+use crate::eval::functions::{CallError, Outcome};
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
 use crate::inventory::Kind;
-use crate::policy::scope::Lazy;
-use crate::policy::{InputValues, SelectedPolicies, functions};
+use crate::policy::grammar::kind_mocked_by;
+use crate::policy::scope::LazyValue;
+use crate::policy::{InputValues, SelectedPolicies, functions, inputs};
 use crate::source::{Fault, Span, Str};
 use crate::syntax::{Attribute, Block, Body, Call, Expr};
 use crate::value::{Symbol, Type, Unknown, Value};
 
-pub struct MockScope<'a> {
-    pub body: &'a Body,
-    /// Each with its `attrs`.
-    pub mocks: Vec<(&'a Block, Kind, Lazy)>,
-    /// The places of the mocks, by their last label.
-    by_name: FxHashMap<Str, Vec<usize>>,
-    /// The attributes of the `locals` and `inputs` blocks, each with the root that names it.
-    named: Vec<(&'static str, &'a Attribute, Lazy)>,
+pub struct TestFileScope<'a> {
+    pub mock_blocks: Vec<MockBlock<'a>>,
+    /// Indexes into `mock_blocks`, by the mock's last label.
+    mock_indexes_by_name: FxHashMap<&'a str, Vec<usize>>,
+    locals: Vec<LazyAttribute<'a>>,
+    /// Those that the file's own `inputs` block sets.
+    inputs: Vec<LazyAttribute<'a>>,
+    /// The policies that are tested, which may declare more inputs.
     selections: &'a [SelectedPolicies],
-    outer_inputs: &'a [InputValues],
+    /// The values that the run gives to those inputs.
+    input_values_of_run: &'a [InputValues],
     runtime: &'a Runtime<'a>,
 }
 
-impl<'a> MockScope<'a> {
+pub struct MockBlock<'a> {
+    pub block: &'a Block,
+    pub kind: Kind,
+    /// Other mocks may refer to it.
+    attrs: LazyValue,
+}
+
+struct LazyAttribute<'a> {
+    attribute: &'a Attribute,
+    value: LazyValue,
+}
+
+impl<'a> TestFileScope<'a> {
     pub fn new(
         body: &'a Body,
         selections: &'a [SelectedPolicies],
-        outer_inputs: &'a [InputValues],
+        input_values_of_run: &'a [InputValues],
         runtime: &'a Runtime<'a>,
-    ) -> MockScope<'a> {
-        let kind = |block: &Block| KINDS.into_iter().find(|(word, _)| *word == block.kind.text).map(|(_, kind)| kind);
-        let mocks: Vec<_> =
-            body.blocks.iter().filter_map(|block| Some((block, kind(block)?, Lazy::default()))).collect();
-        let mut by_name = FxHashMap::<Str, Vec<usize>>::default();
-        for (at, (block, ..)) in mocks.iter().enumerate() {
-            by_name.entry(block.labels.last().map(|name| name.text.clone()).unwrap_or_default()).or_default().push(at);
+    ) -> TestFileScope<'a> {
+        let mut mock_blocks = Vec::new();
+        let mut mock_indexes_by_name = FxHashMap::<&str, Vec<usize>>::default();
+        for block in &body.blocks {
+            let Some(kind) = kind_mocked_by(&block.kind.text) else { continue };
+            if let Some(name) = block.labels.last() {
+                mock_indexes_by_name.entry(&name.text).or_default().push(mock_blocks.len());
+            }
+            mock_blocks.push(MockBlock { block, kind, attrs: LazyValue::default() });
         }
-        let named = [("local", "locals"), ("input", "inputs")].into_iter().flat_map(|(root, kind)| {
-            body.blocks_of(kind)
-                .flat_map(|block| &block.body.attributes)
-                .map(move |attribute| (root, attribute, Lazy::default()))
-        });
-        MockScope { body, mocks, by_name, named: named.collect(), selections, outer_inputs, runtime }
+        TestFileScope {
+            mock_blocks,
+            mock_indexes_by_name,
+            locals: lazy_attributes(body, "locals"),
+            inputs: lazy_attributes(body, "inputs"),
+            selections,
+            input_values_of_run,
+            runtime,
+        }
     }
 
-    pub fn value(&self, expr: &Expr) -> Result<Value, Fault> {
+    fn evaluate(&self, expr: &Expr) -> Result<Value, Fault> {
         Evaluator::new(self, self.runtime).first_result(expr)
     }
 
-    pub fn attrs(&self, mock: usize) -> Result<Option<Value>, Fault> {
-        let (block, _, attrs) = &self.mocks[mock];
-        block.body.expr("attrs").map(|expr| attrs.get(expr, self, self.runtime)).transpose()
+    /// The value of one argument of a block, if it is set.
+    pub fn argument(&self, block: &Block, name: &str) -> Result<Option<Value>, Fault> {
+        let Some(expr) = block.body.expr(name) else { return Ok(None) };
+        Ok(Some(self.evaluate(expr)?))
+    }
+
+    /// The value of a mock's `attrs`, if it is set. It is evaluated only once.
+    pub fn attrs_of(&self, mock: &MockBlock) -> Result<Option<Value>, Fault> {
+        let Some(expr) = mock.block.body.expr("attrs") else { return Ok(None) };
+        Ok(Some(mock.attrs.get(expr, self, self.runtime)?))
     }
 
     /// The values in the `inputs` block of the file or of a mock.
-    pub fn given(&self, body: &Body) -> Result<InputValues, Fault> {
-        let inputs = body.blocks_of("inputs").flat_map(|block| &block.body.attributes);
-        inputs
-            .map(|input| Ok((input.name.text.clone(), self.value(&input.value)?)))
-            .collect::<Result<BTreeMap<_, _>, _>>()
-            .map(InputValues::Values)
+    pub fn input_values_in(&self, body: &Body) -> Result<InputValues, Fault> {
+        let mut values = BTreeMap::new();
+        for input in attributes_of_blocks(body, "inputs") {
+            values.insert(input.name.text.clone(), self.evaluate(&input.value)?);
+        }
+        Ok(InputValues::Values(values))
     }
 
-    fn mock(&self, reference: Reference) -> Result<(Value, usize), Fault> {
-        let (kind, ty, used) = match reference.name.as_str() {
-            "data" => (Kind::Data, reference.attribute(0), 2),
-            _ => (Kind::Resource, Some(reference.name), 1),
+    fn local_or_input(&self, reference: Reference) -> Result<Value, Fault> {
+        let name = reference.attribute(0).map_or("", Str::as_str);
+        let is_input = reference.name == "input";
+        let set_in_file = if is_input { &self.inputs } else { &self.locals };
+        if let Some(found) = set_in_file.iter().find(|lazy| lazy.attribute.name.text == name) {
+            return found.value.get(&found.attribute.value, self, self.runtime);
+        }
+        if is_input {
+            for selected in self.selections {
+                if let Some(input) = selected.namespace.inputs.first_named(name) {
+                    return inputs::value_of(input, self.input_values_of_run, self.runtime);
+                }
+            }
+        }
+        Err(Fault::new(reference.span, format!("{}.{name} is not declared", reference.name)))
+    }
+
+    /// Resolves `TYPE.NAME` or `data.TYPE.NAME` to that mock's `attrs`.
+    fn resolve_mock(&self, reference: Reference) -> Result<(Value, usize), Fault> {
+        let is_data = reference.name == "data";
+        let mocks = if is_data {
+            self.mocks_labelled(Kind::Data, reference.attribute(0), reference.attribute(1))
+        } else {
+            self.mocks_labelled(Kind::Resource, Some(reference.name), reference.attribute(0))
         };
-        let labels = [ty, reference.attribute(used - 1)];
-        let is_named = |block: &Block| block.labels.iter().map(|label| Some(&label.text)).eq(labels);
-        let namesakes = labels[1].and_then(|name| self.by_name.get(name)).into_iter().flatten();
-        let mut matching = namesakes.filter(|&&at| self.mocks[at].1 == kind && is_named(self.mocks[at].0));
-        let attrs = match (matching.next(), matching.next()) {
-            (Some(&index), None) => self.attrs(index)?.unwrap_or_else(|| Value::object([])),
-            (Some(_), Some(_)) => return Err(Fault::new(reference.span, "several mocks have this name")),
-            (None, _) => return Err(Fault::new(reference.span, "there is no such mock in this file")),
+        let attrs = match mocks[..] {
+            [mock] => self.attrs_of(mock)?.unwrap_or_else(|| Value::object([])),
+            [] => return Err(Fault::new(reference.span, "there is no such mock in this file")),
+            _ => return Err(Fault::new(reference.span, "several mocks have this name")),
         };
-        // Older tests write `type.name.attrs.id`.
-        let has_detour = reference.attribute(used).is_some_and(|step| step == "attrs") && attrs.get("attrs").is_none();
-        Ok((attrs, used + usize::from(has_detour)))
+        let mut steps_used = if is_data { 2 } else { 1 };
+        // Older tests write `TYPE.NAME.attrs.id`.
+        if reference.attribute(steps_used).is_some_and(|step| step == "attrs") && attrs.get("attrs").is_none() {
+            steps_used += 1;
+        }
+        Ok((attrs, steps_used))
+    }
+
+    fn mocks_labelled(&self, kind: Kind, ty: Option<&Str>, name: Option<&Str>) -> Vec<&MockBlock<'a>> {
+        let (Some(ty), Some(name)) = (ty, name) else { return Vec::new() };
+        let Some(indexes) = self.mock_indexes_by_name.get(name.as_str()) else { return Vec::new() };
+        let mut mocks = Vec::new();
+        for &index in indexes {
+            let mock = &self.mock_blocks[index];
+            if let [type_label, _] = &mock.block.labels[..]
+                && type_label.text == *ty
+                && mock.kind == kind
+            {
+                mocks.push(mock);
+            }
+        }
+        mocks
     }
 }
 
-impl Scope for MockScope<'_> {
+impl Scope for TestFileScope<'_> {
     fn resolve(&self, reference: Reference) -> Result<(Value, usize), Fault> {
-        let (root, name) = (reference.name.as_str(), reference.attribute(0).cloned().unwrap_or_default());
-        if !matches!(root, "local" | "input") {
-            return self.mock(reference);
+        match reference.name.as_str() {
+            "local" | "input" => Ok((self.local_or_input(reference)?, 1)),
+            _ => self.resolve_mock(reference),
         }
-        let own = self.named.iter().find(|(of, attribute, _)| *of == root && attribute.name.text == name);
-        let own = own.map(|(_, attribute, value)| value.get(&attribute.value, self, self.runtime));
-        let declared = || {
-            self.selections
-                .iter()
-                .filter(|_| root == "input")
-                .find_map(|selection| selection.input(&name, self.outer_inputs, self.runtime))
-        };
-        let value = own
-            .or_else(declared)
-            .ok_or_else(|| Fault::new(reference.span, format!("{root}.{name} is not declared")))?;
-        Ok((value?, 1))
     }
 
     fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
-        match call.function() {
-            "unknown" => Some(evaluator.apply(call, span, |_, given| match given {
-                [] => Ok(Value::unknown(Type::Dynamic)),
-                [name] if let Some(name) = name.as_str() => Ok(standing_for(name)),
-                _ => {
-                    Err(CallError::new("it takes nothing, or what the unknown stands for, such as \"aws_vpc.main.id\""))
-                }
-            })),
-            name => functions::find(name).map(|function| evaluator.apply(call, span, |_, given| function.call(given))),
+        if call.function() == "unknown" {
+            return Some(evaluator.apply(call, span, |_, arguments| unknown(arguments)));
         }
+        let function = functions::find_pure(call.function())?;
+        Some(evaluator.apply(call, span, |_, arguments| function.call(arguments)))
     }
 }
 
-fn standing_for(name: &Str) -> Value {
-    let address = Address::from(name.as_str());
+/// The attributes of all the blocks of one kind, such as `locals`.
+pub fn attributes_of_blocks<'a>(body: &'a Body, block_kind: &'a str) -> impl Iterator<Item = &'a Attribute> {
+    body.blocks_of(block_kind).flat_map(|block| &block.body.attributes)
+}
+
+fn lazy_attributes<'a>(body: &'a Body, block_kind: &'a str) -> Vec<LazyAttribute<'a>> {
+    let attributes = attributes_of_blocks(body, block_kind);
+    attributes.map(|attribute| LazyAttribute { attribute, value: LazyValue::default() }).collect()
+}
+
+/// The function `unknown`, which only tests have. Its argument, if any, is what the unknown stands for.
+fn unknown(arguments: &[Value]) -> Outcome {
+    let address = match arguments {
+        [] => return Ok(Value::unknown(Type::Dynamic)),
+        [argument] if let Some(text) = argument.as_str() => Address::from(text.as_str()),
+        _ => {
+            return Err(CallError::new(
+                "it takes nothing, or what the unknown stands for, such as \"aws_vpc.main.id\"",
+            ));
+        }
+    };
     let (instance, path) = address.instance_and_path();
     let symbol = Symbol { instance: instance.into(), path: path.into(), is_comparable: true };
-    Unknown { symbol: Some(symbol), ..Unknown::of(Type::Dynamic) }.into()
+    Ok(Unknown { symbol: Some(symbol), ..Unknown::of(Type::Dynamic) }.into())
 }

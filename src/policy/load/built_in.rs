@@ -1,21 +1,18 @@
 //! The policies of one built-in pack, each parsed when a change first needs it.
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::SelectedPolicies;
-use super::namespace::Namespace;
+use super::Namespace;
 use crate::files::Files;
+use crate::policy::SelectedPolicies;
 use crate::rules::{Group, PolicyBlock, Rule};
 use crate::source::{Source, Span, Tier};
 use crate::syntax::{self, Body};
 
 pub struct BuiltInPolicies {
-    group: &'static Group,
-    /// The group's files that are in use so far, by their path in its folder.
-    sources: Vec<(&'static str, Rc<Source>)>,
+    pack_files: PackFiles,
     /// All locals, functions and views, and the policies that have been parsed.
     namespace: Rc<Namespace>,
     parsed_policies: FxHashSet<Span>,
@@ -24,68 +21,80 @@ pub struct BuiltInPolicies {
 impl BuiltInPolicies {
     /// Parses what the policies share, and none of the policies.
     pub fn new(group: &'static Group, files: &Files) -> BuiltInPolicies {
-        let mut policies = BuiltInPolicies {
-            group,
-            sources: Vec::new(),
-            namespace: Rc::default(),
-            parsed_policies: FxHashSet::default(),
-        };
-        let mut namespace = Namespace { folder: files.cwd.clone(), ..Namespace::default() };
+        let mut pack_files = PackFiles { group, in_use: Vec::new() };
+        let mut namespace = Namespace::empty(&files.cwd);
         for block in group.blocks.iter().filter(|block| block.rule.is_none()) {
-            let source = policies.source_of(block, files);
-            for parsed in parse(&source, &block.bytes, &mut namespace).blocks {
+            let source = pack_files.source_of(block, files);
+            for parsed in parse(block, &source, &mut namespace).blocks {
                 namespace.declare(parsed, source.span());
             }
         }
         for view in &mut namespace.views {
             view.is_built_in = true;
         }
-        namespace.check_names();
-        policies.namespace = Rc::new(namespace);
-        policies
+        namespace.resolve_all_names();
+        BuiltInPolicies { pack_files, namespace: Rc::new(namespace), parsed_policies: FxHashSet::default() }
     }
 
     /// The policies of the rules that are wanted.
     pub fn select(&mut self, files: &Files, is_wanted: impl Fn(&Rule) -> bool) -> SelectedPolicies {
-        let mut selected = Vec::new();
-        for block in self.group.blocks {
+        let mut selected_spans = Vec::new();
+        for block in self.pack_files.group.blocks {
             if block.rule.as_ref().is_some_and(|rule| !is_wanted(rule)) {
                 continue;
             }
-            let source = self.source_of(block, files);
-            let span =
-                Span { start: source.base + block.bytes.start as u32, end: source.base + block.bytes.end as u32 };
-            selected.push(span);
+            let source = self.pack_files.source_of(block, files);
+            let span = span_of(block, &source);
+            selected_spans.push(span);
             if let Some(rule) = &block.rule
                 && self.parsed_policies.insert(span)
             {
                 let namespace = Rc::make_mut(&mut self.namespace);
-                for parsed in parse(&source, &block.bytes, namespace).blocks {
+                for parsed in parse(block, &source, namespace).blocks {
                     namespace.add_built_in_policy(parsed, rule);
                 }
             }
         }
-        SelectedPolicies::new(self.namespace.clone(), selected)
+        SelectedPolicies::new(self.namespace.clone(), selected_spans)
     }
 
     /// True if the span is in one of this pack's files.
     pub fn contains(&self, span: Span) -> bool {
-        self.sources.iter().any(|(_, source)| source.span().contains(span))
+        self.pack_files.in_use.iter().any(|file| file.source.span().contains(span))
     }
+}
 
+/// A pack's files. Each is added to the run's sources when one of its blocks is first needed.
+struct PackFiles {
+    group: &'static Group,
+    in_use: Vec<PackFile>,
+}
+
+struct PackFile {
+    /// Relative to the pack's folder.
+    path: &'static str,
+    source: Rc<Source>,
+}
+
+impl PackFiles {
     fn source_of(&mut self, block: &PolicyBlock, files: &Files) -> Rc<Source> {
-        if let Some((_, source)) = self.sources.iter().find(|(file, _)| *file == block.file) {
-            return source.clone();
+        if let Some(file) = self.in_use.iter().find(|file| file.path == block.file) {
+            return file.source.clone();
         }
         let name = format!("rules/{}/{}", self.group.name, block.file);
         let source = files.sources.add_to(Tier::Policy, name, self.group.file(block.file).unwrap_or_default());
-        self.sources.push((block.file, source.clone()));
+        self.in_use.push(PackFile { path: block.file, source: source.clone() });
         source
     }
 }
 
-fn parse(source: &Source, bytes: &Range<usize>, namespace: &mut Namespace) -> Body {
-    let (body, faults) = syntax::parse_body(&source.text[bytes.clone()], source.base + bytes.start as u32);
+fn span_of(block: &PolicyBlock, source: &Source) -> Span {
+    Span { start: source.base + block.bytes.start as u32, end: source.base + block.bytes.end as u32 }
+}
+
+/// Parses one block of a file, and adds its faults to the namespace.
+fn parse(block: &PolicyBlock, source: &Source, namespace: &mut Namespace) -> Body {
+    let (body, faults) = syntax::parse_body(&source.text[block.bytes.clone()], span_of(block, source).start);
     namespace.faults.extend(faults);
     body
 }
