@@ -62,10 +62,10 @@ fn json_gives_places_as_written() {
             "findings": [{
                 "rule": "lint/duplicate-key", "severity": "note", "outcome": "undecided", "message": "one\r\ntwo\u{9b}",
                 "file": "a.tfvars", "line": 1, "column": 20, "end_line": 1, "end_column": 25, "related": [],
-                "fingerprint": "f1f09554cb8a9fdbf711d13492fb5ec9",
+                "fingerprint": "99e931645161163feaf3a279aa2e70b9",
             }],
             "summary": {
-                "errors": 0, "warnings": 1, "notes": 0,
+                "errors": 0, "warnings": 0, "notes": 1,
                 "variables": 0, "resources": 0, "policies": 0, "undecided": 1, "gaps": [],
             },
         })
