@@ -7,7 +7,7 @@ use crate::address::Address;
 use crate::eval::Runtime;
 use crate::files::Unread;
 use crate::finding::{Finding, Outcome};
-use crate::inventory::{Conformed, PlanFile};
+use crate::inventory::{PlanFile, TypedInputs};
 use crate::module::config::{Config, Graph, Interface, Library, Module, ModuleSigns, ModuleSource};
 use crate::module::inputs::Inputs;
 use crate::module::walk::{Evaluation, ItemValue, Setup};
@@ -69,7 +69,7 @@ pub struct PlanTyping<'a> {
 
 impl PlanTyping<'_> {
     /// The inputs of each such module, by its address.
-    pub fn typed_inputs(&self) -> BTreeMap<String, Conformed> {
+    pub fn typed_inputs(&self) -> BTreeMap<String, TypedInputs> {
         let mut by_address = BTreeMap::new();
         let root = &self.plan.plan.configuration.root_module;
         if let Some(interface) = recognise_by_variables(self.library, &self.plan.variables) {
@@ -86,7 +86,7 @@ impl PlanTyping<'_> {
         by_address
     }
 
-    fn add_calls(&self, module: &plan::Module, caller: &Address, by_address: &mut BTreeMap<String, Conformed>) {
+    fn add_calls(&self, module: &plan::Module, caller: &Address, by_address: &mut BTreeMap<String, TypedInputs>) {
         for (name, call) in &module.module_calls {
             let address = caller.join(format_args!("module.{name}"));
             if let Some(typed) = self.for_call(call) {
@@ -96,7 +96,7 @@ impl PlanTyping<'_> {
         }
     }
 
-    fn for_call(&self, call: &plan::ModuleCall) -> Option<Conformed> {
+    fn for_call(&self, call: &plan::ModuleCall) -> Option<TypedInputs> {
         let declared = &call.module.variables;
         let source = ModuleSource::parse(&call.source);
         if let Some((interface, admitted)) = self.library.interface_at(&source, call.version_constraint.as_deref()) {
@@ -110,7 +110,7 @@ impl PlanTyping<'_> {
     }
 
     /// Does to a plan's raw values what the module did when it was planned.
-    fn convert_and_validate(&self, interface: Module, mut inputs: BTreeMap<Str, Value>) -> Conformed {
+    fn convert_and_validate(&self, interface: Module, mut inputs: BTreeMap<Str, Value>) -> TypedInputs {
         let config = Config::of(Rc::new(interface));
         let schemas = Schemas::default();
         let given = Inputs::planned(&inputs);
@@ -137,12 +137,12 @@ impl PlanTyping<'_> {
                 findings.push(Finding { span: Span::NONE, related: Vec::new(), ..finding });
             }
         }
-        Conformed { inputs, findings: Some(findings) }
+        TypedInputs { inputs, findings: Some(findings) }
     }
 
     /// For a module that is known only by its variables. A fork has its own types and validations, which we cannot
     /// see, so its values are converted where our types fit them, and are not validated.
-    fn for_possible_fork(&self, interface: &Interface, mut inputs: BTreeMap<Str, Value>) -> Conformed {
+    fn for_possible_fork(&self, interface: &Interface, mut inputs: BTreeMap<Str, Value>) -> TypedInputs {
         if let Some(releases) = interface.declaring_exactly(&inputs, self.runtime) {
             return self.convert_and_validate(interface.module(releases, self.runtime), inputs);
         }
@@ -153,14 +153,14 @@ impl PlanTyping<'_> {
                 *value = converted;
             }
         }
-        Conformed { inputs, findings: None }
+        TypedInputs { inputs, findings: None }
     }
 }
 
 /// What a plan alone says, and what the interfaces add to that.
 pub(super) fn findings_without_source(file: &PlanFile) -> Vec<Finding> {
     let mut findings = file.plan.findings(&file.name);
-    for (module, typed) in &file.conformed {
+    for (module, typed) in &file.typed_inputs {
         let module = Address::from(module.as_str());
         let mut from_interface = typed.findings.clone().unwrap_or_default();
         for finding in &mut from_interface {

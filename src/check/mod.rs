@@ -22,7 +22,7 @@ pub use ruleset::Ruleset;
 
 use crate::failure::Failure;
 use crate::finding::Finding;
-use crate::inventory::Change;
+use crate::inventory::{Change, Inventory};
 use crate::module::place;
 use crate::module::walk::Evaluation;
 use crate::report::Report;
@@ -57,11 +57,12 @@ pub fn check(change: Change, ruleset: &Ruleset) -> Result<Checked, Failure> {
     let terraform::Verdict { change, mut findings } = verdict;
 
     // 2. What must never be shown.
-    let mut secrets = secrets_of(change);
+    let inventory = Inventory::without_entities(change);
+    let mut secrets = inventory.collect_secrets();
     engine.collect_secrets(&mut secrets);
 
     // 3. The `secrets/*` rules.
-    findings.extend(secrets::findings(change, &mut secrets));
+    findings.extend(secrets::findings(&inventory, &secrets, ruleset));
 
     // 4. The packs and the user's policies.
     let mut tally = tally::of(change);
@@ -85,18 +86,7 @@ pub fn check_as_terraform(source: &Evaluation) -> Checked {
     let mut findings = terraform::verdict(change).findings;
     place::finish(&mut findings, Some(source), None);
     let report = Report { findings, checked: tally::of(change), ..Report::default() };
-    Checked { report, secrets: secrets_of(change) }
-}
-
-fn secrets_of(change: Change) -> Secrets {
-    let mut secrets = Secrets::default();
-    if let Some(source) = change.source() {
-        source.collect_secrets(&mut secrets);
-    }
-    if let Some(plan) = change.plan() {
-        plan.collect_secrets(&mut secrets);
-    }
-    secrets
+    Checked { report, secrets: Inventory::without_entities(change).collect_secrets() }
 }
 
 /// A plan's values are decoded on demand, so a damaged one shows only after the rules have run.

@@ -47,7 +47,7 @@ fn count_plan(file: &PlanFile, tally: &mut Tally) {
 
 /// With no source, only a built-in interface can validate the variables.
 fn count_variables_without_source(file: &PlanFile, tally: &mut Tally) {
-    if file.conformed.get("").is_some_and(|root| root.findings.is_some()) {
+    if file.typed_inputs.get("").is_some_and(|root| root.findings.is_some()) {
         tally.variables = file.variables.len();
     } else {
         tally.add_gap(

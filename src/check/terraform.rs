@@ -91,7 +91,7 @@ fn contradicts_plan(finding: &Finding, file: &PlanFile) -> bool {
 fn add_plans_own_findings(findings: &mut Vec<Finding>, file: &PlanFile, source: &Evaluation) {
     let config = source.config();
     let block_of = |finding: &Finding| -> Option<Node> {
-        let (node, _) = find_item(config, finding.address.as_ref()?)?;
+        let node = find_item(config, finding.address.as_ref()?)?.node();
         Some(node)
     };
     let known: Vec<_> = findings.iter().map(|finding| (finding.rule.clone(), block_of(finding))).collect();

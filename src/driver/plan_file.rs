@@ -101,5 +101,6 @@ async fn type_known_modules(workspace: &Workspace<'_>, plan: &mut PlanFile<'_>) 
     let root_is_named = workspace.named_interface().await.is_some();
     let _budget = Budget::open();
     let runtime = workspace.runtime(&workspace.files.cwd);
-    plan.conformed = PlanTyping { plan, library: &workspace.library, runtime: &runtime, root_is_named }.typed_inputs();
+    plan.typed_inputs =
+        PlanTyping { plan, library: &workspace.library, runtime: &runtime, root_is_named }.typed_inputs();
 }

@@ -1,63 +1,88 @@
 //! Which configuration of its provider a resource uses.
 
-use super::address::planned_block;
+use super::find_block::planned_block;
 use super::{Backing, Entity, Inventory};
 use crate::eval::Reference;
-use crate::module::config::{Config, Item};
+use crate::module::config::{Call, Config, Item, Module};
+use crate::module::walk::BlockInstance;
 use crate::source::Str;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Type, Value};
 
-/// A provider's local name, and its alias.
-type Name = (Str, Option<Str>);
+/// How one module refers to a provider's configuration, as in `aws.east`.
+#[derive(PartialEq)]
+struct ProviderName {
+    name: Str,
+    alias: Option<Str>,
+}
 
 impl Inventory<'_> {
     /// A text that is the same for two resources only if they share a configuration.
     pub fn provider_configuration(&self, entity: &Entity) -> Value {
-        let key = match (&entity.backing, self.source) {
-            (Backing::Written(block), Some(source)) => match source.config().item(block.node) {
-                Item::Resource(resource) => {
-                    let default = Some((resource.provider.clone(), None));
-                    let name = resource.block.body.expr("provider").map_or(default, name_in);
-                    name.and_then(|name| inherited(source.config(), block.node.site, name))
-                }
-                _ => None,
-            },
-            (Backing::Ready(ready), _) => {
-                let alias = ready.meta.iter().find(|(name, _)| name == "provider_alias");
+        let key = match &entity.backing {
+            Backing::Written(block) => self.key_in_source(block),
+            Backing::Change(_) | Backing::State(_) => self.key_in_plan(entity),
+            Backing::Stored(mock) => {
+                let alias = mock.meta.iter().find(|(name, _)| name == "provider_alias");
                 return alias.map_or(Value::string(""), |(_, alias)| alias.clone());
             }
-            _ => (self.plan.and_then(|file| planned_block(file.plan, &entity.address)))
-                .map(|block| String::from(&*block.provider_config_key)),
         };
         key.map_or(Value::unknown(Type::String), Value::string)
+    }
+
+    fn key_in_plan(&self, entity: &Entity) -> Option<String> {
+        let block = planned_block(self.plan()?.plan, &entity.address)?;
+        Some(String::from(&*block.provider_config_key))
+    }
+
+    fn key_in_source(&self, block: &BlockInstance) -> Option<String> {
+        let config = self.source()?.config();
+        let Item::Resource(resource) = config.item(block.node) else { return None };
+        let provider = match resource.block.body.expr("provider") {
+            Some(expr) => ProviderName::read(expr)?,
+            None => ProviderName { name: resource.provider.clone(), alias: None },
+        };
+        key_of_inherited(config, block.node.site, provider)
     }
 }
 
 /// Follows a provider up through the module calls, to the module that configures it.
-fn inherited(config: &Config, mut site: usize, mut name: Name) -> Option<String> {
-    while let (Some(node), Some(call)) = (config.sites[site].call, config.call_of(site)) {
-        if config.sites[site].module.providers().any(|own| own.name == name.0 && own.alias == name.1) {
-            break;
+fn key_of_inherited(config: &Config, mut site: usize, mut provider: ProviderName) -> Option<String> {
+    while let Some(call_node) = config.sites[site].call
+        && let Some(call) = config.call_of(site)
+        && !provider.is_configured_in(&config.sites[site].module)
+    {
+        if let Some(in_caller) = provider.passed_by(call) {
+            provider = ProviderName::read(in_caller)?;
         }
-        if let Some(ExprKind::Object(passed)) = call.block.body.expr("providers").map(|map| &map.kind)
-            && let Some((_, outer)) = passed.iter().find(|(inner, _)| name_in(inner).as_ref() == Some(&name))
-        {
-            name = name_in(outer)?;
-        }
-        site = node.site;
+        site = call_node.site;
     }
-    Some(format!("{site}:{}.{}", name.0, name.1.unwrap_or_default()))
+    Some(format!("{site}:{}.{}", provider.name, provider.alias.unwrap_or_default()))
 }
 
-/// `None` for one of several instances, which OpenTofu has.
-fn name_in(expr: &Expr) -> Option<Name> {
-    if let ExprKind::String(text) = &expr.kind {
-        return Some(
-            text.split_once('.').map_or((text.clone(), None), |(name, alias)| (name.into(), Some(alias.into()))),
-        );
+impl ProviderName {
+    /// `None` for one of several instances, which OpenTofu has.
+    fn read(expr: &Expr) -> Option<ProviderName> {
+        if let ExprKind::String(text) = &expr.kind {
+            return Some(match text.split_once('.') {
+                Some((name, alias)) => ProviderName { name: name.into(), alias: Some(alias.into()) },
+                None => ProviderName { name: text.clone(), alias: None },
+            });
+        }
+        let reference = Reference::of(expr)?;
+        let alias = reference.attribute(0).cloned();
+        let has_other_steps = reference.steps.len() != usize::from(alias.is_some());
+        if has_other_steps { None } else { Some(ProviderName { name: reference.name.clone(), alias }) }
     }
-    let reference = Reference::of(expr)?;
-    let alias = reference.attribute(0).cloned();
-    (reference.steps.len() == usize::from(alias.is_some())).then(|| (reference.name.clone(), alias))
+
+    fn is_configured_in(&self, module: &Module) -> bool {
+        module.providers().any(|block| block.name == self.name && block.alias == self.alias)
+    }
+
+    /// What the `providers` map of a call gives for this name.
+    fn passed_by<'c>(&self, call: &'c Call) -> Option<&'c Expr> {
+        let ExprKind::Object(passed) = &call.block.body.expr("providers")?.kind else { return None };
+        let (_, in_caller) = passed.iter().find(|(in_child, _)| ProviderName::read(in_child).as_ref() == Some(self))?;
+        Some(in_caller)
+    }
 }

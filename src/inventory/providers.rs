@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Entity, Inventory, Kind, PlanFile, Ready, record, text_or_null};
+use super::{Change, Entity, Inventory, Kind, PlanFile, StoredValues, entries, text_or_null};
+use crate::address::Address;
 use crate::eval::Runtime;
 use crate::files::path;
 use crate::module::config::{Config, Registry, parse_lock_file};
@@ -12,83 +13,122 @@ use crate::syntax::ExprKind;
 use crate::value::{Type, Value};
 use crate::version::{Constraint, Version};
 
-/// By source address, without the host.
 #[derive(Default)]
 pub struct Providers {
-    /// The one that an address with no host means.
+    /// The registry that a source address with no host means.
     pub registry: Registry,
-    locked: BTreeMap<Str, Str>,
+    /// Both maps are by the `key` of a source address.
+    locked_versions: BTreeMap<Str, Str>,
     constraints: BTreeMap<Str, Vec<Str>>,
 }
 
+/// A `provider` block of the lock file.
+struct Lock {
+    address: Str,
+    version: Str,
+}
+
 impl Providers {
-    pub fn new(plan: Option<&PlanFile>, source: Option<(&Config, &Runtime)>) -> Providers {
-        let locks = source.map(|(_, runtime)| Providers::locks(runtime)).unwrap_or_default();
-        let mut providers = Providers {
-            registry: registry_in_use(plan, source.is_some_and(|(_, runtime)| runtime.is_tofu.get()), &locks),
-            locked: locks.iter().map(|(address, version)| (key(address), version.clone())).collect::<BTreeMap<_, _>>(),
-            constraints: BTreeMap::new(),
-        };
-        let mut constrain = |address: &str, constraint: Option<&str>| {
-            let all = providers.constraints.entry(key(address)).or_default();
-            all.extend(constraint.map(Str::from).filter(|constraint| !all.contains(constraint)));
-        };
-        for provider in plan.iter().flat_map(|file| file.plan.configuration.providers.values()) {
-            constrain(&provider.full_name, provider.version_constraint.as_deref());
+    pub(super) fn of_change(change: Change) -> Providers {
+        if let Some(source) = change.source() {
+            return Providers::with_source(source.config(), source.runtime(), change.plan());
         }
-        for module in
-            source.filter(|_| plan.is_none()).iter().flat_map(|(config, _)| &config.sites).map(|site| &site.module)
-        {
-            module
-                .required_providers
-                .iter()
-                .for_each(|(name, required)| constrain(&module.provider_source(name), required.version.as_deref()));
+        let mut providers = Providers::default();
+        if let Some(file) = change.plan() {
+            providers.read_plan(file);
         }
         providers
     }
 
-    /// The addresses and versions in the lock file of the runtime's folder.
-    fn locks(runtime: &Runtime) -> Vec<(Str, Str)> {
-        let (body, _) = parse_lock_file(runtime);
-        let versions = body.blocks_of("provider").filter_map(|block| {
-            match (&block.labels.first()?.text, &block.body.expr("version")?.kind) {
-                (address, ExprKind::String(version)) => Some((address.clone(), version.clone())),
-                _ => None,
+    /// The versions come from the source's lock file, and the constraints from the plan if there is one.
+    pub fn with_source(config: &Config, runtime: &Runtime, plan: Option<&PlanFile>) -> Providers {
+        let mut providers = Providers::default();
+        let locks = read_locks(runtime);
+        // A lock file has addresses in full, and so tells which program made it.
+        providers.registry = if runtime.is_tofu.get() {
+            Registry::OpenTofu
+        } else {
+            Registry::behind(locks.iter().map(|lock| lock.address.as_str())).unwrap_or_default()
+        };
+        for lock in locks {
+            providers.locked_versions.insert(key(&lock.address), lock.version);
+        }
+        match plan {
+            Some(file) => providers.read_plan(file),
+            None => providers.read_config(config),
+        }
+        providers
+    }
+
+    fn read_plan(&mut self, file: &PlanFile) {
+        let planned = &file.plan.configuration.providers;
+        // A plan has addresses in full too, and overrules the source.
+        if let Some(registry) = Registry::behind(planned.values().map(|provider| &*provider.full_name)) {
+            self.registry = registry;
+        }
+        for provider in planned.values() {
+            if let Some(constraint) = &provider.version_constraint {
+                self.add_constraint(&provider.full_name, constraint);
             }
-        });
-        versions.collect()
+        }
+    }
+
+    fn read_config(&mut self, config: &Config) {
+        for site in &config.sites {
+            for (name, required) in &site.module.required_providers {
+                if let Some(constraint) = &required.version {
+                    self.add_constraint(&site.module.provider_source(name), constraint);
+                }
+            }
+        }
+    }
+
+    fn add_constraint(&mut self, address: &str, constraint: &str) {
+        let constraints = self.constraints.entry(key(address)).or_default();
+        if !constraints.iter().any(|known| known == constraint) {
+            constraints.push(constraint.into());
+        }
     }
 
     /// All the constraints on a provider, as one.
     pub fn constraint(&self, address: &str) -> Option<String> {
-        self.constraints.get(&key(address)).filter(|all| !all.is_empty()).map(|all| all.join(", "))
+        Some(self.constraints.get(&key(address))?.join(", "))
     }
 
     /// The versions that may be in use: the locked one, or else those that the constraints allow.
     pub fn admitted(&self, address: &str) -> Constraint {
-        let text = self.locked.get(&key(address)).map(ToString::to_string).or_else(|| self.constraint(address));
-        text.and_then(|text| Constraint::parse(&text)).unwrap_or_default()
+        let constraint = match self.locked_versions.get(&key(address)) {
+            Some(version) => Constraint::parse(version),
+            None => self.constraint(address).and_then(|text| Constraint::parse(&text)),
+        };
+        constraint.unwrap_or_default()
     }
 
-    /// Unknown, unless it is locked or pinned.
+    /// The version in use. It is unknown, unless it is locked or pinned.
     pub fn version(&self, address: &str) -> Value {
-        let locked = self.locked.get(&key(address)).map(ToString::to_string);
-        locked
-            .or_else(|| pinned(&self.constraint(address)?))
-            .map_or(Value::unknown(Type::String).not_null(), Value::string)
+        if let Some(version) = self.locked_versions.get(&key(address)) {
+            return Value::string(version.clone());
+        }
+        match self.constraint(address).as_deref().and_then(pinned_version) {
+            Some(version) => Value::string(version),
+            None => Value::unknown(Type::String).not_null(),
+        }
     }
 }
 
-/// A plan or a lock file has addresses in full, and so tells which program made it.
-fn registry_in_use(plan: Option<&PlanFile>, has_tofu_files: bool, locks: &[(Str, Str)]) -> Registry {
-    let planned = plan.iter().flat_map(|file| file.plan.configuration.providers.values());
-    if let Some(registry) = Registry::behind(planned.map(|provider| &*provider.full_name)) {
-        return registry;
+/// Reads the lock file in the runtime's folder.
+fn read_locks(runtime: &Runtime) -> Vec<Lock> {
+    let (body, _) = parse_lock_file(runtime);
+    let mut locks = Vec::new();
+    for block in body.blocks_of("provider") {
+        if let Some(label) = block.labels.first()
+            && let Some(expr) = block.body.expr("version")
+            && let ExprKind::String(version) = &expr.kind
+        {
+            locks.push(Lock { address: label.text.clone(), version: version.clone() });
+        }
     }
-    if has_tofu_files {
-        return Registry::OpenTofu;
-    }
-    Registry::behind(locks.iter().map(|(address, _)| address.as_str())).unwrap_or_default()
+    locks
 }
 
 fn key(address: &str) -> Str {
@@ -96,21 +136,27 @@ fn key(address: &str) -> Str {
 }
 
 /// The one version that a constraint names outright.
-pub fn pinned(constraint: &str) -> Option<String> {
-    constraint
-        .split(',')
-        .find_map(|part| Version::parse(part.trim().trim_start_matches('=')))
-        .map(|version| version.to_string())
+pub fn pinned_version(constraint: &str) -> Option<String> {
+    let version = constraint.split(',').find_map(|part| Version::parse(part.trim().trim_start_matches('=')))?;
+    Some(version.to_string())
 }
 
+/// The last part of a source address, such as `aws`.
 pub fn provider_type(address: &str) -> &str {
     path::file_name(address)
 }
 
 impl<'a> Inventory<'a> {
-    pub(super) fn provider(&self, source: &str, alias: Option<&str>, ready: Ready, address: String) -> Entity<'a> {
+    /// `source` is the provider's source address, and `address` is that of its block.
+    pub(super) fn provider_entity(
+        &self,
+        source: &str,
+        alias: Option<&str>,
+        values: StoredValues,
+        address: Address,
+    ) -> Entity<'a> {
         let ty = provider_type(source);
-        let meta = record([
+        let meta = entries([
             ("name", Value::string(ty)),
             ("type", Value::string(ty)),
             ("namespace", text_or_null(source.rsplit('/').nth(1))),
@@ -119,6 +165,6 @@ impl<'a> Inventory<'a> {
             ("version", self.providers.version(source)),
             ("version_constraint", text_or_null(self.providers.constraint(source).as_deref())),
         ]);
-        Entity::ready(Kind::Provider, ty, address, Ready { meta, ..ready })
+        Entity::stored(Kind::Provider, ty, address, StoredValues { meta, ..values })
     }
 }

@@ -33,7 +33,7 @@ pub fn schemas<'a>(
             if schemas.is_described(&provider, resource_type) {
                 continue;
             }
-            let providers = providers.get_or_insert_with(|| Providers::new(plan, Some((config, runtime))));
+            let providers = providers.get_or_insert_with(|| Providers::with_source(config, runtime, plan));
             let reader = SchemaReader { admitted_versions: providers.admitted(&provider), runtime };
             if let Some(block) = reader.resource(pack, &provider, resource_type) {
                 schemas.to_mut().describe(&provider, resource_type, block);

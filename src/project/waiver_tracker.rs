@@ -10,7 +10,7 @@ use super::waiver_comments::{WaiverComment, waiver_comments};
 use super::{FILE_NAME, Project};
 use crate::address::Address;
 use crate::finding::{Finding, Means, Suppression};
-use crate::inventory::find_item;
+use crate::inventory::{FoundItem, find_item};
 use crate::module::config::Config;
 use crate::module::walk::Evaluation;
 use crate::rules::lint;
@@ -268,7 +268,7 @@ fn may_cover_any_of(waiver: &WaiverBlock, modules: &[Address]) -> bool {
 /// The header of the block at an address, and then those of the module calls that lead to it.
 fn headers_leading_to(config: &Config, address: &Address) -> Vec<Span> {
     let mut headers = Vec::new();
-    let mut next = find_item(config, address).map(|(node, _)| node);
+    let mut next = find_item(config, address).map(FoundItem::node);
     while let Some(node) = next {
         headers.push(config.item(node).header());
         next = config.sites[node.site].call;

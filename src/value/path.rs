@@ -16,6 +16,15 @@ pub enum PathStep {
     Index(usize),
 }
 
+impl Path {
+    pub fn first_attribute(&self) -> Option<&Str> {
+        self.0.iter().find_map(|step| match step {
+            PathStep::Attribute(name) => Some(name),
+            PathStep::Key(_) | PathStep::Index(_) => None,
+        })
+    }
+}
+
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.iter().try_for_each(|step| step.fmt(f))

@@ -1,52 +1,59 @@
-//! Root variables that hold a secret and are not marked. Marking one there covers every module that it reaches.
+//! `secrets/unmarked-variable`: root variables that hold a secret and are not marked. Marking one there covers every
+//! module that it reaches.
 
-use super::Change;
 use crate::finding::Finding;
-use crate::module::config::Item;
-use crate::module::walk::ItemValue;
+use crate::inventory::{Inventory, RootVariable};
 use crate::rules::secrets as rule;
-use crate::secrets::{Embedded, Walk, names_secret_itself, reads_as_secret};
+use crate::secrets::{Embedded, Part, Walk, names_secret_itself, reads_as_secret};
 use crate::source::Span;
 use crate::value::{Marks, Type, Value};
 
-pub fn findings(change: Change) -> Vec<Finding> {
-    let Some(source) = change.source() else {
-        let variables = change.plan().into_iter().flat_map(|file| &file.variables);
-        let unmarked = variables.filter(|(name, value)| holds_secret(name, value));
-        return unmarked.map(|(name, _)| finding(name, Span::NONE)).collect();
-    };
-    let root = &source.config().sites[0];
-    let is_editable = !root.is_installed && !root.module.is_interface;
-    let items = source.root_values().filter(|_| is_editable);
-    let unmarked = items.filter_map(|ItemValue { item, value, .. }| {
-        let Item::Variable(variable) = item else { return None };
-        let name = &variable.name;
-        let is_secret = holds_secret(name, value)
-            || variable.default.iter().any(|default| holds_secret(name, default))
-            || variable.default.is_none() && !value.is_known() && takes_secret(name, &variable.ty);
-        (is_secret && variable.marks.is_empty()).then(|| finding(name, variable.block.header()))
-    });
-    unmarked.collect()
+pub fn findings(inventory: &Inventory) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for variable in inventory.editable_root_variables() {
+        if is_unmarked_secret(&variable) {
+            findings.push(finding(&variable));
+        }
+    }
+    findings
 }
 
-fn holds_secret(name: &str, value: &Value) -> bool {
-    let mut found = false;
-    Walk::default().visit(name, value, &mut |part| {
-        let is_secret = |text: &str| reads_as_secret(part.name, text) || Embedded::of(text).is_some();
-        found =
-            found || !part.marks().intersects(Marks::SECRET) && part.value.as_str().is_some_and(|text| is_secret(text));
-    });
-    found
+fn is_unmarked_secret(&RootVariable { name, value, declaration }: &RootVariable) -> bool {
+    let Some(declaration) = declaration else { return has_unmarked_secret(name, value) };
+    if !declaration.marks.is_empty() {
+        return false;
+    }
+    if has_unmarked_secret(name, value) {
+        return true;
+    }
+    match &declaration.default {
+        Some(default) => has_unmarked_secret(name, default),
+        None => !value.is_known() && must_hold_secret(name, &declaration.ty),
+    }
 }
 
-/// Whether any value that it is given will hold a secret.
-fn takes_secret(name: &str, ty: &Type) -> bool {
-    matches!(ty, Type::String | Type::Dynamic) && names_secret_itself(name)
-        || ty.fields().iter().any(|field| field.default.is_none() && takes_secret(&field.name, &field.ty))
+fn has_unmarked_secret(name: &str, value: &Value) -> bool {
+    let mut is_found = false;
+    Walk::default().visit(name, value, &mut |part| is_found = is_found || is_unmarked_secret_string(part));
+    is_found
 }
 
-fn finding(name: &str, span: Span) -> Finding {
+fn is_unmarked_secret_string(part: &Part) -> bool {
+    let Some(text) = part.value.as_str() else { return false };
+    !part.marks().intersects(Marks::SECRET) && (reads_as_secret(part.name, text) || Embedded::of(text).is_some())
+}
+
+/// True if any value of this name and type will hold a secret.
+fn must_hold_secret(name: &str, ty: &Type) -> bool {
+    if matches!(ty, Type::String | Type::Dynamic) {
+        return names_secret_itself(name);
+    }
+    ty.fields().iter().any(|field| field.default.is_none() && must_hold_secret(&field.name, &field.ty))
+}
+
+fn finding(variable: &RootVariable) -> Finding {
+    let span = variable.declaration.map_or(Span::NONE, |declaration| declaration.block.header());
     Finding::new(rule::UNMARKED_VARIABLE, span, "this variable seems to hold a secret, but is not marked")
-        .address(format!("var.{name}"))
+        .address(format!("var.{}", variable.name))
         .help("set sensitive = true in its block, so that Terraform keeps it out of plans and logs".to_string())
 }

@@ -2,7 +2,7 @@
 
 use super::{Difference, expressions};
 use crate::address::Address;
-use crate::inventory::find_item;
+use crate::inventory::{FoundItem, find_item};
 use crate::module::config::{Module, is_meta_argument};
 use crate::module::walk::Evaluation;
 use crate::plan::{self, Mode};
@@ -46,7 +46,7 @@ fn in_call(source: &Evaluation, address: &Address, call: &plan::ModuleCall) -> O
         return Some(difference);
     }
     let config = source.config();
-    let (node, _) = find_item(config, address)?;
+    let node = find_item(config, address)?.node();
     let child = &config.sites[config.child_site(node.site, node.item)?];
     in_module(source, &child.module, &call.module, address)
 }
@@ -54,9 +54,9 @@ fn in_call(source: &Evaluation, address: &Address, call: &plan::ModuleCall) -> O
 fn in_block_at(source: &Evaluation, address: &Address, planned: plan::Body) -> Option<Difference> {
     let config = source.config();
     match find_item(config, address) {
-        Some((node, true)) => in_block(source, config.item(node).block()?, planned),
+        Some(FoundItem::Itself(node)) => in_block(source, config.item(node).block()?, planned),
         // Its module is not on disk, so there is nothing to compare.
-        Some((_, false)) => None,
+        Some(FoundItem::CallToMissingModule(_)) => None,
         None => Some(not_in_source(address)),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::eval::Reference;
 use crate::source::Str;
-use crate::syntax::{Block, Expr, ExprKind, Name};
+use crate::syntax::{Block, Body, Expr, ExprKind, Name};
 
 /// True if an argument at the top of a block of this kind is for Terraform, and not for the provider or the module.
 pub fn is_meta_argument(kind: &str, name: &str) -> bool {
@@ -48,6 +48,14 @@ impl Block {
         match self.labels.first() {
             Some(label) if self.kind.text == "dynamic" => label,
             _ => &self.kind,
+        }
+    }
+
+    /// The block's own body, or, for a dynamic block, that of the blocks that it makes.
+    pub fn generated_body(&self) -> &Body {
+        match self.body.blocks_of("content").next() {
+            Some(content) if self.kind.text == "dynamic" => &content.body,
+            _ => &self.body,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The secrets that an evaluation has met.
 
-use super::{Evaluation, ModuleInstance};
+use super::{Evaluation, ItemValue, ModuleInstance};
 use crate::module::config::{Item, Module};
 use crate::secrets::{Secrets, name_of_block};
 use crate::syntax::{Expr, ExprKind};
@@ -14,17 +14,33 @@ impl Evaluation<'_> {
     pub fn collect_secrets(&self, secrets: &mut Secrets) {
         let config = self.config();
         self.inputs().collect_secrets(config.root(), secrets);
-        for (site, instances) in config.sites.iter().zip(&self.modules) {
+        for (position, site) in config.sites.iter().enumerate() {
             collect_from_hidden_variables(&site.module, secrets);
             let has_labels = site.module.items.iter().any(is_local_with_label);
-            for instance in instances {
-                collect_from_instance(&site.module, instance, has_labels, secrets);
+            for instance in self.instances_at(position) {
+                self.collect_from_instance(instance, has_labels, secrets);
             }
         }
         for block in self.blocks.iter().chain(&self.missing_calls) {
             let block_type = config.item(block.node).key().kind;
             secrets.add(name_of_block(&block_type), &block.attributes);
         }
+    }
+
+    fn collect_from_instance(&self, instance: &ModuleInstance, has_labels: bool, secrets: &mut Secrets) {
+        let inputs = if has_labels { self.input_values(instance) } else { Vec::new() };
+        for ItemValue { item, value, .. } in self.values_in(instance) {
+            match item {
+                Item::Local(_) if has_labels => secrets.add(&item.key().name, &without_labels(value, &inputs)),
+                Item::Variable(_) | Item::Local(_) | Item::Output(_) => secrets.add(&item.key().name, value),
+                _ => {}
+            }
+        }
+    }
+
+    fn input_values<'e>(&'e self, instance: &'e ModuleInstance) -> Vec<&'e Value> {
+        let variables = self.values_in(instance).filter(|found| matches!(found.item, Item::Variable(_)));
+        variables.map(|found| found.value).collect()
     }
 }
 
@@ -39,28 +55,6 @@ fn collect_from_hidden_variables(module: &Module, secrets: &mut Secrets) {
             secrets.add(&variable.name, &variable.protected(default));
         }
     }
-}
-
-fn collect_from_instance(module: &Module, instance: &ModuleInstance, has_labels: bool, secrets: &mut Secrets) {
-    let inputs = if has_labels { inputs_of(module, instance) } else { Vec::new() };
-    for (item, value) in module.items.iter().zip(&instance.values) {
-        let Some(value) = value else { continue };
-        match item {
-            Item::Local(_) if has_labels => secrets.add(&item.key().name, &without_labels(value, &inputs)),
-            Item::Variable(_) | Item::Local(_) | Item::Output(_) => secrets.add(&item.key().name, value),
-            _ => {}
-        }
-    }
-}
-
-fn inputs_of<'a>(module: &Module, instance: &'a ModuleInstance) -> Vec<&'a Value> {
-    let mut inputs = Vec::new();
-    for (item, value) in module.items.iter().zip(&instance.values) {
-        if let (Item::Variable(_), Some(value)) = (item, value) {
-            inputs.push(value);
-        }
-    }
-    inputs
 }
 
 /// True for a local with an object such as `{ secret = k }` in it.

@@ -20,7 +20,7 @@ pub fn getdatasource(scope: &NamespaceScope, arguments: &[Value], record_questio
     let Some(request) = Request::read(arguments)? else { return Ok(Value::unknown(Type::Dynamic)) };
     let matches = request.find(Kind::Data, scope, record_question);
     let certain = matches.certain.as_items().unwrap_or_default();
-    if scope.lookup.inventory.is_mocked {
+    if scope.lookup.inventory.is_mocked() {
         if certain.len() > 1 {
             return Err(CallError::new("several data mocks match"));
         }

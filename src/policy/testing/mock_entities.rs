@@ -1,6 +1,6 @@
 //! The entities that a mock puts in the inventory.
 
-use crate::inventory::{Entity, Home, Kind, Operations, Ready};
+use crate::inventory::{DeclaredAt, Entity, Kind, Operations, StoredValues};
 use crate::module::config::{ModuleSource, Registry, normal_provider};
 use crate::source::Str;
 use crate::syntax::Block;
@@ -28,17 +28,17 @@ fn entity<'e>(block: &Block, kind: Kind, values: &MockValues) -> Entity<'e> {
     // What the mock sets comes last, and so replaces a default.
     let mut meta = default_meta(kind, &labels, values.operation);
     meta.extend_from_slice(values.meta.as_entries().unwrap_or_default());
-    let ready = Ready {
+    let stored = StoredValues {
         attrs: values.attrs.clone(),
         prior_attrs: values.prior_attrs.clone(),
         meta,
-        home: Home::At(block.header()),
+        declared_at: DeclaredAt::Mock(block.header()),
     };
     let mut entity = if matches!(kind, Kind::Module | Kind::Call) {
         let source = ModuleSource::parse(labels[0]);
-        Entity::module(kind, &source, Registry::default(), format!("module.{}", labels[1]), ready)
+        Entity::module(kind, &source, Registry::default(), format!("module.{}", labels[1]), stored)
     } else {
-        Entity::ready(kind, labels[0], labels.join("."), ready)
+        Entity::stored(kind, labels[0], labels.join("."), stored)
     };
     entity.operations = values.operation;
     entity
