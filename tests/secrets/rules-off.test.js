@@ -31,7 +31,7 @@ const cases = {
     rule: "secrets/hard-coded",
     files: {
       "main.tf":
-        'resource "any_thing" "a" {\ncount = 0\nx = [{ name = "db password", value = "CANARY-1" }, nothing.here]\n}',
+        'resource "any_thing" "a" {\ncount = 0\nx = [{ masked = true, value = "CANARY-x9Qp2" }, nothing.here]\n}',
     },
   },
   "the value of a literal that is never evaluated": {
