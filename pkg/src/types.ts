@@ -329,6 +329,9 @@ examples: Array<string>, };
  */
 export type Score = { passed: number, failed: number, skipped: number, };
 
+/**
+ * The order is from the gravest to the mildest.
+ */
 export type Severity = "error" | "warning" | "note";
 
 export type Shareable = { files: Array<SharedFile>,

@@ -15,7 +15,7 @@ const EXTRA_ARGUMENTS: &str = "TF_CLI_ARGS";
 const INIT_ARGUMENTS: &str = "TF_CLI_ARGS_init";
 const DATA_FOLDER: &str = "TF_DATA_DIR";
 
-/// These say only how Terraform prints or asks, which we settle ourselves.
+/// These say only how Terraform prints or asks, which we decide ourselves.
 const DISPLAY_FLAGS: [&str; 9] = [
     "auto-approve",
     "compact-warnings",

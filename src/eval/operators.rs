@@ -99,9 +99,10 @@ impl Evaluator<'_> {
         let marks = left.value.deep_marks() | right.value.deep_marks();
         let equal = if self.scope.is_policy() { Value::resembles } else { equal };
         let arithmetic = match operator {
-            Operator::Equal => return Value::from(equal(&left.value, &right.value)).marked(doubted(marks)),
+            Operator::Equal => return Value::from(equal(&left.value, &right.value)).marked(marks_of_equality(marks)),
             Operator::NotEqual => {
-                return Value::from(equal(&left.value, &right.value).map(|same| !same)).marked(doubted(marks));
+                return Value::from(equal(&left.value, &right.value).map(|same| !same))
+                    .marked(marks_of_equality(marks));
             }
             Operator::Add => Some(Number::add as fn(&Number, &Number) -> _),
             Operator::Subtract => Some(Number::subtract as _),
@@ -196,7 +197,7 @@ fn unknown_number() -> Value {
 }
 
 /// A comparison that an inexact value leaves unknown is one that Terraform can make.
-fn doubted(marks: Marks) -> Marks {
+fn marks_of_equality(marks: Marks) -> Marks {
     if marks.contains(Marks::INEXACT) { marks | Marks::UNSEEN } else { marks }
 }
 

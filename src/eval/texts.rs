@@ -1,11 +1,11 @@
-//! What the known pieces of an unknown text settle. Terraform draws none of these conclusions, so they are for policies.
+//! What follows from the known pieces of an unknown text. Terraform draws none of these conclusions, so they are for policies.
 
 use super::functions::is_match;
 use crate::value::{Marks, Type, Value};
 
 const ANCHORS: [&str; 6] = ["^", "$", r"\A", r"\z", r"\b", r"\B"];
 
-/// Whether a regular expression matches an unknown text, if that is settled.
+/// Whether a regular expression matches an unknown text, if its known pieces tell.
 pub fn matches(text: &Value, pattern: &str) -> Option<bool> {
     let text = text.as_unknown()?;
     let is_found = |piece: &str| matches!(is_match(pattern, piece), Ok(Some(true)));

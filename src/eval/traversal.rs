@@ -279,7 +279,7 @@ impl Evaluator<'_> {
     }
 }
 
-/// An element as a loop sees it: of the collection's marks it takes only our own doubts.
+/// An element as a loop sees it: of the collection's marks it takes only those in `Marks::UNCERTAIN`.
 pub(super) fn inexact_like(item: &Value, collection: &Value) -> Value {
     item.clone()
         .marked(collection.marks & (Marks::UNCERTAIN | Marks::UNCONVERTED))

@@ -120,7 +120,7 @@ impl Parser<'_> {
         if !matches!(self.peek(), None | Some(b'\n' | b'}'))
             && let Err(stop) = self.only_argument(&mut body)
         {
-            self.settle(stop);
+            self.record_stop(stop);
             self.skip_line(false);
         }
         while self.has_item(&mut brace) {

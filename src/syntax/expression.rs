@@ -14,7 +14,7 @@ impl<'a> Parser<'a> {
             Some(_) => Err(or_help(self.unexpected("nothing after the value"), USE_QUOTES).into()),
         });
         result.unwrap_or_else(|stop| {
-            self.settle(stop);
+            self.record_stop(stop);
             self.expr_from(0, ExprKind::Invalid)
         })
     }

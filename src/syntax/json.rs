@@ -11,7 +11,7 @@ impl Parser<'_> {
             None => Ok(root),
             Some(_) => Err(self.json_unexpected("nothing after the JSON value").into()),
         });
-        root.map_err(|stop| self.settle(stop)).ok()
+        root.map_err(|stop| self.record_stop(stop)).ok()
     }
 
     fn json_peek(&mut self) -> Option<u8> {

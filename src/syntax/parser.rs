@@ -240,7 +240,7 @@ impl<'a> Parser<'a> {
         (self.text, self.halted) = ("", true);
     }
 
-    pub fn settle(&mut self, stop: Stop) {
+    pub fn record_stop(&mut self, stop: Stop) {
         if let Stop::Pending(fault) = stop {
             self.report(*fault);
         }

@@ -70,7 +70,7 @@ impl Parser<'_> {
 
     /// Reports a fault in an item of a body or an object, and skips the rest of the item, which began on `line`.
     pub fn recover(&mut self, stop: Stop, line: Line) {
-        self.settle(stop);
+        self.record_stop(stop);
         self.has_skipped = true;
         let mut indented = false;
         while self.skip_line(indented) {

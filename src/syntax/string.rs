@@ -83,7 +83,7 @@ impl<'a> Parser<'a> {
             self.template_line(&mut pieces, Form::Bare);
         }
         self.template(0, pieces, false).unwrap_or_else(|stop| {
-            self.settle(stop);
+            self.record_stop(stop);
             self.expr_from(0, ExprKind::Invalid)
         })
     }

@@ -281,7 +281,7 @@ impl Conversion {
             parts.iter_mut().filter(|part| part.is_null()).for_each(|null| null.marks -= Marks::SECRET);
         }
 
-        // Each element has settled its own `any`. Only these two conversions reconcile them.
+        // Each element has decided its own `any`. Only these two conversions reconcile them.
         let reconciles = is_tuple_to_list || to.is_mapping() && !matches!(target, Type::Tuple(_));
         if reconciles && target.has_dynamic() && target != Type::Dynamic && !parts.is_empty() {
             let Some(common) = unify(&parts.iter().map(Value::ty).collect::<Vec<_>>()) else {

@@ -14,12 +14,12 @@ pub fn unify<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
     if let [only] = types[..] {
         return Some(only.clone());
     }
-    let settled: Vec<&Type> = types.iter().copied().filter(|ty| **ty != Type::Dynamic).collect();
-    let first = *settled.first()?;
-    let all = |test: fn(&Type) -> bool| settled.iter().all(|ty| test(ty));
+    let definite: Vec<&Type> = types.iter().copied().filter(|ty| **ty != Type::Dynamic).collect();
+    let first = *definite.first()?;
+    let all = |test: fn(&Type) -> bool| definite.iter().all(|ty| test(ty));
 
-    if !first.is_primitive() && settled.iter().all(|ty| std::mem::discriminant(*ty) == std::mem::discriminant(first)) {
-        return if settled.len() < types.len() { Some(Type::Dynamic) } else { unify_one_kind(&types) };
+    if !first.is_primitive() && definite.iter().all(|ty| std::mem::discriminant(*ty) == std::mem::discriminant(first)) {
+        return if definite.len() < types.len() { Some(Type::Dynamic) } else { unify_one_kind(&types) };
     }
     if (all(Type::is_mapping) || all(|ty| matches!(ty, Type::List(_) | Type::Tuple(_))))
         && let Some(collection) = unify_with_collections(&types)
@@ -32,15 +32,15 @@ pub fn unify<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
     most_general(types)
 }
 
-/// The type of elements that were converted to this one. Each settles its own `any`, and they must all agree.
+/// The type of elements that were converted to this one. Each decides its own `any`, and they must all agree.
 pub fn shared_type<'a>(target: Type, elements: impl IntoIterator<Item = &'a Value>) -> Option<Type> {
     let mut elements = elements.into_iter().peekable();
     if elements.peek().is_none() || !target.has_dynamic() {
         return Some(target);
     }
-    let mut settled = elements.map(Value::ty).filter(|ty| *ty != Type::Dynamic);
-    let first = settled.next().unwrap_or(Type::Dynamic);
-    settled.all(|ty| ty == first).then_some(first)
+    let mut definite = elements.map(Value::ty).filter(|ty| *ty != Type::Dynamic);
+    let first = definite.next().unwrap_or(Type::Dynamic);
+    definite.all(|ty| ty == first).then_some(first)
 }
 
 fn distinct<'a>(types: impl IntoIterator<Item = &'a Type>) -> Vec<&'a Type> {

@@ -185,8 +185,8 @@ impl Value {
         use unicode_segmentation::UnicodeSegmentation;
         let prefix = super::normalize(prefix.into());
         let last = prefix.graphemes(true).next_back().unwrap_or_default();
-        let settled = last.len() == 1 && "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'".contains(last);
-        self.bounded(Bounds::Prefix(prefix[..prefix.len() - if settled { 0 } else { last.len() }].into()))
+        let ends_a_character = last.len() == 1 && "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'".contains(last);
+        self.bounded(Bounds::Prefix(prefix[..prefix.len() - if ends_a_character { 0 } else { last.len() }].into()))
     }
 
     /// Notes texts that an unknown string holds somewhere.

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use js_sys::{JSON, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::{JavaScriptHost, settle};
+use super::{JavaScriptHost, await_answer};
 use crate::host::{Command, DeployHost, HostError, Occurrence, Signal, Stream};
 
 type Answer = Result<JsValue, JsValue>;
@@ -52,7 +52,7 @@ extern "C" {
 
 impl JavaScriptHost {
     async fn call(&self, method: impl FnOnce(&DeployObject) -> Answer) -> Result<JsValue, HostError> {
-        Ok(settle(method(self.object.unchecked_ref())).await?)
+        Ok(await_answer(method(self.object.unchecked_ref())).await?)
     }
 }
 

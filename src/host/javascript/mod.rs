@@ -89,25 +89,25 @@ impl Host for JavaScriptHost {
     }
 
     async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError> {
-        read_contents(settle(self.object.read_file(path)).await?)
+        read_contents(await_answer(self.object.read_file(path)).await?)
     }
 
     async fn read_stdin(&self) -> Result<Vec<u8>, HostError> {
-        read_contents(settle(self.object.read_stdin()).await?)
+        read_contents(await_answer(self.object.read_stdin()).await?)
     }
 
     async fn read_stdin_part(&self) -> Result<Vec<u8>, HostError> {
-        Ok(super::read_part(&mut settle(self.object.read_stdin()).await?.unchecked_into::<Reader>())?)
+        Ok(super::read_part(&mut await_answer(self.object.read_stdin()).await?.unchecked_into::<Reader>())?)
     }
 
     async fn list_dir(&self, path: &str) -> Result<Vec<Entry>, HostError> {
-        let entries: Array = settle(self.object.list_dir(path)).await?.unchecked_into();
+        let entries: Array = await_answer(self.object.list_dir(path)).await?.unchecked_into();
         let entries = entries.iter().map(JsValue::unchecked_into::<Description>);
         Ok(entries.map(|entry| Entry { name: entry.name(), kind: kind_of(&entry) }).collect())
     }
 
     async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
-        let found: Description = settle(self.object.inspect(path)).await?.unchecked_into();
+        let found: Description = await_answer(self.object.inspect(path)).await?.unchecked_into();
         Ok(Metadata { kind: kind_of(&found), size: found.size() as u64, real_path: found.real_path() })
     }
 
@@ -116,7 +116,7 @@ impl Host for JavaScriptHost {
             Stream::Out => "out",
             Stream::Err => "err",
         };
-        if let Err(error) = settle(self.object.write(stream, bytes)).await {
+        if let Err(error) = await_answer(self.object.write(stream, bytes)).await {
             wasm_bindgen::throw_str(&error.to_string());
         }
     }
@@ -129,7 +129,7 @@ impl Read for Reader {
 }
 
 /// Waits for a method's answer, if that is a promise.
-async fn settle(answer: Result<JsValue, JsValue>) -> io::Result<JsValue> {
+async fn await_answer(answer: Result<JsValue, JsValue>) -> io::Result<JsValue> {
     match answer.map_err(to_io_error)?.dyn_into::<Promise>() {
         Ok(promise) => JsFuture::from(promise).await.map_err(to_io_error),
         Err(value) => Ok(value),

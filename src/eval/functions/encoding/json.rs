@@ -26,7 +26,7 @@ fn before_stray_bracket(text: &str) -> Option<&str> {
     rest.starts_with([']', '}']).then(|| first.get())
 }
 
-/// The first character of an unknown text can settle the type.
+/// The first character of an unknown text can tell the type.
 pub fn decoded_type(arguments: &Arguments) -> Outcome<Type> {
     match arguments[0].as_unknown().and_then(|unknown| unknown.prefix().trim_start().chars().next()) {
         None | Some('{' | '[' | 'n') => Ok(Type::Dynamic),

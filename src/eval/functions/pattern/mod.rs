@@ -33,7 +33,7 @@ struct Pattern {
     regex: Option<Matcher>,
     /// The name of each capturing group, or an empty one.
     groups: Vec<Str>,
-    /// A search may read far past the match that it settles on, so finding every match may take quadratic time.
+    /// A search may read far past the match that it reports, so finding every match may take quadratic time.
     may_overshoot: bool,
 }
 
