@@ -1,10 +1,12 @@
 //! A policy's `enforcement_level`.
 
+use super::functions::find_pure;
 use super::inputs::{self, InputValues};
 use super::load::{Meaning, Namespace};
 use super::scope::LazyValue;
 use super::{Policy, SelectedPolicies};
-use crate::eval::{Evaluator, Reference, Runtime, Scope, function_names};
+use crate::eval::functions::{Function, Outcome};
+use crate::eval::{Evaluator, Reference, Runtime, Scope, function_names, result_in_policy};
 use crate::files::Files;
 use crate::finding::Severity;
 use crate::meter::Budget;
@@ -140,9 +142,25 @@ impl Scope for ScopeWithoutEntity<'_> {
         Ok((Value::unknown(Type::Dynamic), 1))
     }
 
-    /// Only Terraform's own functions can be answered here.
-    fn call(&self, _evaluator: &mut Evaluator, call: &Call, _span: Span) -> Option<Value> {
+    /// Only the functions that need nothing but their arguments can be answered here.
+    fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
+        if let Some(function) = find_pure(call.function()) {
+            return Some(evaluator.apply(call, span, |_, arguments| call_if_known(function, arguments)));
+        }
         let is_terraform_function = function_names().any(|name| name == call.function());
         if is_terraform_function { None } else { Some(Value::unknown(Type::Dynamic)) }
     }
+
+    /// The level must come out as it does when the policy runs, where `==` and others follow the rules of policies.
+    fn is_policy(&self) -> bool {
+        true
+    }
+}
+
+/// An unknown here may be known once there is an entity, so not even `isknown` may draw a conclusion from it.
+fn call_if_known(function: &Function, arguments: &[Value]) -> Outcome {
+    if !arguments.iter().all(Value::is_wholly_known) {
+        return Ok(Value::unknown(Type::Dynamic));
+    }
+    result_in_policy(function, arguments, function.call(arguments))
 }

@@ -549,3 +549,22 @@ describe("what cannot be read", () => {
     });
   }
 });
+
+describe("a level that is computed comes out for the settings as it does when the policy runs", () => {
+  const conditions = [
+    "input.stages == []",
+    "length(input.stages) == 0 && try(contains([null], null), false)",
+    "length(input.stages) == 0 && isknown(attrs.input)",
+    'length(input.stages) == 0 && semverconstraint("1.2.0", ">= 1")',
+  ];
+  const stages = 'input "stages" {\n  type    = list(string)\n  default = []\n}\n';
+  for (const condition of conditions) {
+    for (const setting of ['rules = { "policy/closed" = "off" }', 'policy_inputs = { stages = ["a"] }']) {
+      test(`${condition}, against ${setting}`, async () => {
+        const server = { "closed.policy.hcl": stages + policy(`${condition} ? "mandatory" : "advisory"`) };
+        const cwd = repository({ "main.tf": OPEN, "tfgate.hcl": settings(setting) }, server);
+        assert.deepEqual(errors(await check(SERVER, { cwd })), ["policy/closed"]);
+      });
+    }
+  }
+});
