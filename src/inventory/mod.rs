@@ -35,7 +35,6 @@ pub use change::Change;
 use entity::Backing;
 pub use entity::{DeclaredAt, Entity, Kind, Operations, StoredValues};
 pub use find_block::{FoundItem, find_item};
-pub use place::Argument;
 use place::PlacedResource;
 pub use plan_file::{PlanFile, TypedInputs, is_constant};
 pub use printed::PrintedPart;

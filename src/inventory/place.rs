@@ -18,11 +18,11 @@ pub struct Argument<'a> {
     code: Span,
     /// Where the part's value was written.
     pub(super) origin: Span,
-    /// If it is in one of several nested blocks and we cannot tell which, all of those.
-    possible_blocks: Vec<&'a Block>,
+    /// If it is in one of several nested blocks and we cannot tell which, its argument in each of those.
+    candidates: Vec<&'a Attribute>,
 }
 
-impl Argument<'_> {
+impl<'a> Argument<'a> {
     /// The place for a finding about an argument whose value is blanked.
     pub fn name_or_header(&self) -> Span {
         match self.attribute {
@@ -31,12 +31,12 @@ impl Argument<'_> {
         }
     }
 
-    /// The argument's expression. If we cannot tell which nested block it is in, every expression in those blocks.
-    pub(super) fn possible_value_spans(&self) -> Vec<Span> {
-        if let Some(attribute) = self.attribute {
-            return vec![attribute.value.span];
+    /// The argument, or every one that it may be.
+    pub fn possible_attributes(&self) -> Vec<&'a Attribute> {
+        match self.attribute {
+            Some(attribute) => vec![attribute],
+            None => self.candidates.clone(),
         }
-        self.possible_blocks.iter().flat_map(|block| block.body.roots()).map(|expr| expr.span).collect()
     }
 }
 
@@ -176,9 +176,24 @@ fn follow_path<'a>(block: &'a Block, seen: &Value, mut written: Option<&Value>, 
         }
     }
     if blocks.len() > 1 {
-        argument.possible_blocks = blocks;
+        argument.candidates = attributes_named_by(block, path);
     }
     argument
+}
+
+/// The arguments that the names in a path lead to, in whichever of the repeated nested blocks.
+fn attributes_named_by<'a>(outermost: &'a Block, path: &Path) -> Vec<&'a Attribute> {
+    let mut attributes = Vec::new();
+    let mut blocks = vec![outermost];
+    for step in &path.0 {
+        let (PathStep::Attribute(name) | PathStep::Key(name)) = step else { continue };
+        for block in std::mem::take(&mut blocks) {
+            let body = block.generated_body();
+            attributes.extend(body.attribute(name));
+            blocks.extend(body.blocks.iter().filter(|inner| inner.generated_kind() == name));
+        }
+    }
+    attributes
 }
 
 /// The part of the written value that a step leads to in the value that a rule saw.

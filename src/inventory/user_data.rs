@@ -58,7 +58,7 @@ impl Inventory<'_> {
                         path,
                         kind,
                         span: argument.name_or_header(),
-                        value_spans: argument.possible_value_spans(),
+                        value_spans: argument.possible_attributes().iter().map(|it| it.value.span).collect(),
                     });
                 }
             }

@@ -314,3 +314,39 @@ test("a short or common secret blanks nothing else", async () => {
     assert.match(stdout, /output "admin" \{ value = admin.password \}/);
   }
 });
+
+test("a copy is an error even in nested blocks that cannot be paired with the plan's", async () => {
+  const setting = (peer) => `setting {\npeer = any_peer.${peer}.id\ncopy = nonsensitive(var.pin)\n}\n`;
+  const source = `variable "pin" { sensitive = true }
+    resource "any_peer" "x" {}
+    resource "any_peer" "y" {}
+    resource "any_thing" "a" {\n${setting("x")}${setting("y")}}`;
+  const created = (type, name, after, after_unknown) => ({
+    address: `${type}.${name}`,
+    mode: "managed",
+    type,
+    name,
+    provider_name: "registry.terraform.io/hashicorp/any",
+    change: { actions: ["create"], before: null, after, after_unknown },
+  });
+  const copy = { copy: "Zq8x7Lp2Vw99" };
+  const resource_changes = [
+    created("any_peer", "x", {}, { id: true }),
+    created("any_peer", "y", {}, { id: true }),
+    created("any_thing", "a", { setting: [copy, copy] }, { setting: [{ peer: true }, { peer: true }] }),
+  ];
+  const plan = {
+    format_version: "1.2",
+    variables: { pin: { value: copy.copy } },
+    planned_values: {},
+    resource_changes,
+    configuration: { root_module: { variables: { pin: { sensitive: true } } } },
+  };
+  const cwd = folderWith({ "main.tf": source, "plan.json": JSON.stringify(plan) });
+  const { findings } = await check(["plan.json", "--module", "."], { cwd });
+  const copies = findings.filter(({ rule }) => rule === "secrets/unmarked-copy");
+  assert.deepEqual(
+    copies.map(({ severity, line }) => [severity, line]),
+    [["error", 7]],
+  );
+});

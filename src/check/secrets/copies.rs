@@ -4,11 +4,11 @@ use rustc_hash::FxHashSet;
 
 use crate::address::{Address, Addressed};
 use crate::finding::{Certainty, Finding};
-use crate::inventory::{Argument, Inventory, PrintedPart};
+use crate::inventory::{Inventory, PrintedPart};
 use crate::rules::secrets as rule;
 use crate::secrets::{Secrets, is_secret_name};
 use crate::source::Span;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Attribute, Expr, ExprKind};
 use crate::value::{Marks, Path, Value};
 
 /// One finding for each output, and for each top-level attribute of a block.
@@ -50,7 +50,8 @@ fn has_credential(value: &Value, secrets: &Secrets) -> bool {
 
 fn finding_at(inventory: &Inventory, printed: &PrintedPart, path: &Path) -> Finding {
     let argument = inventory.argument_at(printed.instance, printed.part.whole, path);
-    let span = argument.name_or_header();
+    let unmarking = argument.possible_attributes().into_iter().find(|attribute| calls_nonsensitive(attribute));
+    let span = unmarking.map_or(argument.name_or_header(), |attribute| attribute.name.span);
     let address = format!("{}{path}", printed.instance.without_keys());
     if printed.is_prior {
         let message = "the old value here is a copy of a sensitive one, and is not marked";
@@ -59,7 +60,7 @@ fn finding_at(inventory: &Inventory, printed: &PrintedPart, path: &Path) -> Find
         return finding.certainty(Certainty::Likely).address(address).help(help.to_string());
     }
     // Unless the code shows where it comes from, the copy may be a coincidence.
-    let is_certain = calls_nonsensitive(&argument) || inventory.plan_refers_to_secret(printed.instance, path);
+    let is_certain = unmarking.is_some() || inventory.plan_refers_to_secret(printed.instance, path);
     finding(span, address).certainty(if is_certain { Certainty::Certain } else { Certainty::Likely })
 }
 
@@ -69,8 +70,7 @@ pub fn finding(span: Span, address: String) -> Finding {
     Finding::new(rule::UNMARKED_COPY, span, message).address(address).help(help.to_string())
 }
 
-fn calls_nonsensitive(argument: &Argument) -> bool {
-    let Some(attribute) = argument.attribute else { return false };
+fn calls_nonsensitive(attribute: &Attribute) -> bool {
     attribute.value.walk().any(|expr| argument_of_nonsensitive(expr).is_some())
 }
 

@@ -33,7 +33,7 @@ impl Expectation {
             findings.push(Finding::new(test::EXPECTATION, mock_header, message));
         }
         for policy in self.to_be_undecided.missing_from(judgements, Verdict::Undecided) {
-            let message = format!("expected {policy} to be undecided, but it did not");
+            let message = format!("expected {policy} to be undecided, but it was not");
             findings.push(Finding::new(test::EXPECTATION, mock_header, message));
         }
         findings
