@@ -18,6 +18,8 @@ pub struct PolicyBlock {
     pub rule: Option<String>,
     /// The first label of a policy for resources or data sources.
     pub resource_type: Option<String>,
+    /// What a policy's `enforcement_level` is called in `rules.md`. `None` if it is computed.
+    pub level: Option<&'static str>,
 }
 
 pub fn read(group: &str, folder: &Path, files: &[String]) -> Result<Vec<PolicyBlock>> {
@@ -44,10 +46,19 @@ pub fn read(group: &str, folder: &Path, files: &[String]) -> Result<Vec<PolicyBl
                 _ => None,
             };
             let bytes = block.span().ok_or(format!("{file}: a block has no place"))?;
-            blocks.push(PolicyBlock { file: file.clone(), bytes, rule, resource_type });
+            blocks.push(PolicyBlock { file: file.clone(), bytes, rule, resource_type, level: level_of(&block.body) });
         }
     }
     Ok(blocks)
+}
+
+fn level_of(policy: &Body) -> Option<&'static str> {
+    let Some(level) = policy.get_attribute("enforcement_level") else { return Some("Error") };
+    match level.value.as_str()? {
+        "advisory" => Some("Warning"),
+        "informational" => Some("Note"),
+        _ => Some("Error"),
+    }
 }
 
 /// By a policy's name, the rule that a `report_as` block gives it.

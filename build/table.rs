@@ -44,6 +44,9 @@ fn table_row(id: &str, page: &Page, group: &Group) -> Result<String> {
     if group.is_pack() && policies.is_empty() {
         return Err(format!("{id} has a section in rules.md, but no policy").into());
     }
+    if !policies.is_empty() && !policies.iter().any(|policy| policy.level.is_none_or(|level| level == page.level)) {
+        return Err(format!("the section of {id} says {}, but its enforcement_level does not", page.level).into());
+    }
     // One policy for anything but a resource type makes the rule concern every change.
     let types: Option<BTreeSet<&String>> = policies.iter().map(|policy| policy.resource_type.as_ref()).collect();
     let types = Vec::from_iter(types.unwrap_or_default());
