@@ -69,6 +69,7 @@ impl Span {
 pub enum Tier {
     Input,
     Module,
+    /// Policies, their tests and the built-in interfaces.
     Policy,
     /// Text that is in no file, such as a computed template. Its spans lead nowhere.
     Scratch,

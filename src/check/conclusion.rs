@@ -9,7 +9,7 @@ use crate::report::Report;
 /// Only a run that covers the whole project can tell that a waiver is unused.
 pub fn conclude(report: &mut Report, ruleset: &Ruleset, waivers: &WaiverTracker, covers_project: bool) {
     let Ruleset { project, policies, .. } = ruleset;
-    let was_tried = |pattern: &_| covers_project && ruleset.tries_on_source(pattern);
+    let was_tried = |pattern: &_| covers_project && ruleset.runs_all_matching_on_source(pattern);
     report.findings.extend(waivers.findings(project, policies.now, was_tried));
     report.findings.extend(policies.warnings_on_levels(project));
     report.exceptions.extend(policies.exceptions.iter().cloned());

@@ -28,7 +28,7 @@ pub fn recognise_by_inputs<'a>(library: &'a Library, inputs: &Inputs) -> Option<
     only_match(library, |signs| signs.has_most_variables(is_set))
 }
 
-/// The module in a folder, with the variables that its plan proves were declared, if their file is not here.
+/// If the module declares no variables, this adds those of the built-in interface that matches its plan.
 pub fn with_planned_variables(
     module: Rc<Module>,
     plan: &PlanFile,
@@ -63,7 +63,7 @@ pub struct PlanTyping<'a> {
     pub plan: &'a PlanFile<'a>,
     pub library: &'a Library,
     pub runtime: &'a Runtime<'a>,
-    /// `--module` names an interface, so the root module is no fork of it.
+    /// `--module` names an interface, so its validations apply to the root module.
     pub root_is_named: bool,
 }
 

@@ -48,14 +48,14 @@ pub fn judge(change: Change, mut engine: Engine, ruleset: &Ruleset, secrets: &Se
 
     let judgements = engine.judge(&inventory, &|text| secrets.has_copy_in(text));
     for judgement in judgements.map_err(|fault| policies.failure(&[fault]))? {
-        judged.sort_in(judgement, ruleset)?;
+        judged.classify(judgement, ruleset)?;
     }
     packs::reword_for_users(&mut judged.of_packs, change);
     Ok(judged)
 }
 
 impl Judged {
-    fn sort_in(&mut self, judgement: Judgement, ruleset: &Ruleset) -> Result<(), Failure> {
+    fn classify(&mut self, judgement: Judgement, ruleset: &Ruleset) -> Result<(), Failure> {
         let finding = &judgement.finding;
         // Any policy gives this warning if one of its messages cannot be evaluated.
         let is_about_message = finding.rule == lint::POLICY;

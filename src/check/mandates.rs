@@ -20,10 +20,10 @@ impl Policies<'_> {
     /// Works out the inputs for an environment, and notes what the settings and inputs do to mandatory policies.
     pub fn take_inputs(&mut self, project: &Project, environment: Option<&Environment>) {
         let own_inputs = environment.map(|environment| environment.policy_inputs.clone()).unwrap_or_default();
-        if own_inputs.is_empty() && self.given_is_shared {
+        if own_inputs.is_empty() && self.has_only_project_inputs {
             return;
         }
-        self.given_is_shared = own_inputs.is_empty();
+        self.has_only_project_inputs = own_inputs.is_empty();
 
         let mut from_settings = project.policy_inputs.clone();
         from_settings.extend(own_inputs);
@@ -31,11 +31,11 @@ impl Policies<'_> {
             source.given = InputValues::Values(from_settings);
         }
 
-        self.given.clear();
+        self.effective_inputs.clear();
         self.refused_inputs.clear();
         for source in &self.input_sources {
             let withheld = self.inputs_beyond_reach_of(source);
-            self.given.push(source.withheld_from(&withheld));
+            self.effective_inputs.push(source.withheld_from(&withheld));
             for input in withheld.iter().filter(|input| source.given.sets(input)) {
                 self.refused_inputs.push(refusal(source, input));
             }
@@ -55,11 +55,11 @@ impl Policies<'_> {
         inputs
     }
 
-    /// The policies that may be mandatory, and that lie beyond a reach.
+    /// The policies that may be mandatory, and that a file with this reach may not override.
     fn mandatory_beyond(&self, reach: &Reach) -> Vec<(&SelectedPolicies, &Policy)> {
         let mut found = Vec::new();
         for selection in self.selections.iter().filter(|selection| !reach.includes(selection.folder())) {
-            let given = self.given_by_those_with_a_say(selection);
+            let given = self.inputs_from_trusted_sources(selection);
             for policy in selection.policies() {
                 if selection.is_mandatory(policy, &given, self.files) != Some(false) {
                     found.push((selection, policy));
@@ -70,7 +70,7 @@ impl Policies<'_> {
     }
 
     /// A level can itself be an input, so it is read with only the values from those who have a say over it.
-    fn given_by_those_with_a_say(&self, selection: &SelectedPolicies) -> Vec<InputValues> {
+    fn inputs_from_trusted_sources(&self, selection: &SelectedPolicies) -> Vec<InputValues> {
         let sources = self.input_sources.iter().filter(|source| source.reach.includes(selection.folder()));
         sources.map(|source| source.given.clone()).collect()
     }
@@ -83,14 +83,14 @@ impl Policies<'_> {
     /// The same for one policy.
     pub(super) fn is_beyond_settings(&self, selection: &SelectedPolicies, policy: &Policy) -> bool {
         !self.reaches.settings.includes(selection.folder())
-            && selection.is_mandatory(policy, &self.given_by_those_with_a_say(selection), self.files) != Some(false)
+            && selection.is_mandatory(policy, &self.inputs_from_trusted_sources(selection), self.files) != Some(false)
     }
 
     fn note_exceptions(&mut self, project: &Project) {
         for selection in &self.selections {
             for policy in selection.policies() {
                 // One that an input has made advisory was lowered by that input.
-                let is_mandatory = selection.is_mandatory(policy, &self.given, self.files) != Some(false)
+                let is_mandatory = selection.is_mandatory(policy, &self.effective_inputs, self.files) != Some(false)
                     || selection.is_mandatory(policy, &[], self.files) == Some(true);
                 if !is_mandatory {
                     continue;
@@ -99,7 +99,7 @@ impl Policies<'_> {
                     self.exceptions.extend(project.exceptions_to(&policy.rule));
                 }
                 for input in selection.inputs_of(policy) {
-                    if let Some(strongest) = self.given.iter().position(|given| given.sets(&input)) {
+                    if let Some(strongest) = self.effective_inputs.iter().position(|given| given.sets(&input)) {
                         self.exceptions.insert(self.input_sources[strongest].exception(&policy.rule, &input));
                     }
                 }

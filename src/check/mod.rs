@@ -43,15 +43,16 @@ impl Checked {
     }
 }
 
-/// Applies every rule to one change. Waivers, levels and the baseline come later: see `conclude`.
+/// Applies every rule to one change. The driver then applies the waivers, `conclude` and the baseline, in that order.
 pub fn check(change: Change, ruleset: &Ruleset) -> Result<Checked, Failure> {
     let engine = ruleset.policies.engine()?;
 
     // 1. What Terraform says or would say. This also shows whether the source still matches the plan.
     let verdict = terraform::verdict(change);
     if let Some(plan) = change.plan()
-        && let Some(source) = verdict.source_with_planning_jobs_files()
+        && let Some(source) = verdict.source_with_missing_files_unknown()
     {
+        // This happens once at most, since the new evaluation no longer relies on the checkout's files.
         return check(Change::PlanWithSource { plan, source: &source }, ruleset);
     }
     let terraform::Verdict { change, mut findings } = verdict;

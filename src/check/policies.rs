@@ -20,9 +20,9 @@ pub struct Policies<'a> {
     /// The strongest first.
     pub(super) input_sources: Vec<InputSource>,
     /// What the policies take from each of those, in the environment at hand.
-    pub(super) given: Vec<InputValues>,
-    /// True if `given` is for an environment with no inputs of its own, and so serves the next such one too.
-    pub(super) given_is_shared: bool,
+    pub(super) effective_inputs: Vec<InputValues>,
+    /// True if those are for an environment with no inputs of its own, and so serve the next such one too.
+    pub(super) has_only_project_inputs: bool,
     /// A warning for each value that a mandatory policy does not take.
     pub(super) refused_inputs: Vec<Finding>,
     /// Those that `rules`, `exclude` and inputs make, whether or not there is a finding.
@@ -44,8 +44,8 @@ impl<'a> Policies<'a> {
             selections,
             reaches,
             input_sources,
-            given: Vec::new(),
-            given_is_shared: false,
+            effective_inputs: Vec::new(),
+            has_only_project_inputs: false,
             refused_inputs: Vec::new(),
             exceptions: BTreeSet::new(),
             files,
@@ -62,7 +62,7 @@ impl<'a> Policies<'a> {
     }
 
     pub(super) fn engine(&self) -> Result<Engine<'_>, Failure> {
-        let context = EngineContext { files: self.files, input_values: &self.given, now: self.now };
+        let context = EngineContext { files: self.files, input_values: &self.effective_inputs, now: self.now };
         Engine::new(&self.selections, context).map_err(|mut faults| {
             // A value that was refused may be why an input has none.
             faults.extend(self.refused_inputs.iter().map(|refusal| Fault::new(refusal.span, &refusal.message)));
@@ -75,7 +75,7 @@ impl<'a> Policies<'a> {
     }
 
     /// False if the pattern matches a policy that is only for plans, or may be for policies that this run lacks.
-    pub(super) fn tries_on_source(&self, pattern: &Pattern) -> bool {
+    pub(super) fn runs_all_matching_on_source(&self, pattern: &Pattern) -> bool {
         if self.is_empty() {
             return !pattern.may_match_with_prefix(POLICY_PREFIX);
         }

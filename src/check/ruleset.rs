@@ -26,10 +26,10 @@ impl Ruleset<'_> {
         !self.project.switches_off(&policy.rule) || self.policies.is_beyond_settings(selection, policy)
     }
 
-    /// True if checking the source tries every rule that a pattern matches.
-    pub fn tries_on_source(&self, pattern: &Pattern) -> bool {
+    /// True if checking the source runs every rule that a pattern matches.
+    pub fn runs_all_matching_on_source(&self, pattern: &Pattern) -> bool {
         let mut rules = Rule::all_built_in().chain(self.policies.all().map(|policy| policy.rule.clone()));
         let matches_one_that_is_off = rules.any(|rule| pattern.matches_rule(&rule) && self.project.switches_off(&rule));
-        !matches_one_that_is_off && self.policies.tries_on_source(pattern)
+        !matches_one_that_is_off && self.policies.runs_all_matching_on_source(pattern)
     }
 }

@@ -26,7 +26,7 @@ pub fn verdict(change: Change) -> Verdict {
 impl<'a> Verdict<'a> {
     /// Where the source contradicts the plan, the cause may be a file that only the planning job had, such as a build
     /// product. This evaluates the source again with such files unknown, if that could make a difference.
-    pub fn source_with_planning_jobs_files(&self) -> Option<Evaluation<'a>> {
+    pub fn source_with_missing_files_unknown(&self) -> Option<Evaluation<'a>> {
         let (plan, source) = (self.change.plan()?, self.change.source()?);
         let has_error_that_plan_lacks = self.findings.iter().any(Finding::is_error) && !plan.plan.errored;
         if !self.change.has_stale_source() && !has_error_that_plan_lacks {
@@ -61,7 +61,7 @@ fn of_plan_with_source<'a>(plan: &'a PlanFile<'a>, source: &'a Evaluation<'a>) -
     // Only the source can tell why a plan failed, as long as it is the source of that plan.
     let source_explains_failure = plan.plan.errored && staleness.is_none();
     if !source_explains_failure {
-        findings.retain(|finding| !is_for_plan_to_say(finding));
+        findings.retain(|finding| !is_overruled_by_plan(finding));
     }
     add_plans_own_findings(&mut findings, plan, source);
 
@@ -74,7 +74,7 @@ fn of_plan_with_source<'a>(plan: &'a PlanFile<'a>, source: &'a Evaluation<'a>) -
 }
 
 /// The plan overrules the source on all that Terraform says, except on whether the variables are valid.
-fn is_for_plan_to_say(finding: &Finding) -> bool {
+fn is_overruled_by_plan(finding: &Finding) -> bool {
     finding.rule.is_terraforms_own()
         && ![terraform::TYPE, terraform::VALIDATION, terraform::DEPRECATED].contains(&finding.rule)
 }
@@ -84,7 +84,7 @@ fn contradicts_plan(finding: &Finding, file: &PlanFile) -> bool {
     // Conditions do not stop a plan that only destroys.
     let would_stop_planning =
         finding.is_error() && (finding.rule != terraform::CONDITION || file.plan.keeps_something());
-    would_stop_planning && is_for_plan_to_say(finding) && !file.plan.errored
+    would_stop_planning && is_overruled_by_plan(finding) && !file.plan.errored
 }
 
 /// Adds those that the source has not given already, each at the block that it is about.

@@ -18,7 +18,7 @@ use crate::inventory::PlanFile;
 use crate::project::{Environment, Project};
 
 /// Checks an environment again with no `supplied_later`, `schemas` or `workspace` from `tfgate.hcl`.
-pub async fn check_without_hints(
+pub async fn recheck_without_settings(
     run: &mut Run<'_>,
     environment: &Environment,
     plan: Option<&PlanFile<'_>>,

@@ -93,7 +93,7 @@ pub async fn check_plan(
         return Ok(checked);
     };
     let mut checked = run.evaluate_and_check(environment, Some(&plan)).await?;
-    left_out::check_without_hints(run, environment, Some(&plan), &mut checked).await?;
+    left_out::recheck_without_settings(run, environment, Some(&plan), &mut checked).await?;
     Ok(checked)
 }
 

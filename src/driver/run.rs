@@ -93,7 +93,7 @@ impl<'w> Run<'w> {
     async fn check_source(&mut self, environment: &Environment) -> Result<Checked, Failure> {
         self.prepare_policies_for(Some(environment)).await;
         let mut checked = self.evaluate_and_check(environment, None).await?;
-        left_out::check_without_hints(self, environment, None, &mut checked).await?;
+        left_out::recheck_without_settings(self, environment, None, &mut checked).await?;
         checked.report.checked.add_gap(
             usize::from(inherited_values::are_withheld_from(self.workspace, environment)),
             "environment checked without the values in TF_CLI_ARGS",

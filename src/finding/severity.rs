@@ -1,7 +1,7 @@
 //! The one place that decides a finding's severity.
 //!
 //! It comes from three things, in this order: the rule's level, how certain the finding is, and what `tfgate.hcl`
-//! says. No other code stores or changes a severity.
+//! says. Other code sets those three, and only this file combines them.
 
 use serde::{Deserialize, Serialize};
 

@@ -18,7 +18,7 @@ pub fn unknown_for(symbol: Symbol) -> Value {
     Unknown { not_null: symbol.is_identity(), symbol: Some(symbol), ..Unknown::of(ty) }.into()
 }
 
-/// Gives an argument that is an unknown with no symbol the symbol of its own place.
+/// If an unknown argument has no symbol, its own address becomes one.
 pub fn name_if_unnamed(value: Value, own_place: Symbol) -> Value {
     let Some(unknown) = value.as_unknown() else { return value };
     // An `arn` that is an argument is some other instance's, so it must not pass for this one's.

@@ -1,7 +1,8 @@
-//! The one place that decides which line a finding points at.
+//! The one place that decides which line a finding about a value points at.
 //!
-//! A finding about a value has two candidates: the code that uses the value, and the value's origin, which is where it
-//! was written. `point` chooses the one that the user should edit, and keeps the other as a related place.
+//! The rule says which part of the value is wrong. That gives two candidates: the code that uses the part, and its
+//! origin, which is where it was written. `point` chooses the one that the user should edit, and keeps the other as a
+//! related place.
 //! A finding about the code itself, such as a syntax error, has only one candidate and needs no choice.
 //!
 //! `finish` then makes sure that every finding names something that the user can open.

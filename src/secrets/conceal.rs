@@ -13,6 +13,9 @@ use crate::value::{Kind, Marks, Value};
 /// A number with fewer digits is taken for a setting, such as a count of hours.
 const SHORTEST_SECRET_NUMBER: usize = 4;
 
+/// `nonsensitive()` cannot take this mark off, and unlike `CONCEALED` it stays on a length or a bool.
+const HIDDEN_FROM_MESSAGES: Marks = Marks::EPHEMERAL;
+
 /// Says whether a text holds a secret, as `Secrets::has_copy_in` does.
 type HoldsSecret<'a> = &'a dyn Fn(&str) -> bool;
 
@@ -124,9 +127,8 @@ impl Concealment<'_> {
         let is_secret = is_secret(name, value, is_sensitive, self.holds_secret);
         match self.purpose {
             Purpose::Evaluation if is_secret => marked.marked(Marks::CONCEALED),
-            // `nonsensitive()` cannot take this mark off, and unlike `CONCEALED` it stays on a length or a bool.
             Purpose::PolicyMessage if is_secret || value.marks.contains(Marks::SENSITIVE) => {
-                marked.marked(Marks::EPHEMERAL)
+                marked.marked(HIDDEN_FROM_MESSAGES)
             }
             _ => marked,
         }

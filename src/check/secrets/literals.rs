@@ -6,7 +6,7 @@ use crate::inventory::{Inventory, Literal, Sensitivity, is_user_data};
 use crate::rules::secrets as rule;
 use crate::secrets::{Embedded, is_credential, is_public_name, is_stand_in, names_secret_itself, reads_as_secret};
 
-/// A shorter text inside a sensitive collection is reported only for its name's sake.
+/// A shorter text inside a sensitive collection is reported only if its name suggests a secret.
 const SHORTEST_CREDENTIAL: usize = 8;
 
 /// Why a literal is taken for a secret, the strongest reason first.

@@ -1,6 +1,6 @@
 //! The `secrets/*` rules, for any provider: secrets that are written into source, or left where anyone can read them.
 //!
-//! What a mark or a key's own heading proves is an error. What only a name suggests is a warning.
+//! A value that is marked sensitive, or has a `PRIVATE KEY` heading, is an error. A suspicious name is a warning.
 //! The rules only report. `Inventory::collect_secrets` hides what they point at, whether or not they run.
 
 mod copies;

@@ -1,4 +1,4 @@
-//! Comparing an expression with what a plan keeps of it: a constant whole, and of any other only what it refers to.
+//! Comparing an expression with a plan. A plan keeps a constant's value, but only the references of other expressions.
 
 use std::collections::BTreeSet;
 

@@ -23,7 +23,7 @@ impl Visit<'_> {
             Demand::ReplacedBy(successor) => self.replaced_argument(relation, successor, block, place_of),
         };
         let Some(mut finding) = breach else { return };
-        // A note is about the source, so one does for all instances.
+        // A note is about the source, so it is reported once for the block, not for each instance.
         let address =
             if finding.severity() == Severity::Note { self.config().address(self.node()) } else { self.address() };
         if finding.is_error()
