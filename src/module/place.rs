@@ -31,6 +31,7 @@ pub enum Usage {
 /// Gives a finding its place. With no source, `origin` is nowhere or in a policy test.
 pub fn point(finding: Finding, usage: Usage, origin: Span, source: Option<&Evaluation>) -> Finding {
     let (code, code_label) = match usage {
+        Usage::Variable { argument, .. } if argument.is_in(Tier::Input) => (argument, "given here"),
         Usage::Variable { argument, declaration } => (argument.or(declaration), "passed to the module here"),
         Usage::Argument(code) | Usage::Expression { code, .. } => (code, "used here"),
         Usage::Condition { code, .. } => (code, "fails this condition"),
