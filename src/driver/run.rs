@@ -1,7 +1,7 @@
 //! One run of the checks, over everything that its paths stand for.
 
 use super::repositories::Repositories;
-use super::subject::Subject;
+use super::subject::{self, Subject};
 use super::{
     Workspace, baseline_file, evaluate, inherited_values, left_out, plan_file, policy_files, progress, selection,
     settings_file, unchecked,
@@ -19,6 +19,7 @@ const STRICT_VARIABLE: &str = "TFGATE_STRICT_RULES";
 /// What `tfgate check` does.
 pub async fn check_paths(workspace: &Workspace<'_>, paths: &[String]) -> Result<Checked, Failure> {
     let mut run = Run::start(workspace, paths).await?;
+    subject::refuse_dot_for_other_module(workspace, paths).await?;
     let subjects = selection::subjects(workspace, paths).await?;
     refuse_interface_without_values(&subjects)?;
     settings_file::refuse_inner_projects(workspace, &subjects).await?;

@@ -110,10 +110,29 @@ async fn of_folder(workspace: &Workspace<'_>, folder: String, written: &str) -> 
         }
     }
     if subjects.is_empty() {
-        return Err(Failure::new(format!("--module names the module, so {written} would not be checked"))
-            .help("leave out --module, or name variables files or a plan as the path"));
+        return Err(overruled_by_module_option(written));
     }
     Ok(subjects)
+}
+
+/// With no path, `--module` alone says what to check. A dot that the user wrote asks for the module here.
+pub async fn refuse_dot_for_other_module(workspace: &Workspace<'_>, paths: &[String]) -> Result<(), Failure> {
+    let here = &workspace.files.cwd;
+    // With declared environments, the dot stands for those, and `--module` chooses among them.
+    if paths.iter().any(|written| written == ".")
+        && workspace.project.environments.is_empty()
+        && workspace.named_module().is_some_and(|module| module != *here)
+        && workspace.named_interface().await.is_none()
+        && workspace.is_module(here).await
+    {
+        return Err(overruled_by_module_option("."));
+    }
+    Ok(())
+}
+
+fn overruled_by_module_option(written: &str) -> Failure {
+    Failure::new(format!("--module names the module, so {written} would not be checked"))
+        .help("leave out --module, or name variables files or a plan as the path")
 }
 
 async fn of_variables_file(workspace: &Workspace<'_>, file: String) -> Subject {

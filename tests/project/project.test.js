@@ -344,7 +344,7 @@ describe("nothing goes unchecked in silence", () => {
     });
     assert.deepEqual(places(await check(["values", "--module", "a/b/c"], { cwd })), [`${INVALID} values/x.tfvars`]);
     assert.equal((await check(["--module", "z"], { cwd })).status, 1);
-    for (const path of ["z", "z/main.tf"]) {
+    for (const path of ["z", "z/main.tf", "."]) {
       await refused(["check", path, "--module", "a/b/c"], cwd, /would not be checked/);
     }
     await refused(["check", "z", "--module", "rke2"], cwd, /would not be checked/);
