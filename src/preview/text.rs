@@ -37,9 +37,10 @@ impl Preview<'_> {
     /// A line `name = value` for each. An unknown value gets a comment that says what it stands for.
     fn assignments(&self, values: &[(Str, &Value)], margin: &str) -> String {
         let width = values.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+        let line_break = format!("\n{margin}");
         let mut text = String::new();
         for (name, value) in values {
-            let shown_value = result_text(name, value, self.secrets).replace('\n', &format!("\n{margin}"));
+            let shown_value = result_text(name, value, self.secrets).replace('\n', &line_break);
             text += margin;
             text += &write::aligned_attribute(&self.shown(name), width, &shown_value);
             if let Some(symbol) = value.as_unknown().and_then(|unknown| unknown.symbol.as_ref()) {

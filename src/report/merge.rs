@@ -1,7 +1,5 @@
 //! The one place that decides how the findings of several environments merge, for reports and for the editor.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 
 use super::CleanFinding;
@@ -10,48 +8,56 @@ use crate::secrets::{Clean, Place};
 
 /// Findings are merged if they agree on all of this. Their help and their fixes may differ.
 #[derive(PartialEq, Eq, Hash)]
-struct MergeKey {
-    rule: Clean,
+struct MergeKey<'a> {
+    rule: &'a Clean,
     severity: Severity,
     outcome: Outcome,
-    message: Clean,
-    address: Option<Clean>,
-    place: Option<Place>,
-    file: Option<Clean>,
-    related: Vec<(Place, Clean)>,
-    suppression: Option<Suppression<Clean>>,
+    message: &'a Clean,
+    address: &'a Option<Clean>,
+    place: &'a Option<Place>,
+    file: &'a Option<Clean>,
+    related: Vec<(&'a Place, &'a Clean)>,
+    suppression: &'a Option<Suppression<Clean>>,
 }
 
-impl MergeKey {
-    fn of(finding: &CleanFinding) -> MergeKey {
+impl MergeKey<'_> {
+    fn of(finding: &CleanFinding) -> MergeKey<'_> {
         MergeKey {
-            rule: finding.rule.clone(),
+            rule: &finding.rule,
             severity: finding.severity,
             outcome: finding.outcome,
-            message: finding.message.clone(),
-            address: finding.address.clone(),
-            place: finding.place.clone(),
-            file: finding.file.clone(),
-            related: finding.related.iter().map(|related| (related.place.clone(), related.label.clone())).collect(),
-            suppression: finding.suppression.clone(),
+            message: &finding.message,
+            address: &finding.address,
+            place: &finding.place,
+            file: &finding.file,
+            related: finding.related.iter().map(|related| (&related.place, &related.label)).collect(),
+            suppression: &finding.suppression,
         }
     }
 }
 
 /// Each finding once, with all of its environments. The findings must come one environment after another.
 pub fn merge_environments(findings: impl Iterator<Item = CleanFinding>) -> Vec<CleanFinding> {
-    let mut merged: Vec<CleanFinding> = Vec::new();
-    let mut index_by_key = FxHashMap::default();
-    for finding in findings {
-        match index_by_key.entry(MergeKey::of(&finding)) {
-            Entry::Vacant(entry) => {
-                entry.insert(merged.len());
-                merged.push(finding);
-            }
-            Entry::Occupied(entry) => merged[*entry.get()].merge(finding),
-        }
+    let mut findings: Vec<CleanFinding> = findings.collect();
+    let originals = originals_of(&findings);
+    let mut is_repeat = originals.iter().map(Option::is_some);
+    let repeats: Vec<CleanFinding> = findings.extract_if(.., |_| is_repeat.next() == Some(true)).collect();
+    for (repeat, original) in repeats.into_iter().zip(originals.into_iter().flatten()) {
+        findings[original].merge(repeat);
     }
-    merged
+    findings
+}
+
+/// For each finding that repeats an earlier one, the index which that one has once the repeats are taken out.
+fn originals_of(findings: &[CleanFinding]) -> Vec<Option<usize>> {
+    let mut index_by_key = FxHashMap::default();
+    let mut originals = Vec::new();
+    for finding in findings {
+        let next_index = index_by_key.len();
+        let index = *index_by_key.entry(MergeKey::of(finding)).or_insert(next_index);
+        originals.push(if index == next_index { None } else { Some(index) });
+    }
+    originals
 }
 
 impl CleanFinding {

@@ -24,11 +24,10 @@ impl Redacted {
     pub fn new(report: &Report, sources: &Sources, secrets: &Secrets) -> Redacted {
         let redactor = report.redactor(sources, secrets);
         let mut cleaner = FindingCleaner::new(&redactor, sources);
-        let mut all = merge_environments(report.findings.iter().map(|finding| cleaner.clean(finding)));
-        all.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
-        identity::add_fingerprints(&mut all);
-        let (suppressed, findings): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|finding| finding.suppression.is_some());
+        let mut findings = merge_environments(report.findings.iter().map(|finding| cleaner.clean(finding)));
+        findings.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
+        identity::add_fingerprints(&mut findings);
+        let suppressed = findings.extract_if(.., |finding| finding.suppression.is_some()).collect();
 
         let mut checked = clean_tally(&report.checked, &redactor);
         checked.undecided += findings.iter().filter(|finding| finding.outcome == Outcome::Undecided).count();

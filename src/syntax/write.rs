@@ -43,8 +43,10 @@ pub fn attribute(name: &str, value: &str) -> String {
 
 /// As `attribute`, with spaces after a name that is shorter than `width`, so that several `=` line up.
 pub fn aligned_attribute(name: &str, width: usize, value: &str) -> String {
-    let padding = " ".repeat(width.saturating_sub(name.chars().count()));
-    attribute(&format!("{name}{padding}"), value)
+    match width.saturating_sub(name.chars().count()) {
+        0 => attribute(name, value),
+        padding => attribute(&[name, &" ".repeat(padding)].concat(), value),
+    }
 }
 
 /// A block with one label, and its closing line break.
@@ -76,7 +78,7 @@ pub fn tuple(items: &[String]) -> String {
 
 /// `{ a = 1, b = 2 }`
 pub fn object_on_one_line(entries: &[Entry]) -> String {
-    if entries.is_empty() { "{}".into() } else { format!("{{ {} }}", attributes(entries, 0).join(", ")) }
+    in_braces(&attributes(entries, 0))
 }
 
 /// With a line for each entry, and keys of at least this width.
@@ -86,11 +88,16 @@ pub fn object_on_lines(entries: &[Entry], width: usize) -> String {
 
 /// On one line if it is short, and else with an aligned line for each entry.
 pub fn object(entries: &[Entry]) -> String {
-    if fit_on_one_line(&attributes(entries, 0)) {
-        return object_on_one_line(entries);
+    let unaligned = attributes(entries, 0);
+    if fit_on_one_line(&unaligned) {
+        return in_braces(&unaligned);
     }
     let widest_key = entries.iter().map(|(key, _)| key.chars().count()).max().unwrap_or(0);
     object_on_lines(entries, widest_key.min(LONGEST_LINE))
+}
+
+fn in_braces(attributes: &[String]) -> String {
+    if attributes.is_empty() { "{}".into() } else { format!("{{ {} }}", attributes.join(", ")) }
 }
 
 fn attributes(entries: &[Entry], width: usize) -> Vec<String> {

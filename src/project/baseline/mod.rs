@@ -91,9 +91,10 @@ impl Baseline {
             let key_maker = KeyMaker { secrets: redactor.secrets(), files, baseline_folder, spelling };
             occurrences.extend(key_maker.occurrences(&report.findings));
         }
+        let baseline_name = files.display(file);
         for occurrence in occurrences {
             if self.holds(&occurrence) {
-                hide_finding(report, occurrence.finding_index, files.display(file));
+                hide_finding(report, occurrence.finding_index, &baseline_name);
             }
         }
     }
@@ -121,7 +122,7 @@ impl Baseline {
     }
 }
 
-fn hide_finding(report: &mut Report, index: usize, baseline_name: String) {
+fn hide_finding(report: &mut Report, index: usize, baseline_name: &str) {
     let finding = &mut report.findings[index];
     if !finding.yields_to(Means::Baseline) {
         finding.explain_refusal();
@@ -130,6 +131,6 @@ fn hide_finding(report: &mut Report, index: usize, baseline_name: String) {
     finding.suppression = Some(Suppression::Baseline);
     if finding.mandate.is_some() {
         let exception = Exception::new(&finding.rule, ExceptionKind::Waived, "baseline", Span::NONE);
-        report.exceptions.insert(Exception { file: Some(baseline_name), ..exception });
+        report.exceptions.insert(Exception { file: Some(baseline_name.into()), ..exception });
     }
 }

@@ -65,10 +65,11 @@ impl KeyMaker<'_> {
 
         // A finding that is repeated exactly is reported once, so it counts once.
         let mut seen_by_key_and_environment = FxHashMap::<_, FxHashSet<&Finding>>::default();
+        let mut paths_by_name = FxHashMap::default();
         let mut occurrences = Vec::new();
         for finding_index in indexes {
             let finding = &findings[finding_index];
-            let key = self.key(finding);
+            let key = self.key(finding, &mut paths_by_name);
             let seen = seen_by_key_and_environment.entry((key.clone(), &finding.environment)).or_default();
             seen.insert(finding);
             let environment = finding.environment.as_deref().map(|name| self.spell_name(name));
@@ -77,9 +78,11 @@ impl KeyMaker<'_> {
         occurrences
     }
 
-    fn key(&self, finding: &Finding) -> FindingKey {
+    /// Most findings share their file with others, so each file's path is worked out once.
+    fn key(&self, finding: &Finding, paths_by_name: &mut FxHashMap<String, String>) -> FindingKey {
+        let path_of = |name| paths_by_name.entry(name).or_insert_with_key(|name| self.path_of(name)).clone();
         FindingKey {
-            file: self.file_of(finding),
+            file: self.file_name_of(finding).map(path_of),
             address: finding.address.as_deref().map(|address| self.spell_address(address)),
             rule: self.spell_name(finding.rule.id()),
             severity: finding.severity(),
@@ -87,12 +90,15 @@ impl KeyMaker<'_> {
         }
     }
 
-    fn file_of(&self, finding: &Finding) -> Option<String> {
-        let name = match self.files.sources.find(self.span_of(finding)) {
-            Some(source) => self.spell_name(&source.name),
-            None => self.spell_name(finding.file.as_ref()?),
-        };
-        Some(path::relative(self.baseline_folder, &path::join(&self.files.cwd, &name)))
+    fn file_name_of(&self, finding: &Finding) -> Option<String> {
+        match self.files.sources.find(self.span_of(finding)) {
+            Some(source) => Some(source.name.clone()),
+            None => finding.file.clone(),
+        }
+    }
+
+    fn path_of(&self, name: &str) -> String {
+        path::relative(self.baseline_folder, &path::join(&self.files.cwd, &self.spell_name(name)))
     }
 
     fn span_of(&self, finding: &Finding) -> Span {
