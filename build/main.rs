@@ -1,9 +1,11 @@
-//! Turns the folder `rules/` into the table of built-in rules, which `src/rules/mod.rs` includes.
+//! Turns the folder `rules/` into the table of built-in rules, which `src/rules/mod.rs` includes, and lists
+//! the built-in providers.
 //!
 //! A rule that is malformed, or a policy that has no page, stops the build.
 
 mod pages;
 mod policies;
+mod providers;
 mod table;
 
 use std::error::Error;
@@ -41,6 +43,7 @@ impl Group {
 
 fn main() {
     println!("cargo::rerun-if-changed=rules");
+    println!("cargo::rerun-if-changed=providers");
     if let Err(error) = write_table() {
         eprintln!("error: {error}");
         process::exit(1);
@@ -57,6 +60,7 @@ fn write_table() -> Result<()> {
     // Lists show the rules for any change first, and then the packs.
     groups.sort_by_key(Group::is_pack);
     fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), table::as_rust(&groups)?)?;
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("providers.rs"), providers::as_rust()?)?;
     Ok(())
 }
 

@@ -15,6 +15,7 @@ mod files;
 pub mod finding;
 pub mod host;
 mod inventory;
+pub mod knowledge;
 mod limits;
 pub mod lsp;
 mod matcher;

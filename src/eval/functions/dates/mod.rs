@@ -17,6 +17,11 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("timestamp", &[], A_STRING, |_| Ok(Value::unknown(Type::String))),
 ];
 
+/// True if Go would read the text as a duration, such as `1h30m`.
+pub fn is_duration(text: &str) -> bool {
+    duration::parse(text).is_ok()
+}
+
 /// The timestamp at so many seconds since the Unix epoch.
 pub fn timestamp_at(seconds: i64) -> String {
     let utc = time::OffsetDateTime::UNIX_EPOCH.saturating_add(time::Duration::seconds(seconds));

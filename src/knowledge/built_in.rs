@@ -1,0 +1,16 @@
+//! The providers whose knowledge comes with tfgate: the files in `providers/`.
+//!
+//! The native program holds the files. The WebAssembly has only their names, and asks its host for them.
+
+include!(concat!(env!("OUT_DIR"), "/providers.rs"));
+
+/// The name of the file for a source address that has no host and is in lower case, such as `hashicorp/aws`.
+pub fn file_name(provider: &str) -> Option<&'static str> {
+    let name = format!("{}.provider", provider.replace('/', "."));
+    FILE_NAMES.iter().copied().find(|known| *known == name)
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+pub fn contents(file_name: &str) -> Option<&'static [u8]> {
+    Some(CONTENTS[FILE_NAMES.iter().position(|known| *known == file_name)?])
+}
