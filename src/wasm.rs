@@ -2,7 +2,13 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::host::{HostObject, JavaScriptHost, panic_place};
+use crate::host::{HostObject, JavaScriptHost, panic_place, set_built_in_reader};
+
+/// Says how this instance reads the files of the built-in providers. Call it before anything else.
+#[wasm_bindgen(js_name = readBuiltInWith)]
+pub fn read_built_in_with(reader: js_sys::Function) {
+    set_built_in_reader(reader);
+}
 
 /// Runs the command line, and gives its exit status.
 ///

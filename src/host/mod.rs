@@ -10,6 +10,7 @@ mod memory;
 mod native;
 pub(crate) mod path;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, ErrorKind, Read};
@@ -19,7 +20,7 @@ use async_trait::async_trait;
 
 pub use deploy::{Command, DeployHost, Occurrence, Signal};
 #[cfg(target_arch = "wasm32")]
-pub use javascript::{HostObject, JavaScriptHost};
+pub use javascript::{HostObject, JavaScriptHost, set_built_in_reader};
 pub use memory::MemoryHost;
 #[cfg(not(target_arch = "wasm32"))]
 pub use native::NativeHost;
@@ -34,6 +35,17 @@ pub trait Host {
     fn context(&self) -> &Context;
 
     async fn read_file(&self, path: &str) -> Result<Vec<u8>, HostError>;
+
+    /// Reads a file of `providers/`, by a name that `knowledge::built_in` gives.
+    ///
+    /// These files belong to the program and not to the outside world, so all hosts share this method.
+    async fn read_built_in(&self, file_name: &str) -> Result<Cow<'static, [u8]>, HostError> {
+        #[cfg(target_arch = "wasm32")]
+        let contents = javascript::read_built_in(file_name).await.map(Cow::Owned);
+        #[cfg(not(target_arch = "wasm32"))]
+        let contents = crate::knowledge::built_in::contents(file_name).map(Cow::Borrowed).ok_or(HostError::NotFound);
+        contents
+    }
 
     /// Reads standard input to its end.
     async fn read_stdin(&self) -> Result<Vec<u8>, HostError>;

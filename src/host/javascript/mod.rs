@@ -2,11 +2,12 @@
 
 mod deploy;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read};
 
 use async_trait::async_trait;
-use js_sys::{Array, Object, Promise, Uint8Array};
+use js_sys::{Array, Function, Object, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -58,6 +59,22 @@ extern "C" {
     fn code(this: &Thrown) -> JsValue;
     #[wasm_bindgen(method, getter)]
     fn message(this: &Thrown) -> Option<String>;
+}
+
+thread_local! {
+    static BUILT_IN_READER: RefCell<Option<Function>> = const { RefCell::new(None) };
+}
+
+/// Takes the function that gives the bytes of a file of `providers/`, or a promise of them. It fails as a host does.
+///
+/// It is no part of the host object, which users write themselves.
+pub fn set_built_in_reader(reader: Function) {
+    BUILT_IN_READER.set(Some(reader));
+}
+
+pub async fn read_built_in(file_name: &str) -> Result<Vec<u8>, HostError> {
+    let reader = BUILT_IN_READER.with_borrow(Option::clone).ok_or(HostError::NotFound)?;
+    read_contents(await_answer(reader.call1(&JsValue::UNDEFINED, &file_name.into())).await?)
 }
 
 pub struct JavaScriptHost {
