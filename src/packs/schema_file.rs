@@ -1,5 +1,7 @@
 //! Reading `schema.hcl`: what a pack knows of a resource, by the version of its provider.
 
+use std::rc::Rc;
+
 use super::Pack;
 use super::manifest::{string, strings};
 use crate::eval::{Constants, Evaluator, Runtime, constraint};
@@ -62,15 +64,15 @@ impl SchemaReader<'_> {
     fn relation(&self, entry: &syntax::Block, demand: Demand) -> Relation {
         let is_in_every_version = self.holds_in_every_version(&entry.body, "versions");
         let only_in = if is_in_every_version { None } else { string(&entry.body, "versions") };
-        Relation { demand, names: labels(entry), only_in }
+        Relation { demand, names: labels(entry), when: None, only_in }
     }
 
     fn nested_block(&self, body: &Body) -> Nested {
         Nested {
-            block: self.block(body),
-            nesting_mode: Nesting::List,
-            min_items: self.count(body, "min_items").unwrap_or(0),
-            max_items: self.count(body, "max_items"),
+            block: Rc::new(self.block(body)),
+            nesting: Nesting::List,
+            least: self.count(body, "min_items").unwrap_or(0),
+            most: self.count(body, "max_items"),
         }
     }
 
@@ -81,6 +83,7 @@ impl SchemaReader<'_> {
         let can_be_set = !attribute.computed || self.holds_in_any_version(body, "optional");
         attribute.optional = can_be_set && !attribute.required;
         attribute.sensitive = self.holds_in_any_version(body, "sensitive");
+        attribute.may_be_sensitive = attribute.sensitive;
         attribute.default = if attribute.computed { None } else { self.default_value(body) };
         attribute
     }

@@ -1,78 +1,99 @@
 //! The schema of one block: its attributes, and the blocks inside it.
+//!
+//! It may stand for several releases of a provider. It then allows what any of them allows, and demands only what all
+//! of them demand.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use serde::Deserialize;
-
-use super::{Demand, Relation};
+use super::{Nesting, Relation};
+use crate::knowledge::Check;
 use crate::source::Str;
 use crate::value::{Field, Type, Value};
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Block {
+    /// A name is in both maps if it is an attribute in one release and a block in another.
     pub attributes: BTreeMap<Str, Attribute>,
-    #[serde(rename = "block_types")]
     pub blocks: BTreeMap<Str, Nested>,
-    /// It may have more than is listed, and that is left alone.
-    #[serde(skip)]
-    pub is_partial: bool,
-    #[serde(skip)]
     pub relations: Vec<Relation>,
-    #[serde(skip)]
-    ty: OnceCell<Type>,
+    /// It may have more than is listed, and that is left alone.
+    pub is_partial: bool,
+    /// The type of an instance depends on the release that runs, so expressions must not rely on one.
+    pub has_uncertain_type: bool,
+    /// In the outermost block, this is about the resource type as a whole.
+    pub deprecated: bool,
+    pub(super) types: CachedTypes,
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+/// Some schemas nest thousands of copies of a few blocks, so each block makes its types once.
+#[derive(Debug, Default)]
+pub(super) struct CachedTypes {
+    of_instance: OnceCell<Type>,
+    with_optional_members: OnceCell<Type>,
+    with_all_members: OnceCell<Type>,
+}
+
+/// A block is cloned in order to be changed, so the clone starts with no types.
+impl Clone for CachedTypes {
+    fn clone(&self) -> CachedTypes {
+        CachedTypes::default()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Attribute {
-    #[serde(rename = "type")]
-    plain_type: Option<Type>,
-    pub nested_type: Option<NestedType>,
+    /// Without one, the type is that of `members`.
+    pub(super) plain_type: Option<Type>,
+    /// The attributes of the objects that it holds, each with its own flags and checks.
+    pub members: Option<Nested>,
+    /// Its `members` may be written as blocks. Written as objects, each must have every attribute, if only as null.
+    pub takes_blocks: bool,
+    /// The releases differ in its type, which is then `any`. So the provider may yet convert its value.
+    pub has_uncertain_type: bool,
     pub required: bool,
     pub optional: bool,
     pub computed: bool,
+    /// Terraform is sure to mark it as sensitive.
     pub sensitive: bool,
+    /// Some release calls it sensitive. That is enough to hide it, but not to refuse an output.
+    pub may_be_sensitive: bool,
     pub write_only: bool,
     pub deprecated: bool,
-    #[serde(skip)]
+    /// The schema calls it optional, but the provider refuses a value. Older providers do so with `id`.
+    pub refuses_value: bool,
+    /// A change to it is likely to replace the resource. This is a hint, never the ground for an error.
+    pub forces_replacement: bool,
+    /// What a plan gives it when it is not set, which may be null. `None` if that is not known.
     pub default: Option<Value>,
-    #[serde(skip)]
-    as_block: OnceCell<Block>,
+    /// For a string or a number, or for each one in a list, a set or a map.
+    pub check: Option<Check>,
+    pub key_check: Option<Check>,
+    /// The fewest and the most elements that it may have, if it is set.
+    pub least: usize,
+    pub most: Option<usize>,
 }
 
-/// An attribute that holds objects, each with attributes of its own.
-#[derive(Debug, Deserialize)]
-pub struct NestedType {
-    #[serde(flatten)]
-    pub block: Block,
-    pub nesting_mode: Nesting,
-}
-
-#[derive(Debug, Deserialize)]
+/// The nested blocks of one kind, or the objects in an attribute.
+#[derive(Clone, Debug)]
 pub struct Nested {
-    #[serde(default)]
-    pub block: Block,
-    pub nesting_mode: Nesting,
-    #[serde(default)]
-    pub min_items: usize,
-    pub max_items: Option<usize>,
+    /// Equal blocks are shared. Follow what a configuration writes, and never walk a whole schema.
+    pub block: Rc<Block>,
+    pub nesting: Nesting,
+    /// The fewest and the most blocks that may be written. An attribute has its own bounds.
+    pub least: usize,
+    pub most: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Nesting {
-    #[serde(alias = "group")]
-    Single,
-    List,
-    Set,
-    Map,
-}
+impl Nested {
+    pub fn new(block: Rc<Block>, nesting: Nesting) -> Nested {
+        Nested { block, nesting, least: 0, most: None }
+    }
 
-impl Nesting {
-    fn of(self, element: Type) -> Type {
-        match self {
+    fn collection_of(&self, element: &Type) -> Type {
+        let element = element.clone();
+        match self.nesting {
             Nesting::Single => element,
             // Elements of differing types make a tuple or an object instead.
             _ if element.has_dynamic() => Type::Dynamic,
@@ -86,31 +107,41 @@ impl Nesting {
 impl Block {
     /// The type of an instance, as other expressions see it.
     pub fn ty(&self) -> &Type {
-        self.ty.get_or_init(|| {
-            if self.is_partial {
+        self.types.of_instance.get_or_init(|| {
+            if self.is_partial || self.has_uncertain_type {
                 return Type::Dynamic;
             }
-            let attributes = self.attributes.iter().map(|(name, attribute)| (name, attribute.constraint().concrete()));
-            let blocks =
-                self.blocks.iter().map(|(name, nested)| (name, nested.nesting_mode.of(nested.block.ty().clone())));
-            Type::object(attributes.chain(blocks).map(|(name, ty)| Field::required(name.clone(), ty)))
+            let mut fields = Vec::new();
+            for (name, attribute) in &self.attributes {
+                fields.push(Field::required(name.clone(), attribute.ty()));
+            }
+            for (name, nested) in self.blocks.iter().filter(|(name, _)| !self.attributes.contains_key(*name)) {
+                fields.push(Field::required(name.clone(), nested.collection_of(nested.block.ty())));
+            }
+            Type::object(fields)
         })
     }
 
-    /// Whether it is certain that there is no such attribute or block.
-    pub fn lacks(&self, name: &str) -> bool {
-        !self.is_partial && self.ty().field(name).is_none()
+    /// The constraint on an object with these members, which may leave out those that are not required.
+    fn with_optional_members(&self) -> &Type {
+        self.types.with_optional_members.get_or_init(|| {
+            Type::object(self.attributes.iter().map(|(name, attribute)| {
+                let default = if attribute.required { None } else { Some(Value::null(attribute.ty())) };
+                Field { name: name.clone(), ty: attribute.constraint(), default }
+            }))
+        })
     }
 
-    /// Takes from another schema what a provider does not print: its defaults and relations.
-    pub(super) fn annotate(&mut self, other: Block) {
-        self.relations.extend(other.relations.into_iter().filter(|it| !matches!(it.demand, Demand::ReplacedBy(_))));
-        for (name, attribute) in other.attributes {
-            self.attributes.entry(name).and_modify(|own| own.default = attribute.default);
-        }
-        for (name, nested) in other.blocks {
-            self.blocks.entry(name).and_modify(|own| own.block.annotate(nested.block));
-        }
+    /// The type of an object that has every one of these members.
+    fn with_all_members(&self) -> &Type {
+        self.types.with_all_members.get_or_init(|| {
+            Type::object(self.attributes.iter().map(|(name, attribute)| Field::required(name.clone(), attribute.ty())))
+        })
+    }
+
+    /// True if there is no such attribute or block in the releases that it stands for.
+    pub fn lacks(&self, name: &str) -> bool {
+        !self.is_partial && !self.attributes.contains_key(name) && !self.blocks.contains_key(name)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -120,35 +151,44 @@ impl Block {
 
 impl Attribute {
     pub fn of(ty: Type) -> Attribute {
-        Attribute { plain_type: Some(ty), ..Attribute::default() }
+        let mut attribute = Attribute::default();
+        // Older providers declare some blocks as a list of objects. Either syntax is accepted for those.
+        if let Type::List(element) | Type::Set(element) = &ty
+            && let Type::Object(fields) = &**element
+        {
+            let mut block = Block::default();
+            for field in fields.iter() {
+                let member = Attribute { optional: true, ..Attribute::of(field.ty.clone()) };
+                block.attributes.insert(field.name.clone(), member);
+            }
+            let nesting = if matches!(ty, Type::Set(_)) { Nesting::Set } else { Nesting::List };
+            attribute.members = Some(Nested::new(Rc::new(block), nesting));
+            attribute.takes_blocks = true;
+        }
+        Attribute { plain_type: Some(ty), ..attribute }
     }
 
     /// What a written value must convert to.
     pub fn constraint(&self) -> Type {
-        let Some(nested) = &self.nested_type else { return self.plain_type.clone().unwrap_or(Type::Dynamic) };
-        nested.nesting_mode.of(Type::object(nested.block.attributes.iter().map(|(name, attribute)| {
-            let ty = attribute.constraint();
-            Field { name: name.clone(), default: (!attribute.required).then(|| Value::null(ty.concrete())), ty }
-        })))
+        match (&self.plain_type, &self.members) {
+            (Some(ty), _) => ty.clone(),
+            (None, Some(members)) if !self.takes_blocks => members.collection_of(members.block.with_optional_members()),
+            (None, _) => self.ty(),
+        }
     }
 
-    /// The schema for writing it as blocks, in which any argument may be left out.
+    /// The type of its value, as other expressions see it.
+    pub fn ty(&self) -> Type {
+        match (&self.plain_type, &self.members) {
+            (Some(ty), _) => ty.concrete(),
+            (None, Some(members)) => members.collection_of(members.block.with_all_members()),
+            (None, None) => Type::Dynamic,
+        }
+    }
+
+    /// The schema for writing it as blocks, if it may be.
     pub fn as_block(&self) -> Option<&Block> {
-        let fields = self.plain_type.as_ref()?.element()?.fields().iter();
-        let attribute = |field: &Field| {
-            (
-                field.name.clone(),
-                Attribute { plain_type: Some(field.ty.clone()), optional: true, ..Attribute::default() },
-            )
-        };
-        Some(self.as_block.get_or_init(|| Block {
-            attributes: fields.map(attribute).collect::<BTreeMap<_, _>>(),
-            ..Block::default()
-        }))
-    }
-
-    /// Older providers declare some blocks as a list of objects. Either syntax is accepted for those.
-    pub fn takes_blocks(&self) -> bool {
-        matches!(&self.plain_type, Some(Type::List(element) | Type::Set(element)) if matches!(**element, Type::Object(_)))
+        let members = self.members.as_ref()?;
+        if self.takes_blocks { Some(&members.block) } else { None }
     }
 }

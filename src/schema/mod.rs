@@ -3,6 +3,8 @@
 //! AWS's is many megabytes, so a file is only indexed, and a resource type is read when a module uses it.
 
 mod block;
+mod doubt;
+mod printed_block;
 mod relation;
 
 use std::cell::OnceCell;
@@ -10,21 +12,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub use crate::knowledge::{Nesting, Subject};
 use crate::source::Str;
 use crate::value::json::{Raw, Reader};
-pub use block::{Attribute, Block, Nested, Nesting};
+pub use block::{Attribute, Block, Nested};
+pub use doubt::{Doubt, Doubts};
 pub use relation::{Demand, Relation};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-
-/// What a schema describes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Subject {
-    Provider,
-    Resource,
-    Data,
-    Ephemeral,
-}
 
 #[derive(Clone)]
 pub struct Schemas {
@@ -40,12 +35,12 @@ struct Entry {
     provider: Str,
     document: Rc<String>,
     range: Range<usize>,
-    block: OnceCell<Option<Block>>,
+    block: OnceCell<Option<Rc<Block>>>,
 }
 
 impl Entry {
-    fn read(&self) -> Option<Block> {
-        serde_json::from_str::<Versioned>(&self.document[self.range.clone()]).ok().map(|schema| schema.block)
+    fn read(&self) -> Option<Rc<Block>> {
+        printed_block::read(&self.document[self.range.clone()])
     }
 }
 
@@ -62,11 +57,6 @@ struct ProviderSchemas<'a> {
     resource_schemas: BTreeMap<Str, Raw<'a>>,
     data_source_schemas: BTreeMap<Str, Raw<'a>>,
     ephemeral_resource_schemas: BTreeMap<Str, Raw<'a>>,
-}
-
-#[derive(Deserialize)]
-struct Versioned {
-    block: Block,
 }
 
 impl Default for Schemas {
@@ -124,8 +114,13 @@ impl Schemas {
     pub fn find(&self, subject: Subject, provider: &str, name: &str) -> Option<&Block> {
         self.described(provider, name).filter(|_| subject == Subject::Resource).or_else(|| {
             let entry = self.entry(subject, provider, name)?;
-            entry.block.get_or_init(|| entry.read()).as_ref()
+            entry.block.get_or_init(|| entry.read()).as_deref()
         })
+    }
+
+    /// How sure a refusal is. It takes what `find` takes, and also answers for a type that the provider lacks.
+    pub fn doubts(&self, _subject: Subject, _provider: &str, _name: &str) -> Doubts<'_> {
+        Doubts::default()
     }
 
     /// Whether the provider's schema is loaded, and has no such type.
@@ -156,8 +151,8 @@ impl Schemas {
             let Some(own) = self.entry(Subject::Resource, provider, name).and_then(|entry| entry.read()) else {
                 return;
             };
-            let annotations = std::mem::replace(&mut block, own);
-            block.annotate(annotations);
+            let annotations = std::mem::replace(&mut block, Rc::unwrap_or_clone(own));
+            annotate(&mut block, &annotations);
         }
         self.described.push((provider.into(), name.clone(), Rc::new(block)));
     }
@@ -174,4 +169,19 @@ impl Schemas {
 /// The last two parts of a provider's source address.
 pub fn without_host(source: &str) -> &str {
     source.rmatch_indices('/').nth(1).map_or(source, |(at, _)| &source[at + 1..])
+}
+
+/// Takes from another schema what a provider does not print: its defaults and relations.
+fn annotate(block: &mut Block, other: &Block) {
+    block.relations.extend(other.relations.iter().filter(|it| !matches!(it.demand, Demand::ReplacedBy(_))).cloned());
+    for (name, attribute) in &other.attributes {
+        if let Some(own) = block.attributes.get_mut(name) {
+            own.default = attribute.default.clone();
+        }
+    }
+    for (name, nested) in &other.blocks {
+        if let Some(own) = block.blocks.get_mut(name) {
+            annotate(Rc::make_mut(&mut own.block), &nested.block);
+        }
+    }
 }

@@ -131,7 +131,7 @@ impl Visit<'_> {
         };
         let mut blocks = BlocksOfKind { last_header: name.span, ..BlocksOfKind::default() };
         for object in objects {
-            if schema.nesting_mode == Nesting::Map {
+            if schema.nesting == Nesting::Map {
                 return None;
             }
             blocks.values.push(self.evaluate_nested(name.span, &json_body(object)?, Some(&schema.block)));
@@ -178,7 +178,7 @@ impl Visit<'_> {
     /// The blocks of one kind as one value: a tuple, or the block itself if the schema allows only one.
     fn value_of_blocks(&self, kind: &str, blocks: BlocksOfKind, schema: Option<&Nested>) -> Value {
         let BlocksOfKind { mut values, unknown_marks, last_header } = blocks;
-        let is_single = schema.is_some_and(|schema| schema.nesting_mode == Nesting::Single);
+        let is_single = schema.is_some_and(|schema| schema.nesting == Nesting::Single);
         if let Some(marks) = unknown_marks {
             let certain_members = Value::tuple(if is_single { Vec::new() } else { values });
             return Value::unknown(Type::Dynamic).marked(marks).at(last_header).with_members(certain_members, 0);

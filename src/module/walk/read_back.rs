@@ -80,8 +80,7 @@ fn attributes_in_schema(schema: &schema::Block, symbol: &Symbol, computed_marks:
         if attribute.sensitive {
             marks |= Marks::SENSITIVE;
         }
-        attributes
-            .push((name.clone(), unknown_attribute(symbol, name, attribute.constraint().concrete()).marked(marks)));
+        attributes.push((name.clone(), unknown_attribute(symbol, name, attribute.ty()).marked(marks)));
     }
     attributes
 }
@@ -94,7 +93,7 @@ fn written_attribute(name: &Str, value: &Value, symbol: &Symbol, schema: Option<
     match schema.and_then(|schema| schema.attributes.get(name)) {
         Some(attribute) if attribute.write_only => None,
         // The walk has converted it to the schema's type already.
-        Some(attribute) if attribute.nested_type.is_none() && !attribute.takes_blocks() => Some(value.clone()),
+        Some(attribute) if attribute.members.is_none() => Some(value.clone()),
         _ => Some(after_provider(value, symbol, PathStep::Attribute(name.clone()))),
     }
 }

@@ -79,12 +79,12 @@ impl Visit<'_> {
         let kind = block.generated_kind();
         let fault = if let Some(nested) = outer.blocks.get(kind) {
             let has_own_label = block.kind.text == *kind && !block.labels.is_empty();
-            if !has_own_label || nested.nesting_mode == Nesting::Map {
+            if !has_own_label || nested.nesting == Nesting::Map {
                 return Some(&nested.block);
             }
             Fault::new(block.header(), format!("a \"{kind}\" block takes no label"))
         } else if let Some(attribute) = outer.attributes.get(kind) {
-            if attribute.takes_blocks() {
+            if attribute.takes_blocks {
                 return attribute.as_block();
             }
             Fault::new(block.header(), format!("\"{kind}\" is an argument, not a block"))
@@ -102,12 +102,12 @@ impl Visit<'_> {
 
     /// Reports that there are too many nested blocks of one kind.
     pub fn check_block_count(&self, kind: &str, blocks: &[Value], schema: &Nested, last_header: Span) {
-        let most = match schema.max_items {
-            _ if schema.nesting_mode == Nesting::Single => 1,
-            None | Some(0) => return,
+        let most = match schema.most {
+            _ if schema.nesting == Nesting::Single => 1,
+            None => return,
             Some(most) => most,
         };
-        let count = if schema.nesting_mode == Nesting::Set {
+        let count = if schema.nesting == Nesting::Set {
             // Blocks in a set that turn out equal count as one.
             blocks.iter().filter(|block| block.is_wholly_known()).collect::<FxHashSet<_>>().len()
         } else {
@@ -132,8 +132,8 @@ impl Visit<'_> {
             }
         }
         for (name, nested) in &schema.blocks {
-            if has_fewer_than(block.get(name), nested.min_items) && !is_misspelt(name, block, schema) {
-                messages.push(format!("at least {} \"{name}\" block must be given", nested.min_items));
+            if has_fewer_than(block.get(name), nested.least) && !is_misspelt(name, block, schema) {
+                messages.push(format!("at least {} \"{name}\" block must be given", nested.least));
             }
         }
         for message in messages {
