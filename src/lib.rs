@@ -16,6 +16,8 @@ pub mod finding;
 pub mod host;
 mod inventory;
 pub mod knowledge;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod learn;
 mod limits;
 pub mod lsp;
 mod matcher;

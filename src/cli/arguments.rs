@@ -4,6 +4,7 @@ use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::deploy::DeployOptions;
+use super::learn::LearnOptions;
 use super::output::{PlainFormat, ReportOptions};
 use crate::driver::Options;
 use crate::failure::Failure;
@@ -91,6 +92,9 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         format: PlainFormat,
     },
+    /// Learn what the providers that `terraform init` installed accept, into files to commit
+    #[command(after_help = "Example:\n  terraform init && tfgate learn")]
+    Learn(LearnOptions),
     /// Stage a module, plan it, and apply the plan if it passes the checks
     #[command(after_help = "Example:\n  tfgate deploy prod.tfvars --policy policies")]
     Deploy(DeployOptions),

@@ -1,0 +1,44 @@
+//! `tfgate learn`, which only the native program can run.
+
+use std::num::NonZeroUsize;
+
+use clap::Args;
+
+use crate::failure::Failure;
+use crate::host::Host;
+
+#[derive(Args)]
+pub struct LearnOptions {
+    /// A folder where `terraform init` has run, or one above it, or a folder of plugins
+    #[arg(value_name = "FOLDER", default_value = ".")]
+    folders: Vec<String>,
+    /// Write the files here [default: .tfgate/providers in the project]
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<String>,
+    /// Run this many processes of a provider at once [default: one for each core, up to 4]
+    #[arg(long, value_name = "COUNT")]
+    jobs: Option<NonZeroUsize>,
+    /// For work on the learner: only the types whose names start with this
+    #[arg(long, hide = true)]
+    types: Option<String>,
+    /// For work on the learner: only these steps
+    #[arg(long, hide = true, value_delimiter = ',', value_parser = ["schema", "structure", "values", "plans"])]
+    steps: Vec<String>,
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+pub fn run(host: &dyn Host, options: LearnOptions) -> Result<(), Failure> {
+    crate::learn::run(&crate::learn::Request {
+        folders: options.folders,
+        out: options.out,
+        jobs: options.jobs.map(usize::from),
+        type_prefix: options.types,
+        steps: options.steps,
+        shows_progress: host.context().wants_progress(),
+    })
+}
+
+#[cfg(target_arch = "wasm32")]
+pub fn run(_: &dyn Host, _: LearnOptions) -> Result<(), Failure> {
+    Err(Failure::new("`tfgate learn` runs providers, which only the native program can do"))
+}

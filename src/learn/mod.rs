@@ -1,0 +1,56 @@
+//! `tfgate learn`: asks real providers what they accept, and writes the answers to files of knowledge.
+//!
+//! This is native only, and the one part of the core that uses files and processes without the host.
+
+mod command;
+mod draft;
+mod installed;
+mod paths;
+mod plugin;
+mod pool;
+mod progress;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use command::{Request, run};
+pub use draft::{Draft, Given};
+pub use paths::{attribute_at, block_at, blocks_to_probe, can_be_set, type_of, update_attribute, update_block};
+pub use plugin::{Diagnostic, Plugin, Tally};
+pub use pool::Pool;
+
+use crate::knowledge::{BlockFacts, Subject};
+use crate::source::Str;
+use installed::Installed;
+
+pub type Types = BTreeMap<(Subject, Str), Arc<BlockFacts>>;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TypeId {
+    pub subject: Subject,
+    pub name: Str,
+}
+
+/// Learns one release, step by step. An error says what is wrong with the provider.
+fn learn_release(installed: &Installed, request: &Request) -> Result<(Types, Tally), String> {
+    let plugin = Plugin::start(&installed.binary, installed.name())?;
+    let mut types = plugin.schemas().clone();
+    if let Some(prefix) = &request.type_prefix {
+        types.retain(|(_, name), _| name.starts_with(prefix.as_str()));
+    }
+    let mut pool = Pool::new(plugin, request.workers(), request.shows_progress);
+
+    if request.has_step("structure") {
+        pool.step = "structure";
+        pool.update_types(&mut types, |plugin, id, _| drop(plugin.validate(id, &Draft::default())));
+    }
+
+    let tally = pool.finish();
+    if let Some(why) = tally.start_failure {
+        return Err(why);
+    }
+    if tally.questions > 0 && tally.answers == 0 {
+        return Err("it answered no question".into());
+    }
+    Ok((types, tally))
+}
