@@ -121,15 +121,15 @@ dist: build $(PLAYGROUND)
 
 # Folders are listed too, so that removing a file counts as a change. The stamp bears the time at which the build
 # began, so that an edit made meanwhile does too. npm would obey wasm-pack's .gitignore, and leave the wasm out.
-# The slash tells the folder build/ from the target of that name.
-$(WASM_STAMP): Cargo.toml Cargo.lock $(shell find build/ src rules pkg/core)
+# The slash tells the folder build/ from the target of that name. Of providers/, the wasm holds only the names.
+$(WASM_STAMP): Cargo.toml Cargo.lock providers/ $(shell find build/ src rules pkg/core)
 	@scripts/install-tools rust wasm-pack wasm-opt wasm-bindgen
 	@rm -rf pkg/wasm && mkdir pkg/wasm && touch $@.new
 	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="$(WASM_RUSTFLAGS_$(PROFILE))" wasm-pack --quiet build pkg/core \
 	  $(WASM_FLAGS_$(PROFILE)) --target web --mode no-install --out-dir ../wasm --out-name tfgate --no-pack
 	@rm pkg/wasm/.gitignore && mv $@.new $@
 
-$(LIBRARY): $(WASM_STAMP) $(NODE_MODULES) pkg/tsconfig.json scripts/bundle.js $(shell find pkg/src)
+$(LIBRARY): $(WASM_STAMP) $(NODE_MODULES) pkg/tsconfig.json scripts/bundle.js $(shell find pkg/src providers/)
 	@rm -rf pkg/lib
 	node scripts/bundle.js
 	node_modules/.bin/tsc --project pkg

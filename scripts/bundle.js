@@ -1,6 +1,6 @@
-// Makes the two files of the npm package that tsc cannot.
+// Makes the files of the npm package that tsc cannot.
 
-import { writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { buildSync } from "esbuild";
 
 // Node starts one CommonJS file far sooner than it does a graph of modules.
@@ -28,3 +28,15 @@ writeFileSync(
   "pkg/wasm/factory.d.ts",
   'export default function createCore(queueMicrotask: (task: () => void) => void): typeof import("./tfgate.js");\n',
 );
+
+// The files of the built-in providers. A bundler copies a file only if its URL is written out in this form.
+const providerFiles = readdirSync("providers").filter((name) => name.endsWith(".provider"));
+rmSync("pkg/providers", { recursive: true, force: true });
+mkdirSync("pkg/providers");
+let entries = "";
+for (const name of providerFiles.sort()) {
+  copyFileSync(`providers/${name}`, `pkg/providers/${name}`);
+  entries += `  ["${name}", () => new URL("../providers/${name}", import.meta.url)],\n`;
+}
+writeFileSync("pkg/wasm/providers.js", `export default new Map([\n${entries}]);\n`);
+writeFileSync("pkg/wasm/providers.d.ts", "declare const urls: Map<string, () => URL>;\nexport default urls;\n");

@@ -1,5 +1,5 @@
 // Usage: node vscode/build.mjs FOLDER
-// Packs the extension, with the WebAssembly that is in pkg/, as FOLDER/tfgate-VERSION.vsix.
+// Packs the extension, with the WebAssembly and the providers that are in pkg/, as FOLDER/tfgate-VERSION.vsix.
 
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -24,10 +24,11 @@ export async function pack(folder, changes = {}) {
       format: "cjs",
       platform: "browser",
       external: ["vscode", "node:*"],
-      // The package's way of finding its own file, which the worker never takes.
+      // The package's way of finding its own files, which the worker never takes.
       logOverride: { "empty-import-meta": "silent" },
     });
     cpSync(here("../pkg/wasm/tfgate_bg.wasm"), join(stage, "dist/tfgate.wasm"));
+    cpSync(here("../pkg/providers"), join(stage, "dist/providers"), { recursive: true });
     cpSync(here("../LICENSE"), join(stage, "LICENSE"));
     for (const name of ["README.md", "images", "syntaxes", "language-configuration.json"]) {
       cpSync(here(name), join(stage, name), { recursive: true });

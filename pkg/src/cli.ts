@@ -1,6 +1,7 @@
-import { initSync, run } from "../wasm/tfgate.js";
+import { initSync, readBuiltInWith, run } from "../wasm/tfgate.js";
 import { builtin } from "./builtin.js";
 import { NodeHost } from "./node-host.js";
+import { readingOnce } from "./providers.js";
 
 const fs = builtin("node:fs");
 
@@ -28,6 +29,7 @@ export async function main(args: string[], makeHost = () => new NodeHost()): Pro
   try {
     builtin("node:v8").setFlagsFromString(`${OPTIMISE_LATER} ${VALIDATE_LATER}`);
     initSync({ module: fs.readFileSync(`${import.meta.dirname}/../wasm/tfgate_bg.wasm`) });
+    readBuiltInWith(readingOnce(async (name) => fs.readFileSync(`${import.meta.dirname}/../providers/${name}`)));
     const status = await run(host, args);
     if (host.writeFailure) giveUp(`cannot write the output: ${host.writeFailure.message}`);
     process.exit(status);

@@ -1,8 +1,10 @@
-// Loads the WebAssembly, and lends out instances of it.
+// Loads the WebAssembly and the files of the built-in providers, and lends out instances of the WebAssembly.
 
 import createCore from "../wasm/factory.js";
+import providerUrls from "../wasm/providers.js";
 import { TfgateError } from "./error.js";
-import type { WasmSource } from "./index.js";
+import type { ProviderSource, WasmSource } from "./index.js";
+import { type ProviderReader, readingOnce } from "./providers.js";
 
 type Core = ReturnType<typeof createCore>;
 
@@ -22,9 +24,11 @@ export const loader = {
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 let idle: Instance | undefined;
+let readProvider: ProviderReader;
 
-export function startLoading(source?: WasmSource): Promise<WebAssembly.Module> {
+export function startLoading(source?: WasmSource, providers?: ProviderSource): Promise<WebAssembly.Module> {
   idle = undefined;
+  readProvider = readingOnce(providerReader(source, providers));
   compiled = compile(source).catch((cause) => {
     compiled = undefined;
     const help = "pass its URL or its bytes to load(); the file is tfgate/tfgate.wasm";
@@ -39,6 +43,30 @@ async function compile(source: WasmSource = new URL("../wasm/tfgate_bg.wasm", im
   const given = source as string | URL | BufferSource;
   const bytes = typeof given === "string" || given instanceof URL ? await loader.read(given) : given;
   return WebAssembly.compile(bytes as BufferSource);
+}
+
+function providerReader(wasm: WasmSource | undefined, providers: ProviderSource | undefined): ProviderReader {
+  if (typeof providers === "function") return async (name) => new Uint8Array(await providers(name));
+  if (providers === undefined) return wasm === undefined ? readOwnProvider : readOwnProviderIfShipped;
+  const folder = String(providers).replace(/\/?$/, "/");
+  return async (name) => {
+    const location = providers instanceof URL ? new URL(name, folder) : folder + name;
+    return new Uint8Array(await loader.read(location));
+  };
+}
+
+async function readOwnProvider(name: string): Promise<Uint8Array> {
+  const urlOf = providerUrls.get(name);
+  if (!urlOf) throw new Error("the package has no such file");
+  return new Uint8Array(await loader.read(urlOf()));
+}
+
+/** A program that brings its own copy of the WebAssembly, and names no providers, may have copied no other file. */
+async function readOwnProviderIfShipped(name: string): Promise<Uint8Array | undefined> {
+  const bytes = await readOwnProvider(name).catch(() => undefined);
+  // Many servers answer with the application's own page for a file that they lack.
+  const isPage = bytes && new TextDecoder().decode(bytes.subarray(0, 64)).trimStart().startsWith("<");
+  return isPage ? undefined : bytes;
 }
 
 /** Gives some work an instance to itself, which is used again only if the work ends well. */
@@ -85,6 +113,7 @@ async function instantiate(module: WebAssembly.Module): Promise<Instance> {
     });
   const instance: Instance = { core: createCore(queueGuarded) };
   await instance.core.default({ module_or_path: module });
+  instance.core.readBuiltInWith((name: string) => readProvider(name));
   return instance;
 }
 

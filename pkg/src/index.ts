@@ -20,9 +20,21 @@ export type Deployment = types.DeployRequest & { host: DeployHost; onEvent?: (ev
 /** The URL of the WebAssembly, its bytes, or a `WebAssembly.Module`. In Node, a string may be a path. */
 export type WasmSource = string | ArrayBuffer | ArrayBufferView | object;
 
-/** Loads the WebAssembly from somewhere of your choice. Without this, the first call loads the package's own file. */
-export async function load(source?: WasmSource): Promise<void> {
-  await startLoading(source);
+/**
+ * The URL of a copy of the package's folder `providers`, or a function that gives the bytes of a file in it.
+ * In Node, a string may be a path.
+ */
+export type ProviderSource =
+  | string
+  | { href: string }
+  | ((fileName: string) => ArrayBuffer | Uint8Array | Promise<ArrayBuffer | Uint8Array>);
+
+/**
+ * Loads the WebAssembly from somewhere of your choice, and says where the built-in providers are.
+ * Without this, tfgate uses the package's own files.
+ */
+export async function load(source?: WasmSource, { providers }: { providers?: ProviderSource } = {}): Promise<void> {
+  await startLoading(source, providers);
 }
 
 /** Checks modules, variables files and plans. */

@@ -11,6 +11,7 @@ async function loadWasm() {
   const { NodeHost } = await import("../../pkg/lib/node-host.js");
   const core = await import("../../pkg/wasm/tfgate.js");
   core.initSync({ module: readFileSync(join(root, "pkg/wasm/tfgate_bg.wasm")) });
+  core.readBuiltInWith((name) => readFileSync(join(root, "pkg/providers", name)));
   return { core, NodeHost };
 }
 

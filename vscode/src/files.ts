@@ -1,6 +1,6 @@
 // Reading files for the worker, through the editor, so that any kind of workspace will do.
 
-import { FileSystemError, FileType, type Uri, workspace } from "vscode";
+import { FileSystemError, FileType, Uri, workspace } from "vscode";
 import type { Entry, Kind, Metadata } from "../../pkg/src/index.js";
 import type { FileAnswer, FileQuestion, Platform } from "./platform.js";
 
@@ -11,8 +11,10 @@ const CODES: Record<string, string> = {
   FileNotADirectory: "ENOTDIR",
 };
 
-export async function answer({ method, path }: FileQuestion, platform: Platform): Promise<FileAnswer> {
+/** `providers` is the extension's own folder of them. */
+export async function answer({ method, path }: FileQuestion, platform: Platform, providers: Uri): Promise<FileAnswer> {
   try {
+    if (method === "readProvider") return { result: await readFile(Uri.joinPath(providers, path)) };
     return { result: await { readFile, listDir, inspect }[method](uriOf(path), platform) };
   } catch (error) {
     const { code, message } = error as FileSystemError;

@@ -17,7 +17,8 @@ export interface WorkerStart {
 }
 
 export interface FileQuestion {
-  method: "readFile" | "listDir" | "inspect";
+  method: "readFile" | "listDir" | "inspect" | "readProvider";
+  /** For `readProvider`, the name of a built-in provider's file. */
   path: string;
 }
 

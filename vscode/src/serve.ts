@@ -13,10 +13,10 @@ const CHANGES_ON_DISK = [
 ];
 
 export function serve({ wasm, protocol, files }: WorkerStart): void {
-  // The server waits for this by itself.
-  void load(wasm);
-  const server = new LanguageServer();
   const host = new EditorHost(files);
+  // The server waits for this by itself.
+  void load(wasm, { providers: host.readProvider });
+  const server = new LanguageServer();
   const waiting: { method?: string }[] = [];
   let isBusy = false;
 
@@ -58,6 +58,7 @@ class EditorHost implements ReadOnlyHost {
   readFile = (path: string) => this.ask<Uint8Array>({ method: "readFile", path });
   listDir = (path: string) => this.ask<Entry[]>({ method: "listDir", path });
   inspect = (path: string) => this.ask<Metadata>({ method: "inspect", path });
+  readProvider = (path: string) => this.ask<Uint8Array>({ method: "readProvider", path });
 
   forget() {
     this.answers.clear();

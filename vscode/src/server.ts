@@ -72,7 +72,8 @@ export class Server {
 
   private async start(): Promise<Running> {
     const [protocol, files] = [new MessageChannel(), new MessageChannel()];
-    files.port1.onmessage = async ({ data }) => files.port1.postMessage(await answer(data, this.platform));
+    const providers = Uri.joinPath(this.folder, "providers");
+    files.port1.onmessage = async ({ data }) => files.port1.postMessage(await answer(data, this.platform, providers));
     const start = { wasm: await this.wasm, protocol: protocol.port2, files: files.port2 };
     const worker = await this.platform.startWorker(this.folder, start, () => this.onCrash());
     const client = new Client(protocol.port1, {

@@ -2,6 +2,7 @@
 
 import { Checker } from "./checker.js";
 import { Core } from "./core/core.js";
+import type { Program } from "./core/program.js";
 import { Editors } from "./editor/editors.js";
 import { EXAMPLES, type ExampleName } from "./examples.js";
 import { Intake } from "./files/intake.js";
@@ -23,9 +24,9 @@ import { toast, toasts } from "./ui/overlays.js";
 import { split } from "./ui/splitter.js";
 import { iconButton } from "./ui/states.js";
 
-export async function start(wasm: WebAssembly.Module): Promise<void> {
-  const [project, core] = [new Project(), new Core(wasm)];
-  const editors = new Editors(project, new Core(wasm));
+export async function start(program: Program): Promise<void> {
+  const [project, core] = [new Project(), new Core(program)];
+  const editors = new Editors(project, new Core(program));
   const tabs = new FileTabs(project, () => editors.focus());
   const page: Page = { core, openExample, jump: (place) => editors.jump(place) };
   const findings = new FindingsPanel(page, (found) => {

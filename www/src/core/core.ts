@@ -1,4 +1,5 @@
 import type { Files } from "../../../pkg/src/index.js";
+import type { Program } from "./program.js";
 import type { Calls, Reply } from "./worker.js";
 import CoreWorker from "./worker.js?worker&inline";
 
@@ -19,14 +20,14 @@ export const STOPPED = new CoreError("stopped", "edit a file to check again");
 
 /**
  * The core in a worker, one call at a time. A call that runs away or traps costs the worker, and the next call starts
- * another from the code and the compiled module in hand, with no request.
+ * another from the code and the program in hand, with no request.
  */
 export class Core {
   #worker: Worker | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #abort: ((error: CoreError) => void) | undefined;
 
-  constructor(private readonly wasm: WebAssembly.Module) {}
+  constructor(private readonly program: Program) {}
 
   call<Name extends keyof Calls>(name: Name, request: Parameters<Calls[Name]>[0]) {
     const answer = this.#queue.then(() => this.#send(name, request));
@@ -54,7 +55,7 @@ export class Core {
   #started(): Worker {
     if (!this.#worker) {
       this.#worker = new CoreWorker();
-      this.#worker.postMessage(this.wasm);
+      this.#worker.postMessage(this.program);
     }
     return this.#worker;
   }

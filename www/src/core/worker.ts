@@ -1,7 +1,8 @@
-// The inside of a worker. Its first message is the compiled WebAssembly, and each later one is a call.
+// The inside of a worker. Its first message is the `Program`, and each later one is a call.
 
 import { ask } from "../../../pkg/src/ask.js";
 import * as api from "../../../pkg/src/index.js";
+import type { Program } from "./program.js";
 
 type Own<Call> = Omit<Extract<api.PlaygroundRequest, { call: Call }>, "call"> & { files?: api.Files };
 
@@ -36,9 +37,14 @@ export type Reply = { answer: unknown } | { failure: { message: string; help?: s
 
 const reply = (message: Reply) => postMessage(message);
 
+function load({ wasm, providers }: Program): Promise<void> {
+  const read = (fileName: string) => providers.get(fileName)?.arrayBuffer() ?? Promise.reject("the page lacks it");
+  return api.load(wasm, { providers: read });
+}
+
 self.onmessage = async ({ data }) => {
   if (!loaded) {
-    loaded = api.load(data);
+    loaded = load(data);
     return;
   }
   try {

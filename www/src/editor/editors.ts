@@ -2,7 +2,7 @@ import { EditorView } from "@codemirror/view";
 import type { Finding } from "../../../pkg/src/index.js";
 import type { Core } from "../core/core.js";
 import { editable } from "../files/intake.js";
-import type { Project } from "../files/project.js";
+import { isLearnt, type Project } from "../files/project.js";
 import { fill, h } from "../ui/dom.js";
 import { empty } from "../ui/states.js";
 import { size } from "../ui/words.js";
@@ -92,8 +92,9 @@ export class Editors {
 
   #sealed(path: string, bytes: Uint8Array): HTMLElement {
     const text = editable(bytes);
-    const why =
-      text === undefined ? "It is too large for the editor, or is not text." : "A plan holds secrets in plain text.";
+    let why = "A plan holds secrets in plain text.";
+    if (text === undefined) why = "It is too large for the editor, or is not text.";
+    if (isLearnt(path)) why = "It holds what was learnt of a provider, and is used if tfgate.hcl names it.";
     return empty(
       "lock",
       `${path} (${size(bytes.length)}) is not shown`,

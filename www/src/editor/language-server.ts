@@ -5,7 +5,7 @@ import { type EditorView, keymap } from "@codemirror/view";
 import DOMPurify from "dompurify";
 import type * as lsp from "vscode-languageserver-protocol";
 import type { Core } from "../core/core.js";
-import type { Project } from "../files/project.js";
+import { isLearnt, type Project } from "../files/project.js";
 import { hcl } from "./hcl.js";
 import { setMarks } from "./marks.js";
 
@@ -88,8 +88,8 @@ export class LanguageServer {
 
   async #flush(): Promise<void> {
     if (this.#state !== "idle" || this.#waiting.length === 0) return;
-    const texts = [...this.project.files].filter(([, contents]) => typeof contents === "string");
-    const files = this.#hasNewFiles ? Object.fromEntries(texts) : undefined;
+    const needed = [...this.project.files].filter(([path, contents]) => typeof contents === "string" || isLearnt(path));
+    const files = this.#hasNewFiles ? Object.fromEntries(needed) : undefined;
     [this.#state, this.#hasNewFiles] = ["busy", false];
     const replies = await this.core.call("serve", { messages: this.#waiting.splice(0), files }).catch(() => undefined);
     this.#state = replies ? "idle" : "stopped";

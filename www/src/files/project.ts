@@ -6,6 +6,9 @@ export type FileMap = ReadonlyMap<string, Contents>;
 /** The most that an editor holds. */
 export const EDITABLE_BYTES = 2e6;
 
+/** True for a file that `tfgate learn` writes. It is binary, and `tfgate.hcl` names it. */
+export const isLearnt = (path: string) => path.endsWith(".provider");
+
 interface Listeners {
   /** Files came, went or were replaced. */
   files: (() => void)[];
