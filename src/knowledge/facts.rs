@@ -78,6 +78,12 @@ pub struct NestedFacts {
     pub least: usize,
     #[serde(rename = "u", skip_serializing_if = "Option::is_none")]
     pub most: Option<usize>,
+    /// When no such block is written, a plan has none.
+    #[serde(rename = "e", skip_serializing_if = "std::ops::Not::not")]
+    pub defaults_to_empty: bool,
+    /// When no such block is written, a plan has an unknown. Only older providers do this, and no schema says so.
+    #[serde(rename = "c", skip_serializing_if = "std::ops::Not::not")]
+    pub computed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -69,6 +69,8 @@ impl SchemaReader<'_> {
 
     fn nested_block(&self, body: &Body) -> Nested {
         Nested {
+            defaults_to_empty: false,
+            computed: false,
             block: Rc::new(self.block(body)),
             nesting: Nesting::List,
             least: self.count(body, "min_items").unwrap_or(0),

@@ -84,11 +84,15 @@ pub struct Nested {
     /// The fewest and the most blocks that may be written. An attribute has its own bounds.
     pub least: usize,
     pub most: Option<usize>,
+    /// When no such block is written, a plan has none, in every release. False if that is not known.
+    pub defaults_to_empty: bool,
+    /// When no such block is written, a plan has an unknown, in some release.
+    pub computed: bool,
 }
 
 impl Nested {
     pub fn new(block: Rc<Block>, nesting: Nesting) -> Nested {
-        Nested { block, nesting, least: 0, most: None }
+        Nested { block, nesting, least: 0, most: None, defaults_to_empty: false, computed: false }
     }
 
     fn collection_of(&self, element: &Type) -> Type {

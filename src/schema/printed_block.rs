@@ -75,7 +75,7 @@ impl<'a> BlockReader<'a> {
         for (name, nested) in printed.block_types {
             let inner = self.block(nested.block.map_or("{}", RawValue::get), depth + 1)?;
             let most = if nested.max_items == 0 { None } else { Some(nested.max_items) };
-            let nested = Nested { block: inner, nesting: nested.nesting_mode, least: nested.min_items, most };
+            let nested = Nested { least: nested.min_items, most, ..Nested::new(inner, nested.nesting_mode) };
             block.blocks.insert(name, nested);
         }
         Some(self.blocks.entry(json).or_insert(Rc::new(block)).clone())
