@@ -78,9 +78,12 @@ impl Judged {
 
     /// Adds the judgements to the findings so far. Those whose cause has a finding already are only counted.
     pub fn add_to(mut self, findings: &mut Vec<Finding>, tally: &mut Tally) {
-        // Where the module's own conditions refuse a value, a pack has nothing to add.
-        let refused = places_refused_by_conditions(findings);
+        // Where the module's own conditions or the provider refuse a value, a pack has nothing to add.
+        let refused = refused_places(findings);
         self.of_packs.retain(|judgement| !refused.contains(&judgement.finding.span));
+        // Where a provider's refusal only warns, a pack's own words on the same fault take its place.
+        let explained = self.places_that_packs_find_incorrect();
+        findings.retain(|finding| finding.rule != terraform::VALUE || !explained.contains(&finding.span));
 
         for judgement in self.of_packs.into_iter().chain(self.of_users_policies) {
             match judgement.verdict {
@@ -95,12 +98,24 @@ impl Judged {
             "changes with nothing that a policy names",
         );
     }
+
+    fn places_that_packs_find_incorrect(&self) -> FxHashSet<Span> {
+        let mut places = FxHashSet::default();
+        for Judgement { verdict, finding, .. } in &self.of_packs {
+            if *verdict == Verdict::Fail && finding.rule.built_in().is_some_and(|rule| rule.tier == "correctness") {
+                places.insert(finding.span);
+            }
+        }
+        places
+    }
 }
 
-fn places_refused_by_conditions(findings: &[Finding]) -> FxHashSet<Span> {
+fn refused_places(findings: &[Finding]) -> FxHashSet<Span> {
     let mut places = FxHashSet::default();
     for finding in findings {
-        if [terraform::VALIDATION, terraform::CONDITION].contains(&finding.rule) && !finding.span.is_none() {
+        let is_by_condition = [terraform::VALIDATION, terraform::CONDITION].contains(&finding.rule);
+        let is_by_provider = finding.rule == terraform::VALUE && finding.is_error();
+        if (is_by_condition || is_by_provider) && !finding.span.is_none() {
             places.insert(finding.span);
         }
     }

@@ -1,10 +1,12 @@
 //! What Terraform says of a change, or would say.
 
 use super::{interfaces, stale_source};
+use crate::address::Addressed;
 use crate::finding::{Finding, Outcome};
 use crate::inventory::{Change, PlanFile, find_item};
 use crate::module::config::Node;
-use crate::module::walk::Evaluation;
+use crate::module::walk::{Evaluation, Stage};
+use crate::plan::Action;
 use crate::rules::{lint, terraform};
 
 pub struct Verdict<'a> {
@@ -56,12 +58,17 @@ fn of_plan_with_source<'a>(plan: &'a PlanFile<'a>, source: &'a Evaluation<'a>) -
     let mut findings = of_source(source);
     findings.retain(|finding| finding.outcome() == Outcome::Fail);
 
-    let contradiction = findings.iter().find(|finding| contradicts_plan(finding, plan));
+    let contradiction = findings.iter().find(|finding| {
+        contradicts_plan(finding, plan) && validation_in_plan(finding, plan, source) == Validation::Made
+    });
     let staleness = stale_source::warning(source, plan, contradiction);
     // Only the source can tell why a plan failed, as long as it is the source of that plan.
     let source_explains_failure = plan.plan.errored && staleness.is_none();
     if !source_explains_failure {
-        findings.retain(|finding| !is_overruled_by_plan(finding));
+        let overruled: Vec<Finding> = findings.extract_if(.., |finding| is_overruled_by_plan(finding)).collect();
+        if staleness.is_none() {
+            findings.extend(overruled.into_iter().filter_map(|finding| still_to_be_refused(finding, plan, source)));
+        }
     }
     add_plans_own_findings(&mut findings, plan, source);
 
@@ -71,6 +78,49 @@ fn of_plan_with_source<'a>(plan: &'a PlanFile<'a>, source: &'a Evaluation<'a>) -
     };
     findings.extend(staleness);
     Verdict { change, findings }
+}
+
+/// What has become of the provider's own check behind a finding, by the time that a plan is made.
+#[derive(PartialEq)]
+enum Validation {
+    Made,
+    /// The value lies beside an unknown, or in a data source that is read at apply.
+    LeftForApply,
+    /// The plan does not cover the instance, as with `-target` or `-refresh-only`.
+    LeftForAnotherPlan,
+    /// The plan destroys the instance.
+    Needless,
+}
+
+fn validation_in_plan(finding: &Finding, file: &PlanFile, source: &Evaluation) -> Validation {
+    let (Some(stage @ (Stage::Plan | Stage::Apply)), Some(address)) = (source.stage_of(finding), &finding.address)
+    else {
+        return Validation::Made;
+    };
+    // A plan does not record its provider blocks or its ephemeral resources.
+    if !matches!(address.addressed(), Addressed::Resource { .. } | Addressed::Data { .. }) {
+        return Validation::Made;
+    }
+    match file.change(address).map(|resource| resource.change.action) {
+        Some(Action::Delete) => Validation::Needless,
+        Some(Action::Read) => Validation::LeftForApply,
+        Some(_) if stage == Stage::Apply => Validation::LeftForApply,
+        Some(_) => Validation::Made,
+        None if file.has_read(address) => Validation::Made,
+        None => Validation::LeftForAnotherPlan,
+    }
+}
+
+/// A provider's refusal that the plan does not disprove, since the provider has not yet seen the value.
+fn still_to_be_refused(finding: Finding, file: &PlanFile, source: &Evaluation) -> Option<Finding> {
+    match validation_in_plan(&finding, file, source) {
+        Validation::Made | Validation::Needless => None,
+        _ if !finding.is_error() => Some(finding),
+        Validation::LeftForApply => Some(finding.only_likely("the provider refuses this when the plan is applied")),
+        Validation::LeftForAnotherPlan => {
+            Some(finding.only_likely("the provider refuses this in a plan that covers it"))
+        }
+    }
 }
 
 /// The plan overrules the source on all that Terraform says, except on whether the variables are valid.

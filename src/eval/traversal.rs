@@ -74,10 +74,15 @@ impl Evaluator<'_> {
             Type::Object(_) => unknown.ty.field(name).map(|field| &field.ty),
             other => other.element().or(Some(&Type::Dynamic)),
         };
-        match ty {
-            Some(ty) => unknown_part(value, ty.clone(), PathStep::Attribute(name.clone())),
-            None => self.blame(value, self.missing_key(value, name, Marks::empty(), span, name_span)),
+        if let Some(ty) = ty {
+            return unknown_part(value, ty.clone(), PathStep::Attribute(name.clone()));
         }
+        let fault = self.missing_key(value, name, Marks::empty(), span, name_span);
+        // Only a near miss, whose help names what was meant, is taken for a fault in an open object.
+        if unknown.ty.is_open() && fault.help.is_none() {
+            return unknown_part(value, Type::Dynamic, PathStep::Attribute(name.clone())).marked(Marks::UNSEEN);
+        }
+        self.blame(value, fault)
     }
 
     fn index(&mut self, value: &Value, key: &Value, span: Span) -> Value {
@@ -211,8 +216,9 @@ impl Evaluator<'_> {
         let ty = value.ty();
         let keys = value.as_entries().unwrap_or_default().iter().map(|(key, _)| key);
         let known = keys.chain(ty.fields().iter().map(|field| &field.name).filter(|_| !value.is_known()));
-        let meant =
-            if self.is_trying { None } else { respelling(name, known.take(MOST_KEYS_TO_COMPARE).map(Str::as_str)) };
+        // A resource may have more attributes than that, but its schema bounds them.
+        let most = if value.is_known() { MOST_KEYS_TO_COMPARE } else { 4 * MOST_KEYS_TO_COMPARE };
+        let meant = if self.is_trying { None } else { respelling(name, known.take(most).map(Str::as_str)) };
         Fault {
             is_absence: value.is_open(),
             ..Fault::new(span, format!("this {noun} has no {part} \"{name}\"")).suggest_at(name_span, meant)

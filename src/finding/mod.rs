@@ -94,6 +94,15 @@ impl Finding {
         Finding { certainty, ..self }
     }
 
+    /// Makes it a warning at most, and starts its help with the reason why it may not hold.
+    pub fn only_likely(self, reason: &str) -> Finding {
+        let help = match &self.help {
+            Some(advice) => format!("{reason}; {advice}"),
+            None => reason.into(),
+        };
+        self.certainty(Certainty::Likely).help(help)
+    }
+
     pub fn address(self, address: impl Into<Address>) -> Finding {
         Finding { address: Some(address.into()), ..self }
     }

@@ -103,6 +103,11 @@ impl<'a> PlanFile<'a> {
         Some(&changes[*by_address.get(address)?])
     }
 
+    /// True for a data source that was read while planning.
+    pub fn has_read(&self, address: &Address) -> bool {
+        self.data_source(address).is_some()
+    }
+
     fn data_source(&self, address: &Address) -> Option<&StateResource<'a>> {
         let by_address = self.data_sources_by_address.get_or_init(|| {
             self.data_sources.iter().enumerate().map(|(position, data)| (data.address.clone(), position)).collect()

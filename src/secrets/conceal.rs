@@ -94,7 +94,8 @@ impl Declaration<'_> {
     }
 }
 
-fn conceal_every_part(value: &Value) -> Value {
+/// Marks each string and number in a value as `CONCEALED`.
+pub fn conceal_every_part(value: &Value) -> Value {
     match value.kind {
         Kind::String(_) | Kind::Number(_) => value.clone().marked(Marks::CONCEALED),
         _ => value.map_parts(conceal_every_part).map_members(conceal_every_part),

@@ -33,7 +33,7 @@ use serde::Serialize;
 use crate::source::{Span, Str};
 pub use blanked_file::Excerpt;
 pub use clean_value::{CleanPart, CleanValue};
-pub use conceal::{Declaration, conceal, conceal_from_policy, conceal_in_block, is_named_secret};
+pub use conceal::{Declaration, conceal, conceal_every_part, conceal_from_policy, conceal_in_block, is_named_secret};
 use copies::Copies;
 pub use embedded::Embedded;
 use embedded::Found;

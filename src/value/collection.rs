@@ -250,7 +250,10 @@ impl Value {
                 let seen = unknown.attributes.as_ref().map_or(word, Value::size);
                 let seen = unknown.members.as_ref().map_or(seen, |members| members.certain.size());
                 let has_unknown_type = unknown.ty.has_dynamic();
-                Summary { has_unknown: true, has_unknown_type, ..leaf(seen.beside(unknown.ty.size())) }
+                // The instances of a resource share one type, which is never written out.
+                let is_resource = unknown.attributes.is_some() && unknown.symbol.is_some();
+                let size = if is_resource { seen } else { seen.beside(unknown.ty.size()) };
+                Summary { has_unknown: true, has_unknown_type, ..leaf(size) }
             }
             Kind::Null(ty) => leaf(word.beside(ty.size())),
             Kind::Number(number) => leaf(Size::of_text(number.rough_length())),

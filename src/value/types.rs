@@ -30,10 +30,12 @@ pub struct Members<T> {
     size: Size,
     has_dynamic: bool,
     has_optional: bool,
+    /// The object may have more attributes than these. Comparisons ignore this.
+    is_open: bool,
 }
 
 impl<T> Members<T> {
-    fn new(all: Vec<T>, describe: fn(&T) -> (&str, &Type, bool)) -> Rc<Members<T>> {
+    fn new(all: Vec<T>, describe: fn(&T) -> (&str, &Type, bool)) -> Members<T> {
         meter::spend(meter::EXPRESSION + all.len());
         let (mut size, mut has_dynamic, mut has_optional) = (Size::default(), false, false);
         for (name, ty, is_optional) in all.iter().map(describe) {
@@ -41,7 +43,7 @@ impl<T> Members<T> {
             has_dynamic |= ty.has_dynamic();
             has_optional |= is_optional || ty.has_optional();
         }
-        Rc::new(Members { all, size, has_dynamic, has_optional })
+        Members { all, size, has_dynamic, has_optional, is_open: false }
     }
 }
 
@@ -99,6 +101,11 @@ impl Hash for Field {
     }
 }
 
+fn sorted_members(mut fields: Vec<Field>) -> Members<Field> {
+    fields.sort_by(|a, b| a.name.cmp(&b.name));
+    Members::new(fields, |field| (&field.name, &field.ty, field.default.is_some()))
+}
+
 impl Type {
     pub fn list(element: Type) -> Type {
         Type::List(Rc::new(element))
@@ -113,13 +120,20 @@ impl Type {
     }
 
     pub fn tuple(elements: impl IntoIterator<Item = Type>) -> Type {
-        Type::Tuple(Members::new(elements.into_iter().collect(), |ty| ("", ty, false)))
+        Type::Tuple(Rc::new(Members::new(elements.into_iter().collect(), |ty| ("", ty, false))))
     }
 
     pub fn object(fields: impl IntoIterator<Item = Field>) -> Type {
-        let mut fields: Vec<Field> = fields.into_iter().collect();
-        fields.sort_by(|a, b| a.name.cmp(&b.name));
-        Type::Object(Members::new(fields, |field| (&field.name, &field.ty, field.default.is_some())))
+        Type::Object(Rc::new(sorted_members(fields.into_iter().collect())))
+    }
+
+    /// The type of a resource or of one of its blocks, if a newer release of its provider may have more attributes.
+    pub fn open_object(fields: impl IntoIterator<Item = Field>) -> Type {
+        Type::Object(Rc::new(Members { is_open: true, ..sorted_members(fields.into_iter().collect()) }))
+    }
+
+    pub fn is_open(&self) -> bool {
+        matches!(self, Type::Object(fields) if fields.is_open)
     }
 
     pub fn is_primitive(&self) -> bool {

@@ -5,6 +5,7 @@
 //! 3. `load.rs` follows the module calls, and builds the tree of sites that is a `Config`.
 //! 4. `graph/` checks the references between all items, and puts the items in order.
 
+mod attribute_path;
 mod blocks;
 mod call_checks;
 mod checker;
@@ -39,6 +40,7 @@ mod tree;
 mod unsupported;
 mod variable;
 
+pub use attribute_path::{AttributePath, PathFault};
 pub use blocks::{is_meta_argument, is_meta_block, iterator_name};
 pub use file::{parse_lock_file, parse_variables_file};
 pub use file_names::is_source_file;

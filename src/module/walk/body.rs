@@ -22,6 +22,8 @@ struct BlocksOfKind {
     values: Vec<Value>,
     /// If some `for_each` is unknown there may be more, and these are its marks.
     unknown_marks: Option<Marks>,
+    /// Some `for_each` is inexact, so Terraform may make other blocks.
+    is_inexact: bool,
     last_header: Span,
 }
 
@@ -39,6 +41,8 @@ impl Visit<'_> {
         let mut attributes = self.evaluate_contents(block.header(), arguments, blocks, schema);
         if !self.runtime().passes(attributes.size().check(), block.header()) {
             attributes = Value::block([]);
+        } else if let Some(schema) = schema {
+            self.check_as_provider(&attributes, &block.body, schema);
         }
         BlockInstance {
             address: self.address(),
@@ -61,12 +65,12 @@ impl Visit<'_> {
     fn evaluate_contents<'b>(
         &self,
         header: Span,
-        arguments: impl Iterator<Item = &'b Attribute> + Clone,
+        arguments: impl Iterator<Item = &'b Attribute>,
         blocks: impl Iterator<Item = &'b Block>,
         schema: Option<&schema::Block>,
     ) -> Value {
         let mut entries = Vec::new();
-        for argument in arguments.clone() {
+        for argument in arguments {
             entries.push((argument.name.text.clone(), self.evaluate_argument(argument, schema)));
         }
         let mut blocks_by_kind = BTreeMap::<&Str, BlocksOfKind>::new();
@@ -74,10 +78,12 @@ impl Visit<'_> {
             let block_schema = schema.and_then(|schema| self.schema_of_nested(block, schema));
             let of_kind = blocks_by_kind.entry(block.generated_kind()).or_default();
             of_kind.last_header = block.header();
+            let is_in_attribute = schema.is_some_and(|schema| !schema.blocks.contains_key(block.generated_kind()));
+            let visit = Visit { is_in_attribute, ..self.clone() };
             if block.kind.text == "dynamic" {
-                self.expand_dynamic(block, block_schema, of_kind);
+                visit.expand_dynamic(block, block_schema, of_kind);
             } else {
-                of_kind.values.push(self.evaluate_nested(block.header(), &block.body, block_schema));
+                of_kind.values.push(visit.evaluate_nested(block.header(), &block.body, block_schema));
             }
         }
         for (kind, of_kind) in blocks_by_kind {
@@ -85,11 +91,10 @@ impl Visit<'_> {
             entries.push((kind.clone(), self.value_of_blocks(kind, of_kind, nested_schema)));
         }
         let object = Value::block(entries).at(header);
-        if let Some(schema) = schema {
+        if let Some(schema) = schema
+            && !self.is_in_attribute
+        {
             self.check_required(&object, schema, header);
-            for relation in &schema.relations {
-                self.check_relation(relation, &object, |name| place_of(name, arguments.clone(), &object));
-            }
         }
         object
     }
@@ -145,6 +150,7 @@ impl Visit<'_> {
         let Some(content) = dynamic.body.blocks_of("content").next() else { return };
         let collection = self.eval(for_each);
         if collection.as_items().is_some() || collection.as_entries().is_some() {
+            blocks.is_inexact |= collection.marks.contains(Marks::INEXACT);
             let count = self.allowed_instances(collection.length_bounds().1, for_each.span);
             for (key, element) in collection.pairs().take(count) {
                 let visit = self.with_iterator(dynamic, &collection, key, element.clone());
@@ -164,7 +170,10 @@ impl Visit<'_> {
         let visit =
             self.with_iterator(dynamic, &collection, Value::unknown(Type::Dynamic), Value::unknown(Type::Dynamic));
         let visit = Visit { is_tentative: true, ..visit }.with_caveat(NOT_MADE_YET);
-        visit.evaluate_nested(dynamic.header(), &content.body, schema);
+        let block = visit.evaluate_nested(dynamic.header(), &content.body, schema);
+        if let Some(schema) = schema {
+            visit.check_as_provider(&block, &content.body, schema);
+        }
     }
 
     /// The visit to a dynamic block's content, for one element of its collection.
@@ -177,29 +186,26 @@ impl Visit<'_> {
 
     /// The blocks of one kind as one value: a tuple, or the block itself if the schema allows only one.
     fn value_of_blocks(&self, kind: &str, blocks: BlocksOfKind, schema: Option<&Nested>) -> Value {
-        let BlocksOfKind { mut values, unknown_marks, last_header } = blocks;
+        let BlocksOfKind { mut values, unknown_marks, is_inexact, last_header } = blocks;
+        if is_inexact {
+            self.evaluation.inexact_blocks.borrow_mut().insert(last_header);
+        }
         let is_single = schema.is_some_and(|schema| schema.nesting == Nesting::Single);
         if let Some(marks) = unknown_marks {
             let certain_members = Value::tuple(if is_single { Vec::new() } else { values });
             return Value::unknown(Type::Dynamic).marked(marks).at(last_header).with_members(certain_members, 0);
         }
-        if let Some(schema) = schema {
+        if let Some(schema) = schema
+            && !is_inexact
+        {
             self.check_block_count(kind, &values, schema, last_header);
         }
         if is_single {
-            values.pop().unwrap_or(Value::null(Type::Dynamic))
+            values.pop().unwrap_or(Value::null(Type::Dynamic).at(last_header))
         } else {
             Value::tuple(values).at(last_header)
         }
     }
-}
-
-/// Where an argument or a nested block is written in an evaluated block, or else that block's header.
-fn place_of<'b>(name: &Str, mut arguments: impl Iterator<Item = &'b Attribute>, block: &Value) -> Span {
-    if let Some(argument) = arguments.find(|argument| argument.name.text == *name) {
-        return argument.name.span;
-    }
-    block.get(name).unwrap_or(block).origin
 }
 
 /// A JSON object as the body of a block. The key `//` is a comment.

@@ -3,11 +3,10 @@
 //! Here `code` is the span of the expression or block that gave rise to a finding. The finding itself may point
 //! elsewhere, such as at an input.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Caveat;
-use crate::finding::{Certainty, Finding, Outcome, Severity};
-use crate::rules::terraform;
+use crate::finding::{Finding, Outcome, Severity};
+use crate::rules::{Rule, terraform};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -15,18 +14,33 @@ pub struct Log {
     /// How many conditions are undecided and have no finding, because their cause has one.
     pub quietly_undecided: usize,
     findings: Vec<Finding>,
-    softened_errors: Vec<SoftenedError>,
+    /// The errors that a caveat has made warnings. One is dropped if the same code gives rise to a certain error.
+    softened_errors: Vec<CodeFinding>,
+    /// The errors of the walks as they were before any caveat, whether or not one applies.
+    faults: Vec<CodeFinding>,
     /// The code that has given rise to an error in some instance.
     code_with_errors: FxHashSet<Span>,
     /// The code that is faulty whatever the inputs. What its instances would add only follows from that.
     faulty_code: FxHashSet<Span>,
+    /// The code that is faulty whatever the inputs, if doubtful knowledge is right.
+    doubted_code: FxHashSet<Span>,
+    /// The findings about what a provider refuses in a value, by their rule and place.
+    refusals: FxHashMap<(Rule, Span), Stage>,
     seen: FxHashSet<Identity>,
 }
 
-/// An error that a caveat has made a warning. It is dropped if the same code gives rise to a certain error.
-struct SoftenedError {
+#[derive(Clone)]
+pub struct CodeFinding {
     code: Span,
     finding: Finding,
+}
+
+/// The first of Terraform's commands at which a provider gets to refuse something.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Validate,
+    Plan,
+    Apply,
 }
 
 /// Two findings that have all this in common are the same one.
@@ -47,7 +61,7 @@ impl Log {
 
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = self.findings.clone();
-        for SoftenedError { code, finding } in &self.softened_errors {
+        for CodeFinding { code, finding } in &self.softened_errors {
             if !self.code_with_errors.contains(code) {
                 findings.push(finding.clone());
             }
@@ -67,34 +81,76 @@ impl Log {
         self.faulty_code.insert(code);
     }
 
+    pub fn is_doubted(&self, code: Span) -> bool {
+        self.doubted_code.contains(&code)
+    }
+
+    pub fn mark_doubted(&mut self, code: Span) {
+        self.doubted_code.insert(code);
+    }
+
+    pub fn note_refusal(&mut self, finding: &Finding, stage: Stage) {
+        let first_stage = self.refusals.entry((finding.rule.clone(), finding.span)).or_insert(stage);
+        *first_stage = stage.min(*first_stage);
+    }
+
+    pub fn stage_of(&self, finding: &Finding) -> Option<Stage> {
+        self.refusals.get(&(finding.rule.clone(), finding.span)).copied()
+    }
+
     /// Adds a finding, unless another instance has given the same. With a caveat, an error becomes a warning.
-    pub fn add(&mut self, code: Span, finding: Finding, caveat: Caveat) {
-        if let Some(reason) = caveat
-            && finding.is_error()
-        {
-            self.add_softened(code, finding, reason);
-        } else if self.is_new(code, &finding) {
-            if finding.is_error() {
-                self.code_with_errors.insert(code);
+    pub fn add(&mut self, code: Span, finding: Finding, caveat: Option<&str>) {
+        let wording = wording(&finding);
+        self.add_worded(code, finding, caveat, wording);
+    }
+
+    /// As `add`, with the wording that tells this fault from others in the same code.
+    pub fn add_worded(&mut self, code: Span, finding: Finding, caveat: Option<&str>, wording: String) {
+        let softening = if finding.is_error() { caveat } else { None };
+        let severity = if softening.is_some() { Severity::Warning } else { finding.severity() };
+        if !self.seen.insert(Identity { code, span: finding.span, severity, wording }) {
+            return;
+        }
+        if finding.is_error() {
+            self.faults.push(CodeFinding { code, finding: finding.clone() });
+        }
+        if let Some(reason) = softening {
+            self.softened_errors.push(CodeFinding { code, finding: finding.only_likely(reason) });
+            return;
+        }
+        if finding.is_error() {
+            self.code_with_errors.insert(code);
+        }
+        self.findings.push(finding);
+    }
+
+    pub fn has_faults_of_walks(&self) -> bool {
+        !self.faults.is_empty()
+    }
+
+    /// True if it has a fault that the other lacks, or an error where the other only warns.
+    pub fn has_faults_beyond(&self, other: &Log) -> bool {
+        !self.code_with_errors.is_subset(&other.code_with_errors) || !self.faults_not_in(other).is_empty()
+    }
+
+    /// The faults in code that has none in the other log.
+    pub fn faults_not_in(&self, other: &Log) -> Vec<CodeFinding> {
+        let other_code = other.code_with_faults();
+        self.faults.iter().filter(|fault| !other_code.contains(&fault.code)).cloned().collect()
+    }
+
+    /// Adds another log's faults as warnings, unless this one has a fault in the same code.
+    pub fn add_doubted(&mut self, faults: Vec<CodeFinding>, reason: &str) {
+        let own_code = self.code_with_faults();
+        for CodeFinding { code, finding } in faults {
+            if !own_code.contains(&code) {
+                self.add(code, finding, Some(reason));
             }
-            self.findings.push(finding);
         }
     }
 
-    fn add_softened(&mut self, code: Span, error: Finding, reason: &str) {
-        let finding = error.certainty(Certainty::Likely);
-        if self.is_new(code, &finding) {
-            let help = match &finding.help {
-                Some(advice) => format!("{reason}; {advice}"),
-                None => reason.into(),
-            };
-            self.softened_errors.push(SoftenedError { code, finding: finding.help(help) });
-        }
-    }
-
-    /// Notes that a finding has been seen, and says whether this is the first time.
-    fn is_new(&mut self, code: Span, finding: &Finding) -> bool {
-        self.seen.insert(Identity { code, span: finding.span, severity: finding.severity(), wording: wording(finding) })
+    fn code_with_faults(&self) -> FxHashSet<Span> {
+        self.faults.iter().map(|fault| fault.code).collect()
     }
 }
 

@@ -6,16 +6,20 @@
 //! `run.rs` drives both. For each item in each module instance it makes a `Visit`, whose methods are in the file for
 //! that kind of item. `results.rs` has what other code may ask afterwards.
 
+mod assumptions;
 mod body;
 mod calls;
 mod conditions;
+mod deprecations;
 mod expansion;
 mod instances;
 mod log;
 mod missing_values;
 mod outputs;
+mod provider_checks;
 mod providers;
 mod read_back;
+mod refused_values;
 mod relations;
 mod repetition;
 mod resources;
@@ -28,23 +32,27 @@ mod statements;
 mod static_findings;
 mod variables;
 mod visit;
+mod written_object;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use assumptions::Assumptions;
 pub use instances::{BlockInstance, ModuleInstance};
 use log::Log;
+pub use log::Stage;
 pub use results::ItemValue;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::{Config, Graph};
 use super::inputs::Inputs;
 use crate::address::Address;
 use crate::eval::Runtime;
 use crate::finding::Fix;
-use crate::schema::Schemas;
-use crate::source::{Sources, Str};
+use crate::schema::{self, Schemas};
+use crate::source::{Sources, Span, Str};
 use crate::suggest::Speller;
-use crate::value::Value;
+use crate::value::{Type, Value};
 use crate::version::Version;
 
 /// The release whose verdicts we give.
@@ -88,6 +96,13 @@ pub struct Evaluation<'a> {
     phase: Phase,
     log: RefCell<Log>,
     speller: Speller,
+    assumptions: Assumptions,
+    /// The type that expressions see of each resource type, once it has been asked for.
+    instance_types: RefCell<FxHashMap<*const schema::Block, Type>>,
+    /// As in `WrittenObject`.
+    inexact_blocks: RefCell<FxHashSet<Span>>,
+    /// The arguments that a provider may call sensitive, with their names. It has those that no instance keeps too.
+    sensitive_arguments: RefCell<Vec<(Str, Value)>>,
     /// The findings for missing root variables share this fix.
     missing_variables_fix: OnceCell<Option<Rc<Fix>>>,
     /// How many instances and dynamic blocks this walk has made. There is a limit.

@@ -3,23 +3,28 @@
 use super::BlockInstance;
 use super::visit::Visit;
 use crate::eval::Reference;
-use crate::module::config::{Config, Item, Key, Provider, Space};
+use crate::module::config::{Item, Key, Provider, Space};
 use crate::rules::terraform;
-use crate::schema::Subject;
+use crate::schema::{Doubt, Doubts, Subject};
 use crate::source::{Fault, Str};
 use crate::syntax::Expr;
 
 impl Visit<'_> {
     pub fn evaluate_provider(&self, provider: &Provider) -> Vec<BlockInstance> {
-        let caveat = if is_surely_used(provider, self.config()) {
-            None
-        } else {
-            Some("Terraform configures a provider only if a resource uses it")
-        };
-        let visit = self.clone().with_caveat(caveat);
+        const UNUSED: &str = "Terraform configures a provider only if a resource uses it";
         let source = self.module().provider_source(&provider.name);
         let provider_type = source.rsplit('/').next().unwrap_or_default();
-        let schema = self.evaluation.schemas().find(Subject::Provider, &source, provider_type);
+        let schemas = self.evaluation.schemas();
+        let schema = schemas.find(Subject::Provider, &source, provider_type);
+        let mut visit = Visit { doubts: schemas.doubts(Subject::Provider, &source, provider_type), ..self.clone() };
+        let may_be_unused = Doubt { help: UNUSED.into(), may_have_other_names: false };
+        if !self.is_surely_used(provider) {
+            // Terraform does not even validate such a block, so the first walk must not refuse it either.
+            let Doubts { of_schema, of_rules } = visit.doubts;
+            visit.doubts =
+                Doubts { of_schema: of_schema.or(Some(&may_be_unused)), of_rules: of_rules.or(Some(&may_be_unused)) };
+            visit = visit.with_caveat(Some(UNUSED));
+        }
         let expansion = visit.expand(&provider.block);
         visit
             .instances(&expansion)
@@ -49,11 +54,17 @@ impl Visit<'_> {
         // Two local names may stand for one provider, so the alias may be under the other.
         expects_aliases || is_passed_some || module.providers().any(|provider| provider.alias.as_ref() == Some(alias))
     }
-}
 
-/// True for a default configuration, if some resource in the tree names its provider.
-fn is_surely_used(provider: &Provider, config: &Config) -> bool {
-    let mut items = config.sites.iter().flat_map(|site| &site.module.items);
-    provider.alias.is_none()
-        && items.any(|item| matches!(item, Item::Resource(resource) if resource.provider == provider.name))
+    /// True if a resource in this module names the configuration. A default one also serves the rest of the tree.
+    fn is_surely_used(&self, provider: &Provider) -> bool {
+        let uses_it = |item: &Item| {
+            let Item::Resource(resource) = item else { return false };
+            let named = resource.block.body.expr("provider").and_then(Reference::of);
+            resource.provider == provider.name && named.and_then(|named| named.attribute(0)) == provider.alias.as_ref()
+        };
+        if provider.alias.is_some() {
+            return self.module().items.iter().any(uses_it);
+        }
+        self.config().sites.iter().flat_map(|site| &site.module.items).any(uses_it)
+    }
 }

@@ -9,7 +9,7 @@ use crate::module::config::Resource;
 use crate::schema::{self, Subject};
 use crate::source::Str;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Kind, Marks, PathStep, Symbol, Type, Unknown, Value};
+use crate::value::{Field, Kind, Marks, PathStep, Symbol, Type, Unknown, Value};
 
 /// A resource's `ignore_changes`. The state may hold any value for those attributes, whatever the source says.
 #[derive(Clone, Copy)]
@@ -30,11 +30,38 @@ impl IgnoredChanges<'_> {
     }
 }
 
+/// What a schema tells of a resource.
+pub struct Knowledge<'a> {
+    pub schema: &'a schema::Block,
+    /// From `instance_type`.
+    pub ty: Type,
+    /// Whether a plan is without an attribute that only the provider can set.
+    pub is_unknown_until_apply: &'a dyn Fn(&str, &schema::Attribute) -> bool,
+}
+
+/// The type that expressions see of a resource. If it is open, its objects may have more attributes than are listed.
+pub fn instance_type(ty: &Type, is_open: bool) -> Type {
+    /// Some blocks nest thousands of others. Whatever reads one would pay for them all, so it gets no type.
+    const MOST_PARTS: u32 = 2000;
+    if let Some(element) = ty.element() {
+        return ty.with_element(instance_type(element, is_open));
+    }
+    let Type::Object(fields) = ty else { return ty.clone() };
+    let fields = fields.iter().map(|field| {
+        let is_too_large = field.ty.size().elements > MOST_PARTS;
+        Field::required(
+            field.name.clone(),
+            if is_too_large { Type::Dynamic } else { instance_type(&field.ty, is_open) },
+        )
+    });
+    if is_open { Type::open_object(fields) } else { Type::object(fields) }
+}
+
 pub fn resource(
     resource: &Resource,
     instance: &BlockInstance,
     ignored: IgnoredChanges,
-    schema: Option<&schema::Block>,
+    knowledge: Option<Knowledge>,
 ) -> Value {
     let symbol = Symbol { instance: instance.address.clone(), path: Str::default(), is_comparable: false };
     if resource.key.kind == "terraform_data" {
@@ -42,21 +69,20 @@ pub fn resource(
     }
     // A data source is usually read while planning, so Terraform knows what we do not.
     let computed_marks = if resource.subject == Subject::Resource { Marks::empty() } else { Marks::UNSEEN };
-    let mut attributes = match schema {
-        Some(schema) => attributes_in_schema(schema, &symbol, computed_marks),
+    let mut attributes = match &knowledge {
+        Some(knowledge) => attributes_in_schema(knowledge, &symbol),
         None => usual_attributes(&symbol, computed_marks),
     };
     // These come last, so they replace any of the same name.
     for (name, value) in instance.attributes.as_entries().unwrap_or_default() {
         if !value.is_null()
             && !ignored.may_include(name)
-            && let Some(value) = written_attribute(name, value, &symbol, schema)
+            && let Some(value) = written_attribute(name, value, &symbol, resource.subject, knowledge.as_ref())
         {
             attributes.push((name.clone(), value));
         }
     }
-    let ty = schema.map_or(Type::Dynamic, |schema| schema.ty().clone());
-    partly_known(ty, symbol, Value::object(attributes))
+    partly_known(knowledge.map_or(Type::Dynamic, |knowledge| knowledge.ty), symbol, Value::object(attributes))
 }
 
 /// With no schema, these are all that we take the provider to compute.
@@ -68,34 +94,61 @@ fn usual_attributes(symbol: &Symbol, computed_marks: Marks) -> Vec<(Str, Value)>
     attributes
 }
 
-/// The attributes of which the schema tells more than the type: that the provider computes one, or that it is sensitive.
-fn attributes_in_schema(schema: &schema::Block, symbol: &Symbol, computed_marks: Marks) -> Vec<(Str, Value)> {
+/// The attributes of which the schema tells more than the type: that a plan is without one, or that it is sensitive.
+fn attributes_in_schema(knowledge: &Knowledge, symbol: &Symbol) -> Vec<(Str, Value)> {
     let mut attributes = Vec::new();
-    for (name, attribute) in &schema.attributes {
+    for (name, attribute) in &knowledge.schema.attributes {
         let is_always_computed = attribute.computed && (!attribute.optional || name == "id");
-        if !is_always_computed && !attribute.sensitive {
+        let is_unknown_to_terraform = is_always_computed && (knowledge.is_unknown_until_apply)(name, attribute);
+        if !is_unknown_to_terraform && !attribute.sensitive {
             continue;
         }
-        let mut marks = if is_always_computed { computed_marks } else { Marks::UNSEEN };
+        let mut marks = if is_unknown_to_terraform { Marks::empty() } else { Marks::UNSEEN };
         if attribute.sensitive {
             marks |= Marks::SENSITIVE;
         }
-        attributes.push((name.clone(), unknown_attribute(symbol, name, attribute.ty()).marked(marks)));
+        attributes.push((name.clone(), unknown_attribute(symbol, name, knowledge.type_of(name)).marked(marks)));
     }
     attributes
 }
 
+impl Knowledge<'_> {
+    fn type_of(&self, name: &str) -> Type {
+        match (self.ty.field(name), self.schema.attributes.get(name)) {
+            (Some(field), _) => field.ty.clone(),
+            (None, Some(attribute)) => instance_type(&attribute.ty(), true),
+            (None, None) => Type::Dynamic,
+        }
+    }
+
+    /// Terraform holds a provider to the values that are written, unless it uses the legacy SDK. Those that do have an
+    /// optional `id`, and may tidy a value, as azurerm makes `"UK South"` into `"uksouth"`.
+    fn may_tidy_values(&self) -> bool {
+        self.schema.attributes.get("id").is_some_and(|id| id.optional)
+    }
+}
+
 /// What an attribute that the source sets reads back as. `None` if it is write-only.
-fn written_attribute(name: &Str, value: &Value, symbol: &Symbol, schema: Option<&schema::Block>) -> Option<Value> {
-    if schema.is_none() && name.ends_with("_wo") {
+fn written_attribute(
+    name: &Str,
+    value: &Value,
+    symbol: &Symbol,
+    subject: Subject,
+    knowledge: Option<&Knowledge>,
+) -> Option<Value> {
+    let changed = || after_provider(value, symbol, PathStep::Attribute(name.clone()));
+    let Some(knowledge) = knowledge else { return if name.ends_with("_wo") { None } else { Some(changed()) } };
+    let Some(attribute) = knowledge.schema.attributes.get(name) else { return Some(changed()) };
+    if attribute.write_only {
         return None;
     }
-    match schema.and_then(|schema| schema.attributes.get(name)) {
-        Some(attribute) if attribute.write_only => None,
-        // The walk has converted it to the schema's type already.
-        Some(attribute) if attribute.members.is_none() => Some(value.clone()),
-        _ => Some(after_provider(value, symbol, PathStep::Attribute(name.clone()))),
+    // What is read may differ from what was asked for.
+    let may_be_replaced = subject != Subject::Resource && attribute.computed;
+    if attribute.members.is_some() || attribute.has_uncertain_type || may_be_replaced || knowledge.may_tidy_values() {
+        return Some(changed());
     }
+    // The walk has converted it to the schema's type already.
+    Some(value.clone())
 }
 
 /// The built-in provider changes nothing, and copies `input` to `output` at apply.

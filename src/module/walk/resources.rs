@@ -1,15 +1,14 @@
 //! Evaluating managed resources, data sources and ephemeral resources.
 
 use super::BlockInstance;
-use super::read_back::{self, IgnoredChanges};
+use super::read_back::{self, IgnoredChanges, Knowledge};
 use super::visit::Visit;
 use crate::eval::Reference;
-use crate::module::config::Resource;
+use crate::module::config::{AttributePath, PathFault, Resource};
 use crate::rules::terraform;
 use crate::schema::{self, Subject};
 use crate::source::Fault;
-use crate::suggest::respelling;
-use crate::syntax::{Attribute, Block, Body, ExprKind};
+use crate::syntax::{Attribute, Block, Body, ExprKind, Name};
 use crate::value::{Marks, Type, Value};
 
 pub struct EvaluatedResource {
@@ -23,13 +22,19 @@ impl<'a> Visit<'a> {
     pub fn evaluate_resource(&self, resource: &Resource) -> EvaluatedResource {
         let block = &resource.block;
         let caveat = if resource.is_in_check { Some("a data source in a check block only warns") } else { None };
-        let block_visit = self.clone().with_caveat(caveat);
-        let schema = block_visit.schema_of(resource);
+        let provider = self.module().provider_source(&resource.provider);
+        let doubts = self.evaluation.schemas().doubts(resource.subject, &provider, &resource.key.kind);
+        let mut block_visit = Visit { doubts, ..self.clone() }.with_caveat(caveat);
+        let schema = block_visit.schema_of(resource, &provider);
+        // Only the legacy SDK adds an optional `id` for which it then refuses any value.
+        block_visit.uses_legacy_sdk = schema.and_then(|it| it.attributes.get("id")).is_some_and(|id| id.refuses_value);
         let expansion = block_visit.expand(block);
         if let Some(provider) = block.body.expr("provider") {
             block_visit.check_provider_alias(provider);
         }
-        if let Some(schema) = schema {
+        if let Some(schema) = schema
+            && !self.is_planning()
+        {
             block_visit.check_ignore_changes(resource, schema);
         }
         let mut instances = Vec::new();
@@ -49,15 +54,15 @@ impl<'a> Visit<'a> {
     }
 
     /// It reports a type that the provider is known not to have.
-    fn schema_of(&self, resource: &Resource) -> Option<&'a schema::Block> {
+    fn schema_of(&self, resource: &Resource, provider: &str) -> Option<&'a schema::Block> {
         let schemas = self.evaluation.schemas();
         let resource_type = &resource.key.kind;
-        let provider = self.module().provider_source(&resource.provider);
-        let schema = schemas.find(resource.subject, &provider, resource_type);
-        if schema.is_none() && !self.is_planning() && schemas.lacks(resource.subject, &provider, resource_type) {
+        let schema = schemas.find(resource.subject, provider, resource_type);
+        if schema.is_none() && !self.is_planning() && schemas.lacks(resource.subject, provider, resource_type) {
             let message = format!("the provider {provider} has no {} \"{resource_type}\"", resource.block.kind.text);
-            let meant = self.evaluation.speller.respelling(resource_type, schemas.names(resource.subject, &provider));
-            self.report_fault(terraform::SCHEMA, Fault::new(resource.block.labels[0].span, message).suggest(meant));
+            let meant = self.evaluation.speller.respelling(resource_type, schemas.names(resource.subject, provider));
+            let label = resource.block.labels[0].span;
+            self.report_unknown_name(Fault::new(label, message), label, meant);
         }
         schema
     }
@@ -65,14 +70,12 @@ impl<'a> Visit<'a> {
     fn check_ignore_changes(&self, resource: &Resource, schema: &schema::Block) {
         let Some(ignore_changes) = resource.block.lifecycle_setting("ignore_changes") else { return };
         let ExprKind::Tuple(paths) = &ignore_changes.kind else { return };
-        for path in paths.iter().filter_map(Reference::of) {
-            if schema.lacks(path.name) {
-                let fault = Fault::new(path.span, format!("{} has no attribute \"{}\"", resource.key.kind, path.name));
-                let name_span = path.span.first_bytes(path.name.len());
-                self.report_fault(
-                    terraform::SCHEMA,
-                    fault.suggest_at(name_span, respelling(path.name, schema.names())),
-                );
+        for Reference { name, steps, span } in paths.iter().filter_map(Reference::of) {
+            let first = &Name { text: name.clone(), span: span.first_bytes(name.len()) };
+            let path = AttributePath { resource_type: &resource.key.kind, first, steps, span };
+            let result = path.check(schema.ty(), self.doubts.of_schema, &self.evaluation.speller);
+            if let Err(PathFault::Refused(fault)) = result {
+                self.report_schema_fault(fault);
             }
         }
     }
@@ -84,16 +87,41 @@ impl<'a> Visit<'a> {
         instance: &BlockInstance,
         schema: Option<&schema::Block>,
     ) -> Value {
+        let schema = schema.filter(|_| self.may_assume_schema());
+        let ty = schema.map_or(Type::Dynamic, |schema| self.instance_type(schema));
         if !self.is_planning() {
-            return Value::unseen(schema.map_or(Type::Dynamic, |schema| schema.ty().clone()));
+            return Value::unseen(ty);
         }
         if let Some(planned) = (self.evaluation.setup.planned)(&instance.address, &instance.attributes) {
             return planned.marked(Marks::INEXACT);
         }
         // In a first plan there is no state that could hold another value.
         let ignored = if self.evaluation.is_first_plan() { IgnoredChanges::NONE } else { IgnoredChanges::of(resource) };
-        let value = read_back::resource(resource, instance, ignored, schema);
+        let is_unknown_until_apply = |name: &str, attribute: &schema::Attribute| {
+            resource.subject == Subject::Resource && self.is_unknown_until_apply(name, attribute)
+        };
+        let knowledge = schema.map(|schema| Knowledge { schema, ty, is_unknown_until_apply: &is_unknown_until_apply });
+        let value = read_back::resource(resource, instance, ignored, knowledge);
         if resource.subject == Subject::Ephemeral { value.marked(Marks::EPHEMERAL) } else { value }
+    }
+
+    fn instance_type(&self, schema: &schema::Block) -> Type {
+        let is_open = self.doubts.of_schema.is_some_and(|doubt| doubt.may_have_other_names);
+        let mut types = self.evaluation.instance_types.borrow_mut();
+        types.entry(schema).or_insert_with(|| read_back::instance_type(schema.ty(), is_open)).clone()
+    }
+
+    /// For an attribute of a managed resource that only the provider can set.
+    fn is_unknown_until_apply(&self, name: &str, attribute: &schema::Attribute) -> bool {
+        const MAY_BE_KNOWN: &str = "some providers know such an attribute already when they plan";
+        if matches!(name, "id" | "arn") || attribute.sensitive {
+            return true;
+        }
+        // Otherwise the state has it.
+        if !self.evaluation.is_first_plan() || attribute.default.is_some() {
+            return false;
+        }
+        !self.uses_legacy_sdk || self.evaluation.assumptions.allow(MAY_BE_KNOWN)
     }
 
     /// Evaluates the provisioners and the postconditions. True unless a postcondition fails or is faulty.

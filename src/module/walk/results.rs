@@ -1,5 +1,6 @@
 //! What the code outside the walks may ask of an evaluation.
 
+use super::log::Stage;
 use super::visit::Visit;
 use super::{BlockInstance, Evaluation, ModuleInstance};
 use crate::eval::Scope;
@@ -25,6 +26,11 @@ pub(super) struct ModulePosition {
 impl Evaluation<'_> {
     pub fn findings(&self) -> Vec<Finding> {
         self.log.borrow().findings()
+    }
+
+    /// When a provider would refuse what a finding is about. `None` if it is not about a provider's own rules.
+    pub fn stage_of(&self, finding: &Finding) -> Option<Stage> {
+        self.log.borrow().stage_of(finding)
     }
 
     /// How many conditions are undecided and have no finding, because their cause has one.

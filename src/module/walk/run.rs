@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
+use super::assumptions::Assumptions;
 use super::calls::ExpandedCall;
 use super::instances::CallInstances;
 use super::log::Log;
@@ -16,8 +17,8 @@ use crate::source::Span;
 use crate::suggest::Speller;
 
 impl<'a> Evaluation<'a> {
-    pub fn run(setup: Setup<'a>) -> Evaluation<'a> {
-        let mut evaluation = Evaluation::new(setup);
+    pub(super) fn run_walks(setup: Setup<'a>, assumptions: Assumptions) -> Evaluation<'a> {
+        let mut evaluation = Evaluation::new(setup, assumptions);
         let was_waiting = setup.runtime.files.is_waiting();
         for phase in [Phase::Validate, Phase::Plan] {
             evaluation.walk(phase);
@@ -41,7 +42,7 @@ impl<'a> Evaluation<'a> {
         Evaluation::run(Setup { inputs, ..self.setup })
     }
 
-    fn new(setup: Setup<'a>) -> Evaluation<'a> {
+    fn new(setup: Setup<'a>, assumptions: Assumptions) -> Evaluation<'a> {
         let root = setup.config.root();
         Evaluation {
             setup,
@@ -53,6 +54,10 @@ impl<'a> Evaluation<'a> {
             phase: Phase::Validate,
             log: RefCell::new(first_log(&setup)),
             speller: Speller::default(),
+            assumptions,
+            instance_types: RefCell::default(),
+            inexact_blocks: RefCell::default(),
+            sensitive_arguments: RefCell::default(),
             missing_variables_fix: OnceCell::new(),
             instance_count: Cell::new(0),
             has_unknown_expansion: Cell::new(false),

@@ -1,60 +1,68 @@
-//! Checking a block's arguments and nested blocks against its provider's schema.
+//! What Terraform itself refuses when it reads a block by its provider's schema: names, types and numbers of blocks.
 
-use rustc_hash::FxHashSet;
-
+use super::body::NOT_MADE_YET;
 use super::visit::Visit;
+use super::written_object::{fewest_in_set, is_misspelt};
 use crate::finding::Finding;
 use crate::module::config::{Item, Space};
 use crate::rules::terraform;
 use crate::schema::{self, Nested, Nesting};
-use crate::source::{Fault, Span};
-use crate::suggest::did_you_mean;
+use crate::secrets::conceal_every_part;
+use crate::source::{Fault, Span, Str};
 use crate::syntax::{Attribute, Block, Name};
 use crate::value::{Marks, Type, Value};
 
 impl Visit<'_> {
-    /// Checks an argument's value, and gives it as the provider gets it.
+    /// Checks an argument's type, and gives its value as the provider gets it.
     pub fn conform_argument(&self, argument: &Attribute, value: &Value, declared: &schema::Attribute) -> Value {
         let Attribute { name, value: expr } = argument;
-        if let Some(fault) = self.fault_in_argument(argument, value, declared) {
-            self.report_fault_in_value(terraform::SCHEMA, value, fault);
-        } else if declared.deprecated && self.is_planning() && !value.is_null() && !self.is_in_installed_module() {
-            let finding = Finding::new(terraform::DEPRECATED, name.span, format!("\"{}\" is deprecated", name.text));
-            self.report(name.span, finding.address(self.address()));
+        if value.has_certain(Marks::EPHEMERAL)
+            && !value.marks.contains(Marks::INEXACT)
+            && !may_be_write_only(declared)
+            && self.is_kept_in_state()
+        {
+            let message = format!("\"{}\" is kept in the state, so it cannot take an ephemeral value", name.text);
+            self.report_schema_fault(Fault::new(expr.span, message).origin(value.origin));
         }
-        let converted = match value.convert(&declared.constraint()) {
-            Ok(converted) => converted,
-            Err(mismatch) => {
-                if !value.has_uncertain_type() {
-                    let fault = Fault::new(expr.span, mismatch.about(&name.text));
-                    self.report_fault(terraform::SCHEMA, fault.origin(mismatch.origin).help(mismatch.help));
-                }
-                Value::excused(Type::Dynamic)
-            }
+        let value = self.with_sensitive_parts_marked(&name.text, value, declared);
+        let mismatch = match value.convert(&declared.constraint()) {
+            Ok(converted) => return converted,
+            Err(mismatch) => mismatch,
         };
-        if declared.sensitive { converted.marked(Marks::SENSITIVE) } else { converted }
+        if !value.has_uncertain_type() {
+            let fault = Fault::new(expr.span, mismatch.about(&name.text));
+            self.report_schema_fault(fault.origin(mismatch.origin).help(mismatch.help));
+        }
+        if value.has_uncertain_type() || self.doubts.of_schema.is_some() {
+            // The provider that runs may take it.
+            return value.marked(Marks::INEXACT);
+        }
+        Value::excused(Type::Dynamic)
     }
 
-    /// What is wrong with giving an argument this value, apart from its type.
-    fn fault_in_argument(&self, argument: &Attribute, value: &Value, declared: &schema::Attribute) -> Option<Fault> {
-        let name = &argument.name.text;
-        if !declared.required && !declared.optional && self.counts_as_set(value) {
-            let message = format!("\"{name}\" is set by the provider, and cannot be given a value");
-            return Some(Fault::new(argument.name.span, message));
+    /// What only some release calls sensitive is concealed instead, so that no error rests on the mark.
+    fn with_sensitive_parts_marked(&self, name: &Str, value: &Value, declared: &schema::Attribute) -> Value {
+        if declared.may_be_sensitive || declared.sensitive {
+            let marked = value.clone().marked(Marks::SENSITIVE);
+            if value.is_known() && !value.is_null() {
+                self.evaluation.sensitive_arguments.borrow_mut().push((name.clone(), marked.clone()));
+            }
+            let is_sure = declared.sensitive && self.may_assume_schema();
+            return if is_sure { marked } else { conceal_every_part(value).marked(Marks::CONCEALED) };
         }
-        if declared.required && value.is_null() {
-            return Some(Fault::new(argument.value.span, format!("\"{name}\" is required, and cannot be null")));
+        match &declared.members {
+            None => value.clone(),
+            Some(members) if members.nesting == Nesting::Single => self.with_sensitive_members_marked(value, members),
+            Some(members) => value.map_parts(|object| self.with_sensitive_members_marked(object, members)),
         }
-        if value.has_certain(Marks::EPHEMERAL) && !declared.write_only && self.is_kept_in_state() {
-            let message = format!("\"{name}\" is kept in the state, so it cannot take an ephemeral value");
-            return Some(Fault::new(argument.value.span, message));
-        }
-        None
     }
 
-    /// To Terraform even an unknown is set. But by the time that it makes a dynamic block, that may be null.
-    fn counts_as_set(&self, value: &Value) -> bool {
-        if value.is_known() { !value.is_null() } else { !self.is_tentative && !value.marks.contains(Marks::EXCUSED) }
+    fn with_sensitive_members_marked(&self, object: &Value, members: &Nested) -> Value {
+        let mut names = object.as_entries().unwrap_or_default().iter().map(|(name, _)| name);
+        object.map_parts(|member| match names.next().and_then(|name| members.block.attributes.get_key_value(name)) {
+            Some((name, declared)) => self.with_sensitive_parts_marked(name, member, declared),
+            None => member.clone(),
+        })
     }
 
     fn is_kept_in_state(&self) -> bool {
@@ -63,15 +71,13 @@ impl Visit<'_> {
 
     /// Reports an argument that the schema does not have, unless the schema is only partial.
     pub fn refuse_unknown_argument(&self, Name { text: name, span }: &Name, schema: &schema::Block) {
-        let fault = if schema.blocks.contains_key(name) {
-            Fault::new(*span, format!("\"{name}\" is a block, not an argument")).help("leave out the =".to_string())
-        } else if schema.is_partial {
-            return;
-        } else {
-            let respelling = self.evaluation.speller.respelling(name, schema.names());
-            Fault::new(*span, format!("there is no argument \"{name}\" here")).suggest(respelling)
-        };
-        self.report_fault(terraform::SCHEMA, fault);
+        if schema.blocks.contains_key(name) {
+            let fault = Fault::new(*span, format!("\"{name}\" is a block, not an argument"));
+            self.report_schema_fault(fault.help("leave out the =".to_string()));
+        } else if !schema.is_partial {
+            let fault = Fault::new(*span, format!("there is no argument \"{name}\" here"));
+            self.report_unknown_name(fault, *span, self.evaluation.speller.respelling(name, schema.names()));
+        }
     }
 
     /// The schema of a nested block, from that of the block around it. It reports a block that does not belong there.
@@ -94,9 +100,10 @@ impl Visit<'_> {
         } else {
             let respelling = self.evaluation.speller.respelling(kind, outer.names());
             let fault = Fault::new(block.header(), format!("there is no block \"{kind}\" here"));
-            fault.suggest_at(block.generated_kind_name().span, respelling)
+            self.report_unknown_name(fault, block.generated_kind_name().span, respelling);
+            return None;
         };
-        self.report_fault(terraform::SCHEMA, fault);
+        self.report_schema_fault(fault);
         None
     }
 
@@ -107,45 +114,59 @@ impl Visit<'_> {
             None => return,
             Some(most) => most,
         };
-        let count = if schema.nesting == Nesting::Set {
-            // Blocks in a set that turn out equal count as one.
-            blocks.iter().filter(|block| block.is_wholly_known()).collect::<FxHashSet<_>>().len()
-        } else {
-            blocks.len()
-        };
+        // Terraform counts the blocks for the legacy SDK. Other providers count them once they are in a set.
+        let is_counted_in_set = schema.nesting == Nesting::Set && !self.uses_legacy_sdk;
+        let count = if is_counted_in_set && blocks.len() > most { fewest_in_set(blocks) } else { blocks.len() };
         if count > most {
             let message = format!("there are {count} \"{kind}\" blocks, but at most {most} may be given");
-            self.report_fault(terraform::SCHEMA, Fault::new(last_header, message));
+            self.counting_blocks().report_schema_fault(Fault::new(last_header, message));
         }
+    }
+
+    /// A provider that counts blocks itself does not see those in a dynamic block that has not been made.
+    fn counting_blocks(&self) -> Self {
+        let is_unseen = self.is_tentative && !self.uses_legacy_sdk;
+        Visit { caveat: if is_unseen { self.caveat.or(NOT_MADE_YET) } else { self.caveat }, ..self.clone() }
     }
 
     /// Reports the required arguments and nested blocks that an evaluated block lacks.
     pub fn check_required(&self, block: &Value, schema: &schema::Block, header: Span) {
-        // A provider may take what its block lacks from the environment.
-        if self.module().is_damaged || matches!(self.visited_item(), Item::Provider(_)) {
+        // Terraform does not check an empty provider block, which may only stand for one that a caller passes.
+        if self.module().is_damaged || self.may_read_environment() && block.parts().next().is_none() {
             return;
         }
-        let mut messages = Vec::new();
         for (name, attribute) in &schema.attributes {
-            if attribute.required && block.get(name).is_none() && !is_misspelt(name, block, schema) {
-                messages.push(format!("the argument \"{name}\" is required"));
+            let is_missing = attribute.required && block.get(name).is_none();
+            if is_missing && !self.may_read_environment() && !is_misspelt(name, block, schema) {
+                self.report_missing(header, format!("the argument \"{name}\" is required"));
             }
         }
         for (name, nested) in &schema.blocks {
-            if has_fewer_than(block.get(name), nested.least) && !is_misspelt(name, block, schema) {
-                messages.push(format!("at least {} \"{name}\" block must be given", nested.least));
+            if has_fewer_than(block.get(name), nested.least)
+                && !block.get(name).is_some_and(|made| self.evaluation.inexact_blocks.borrow().contains(&made.origin))
+                && !is_misspelt(name, block, schema)
+            {
+                let noun = if nested.least == 1 { "block" } else { "blocks" };
+                let message = format!("at least {} \"{name}\" {noun} must be given", nested.least);
+                self.counting_blocks().report_missing(header, message);
             }
         }
-        for message in messages {
-            self.report(header, Finding::new(terraform::SCHEMA, header, message).address(self.address()));
+    }
+
+    /// A block may lack several things, so this does not take its header for faulty.
+    fn report_missing(&self, header: Span, message: String) {
+        let mut finding = Finding::new(terraform::SCHEMA, header, message).address(self.address());
+        if let Some(doubt) = self.doubts.of_schema {
+            finding = finding.only_likely(&doubt.help);
         }
+        self.report(header, finding);
     }
 }
 
-/// True if the block sets a name that is close to this one and is not in the schema. That is reported already.
-fn is_misspelt(name: &str, block: &Value, schema: &schema::Block) -> bool {
-    let given_names = block.as_entries().unwrap_or_default().iter().map(|(name, _)| name.as_str());
-    did_you_mean(name, given_names.filter(|given| schema.lacks(given))).is_some()
+/// True if the attribute takes ephemeral values, or if some member of it may.
+fn may_be_write_only(attribute: &schema::Attribute) -> bool {
+    let mut members = attribute.members.iter().flat_map(|members| members.block.attributes.values());
+    attribute.write_only || members.any(|member| member.write_only || member.members.is_some())
 }
 
 /// True if the value of a kind of nested block is sure to hold fewer than this many.

@@ -21,6 +21,9 @@ impl Scope for Visit<'_> {
             self.report(reference.span, finding.clone());
             return Ok(excused());
         }
+        if self.evaluation.setup.graph.doubted_references.contains(&reference.span) {
+            return Ok((Value::unseen(Type::Dynamic), reference.steps.len()));
+        }
         match self.look_up(reference) {
             // The graph has reported every faulty reference in an item.
             Err(_) if self.item.is_some() => Ok(excused()),

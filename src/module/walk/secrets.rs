@@ -25,6 +25,9 @@ impl Evaluation<'_> {
             let block_type = config.item(block.node).key().kind;
             secrets.add(name_of_block(&block_type), &block.attributes);
         }
+        for (name, value) in self.sensitive_arguments.borrow().iter() {
+            secrets.add(name, value);
+        }
     }
 
     fn collect_from_instance(&self, instance: &ModuleInstance, has_labels: bool, secrets: &mut Secrets) {

@@ -9,7 +9,9 @@ use crate::meter;
 use crate::module::config::{Config, Item, Module, Node, ROOT_SITE};
 use crate::module::place::{self, Usage};
 use crate::rules::{Rule, terraform};
+use crate::schema::Doubts;
 use crate::source::{Fault, Span, Str};
+use crate::suggest::Respelling;
 use crate::syntax::Expr;
 use crate::value::{Marks, Type, Value};
 
@@ -29,7 +31,13 @@ pub struct Visit<'a> {
     pub iterators: Vec<(Str, Value)>,
     /// It is in the content of a dynamic block whose `for_each` is unknown, so that block may never be made.
     pub is_tentative: bool,
+    /// It is in a block that stands for an object in an attribute, so Terraform requires nothing of it.
+    pub is_in_attribute: bool,
     pub caveat: Caveat,
+    /// About the schema of the block that is being visited.
+    pub doubts: Doubts<'a>,
+    /// The provider is sure to have written this resource type with SDKv2, and not with the plugin framework.
+    pub uses_legacy_sdk: bool,
 }
 
 impl<'a> Visit<'a> {
@@ -43,7 +51,10 @@ impl<'a> Visit<'a> {
             itself: None,
             iterators: Vec::new(),
             is_tentative: false,
+            is_in_attribute: false,
             caveat: evaluation.modules[site][instance].caveat,
+            doubts: Doubts::default(),
+            uses_legacy_sdk: false,
         }
     }
 
@@ -139,22 +150,53 @@ impl<'a> Visit<'a> {
     /// The first walk knows no inputs, so its faults are the code's own. Those of the second may be an input's.
     pub fn report_fault(&self, rule: Rule, fault: Fault) {
         let code = fault.span;
-        let origin = fault.origin;
         if self.is_faulty(code) {
             return;
         }
+        if self.holds_whatever_the_inputs() {
+            self.evaluation.log.borrow_mut().mark_faulty(code);
+        }
+        self.report(code, self.finding_of(rule, fault));
+    }
+
+    /// Reports a fault that the visited block's schema shows. If that is in doubt it only warns, and hides no other.
+    pub fn report_schema_fault(&self, fault: Fault) {
+        let Some(doubt) = self.doubts.of_schema else { return self.report_fault(terraform::SCHEMA, fault) };
+        let code = fault.span;
+        if self.is_faulty(code) || self.evaluation.log.borrow().is_doubted(code) {
+            return;
+        }
+        if self.holds_whatever_the_inputs() {
+            self.evaluation.log.borrow_mut().mark_doubted(code);
+        }
+        self.report(code, self.finding_of(terraform::SCHEMA, fault).only_likely(&doubt.help));
+    }
+
+    /// Reports a name that the schema lacks. Where a newer release may have it, that takes a near miss.
+    pub fn report_unknown_name(&self, fault: Fault, name: Span, respelling: Option<Respelling>) {
+        if respelling.is_some() || !self.doubts.of_schema.is_some_and(|doubt| doubt.may_have_other_names) {
+            self.report_schema_fault(fault.suggest_at(name, respelling));
+        }
+    }
+
+    fn holds_whatever_the_inputs(&self) -> bool {
+        !self.is_planning() && self.caveat.is_none()
+    }
+
+    fn finding_of(&self, rule: Rule, fault: Fault) -> Finding {
         meter::spend(10 * meter::EXPRESSION);
+        let usage = Usage::Expression { code: fault.span, site: self.site };
+        let origin = fault.origin;
         let mut finding = Finding::from_fault(rule, fault);
         if self.item.is_some() {
             finding = finding.address(self.address());
         }
-        if self.is_planning() {
-            let usage = Usage::Expression { code, site: self.site };
-            finding = place::point(finding, usage, origin, Some(self.evaluation));
-        } else if self.caveat.is_none() {
-            self.evaluation.log.borrow_mut().mark_faulty(code);
-        }
-        self.report(code, finding);
+        if self.is_planning() { place::point(finding, usage, origin, Some(self.evaluation)) } else { finding }
+    }
+
+    /// True unless the visited block's schema is in doubt, and this evaluation is to do without such schemas.
+    pub fn may_assume_schema(&self) -> bool {
+        self.doubts.of_schema.is_none_or(|doubt| self.evaluation.assumptions.allow(&doubt.help))
     }
 
     /// Reports a fault that a value has caused, unless a provider may give Terraform that value in another form.

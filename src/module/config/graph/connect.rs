@@ -1,17 +1,19 @@
 //! Checking each reference, and adding the edges that it makes.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conditions;
 use super::edges::Edges;
 use super::uses::{Place, Use, uses_of};
 use crate::eval::Reference;
 use crate::finding::Finding;
-use crate::module::config::{Config, Item, Key, Node, Resource, Space, Target, is_meta_argument, undeclared};
+use crate::module::config::{
+    AttributePath, Config, Item, Key, Node, PathFault, Resource, Space, Target, is_meta_argument, undeclared,
+};
 use crate::rules::terraform;
 use crate::schema::Schemas;
-use crate::source::{Fault, Span, Str};
-use crate::suggest::{Speller, suggestion};
+use crate::source::{Fault, Span};
+use crate::suggest::Speller;
 use crate::syntax::Step;
 
 pub struct Connector<'a> {
@@ -21,6 +23,7 @@ pub struct Connector<'a> {
     pub edges: Edges,
     pub findings: Vec<Finding>,
     pub dynamic_block_findings: FxHashMap<Span, Finding>,
+    pub doubted_references: FxHashSet<Span>,
 }
 
 impl<'a> Connector<'a> {
@@ -32,6 +35,7 @@ impl<'a> Connector<'a> {
             edges: Edges::new(config),
             findings: Vec::new(),
             dynamic_block_findings: FxHashMap::default(),
+            doubted_references: FxHashSet::default(),
         }
     }
 
@@ -116,7 +120,7 @@ impl<'a> Connector<'a> {
     }
 
     fn check_resource_reference(
-        &self,
+        &mut self,
         user: Node,
         resource: &Resource,
         after_name: Reference,
@@ -126,18 +130,26 @@ impl<'a> Connector<'a> {
         if resource.is_in_check && !matches!(self.config.item(user), Item::Check(_)) {
             return Err(Fault::new(after_name.span, format!("{key} can be used only inside its check block")));
         }
-        let Some(attribute) = attribute_read(resource, after_name)? else { return Ok(()) };
+        let Some([Step::Attribute(first), steps @ ..]) = steps_within_instance(resource, after_name)? else {
+            return Ok(());
+        };
         // Terraform looks for a trigger's attribute only once the resource exists.
         if place == Place::Trigger {
             return Ok(());
         }
         let provider = self.config.sites[user.site].module.provider_source(&resource.provider);
-        if let Some(schema) = self.schemas.find(resource.subject, &provider, &key.kind)
-            && schema.lacks(attribute)
-        {
-            let fault = Fault::new(after_name.span, format!("{} has no attribute \"{attribute}\"", key.kind));
-            return Err(fault.help(suggestion(attribute, schema.names())));
+        let Some(schema) = self.schemas.find(resource.subject, &provider, &key.kind) else { return Ok(()) };
+        let doubt = self.schemas.doubts(resource.subject, &provider, &key.kind).of_schema;
+        let path = AttributePath { resource_type: &key.kind, first, steps, span: after_name.span };
+        match (path.check(schema.ty(), doubt, &self.speller), doubt) {
+            (Ok(()), _) => return Ok(()),
+            (Err(PathFault::Refused(fault)), None) => return Err(fault),
+            (Err(PathFault::Refused(fault)), Some(doubt)) => {
+                self.findings.push(Finding::from_fault(terraform::REFERENCE, fault).only_likely(&doubt.help));
+            }
+            (Err(PathFault::MayBeNew), _) => {}
         }
+        self.doubted_references.insert(after_name.span);
         Ok(())
     }
 
@@ -188,9 +200,9 @@ fn check_reference_to_itself(key: &Key, after_name: Reference, place: Place) -> 
     Err(Fault::new(after_name.span, problem))
 }
 
-/// The attribute that the steps after a resource's name read, if that can be told. They must start with a key if the
+/// The steps after a resource's name that lead into one instance, if that can be told. They must start with a key if the
 /// resource has several instances, and must not otherwise.
-fn attribute_read<'r>(resource: &Resource, after_name: Reference<'r>) -> Result<Option<&'r Str>, Fault> {
+fn steps_within_instance<'r>(resource: &Resource, after_name: Reference<'r>) -> Result<Option<&'r [Step]>, Fault> {
     let key = &resource.key;
     let is_repeated = resource.block.is_repeated();
     match after_name.steps.first() {
@@ -198,8 +210,8 @@ fn attribute_read<'r>(resource: &Resource, after_name: Reference<'r>) -> Result<
             let help = format!("pick one, as in {key}[0] or {key}[\"a\"]");
             Err(Fault::new(after_name.span, format!("{key} has several instances")).help(help))
         }
-        Some(Step::Attribute(name)) => Ok(Some(&name.text)),
-        Some(step) if step.is_literal_index() && is_repeated => Ok(after_name.attribute(1)),
+        Some(Step::Attribute(_)) => Ok(Some(after_name.steps)),
+        Some(step) if step.is_literal_index() && is_repeated => Ok(Some(&after_name.steps[1..])),
         Some(step) if step.is_literal_index() => {
             Err(Fault::new(after_name.span, format!("{key} has no count or for_each, so it takes no index")))
         }

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use connect::Connector;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Config, Module, Node};
 use crate::finding::Finding;
@@ -27,6 +27,8 @@ pub struct Graph {
     /// The findings for faulty references in the content of dynamic blocks, by the span of the reference. Each is an
     /// error only once a block is made.
     pub dynamic_block_findings: FxHashMap<Span, Finding>,
+    /// The references to what the learnt releases of a provider lack, and the release that runs may have.
+    pub doubted_references: FxHashSet<Span>,
 }
 
 impl Graph {
@@ -35,9 +37,9 @@ impl Graph {
         for node in config.nodes() {
             connector.connect(node);
         }
-        let Connector { edges, mut findings, dynamic_block_findings, .. } = connector;
+        let Connector { edges, mut findings, dynamic_block_findings, doubted_references, .. } = connector;
         let order = sort::in_dependency_order(config, edges, &mut findings);
-        Graph { order, findings, dynamic_block_findings }
+        Graph { order, findings, dynamic_block_findings, doubted_references }
     }
 }
 
