@@ -217,7 +217,7 @@ describe("schemas", () => {
     const { findings } = await checkFiles(files, ["--schema", "schema.json"]);
     assert.deepEqual(
       findings.map(({ message }) => message),
-      ['"image_name" cannot be given together with "disk_info"'],
+      ['"disk_info" cannot be given together with "image_name"'],
     );
   });
 });
