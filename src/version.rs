@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Version {
     pub numbers: [u64; 3],
     prerelease: semver::Prerelease,
@@ -16,6 +16,19 @@ impl Version {
     /// Missing numbers are zero, so `7.1` is `7.1.0`.
     pub fn parse(text: &str) -> Option<Version> {
         Version::parse_counting(text).map(|(version, _)| version)
+    }
+
+    pub fn major(&self) -> u64 {
+        self.numbers[0]
+    }
+
+    pub fn is_prerelease(&self) -> bool {
+        !self.prerelease.is_empty()
+    }
+
+    /// It comes before every version of a major, its prereleases included.
+    fn start_of_major(major: u64) -> Version {
+        Version { numbers: [major, 0, 0], prerelease: semver::Prerelease::new("0").unwrap_or_default() }
     }
 
     fn parse_counting(text: &str) -> Option<(Version, usize)> {
@@ -47,10 +60,10 @@ impl std::fmt::Display for Version {
 }
 
 /// Conditions that a version must all meet.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Constraint(Vec<Condition>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Condition {
     operator: &'static str,
     version: Version,
@@ -67,6 +80,61 @@ impl Constraint {
             Some(Condition { operator, version, written })
         };
         text.split(',').map(str::trim).map(condition).collect::<Option<_>>().map(Constraint)
+    }
+
+    /// In a constraint on a provider, `~> 5` means `~> 5.0`. On Terraform's own version it has no upper bound.
+    pub fn parse_for_provider(text: &str) -> Option<Constraint> {
+        let mut constraint = Constraint::parse(text)?;
+        for condition in &mut constraint.0 {
+            condition.written = condition.written.max(2);
+        }
+        Some(constraint)
+    }
+
+    pub fn exactly(version: &Version) -> Constraint {
+        Constraint::default().and("=", version)
+    }
+
+    /// The prerelease that it asks for by name, if there is one.
+    pub fn named_prerelease(&self) -> Option<&Version> {
+        let exact = self.0.iter().filter(|condition| matches!(condition.operator, "" | "="));
+        exact.map(|condition| &condition.version).find(|version| version.is_prerelease())
+    }
+
+    /// The part of it that lies strictly between two versions. `None` is no bound.
+    pub fn between(&self, older: Option<&Version>, newer: Option<&Version>) -> Constraint {
+        let above = older.map_or(self.clone(), |older| self.and(">", older));
+        newer.map_or(above.clone(), |newer| above.and("<", newer))
+    }
+
+    pub fn at_least(&self, version: &Version) -> Constraint {
+        self.and(">=", version)
+    }
+
+    pub fn before_major(&self, major: u64) -> Constraint {
+        self.and("<", &Version::start_of_major(major))
+    }
+
+    pub fn after_major(&self, major: u64) -> Constraint {
+        self.at_least(&Version::start_of_major(major.saturating_add(1)))
+    }
+
+    pub fn in_major(&self, major: u64) -> Constraint {
+        self.at_least(&Version::start_of_major(major)).before_major(major.saturating_add(1))
+    }
+
+    fn and(&self, operator: &'static str, version: &Version) -> Constraint {
+        let mut narrowed = self.clone();
+        narrowed.0.push(Condition { operator, version: version.clone(), written: 3 });
+        narrowed
+    }
+
+    /// True if some version meets it. A prerelease counts only if it is asked for by name.
+    pub fn is_satisfiable(&self) -> bool {
+        if let Some(prerelease) = self.named_prerelease() {
+            return self.allows(prerelease);
+        }
+        self.candidates(&Constraint::default()).any(|version| !version.is_prerelease() && self.allows(&version))
     }
 
     pub fn allows(&self, candidate: &Version) -> bool {

@@ -2,22 +2,29 @@
 
 use std::rc::Rc;
 
-use super::Workspace;
 use super::inherited_values::{self, InheritedValues};
+use super::{Workspace, schemas};
 use crate::address::Address;
 use crate::check::interfaces;
 use crate::eval::Runtime;
 use crate::failure::Failure;
 use crate::files::{LoadError, Unread, path};
-use crate::inventory::PlanFile;
+use crate::inventory::{PlanFile, Providers, used_types};
 use crate::meter::Budget;
 use crate::module::config::{Config, Module, parse_lock_file};
 use crate::module::inputs::Inputs;
 use crate::module::walk::{Evaluation, Setup};
-use crate::packs;
 use crate::project::Environment;
+use crate::schema::UsedType;
 use crate::source::{Span, decode};
 use crate::value::{Marks, Value};
+
+/// How an attempt to evaluate ends, once no file of the project is missing from it.
+enum Attempt<T> {
+    Finished(T),
+    /// What is known of these types must be loaded first.
+    NeedsSchemas(Vec<UsedType>),
+}
 
 /// Evaluates an environment, and hands the result to `finish` once no file is missing from it.
 /// With a plan, the variables and the resources have the plan's values.
@@ -35,16 +42,21 @@ pub async fn evaluate<T>(
         let failure = Failure::new(format!("there are no Terraform files in {}", files.display(&environment.folder)));
         return Err(failure.help("name a module's folder; for a variables file, name its module with --module"));
     }
-    let users_schemas = if environment.ignores_hints { &workspace.named_schemas } else { &workspace.all_schemas };
+    let store = if environment.ignores_hints { &workspace.store_without_hints } else { &workspace.store };
     let planned_value = |address: &Address, written: &Value| plan?.value(address, written);
 
-    let attempt = |runtime: &Runtime| {
+    let mut attempt = |runtime: &Runtime| {
         let config = Config::load(root.clone(), runtime, &workspace.library, &inputs, &data_folder);
         let terraform_workspace = terraform_workspace(workspace, environment, &data_folder);
         if files.is_waiting() || !runtime.affords(0, Span::NONE) {
             return Ok(None);
         }
-        let schemas = packs::schemas(users_schemas, &config, runtime, plan);
+        let used_types = used_types(Some(&config), plan);
+        if !schemas::is_loaded(store, &used_types) {
+            return Ok(Some(Attempt::NeedsSchemas(used_types)));
+        }
+        let schemas =
+            schemas::of_types(store, &used_types, || Providers::with_source(&config, runtime, plan), runtime)?;
         let graph = workspace.graphs.of(&config, &schemas);
         let evaluation = Evaluation::run(Setup {
             config: &config,
@@ -61,9 +73,14 @@ pub async fn evaluate<T>(
             return Ok(None);
         }
         let _budget_to_finish = Budget::open();
-        finish(&evaluation).map(Some)
+        Ok(Some(Attempt::Finished(finish(&evaluation)?)))
     };
-    workspace.run_until_loaded(&environment.folder, attempt).await
+    loop {
+        match workspace.run_until_loaded(&environment.folder, &mut attempt).await? {
+            Attempt::Finished(result) => return Ok(result),
+            Attempt::NeedsSchemas(used_types) => schemas::load(workspace, store, &used_types).await?,
+        }
+    }
 }
 
 /// Where `terraform init` keeps its modules and the chosen workspace.

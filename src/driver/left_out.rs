@@ -17,7 +17,8 @@ use crate::finding::Finding;
 use crate::inventory::PlanFile;
 use crate::project::{Environment, Project};
 
-/// Checks an environment again with no `supplied_later`, `schemas` or `workspace` from `tfgate.hcl`.
+/// Checks an environment again with no `supplied_later`, `schemas` or `workspace` from `tfgate.hcl`, and with none of
+/// the project's learnt providers.
 pub async fn recheck_without_settings(
     run: &mut Run<'_>,
     environment: &Environment,
@@ -30,6 +31,7 @@ pub async fn recheck_without_settings(
     let drops_workspace = environment.workspace.is_some() && workspace_is_known_otherwise;
     let has_hints = drops_workspace
         || !project.schemas.is_empty()
+        || run.workspace.store.users_files.get().is_some_and(|files| !files.is_empty())
         || !project.supplied_later.is_empty()
         || !environment.supplied_later.is_empty();
     if !has_hints || !run.ruleset.policies.has_mandatory_beyond_settings() {

@@ -19,6 +19,7 @@ mod progress;
 mod rendering;
 mod repositories;
 mod run;
+mod schemas;
 mod selection;
 mod settings_file;
 mod showing;

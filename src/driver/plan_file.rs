@@ -1,7 +1,7 @@
 //! Reading a plan, and finding the source to check it with.
 
 use super::run::Run;
-use super::{Workspace, environments, left_out, one_environment, progress, unchecked};
+use super::{Workspace, environments, left_out, one_environment, progress, schemas, unchecked};
 use crate::check::Checked;
 use crate::check::interfaces::PlanTyping;
 use crate::eval::Runtime;
@@ -87,6 +87,7 @@ pub async fn check_plan(
     type_known_modules(workspace, &mut plan).await;
 
     let Some(environment) = environment else {
+        plan.schemas = schemas::of_plan(workspace, &plan).await?;
         let attempt = |_: &Runtime| run.check_and_waive(Change::Plan(&plan), None).map(Some);
         let mut checked = workspace.run_until_loaded(&workspace.files.cwd, attempt).await?;
         checked.report.findings.extend(unchecked::values_ignored_by_plan(workspace, name));

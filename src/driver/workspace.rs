@@ -12,7 +12,7 @@ use crate::module::config::{Graphs, Interface, Library};
 use crate::packs;
 use crate::plan::without_wrapper;
 use crate::project::{self, Project};
-use crate::schema::Schemas;
+use crate::schema::{PrintedSchemas, Store};
 use crate::source::decode;
 
 pub struct Workspace<'h> {
@@ -25,10 +25,11 @@ pub struct Workspace<'h> {
     /// The modules that have been read, which environments share.
     pub(super) library: Library,
     pub(super) graphs: Graphs,
-    /// Those of `tfgate.hcl` and of `--schema`.
-    pub(super) all_schemas: Schemas,
-    /// Those of `--schema` alone.
-    pub(super) named_schemas: Schemas,
+    /// The absolute paths that the command is about, if it takes any.
+    pub(super) named_paths: Vec<String>,
+    pub(super) store: Store,
+    /// It has only what is built in and `--schema`, and nothing that the project's own files name.
+    pub(super) store_without_hints: Store,
 }
 
 impl<'h> Workspace<'h> {
@@ -53,6 +54,7 @@ impl<'h> Workspace<'h> {
         for target in &targets {
             settings_file::refuse_other_project(&workspace, target).await?;
         }
+        workspace.named_paths = targets;
         Ok(workspace)
     }
 
@@ -60,7 +62,8 @@ impl<'h> Workspace<'h> {
     pub async fn without_settings(host: &'h dyn Host, options: Options) -> Workspace<'h> {
         let mut library = Library::new(options.first_plan, packs::interfaces());
         library.assumes_tofu = options.is_for_tofu;
-        let schemas = Schemas::default();
+        let store_without_hints = Store::default();
+        store_without_hints.users_files.get_or_init(Vec::new);
         Workspace {
             host,
             files: Files::new(&host.context().cwd, Boundary::new(host, &options.allowed).await),
@@ -69,8 +72,9 @@ impl<'h> Workspace<'h> {
             staged_from: None,
             library,
             graphs: Graphs::default(),
-            named_schemas: schemas.clone(),
-            all_schemas: schemas,
+            named_paths: Vec::new(),
+            store: Store::default(),
+            store_without_hints,
         }
     }
 
@@ -78,14 +82,14 @@ impl<'h> Workspace<'h> {
         self.project = settings_file::read_project(self, targets).await?;
         for file in &self.project.schemas {
             let bytes = self.read_in_project(file).await?;
-            add_schema(&mut self.all_schemas, &self.files.display(file), &bytes)?;
+            add_schema(&mut self.store.printed, &self.files.display(file), &bytes)?;
         }
         for written in &self.options.schemas {
             let bytes = self.files.read_named(self.host, &self.locate(written)).await;
             let bytes = bytes.map_err(|why| Failure::unreadable(written, why))?;
-            add_schema(&mut self.named_schemas, written, &bytes)?;
+            add_schema(&mut self.store_without_hints.printed, written, &bytes)?;
         }
-        self.all_schemas.add_all(&self.named_schemas);
+        self.store.printed.add_all(&self.store_without_hints.printed);
         Ok(())
     }
 
@@ -189,7 +193,7 @@ impl<'h> Workspace<'h> {
     }
 }
 
-fn add_schema(schemas: &mut Schemas, name: &str, bytes: &[u8]) -> Result<(), Failure> {
+fn add_schema(schemas: &mut PrintedSchemas, name: &str, bytes: &[u8]) -> Result<(), Failure> {
     let text = without_wrapper(&decode(bytes)).to_string();
     schemas.add(text).map_err(|why| Failure::unreadable(name, why))
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::PlanFile;
 use crate::module::config::Item;
 use crate::module::walk::Evaluation;
+use crate::schema::Schemas;
 
 /// A change to some infrastructure, as far as we can see it.
 #[derive(Clone, Copy)]
@@ -41,6 +42,16 @@ impl<'a> Change<'a> {
             Change::Source(source)
             | Change::PlanWithSource { source, .. }
             | Change::PlanWithStaleSource { source, .. } => Some(source),
+        }
+    }
+
+    /// The schemas of the types in the source and in the plan.
+    pub fn schemas(self) -> &'a Schemas {
+        match self {
+            Change::Plan(plan) => &plan.schemas,
+            Change::Source(source)
+            | Change::PlanWithSource { source, .. }
+            | Change::PlanWithStaleSource { source, .. } => source.schemas(),
         }
     }
 

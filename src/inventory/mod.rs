@@ -24,6 +24,7 @@ mod secrets;
 mod spelled_out;
 mod symbols;
 mod totals;
+mod used_types;
 mod user_data;
 mod wanted;
 mod written_attrs;
@@ -42,6 +43,7 @@ pub use providers::Providers;
 pub use root_variables::RootVariable;
 use rustc_hash::FxHashMap;
 pub use spelled_out::{Literal, Sensitivity};
+pub use used_types::used_types;
 pub use user_data::{UserDataSecret, is_user_data};
 pub use wanted::Wanted;
 

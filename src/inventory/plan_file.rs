@@ -9,6 +9,7 @@ use super::symbols;
 use crate::address::Address;
 use crate::finding::Finding;
 use crate::plan::{self, Plan, PlanError, ResourceChange, StateResource};
+use crate::schema::Schemas;
 use crate::source::Str;
 use crate::value::{Marks, Type, Value};
 
@@ -20,6 +21,8 @@ pub struct PlanFile<'a> {
     pub variables: BTreeMap<Str, Value>,
     /// The inputs of the modules that have a built-in interface, by the module's address. The root's is empty.
     pub typed_inputs: BTreeMap<String, TypedInputs>,
+    /// The schemas of its types, if it is checked without its source. Ask `Change::schemas`.
+    pub schemas: Schemas,
     /// The error of the first value that could not be decoded. With one, no result means anything.
     pub fault: OnceCell<PlanError>,
     /// The data sources that were read while planning.
@@ -44,6 +47,7 @@ impl<'a> PlanFile<'a> {
             plan,
             variables: plan.variables()?,
             typed_inputs: BTreeMap::new(),
+            schemas: Schemas::default(),
             fault: OnceCell::new(),
             data_sources: plan.data_sources()?,
             changes_by_address: OnceCell::new(),

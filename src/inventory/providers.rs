@@ -7,7 +7,7 @@ use crate::address::Address;
 use crate::eval::Runtime;
 use crate::files::path;
 use crate::module::config::{Config, Registry, parse_lock_file};
-use crate::schema::without_host;
+use crate::schema::without_public_host;
 use crate::source::Str;
 use crate::syntax::ExprKind;
 use crate::value::{Type, Value};
@@ -33,10 +33,13 @@ impl Providers {
         if let Some(source) = change.source() {
             return Providers::with_source(source.config(), source.runtime(), change.plan());
         }
+        change.plan().map(Providers::of_plan).unwrap_or_default()
+    }
+
+    /// A plan has constraints, but does not say which versions made it.
+    pub fn of_plan(file: &PlanFile) -> Providers {
         let mut providers = Providers::default();
-        if let Some(file) = change.plan() {
-            providers.read_plan(file);
-        }
+        providers.read_plan(file);
         providers
     }
 
@@ -80,6 +83,14 @@ impl Providers {
                     self.add_constraint(&site.module.provider_source(name), constraint);
                 }
             }
+            // This is the older place for a constraint.
+            for provider in site.module.providers() {
+                if let Some(expr) = provider.block.body.expr("version")
+                    && let ExprKind::String(constraint) = &expr.kind
+                {
+                    self.add_constraint(&site.module.provider_source(&provider.name), constraint);
+                }
+            }
         }
     }
 
@@ -97,11 +108,14 @@ impl Providers {
 
     /// The versions that may be in use: the locked one, or else those that the constraints allow.
     pub fn admitted(&self, address: &str) -> Constraint {
-        let constraint = match self.locked_versions.get(&key(address)) {
-            Some(version) => Constraint::parse(version),
-            None => self.constraint(address).and_then(|text| Constraint::parse(&text)),
-        };
-        constraint.unwrap_or_default()
+        let written = self.constraint(address).and_then(|text| Constraint::parse_for_provider(&text));
+        // Constraints that no version meets are yet to be mended, so they say nothing.
+        let constraint = written.filter(Constraint::is_satisfiable).unwrap_or_default();
+        match self.locked_versions.get(&key(address)).and_then(|version| Version::parse(version)) {
+            Some(locked) if constraint.allows(&locked) => Constraint::exactly(&locked),
+            // Terraform does not run with a lock that the constraints contradict, until `init -upgrade` replaces it.
+            _ => constraint,
+        }
     }
 
     /// The version in use. It is unknown, unless it is locked or pinned.
@@ -132,7 +146,7 @@ fn read_locks(runtime: &Runtime) -> Vec<Lock> {
 }
 
 fn key(address: &str) -> Str {
-    without_host(address).to_lowercase().into()
+    without_public_host(address).to_lowercase().into()
 }
 
 /// The one version that a constraint names outright.

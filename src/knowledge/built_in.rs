@@ -10,6 +10,11 @@ pub fn file_name(provider: &str) -> Option<&'static str> {
     FILE_NAMES.iter().copied().find(|known| *known == name)
 }
 
+/// The source address of each provider that has a file.
+pub fn providers() -> impl Iterator<Item = String> {
+    FILE_NAMES.iter().map(|name| name.trim_end_matches(".provider").replace('.', "/"))
+}
+
 #[cfg(not(target_arch = "wasm32"))]
 pub fn contents(file_name: &str) -> Option<&'static [u8]> {
     Some(CONTENTS[FILE_NAMES.iter().position(|known| *known == file_name)?])

@@ -99,7 +99,7 @@ impl Check {
         }
     }
 
-    fn allows_only_empty(&self) -> bool {
+    pub fn allows_only_empty(&self) -> bool {
         matches!(self, Check::OneOf(values) if values.iter().all(Str::is_empty))
     }
 }

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 pub use manifest::Pack;
 pub use recognition::label_known_modules;
-pub use schema::schemas;
+pub use schema::describe;
 pub use selection::Packs;
 pub use wording::reword_for_users;
 

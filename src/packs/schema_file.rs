@@ -15,7 +15,7 @@ use crate::version::Constraint;
 /// Makes one schema for all the versions of a provider that a configuration admits. It allows what any of them allows,
 /// and requires only what all of them require.
 pub struct SchemaReader<'a> {
-    pub admitted_versions: Constraint,
+    pub admitted_versions: &'a Constraint,
     pub runtime: &'a Runtime<'a>,
 }
 

@@ -23,7 +23,7 @@ pub struct Environment {
     pub supplied_later: Vec<Str>,
     pub workspace: Option<Str>,
     pub policy_inputs: BTreeMap<Str, Value>,
-    /// True to evaluate it without the `supplied_later` and `schemas` of `tfgate.hcl`.
+    /// True to evaluate it without the `supplied_later` and `schemas` of `tfgate.hcl`, and without learnt files.
     pub ignores_hints: bool,
 }
 

@@ -50,6 +50,9 @@ pub const FILE_NAME: &str = "tfgate.hcl";
 /// What `tfgate deploy` leaves in a `deploy_path`.
 pub const DEPLOY_RECORD: &str = ".tfgate/record.json";
 
+/// Where `tfgate learn` writes its files, from the top of the project. They are found there with no setting.
+pub const LEARNT_FOLDER: &str = ".tfgate/providers";
+
 /// What `tfgate.hcl` says. Paths are absolute.
 #[derive(Default)]
 pub struct Project {
@@ -63,6 +66,8 @@ pub struct Project {
     pub policy_inputs: BTreeMap<Str, Value>,
     pub supplied_later: Vec<Str>,
     pub schemas: Vec<String>,
+    /// The files that `tfgate learn` wrote, or folders of them.
+    pub providers: Vec<String>,
     pub baseline: Option<String>,
     pub strictness: Strictness,
     /// Where `undecided_blocks = "never"` is written.

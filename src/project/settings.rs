@@ -19,13 +19,14 @@ use crate::version::Version;
 
 pub const FORMAT_VERSION: usize = 1;
 
-const ATTRIBUTES: [&str; 12] = [
+const ATTRIBUTES: [&str; 13] = [
     "version",
     "terraform_version",
     "supplied_later",
     "policies",
     "policy_inputs",
     "schemas",
+    "providers",
     "rules",
     "exclude",
     "baseline",
@@ -77,6 +78,7 @@ impl Project {
             policy_inputs: settings.entries("policy_inputs")?,
             supplied_later: settings.names("supplied_later")?,
             schemas: settings.texts("schemas")?.into_iter().map(locate).collect(),
+            providers: settings.texts("providers")?.into_iter().map(locate).collect(),
             baseline: settings.text("baseline")?.map(locate),
             strictness: Strictness {
                 warnings_block: settings.flag("warnings_block")? == Some(true),

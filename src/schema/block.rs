@@ -95,6 +95,10 @@ impl Nested {
         Nested { block, nesting, least: 0, most: None, defaults_to_empty: false, computed: false }
     }
 
+    pub(super) fn most_blocks(&self) -> Option<usize> {
+        if self.nesting == Nesting::Single { Some(1) } else { self.most }
+    }
+
     fn collection_of(&self, element: &Type) -> Type {
         let element = element.clone();
         match self.nesting {
@@ -170,6 +174,14 @@ impl Attribute {
             attribute.takes_blocks = true;
         }
         Attribute { plain_type: Some(ty), ..attribute }
+    }
+
+    pub(super) fn can_be_set(&self) -> bool {
+        self.required || self.optional
+    }
+
+    pub(super) fn takes_value(&self) -> bool {
+        self.can_be_set() && !self.refuses_value
     }
 
     /// What a written value must convert to.

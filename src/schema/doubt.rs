@@ -20,3 +20,10 @@ pub struct Doubts<'a> {
     /// About an attribute's `check`, `key_check`, `least`, `most` and `refuses_value`, and a block's `relations`.
     pub of_rules: Option<&'a Doubt>,
 }
+
+impl Doubt {
+    pub(super) fn new(refusal: &str, reason: &str) -> Doubt {
+        let help = format!("{refusal}, but {reason}; to be sure, run `tfgate learn` after `terraform init`");
+        Doubt { help, may_have_other_names: true }
+    }
+}

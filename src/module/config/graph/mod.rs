@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Config, Module, Node};
 use crate::finding::Finding;
-use crate::schema::Schemas;
+use crate::schema::{Schemas, SchemasIdentity};
 use crate::source::Span;
 
 pub struct Graph {
@@ -43,9 +43,16 @@ impl Graph {
     }
 }
 
-/// The graphs built so far, for one set of schemas. The environments of one module usually share one.
+/// The graphs built so far. The environments of one module usually share one.
 #[derive(Default)]
-pub struct Graphs(RefCell<FxHashMap<Vec<SiteIdentity>, CachedGraph>>);
+pub struct Graphs(RefCell<FxHashMap<GraphIdentity, CachedGraph>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct GraphIdentity {
+    sites: Vec<SiteIdentity>,
+    /// A reference is checked against the schema of the resource that it names.
+    schemas: SchemasIdentity,
+}
 
 /// What a graph depends on at one site. Inputs can change it, since they can change a call's source.
 #[derive(PartialEq, Eq, Hash)]
@@ -62,9 +69,10 @@ struct CachedGraph {
 
 impl Graphs {
     pub fn of(&self, config: &Config, schemas: &Schemas) -> Rc<Graph> {
-        let key = config.sites.iter().map(|site| SiteIdentity { module: Rc::as_ptr(&site.module), call: site.call });
+        let sites = config.sites.iter().map(|site| SiteIdentity { module: Rc::as_ptr(&site.module), call: site.call });
+        let key = GraphIdentity { sites: sites.collect(), schemas: schemas.identity().clone() };
         let mut graphs = self.0.borrow_mut();
-        let cached = graphs.entry(key.collect()).or_insert_with(|| CachedGraph {
+        let cached = graphs.entry(key).or_insert_with(|| CachedGraph {
             graph: Rc::new(Graph::new(config, schemas)),
             _modules: config.sites.iter().map(|site| site.module.clone()).collect(),
         });
