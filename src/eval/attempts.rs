@@ -63,7 +63,9 @@ impl Evaluator<'_> {
         if certain.as_bool().is_some() {
             return Some(certain);
         }
-        let is_there = |element: &&Value| element.is_wholly_known() || !element.deep_marks().contains(Marks::ASSUMED);
+        let is_there = |element: &&Value| {
+            element.is_open() || element.is_wholly_known() || !element.deep_marks().contains(Marks::ASSUMED)
+        };
         let elements: Vec<Value> = certain.as_items()?.iter().filter(is_there).cloned().collect();
         if elements.is_empty() || !fallback.is_some_and(is_empty_list) {
             return None;

@@ -161,7 +161,10 @@ impl Evaluator<'_> {
 /// What a function makes of a block rests on what the block leaves out, unless it only looks up what is there.
 fn rests_on_absence(function: &Function, given: &[Value]) -> bool {
     match (function.name, given) {
-        ("lookup", [block, key, ..]) => block.is_open() && key.as_str().is_none_or(|key| block.get(key).is_none()),
+        ("lookup", [block, key, ..]) => match key.as_str().and_then(|key| block.get(key)) {
+            Some(part) => block.has_assumed_default(part),
+            None => block.is_open(),
+        },
         _ => given.iter().any(Value::is_open),
     }
 }

@@ -13,7 +13,7 @@ pub enum SourceReading {
     Usual,
     /// As usual, but a lookup finds only what the source shows: no absent attribute matches, and no module is missing.
     SourceIsComplete,
-    /// The attribute is unknown. What is decided then holds whatever a provider supplies.
+    /// The attribute is unknown, even if its default is assumed. What is decided then holds whatever a provider supplies.
     OmittedIsUnknown,
 }
 

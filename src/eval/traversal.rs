@@ -33,7 +33,7 @@ impl Evaluator<'_> {
 
     fn attribute(&mut self, value: &Value, name: &Str, span: Span) -> Value {
         if let Some(part) = value.get(name) {
-            return part.clone().within(value);
+            return self.part_of(value, part);
         }
         if let Some(block) = value.as_block_or_map() {
             return self.attribute(&block, name, span);
@@ -138,7 +138,7 @@ impl Evaluator<'_> {
     fn entry(&mut self, value: &Value, name: &Str, key: &Value, span: Span) -> Value {
         meter::spend_on_bytes(name.len());
         match (value.get(name), value.as_unknown()) {
-            (Some(part), _) => part.clone().within(value),
+            (Some(part), _) => self.part_of(value, part),
             (None, Some(unknown)) => self.unknown_entry(value, unknown, name, span, span),
             (None, None) if self.omitted_is_unknown_about(value) => unknown_absentee(value),
             (None, None) => {
@@ -192,6 +192,14 @@ impl Evaluator<'_> {
             }
         }
         Some(None)
+    }
+
+    /// A default that is only assumed counts as omitted.
+    fn part_of(&self, whole: &Value, part: &Value) -> Value {
+        if whole.has_assumed_default(part) && self.runtime.policy_mode.omitted_is_unknown() {
+            return unknown_absentee(whole);
+        }
+        part.clone().within(whole)
     }
 
     fn omitted_is_unknown_about(&self, value: &Value) -> bool {

@@ -127,6 +127,8 @@ pub enum HostError {
     NotADirectory,
     /// It is larger than a plan may be, or has no end.
     TooLarge,
+    /// It is a built-in provider's file, and the program that embeds tfgate was shipped without those.
+    NotShipped,
     Other(String),
 }
 
@@ -138,6 +140,7 @@ impl fmt::Display for HostError {
             Self::IsADirectory => "it is a folder, not a file",
             Self::NotADirectory => "a file stands where a folder is expected",
             Self::TooLarge => return write!(formatter, "it is {}", Limit::Plan),
+            Self::NotShipped => "this program was shipped without it",
             Self::Other(cause) => cause,
         })
     }

@@ -11,7 +11,7 @@ use crate::source::Str;
 use crate::value::{Type, Value};
 
 const COMMON_KEYS: [&str; 4] = ["address", "operation", "tfe_workspace", "tfe_stack"];
-const RESOURCE_KEYS: [&str; 8] = [
+const RESOURCE_KEYS: [&str; 9] = [
     "type",
     "name",
     "module_path",
@@ -20,6 +20,7 @@ const RESOURCE_KEYS: [&str; 8] = [
     "provider_source",
     "provider_version",
     "provider_version_constraint",
+    "provider_config",
 ];
 
 /// What the `meta` of a resource or data source is made from.
@@ -75,6 +76,7 @@ impl Inventory<'_> {
             "provider_source" => Value::string(self.providers.registry.provider(&provider)),
             "provider_version" => self.providers.version(&provider),
             "provider_version_constraint" => text_or_null(self.providers.constraint(&provider).as_deref()),
+            "provider_config" => self.provider_arguments(entity),
             _ => return None,
         })
     }

@@ -6,18 +6,21 @@
 //! Policies read its entities. The `secrets/*` rules read what it spells out, what it prints, and its user data.
 
 mod change;
+mod completion;
 mod entity;
 mod find_block;
 mod is_literal;
 mod join;
 mod json_blocks;
+mod merged_tags;
 mod meta;
 mod place;
 mod plan_file;
 mod planned_attrs;
 mod planned_entities;
 mod printed;
-mod provider_key;
+mod provider_config;
+mod provider_name;
 mod providers;
 mod root_variables;
 mod secrets;
@@ -30,7 +33,7 @@ mod wanted;
 mod written_attrs;
 mod written_entities;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 pub use change::Change;
 use entity::Backing;
@@ -39,6 +42,7 @@ pub use find_block::{FoundItem, find_item};
 use place::PlacedResource;
 pub use plan_file::{PlanFile, TypedInputs, is_constant};
 pub use printed::PrintedPart;
+use provider_config::ProviderBlock;
 pub use providers::Providers;
 pub use root_variables::RootVariable;
 use rustc_hash::FxHashMap;
@@ -68,6 +72,9 @@ pub struct Inventory<'a> {
     // The rest are caches.
     /// Positions in the source's `blocks`.
     written_by_address: OnceCell<FxHashMap<Address, usize>>,
+    provider_blocks: OnceCell<Vec<ProviderBlock>>,
+    /// By the key that the plan gives a provider's configuration.
+    planned_provider_arguments: RefCell<FxHashMap<String, Value>>,
     last_placed: Cell<Option<PlacedResource>>,
     possible_secrets: OnceCell<Vec<Literal>>,
     user_data_secrets: OnceCell<Vec<UserDataSecret>>,

@@ -1,5 +1,6 @@
 //! From a part of something in the inventory to the code that sets it. `module::place` then chooses the line.
 
+use super::merged_tags::is_merged_tags;
 use super::{Backing, DeclaredAt, Entity, FoundItem, Inventory, Kind, StoredValues, Wanted, find_item, symbols};
 use crate::address::{Address, Addressed};
 use crate::finding::Finding;
@@ -97,7 +98,11 @@ impl<'a> Inventory<'a> {
             Some(last) if last.address == entity.address => last,
             _ => PlacedResource { address: entity.address.clone(), attrs: self.attrs(entity, &Wanted::All) },
         };
-        let argument = follow_path(block, &resource.attrs, self.written_attributes(&entity.address), path);
+        let mut argument = follow_path(block, &resource.attrs, self.written_attributes(&entity.address), path);
+        // No argument sets an attribute such as `tags_all`, but its parts are written somewhere.
+        if argument.attribute.is_none() && path.0.first().is_some_and(is_merged_tags) {
+            argument.origin = innermost_origin(&resource.attrs, path);
+        }
         self.last_placed.set(Some(resource));
         Some(argument)
     }

@@ -142,7 +142,7 @@ fn operations_of(action: Action) -> Option<Operations> {
 }
 
 /// A provider's block as the plan's configuration has it. Whatever is not a constant is unknown.
-fn provider_attrs(file: &PlanFile, body: plan::Body) -> Value {
+pub(super) fn provider_attrs(file: &PlanFile, body: plan::Body) -> Value {
     let mut attrs = Vec::new();
     for (name, expression) in file.or_record_error(body.attributes()).unwrap_or_default() {
         match file.constant(&expression) {

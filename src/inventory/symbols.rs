@@ -2,7 +2,7 @@
 
 use crate::address::Address;
 use crate::source::Str;
-use crate::value::{Kind, Marks, Symbol, Type, Unknown, Value};
+use crate::value::{Kind, Marks, PathStep, Symbol, Type, Unknown, Value};
 
 /// The most blocks of one kind that are paired with those of the source, which takes comparing each with each.
 const MOST_TO_PAIR: usize = 200;
@@ -16,6 +16,11 @@ pub fn of_instance(address: &Address) -> Symbol {
 pub fn unknown_for(symbol: Symbol) -> Value {
     let ty = if symbol.is_identity() { Type::String } else { Type::Dynamic };
     Unknown { not_null: symbol.is_identity(), symbol: Some(symbol), ..Unknown::of(ty) }.into()
+}
+
+/// An unknown that stands for an attribute of a block.
+pub fn unknown_attribute(block: &Symbol, name: &Str) -> Value {
+    unknown_for(block.then(PathStep::Attribute(name.clone())))
 }
 
 /// If an unknown argument has no symbol, its own address becomes one.

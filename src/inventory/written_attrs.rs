@@ -2,112 +2,68 @@
 
 use rustc_hash::FxHashSet;
 
+use super::completion::Completion;
 use super::{Inventory, Wanted, json_blocks, symbols};
 use crate::module::config::Item;
 use crate::module::walk::{BlockInstance, Evaluation};
-use crate::schema;
-use crate::source::Str;
-use crate::value::{PathStep, Symbol, Type, Value};
+use crate::schema::Subject;
+use crate::value::{PathStep, Type, Value};
 
 impl Inventory<'_> {
-    /// What the source sets. The `id`, the `arn` and what a schema calls computed are unknown. The rest is absent.
+    /// What the source sets, and what is known of the rest. An attribute of which nothing is known is absent.
     pub(super) fn written_attrs(&self, block: &BlockInstance, wanted: &Wanted) -> Value {
         let Some(source) = self.source() else { return Value::excused(Type::Dynamic) };
-        let schema = schema_of(block, source);
-        let symbol = symbols::of_instance(&block.address);
-        // The built-in provider takes any type, and converts nothing.
-        let written = if block.address.first_name() == Some("terraform_data") {
-            block.attributes.clone()
-        } else {
-            mark_unconverted(&block.attributes, schema, source)
+        let attrs = match self.attrs_by_schema(block, source, wanted) {
+            Some(attrs) => attrs,
+            None => attrs_without_schema(block, source, wanted),
         };
+        symbols::comparable(&attrs.at(block.attributes.origin))
+    }
 
-        let mut attrs = Vec::new();
-        if schema.is_none() {
-            attrs.push(computed_attribute(&"id".into(), &symbol));
-            attrs.push(computed_attribute(&"arn".into(), &symbol));
+    /// `None` if the type has no schema.
+    fn attrs_by_schema(&self, block: &BlockInstance, source: &Evaluation, wanted: &Wanted) -> Option<Value> {
+        let config = source.config();
+        let Item::Resource(resource) = config.item(block.node) else { return None };
+        let provider = config.sites[block.node.site].module.provider_source(&resource.provider);
+        let schema = source.schemas().find(resource.subject, &provider, &resource.key.kind)?;
+        let symbol = symbols::of_instance(&block.address);
+        if resource.subject != Subject::Resource {
+            return Some(Completion::Computed.block(&block.attributes, schema, &symbol, wanted));
         }
-        let completed = complete_block(&written, schema, &symbol, wanted);
-        attrs.extend_from_slice(completed.as_entries().unwrap_or_default());
-        symbols::comparable(&Value::block(attrs).at(block.attributes.origin))
+
+        let completion = match source.schemas().doubts(resource.subject, &provider, &resource.key.kind).of_rules {
+            Some(_) => Completion::ComputedAndAssumedDefaults,
+            None => Completion::ComputedAndDefaults,
+        };
+        let attrs = completion.block(&block.attributes, schema, &symbol, wanted);
+        let Some(merged_tags) = self.merged_tags(block, &provider, schema, wanted) else { return Some(attrs) };
+        let entries = attrs.as_entries()?.iter().cloned();
+        Some(Value::block(entries.chain(merged_tags)).within(&attrs))
     }
 }
 
-fn schema_of<'s>(block: &BlockInstance, source: &'s Evaluation) -> Option<&'s schema::Block> {
-    let config = source.config();
-    let Item::Resource(resource) = config.item(block.node) else { return None };
-    let provider = config.sites[block.node.site].module.provider_source(&resource.provider);
-    source.schemas().find(resource.subject, &provider, &resource.key.kind)
-}
-
-/// Marks the attributes that no schema describes, since the provider may yet convert them to other types.
-pub(super) fn mark_unconverted(block: &Value, schema: Option<&schema::Block>, source: &Evaluation) -> Value {
-    match schema {
-        Some(schema) => mark_undescribed(block, schema),
-        None => json_blocks::with_possible_blocks(block, source.sources()).unconverted(),
-    }
-}
-
-/// For one block, or for a list of nested blocks.
-fn mark_undescribed(value: &Value, schema: &schema::Block) -> Value {
-    let Some(entries) = value.as_entries() else {
-        let marked = value.map_parts(|block| mark_undescribed(block, schema));
-        return marked.map_members(|blocks| mark_undescribed(blocks, schema));
-    };
-    let mut names = entries.iter().map(|(name, _)| name);
-    value.map_parts(|part| {
-        let Some(name) = names.next() else { return part.clone() };
-        if schema.attributes.contains_key(name) {
-            part.clone()
-        } else if let Some(nested) = schema.blocks.get(name) {
-            mark_undescribed(part, &nested.block)
-        } else {
-            part.unconverted()
-        }
-    })
-}
-
-fn computed_attribute(name: &Str, block_symbol: &Symbol) -> (Str, Value) {
-    (name.clone(), symbols::unknown_for(block_symbol.then(PathStep::Attribute(name.clone()))))
-}
-
-/// A block with what it leaves out filled in: an unknown for each computed attribute, and the known defaults.
-fn complete_block(block: &Value, schema: Option<&schema::Block>, symbol: &Symbol, wanted: &Wanted) -> Value {
+/// What the source sets, with an unknown `id` and `arn`.
+fn attrs_without_schema(block: &BlockInstance, source: &Evaluation, wanted: &Wanted) -> Value {
+    let symbol = symbols::of_instance(&block.address);
+    let written = without_schema(&block.attributes, source);
     // Of two entries with one name, the later wins.
     let mut attrs = Vec::new();
-    if let Some(schema) = schema {
-        for (name, attribute) in &schema.attributes {
-            if let Some(default) = &attribute.default {
-                attrs.push((name.clone(), default.clone()));
-            } else if attribute.computed && wanted.includes(name) {
-                attrs.push(computed_attribute(name, symbol));
-            }
+    for name in ["id".into(), "arn".into()] {
+        let value = symbols::unknown_attribute(&symbol, &name);
+        attrs.push((name, value));
+    }
+    for (name, value) in written.as_entries().unwrap_or_default() {
+        if !value.is_null() && wanted.includes(name) {
+            let own_symbol = symbol.then(PathStep::Attribute(name.clone()));
+            attrs.push((name.clone(), symbols::name_if_unnamed(shaped_as_in_plan(value), own_symbol)));
         }
     }
-    for (name, value) in block.as_entries().unwrap_or_default() {
-        if value.is_null() || !wanted.includes(name) {
-            continue;
-        }
-        let own_symbol = symbol.then(PathStep::Attribute(name.clone()));
-        let completed = match schema.and_then(|schema| schema.blocks.get(name)) {
-            Some(nested) => complete_nested_blocks(value, &nested.block, &own_symbol),
-            None => symbols::name_if_unnamed(shaped_as_in_plan(value), own_symbol),
-        };
-        attrs.push((name.clone(), completed));
-    }
-    Value::block(attrs).within(block)
+    Value::block(attrs)
 }
 
-fn complete_nested_blocks(blocks: &Value, schema: &schema::Block, symbol: &Symbol) -> Value {
-    if !blocks.is_known() {
-        return blocks.map_members(|certain| certain.rebuilt(certain.parts().map(shaped_as_in_plan)));
-    }
-    let Some(items) = blocks.as_items() else { return complete_block(blocks, Some(schema), symbol, &Wanted::All) };
-    let mut completed = Vec::new();
-    for (at, block) in items.iter().enumerate() {
-        completed.push(complete_block(block, Some(schema), &symbol.then(PathStep::Index(at)), &Wanted::All));
-    }
-    blocks.rebuilt(completed.into_iter())
+/// Marks the attributes of a block that has no schema, since the provider may yet convert them to other types.
+pub(super) fn without_schema(block: &Value, source: &Evaluation) -> Value {
+    json_blocks::with_possible_blocks(block, source.sources()).unconverted()
 }
 
 /// The value in the shape that a plan would give it, so that one rule suits both: collections are tuples and objects,

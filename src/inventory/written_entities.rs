@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::completion::Completion;
 use super::meta::module_meta;
 use super::providers::provider_type;
-use super::written_attrs::{mark_unconverted, shaped_as_in_plan};
-use super::{Backing, DeclaredAt, Entity, Inventory, Kind, StoredValues, text_or_null, totals};
+use super::written_attrs::{shaped_as_in_plan, without_schema};
+use super::{Backing, DeclaredAt, Entity, Inventory, Kind, StoredValues, Wanted, symbols, text_or_null, totals};
 use crate::address::Address;
 use crate::module::config::{Child, Item, Node, Variable};
 use crate::module::walk::{BlockInstance, Evaluation, ModuleInstance};
@@ -47,8 +48,7 @@ impl<'a> Inventory<'a> {
             let Item::Resource(resource) = config.item(block.node) else { continue };
             let provider_source = config.sites[block.node.site].module.provider_source(&resource.provider);
             if listed.insert(schema::without_host(&provider_source).into()) {
-                let attrs = if self.is_plan() { Value::object([]) } else { Value::block([]) };
-                let values = StoredValues::new(attrs, DeclaredAt::Nowhere);
+                let values = StoredValues::new(self.no_provider_arguments(), DeclaredAt::Nowhere);
                 let address = format!("provider.{}", resource.provider).into();
                 entities.push(self.provider_entity(&provider_source, None, values, address));
             }
@@ -56,9 +56,18 @@ impl<'a> Inventory<'a> {
         entities
     }
 
-    fn provider_block_attrs(&self, source: &Evaluation, block: &BlockInstance, provider_source: &str) -> Value {
+    pub(super) fn provider_block_attrs(
+        &self,
+        source: &Evaluation,
+        block: &BlockInstance,
+        provider_source: &str,
+    ) -> Value {
         let schema = source.schemas().find(Subject::Provider, provider_source, provider_type(provider_source));
-        let attrs = shaped_as_in_plan(&mark_unconverted(&block.attributes, schema, source));
+        let symbol = symbols::of_instance(&block.address);
+        let attrs = match schema {
+            Some(schema) => Completion::Nothing.block(&block.attributes, schema, &symbol, &Wanted::All),
+            None => shaped_as_in_plan(&without_schema(&block.attributes, source)),
+        };
         // With a plan, nothing else will fill in what the block leaves out, so it becomes a plain object.
         if self.is_plan() { attrs.rebuilt(attrs.parts().cloned()) } else { attrs }
     }

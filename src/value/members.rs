@@ -32,7 +32,14 @@ impl Value {
     /// A block as written, for a reader who takes what it leaves out to be unknown.
     pub fn with_unknown_rest(&self) -> Value {
         let whole = Value::from(Unknown { not_null: true, ..Unknown::of(Type::Dynamic) });
-        whole.within(self).with_members(self.clone(), 0)
+        let entries = self.as_entries().unwrap_or_default().iter();
+        let certain = Value::block(entries.filter(|(_, part)| !self.has_assumed_default(part)).cloned());
+        whole.within(self).with_members(certain.within(self), 0)
+    }
+
+    /// True if this is a block, and the part of it is a default that may differ in the release that runs.
+    pub fn has_assumed_default(&self, part: &Value) -> bool {
+        part.marks.contains(Marks::ASSUMED) && self.is_open()
     }
 
     /// Stands for an object of a JSON file, which may be a map or a list of one block. How it is read tells which.

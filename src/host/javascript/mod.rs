@@ -74,7 +74,8 @@ pub fn set_built_in_reader(reader: Function) {
 
 pub async fn read_built_in(file_name: &str) -> Result<Vec<u8>, HostError> {
     let reader = BUILT_IN_READER.with_borrow(Option::clone).ok_or(HostError::NotFound)?;
-    read_contents(await_answer(reader.call1(&JsValue::UNDEFINED, &file_name.into())).await?)
+    let contents = await_answer(reader.call1(&JsValue::UNDEFINED, &file_name.into())).await?;
+    if contents.is_undefined() { Err(HostError::NotShipped) } else { read_contents(contents) }
 }
 
 pub struct JavaScriptHost {

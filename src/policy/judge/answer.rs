@@ -86,6 +86,19 @@ impl PolicyOnEntity<'_> {
         }
     }
 
+    /// A fault in a default that is only assumed, such as a null, leaves the answer undecided.
+    pub(super) fn excuse_assumed_default(&self, answer: Answer) -> Answer {
+        match answer {
+            Answer::Faulty(fault)
+                if let Some(path) = self.path_in_attrs(fault.origin)
+                    && self.part_of_attrs(&path).is_some_and(|part| part.marks.contains(Marks::ASSUMED)) =>
+            {
+                Answer::Undecided(Undecided::OmittedAttribute(fault))
+            }
+            other => other,
+        }
+    }
+
     /// Answers a condition: once, or once for each element of its `for_each`. Each answer comes with its evaluator, in
     /// which `each` is bound.
     pub(super) fn for_each_answer(&self, condition: Condition, mut receive: impl FnMut(Answer, &mut Evaluator)) {

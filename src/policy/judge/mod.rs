@@ -116,7 +116,7 @@ impl<'a> PolicyOnEntity<'a> {
     }
 
     fn rechecked_filter_answer(&self) -> Answer {
-        let answer = self.filter_answer();
+        let answer = self.excuse_assumed_default(self.filter_answer());
         match self.policy.filter() {
             Some(filter) => Recheck::of_filter(self, filter).improve(answer, &[]),
             None => answer,
@@ -130,7 +130,7 @@ impl<'a> PolicyOnEntity<'a> {
             let scope = self.fresh_copy();
             let recheck = Recheck::of_condition(self, condition);
             scope.for_each_answer(condition, |answer, evaluator| {
-                let answer = recheck.improve(answer, &evaluator.bindings);
+                let answer = recheck.improve(scope.excuse_assumed_default(answer), &evaluator.bindings);
                 Explainer { scope: &scope, condition, evaluator, judgements: &mut judgements }.explain(answer, terms);
             });
         }

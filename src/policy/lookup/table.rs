@@ -122,6 +122,7 @@ impl Table {
         for row in &self.rows {
             let attrs = inventory.attrs(&inventory.entities[row.entity_index], &wanted);
             match attrs.get(name) {
+                Some(value) if attrs.has_assumed_default(value) => column.push_omitted(),
                 Some(value) => column.push_value(inventory.join_key(value)),
                 None if attrs.is_open() => column.push_omitted(),
                 None => column.push_nonexistent(),

@@ -68,6 +68,7 @@ fn resource_meta(ty: &str, name: &str) -> Vec<(Str, Value)> {
         text_entry("provider_source", &provider_source(ty)),
         null_entry("provider_version"),
         null_entry("provider_version_constraint"),
+        ("provider_config".into(), Value::object([])),
     ]
 }
 
