@@ -60,7 +60,8 @@ fn write_table() -> Result<()> {
     // Lists show the rules for any change first, and then the packs.
     groups.sort_by_key(Group::is_pack);
     fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), table::as_rust(&groups)?)?;
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("providers.rs"), providers::as_rust()?)?;
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("providers.rs"), providers::names_as_rust()?)?;
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("provider_files.rs"), providers::contents_as_rust()?)?;
     Ok(())
 }
 

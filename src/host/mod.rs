@@ -43,7 +43,7 @@ pub trait Host {
         #[cfg(target_arch = "wasm32")]
         let contents = javascript::read_built_in(file_name).await.map(Cow::Owned);
         #[cfg(not(target_arch = "wasm32"))]
-        let contents = crate::knowledge::built_in::contents(file_name).map(Cow::Borrowed).ok_or(HostError::NotFound);
+        let contents = native::read_built_in(file_name).map(Cow::Borrowed);
         contents
     }
 

@@ -1,6 +1,6 @@
 //! The providers whose knowledge comes with tfgate: the files in `providers/`.
 //!
-//! The native program holds the files. The WebAssembly has only their names, and asks its host for them.
+//! This has only their names. `Host::read_built_in` gives their contents.
 
 include!(concat!(env!("OUT_DIR"), "/providers.rs"));
 
@@ -13,9 +13,4 @@ pub fn file_name(provider: &str) -> Option<&'static str> {
 /// The source address of each provider that has a file.
 pub fn providers() -> impl Iterator<Item = String> {
     FILE_NAMES.iter().map(|name| name.trim_end_matches(".provider").replace('.', "/"))
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-pub fn contents(file_name: &str) -> Option<&'static [u8]> {
-    Some(CONTENTS[FILE_NAMES.iter().position(|known| *known == file_name)?])
 }

@@ -1,5 +1,6 @@
 //! The host of the native binary: the operating system, through the standard library.
 
+mod built_in;
 mod deploy;
 mod process;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -13,6 +14,7 @@ use std::time::{Duration, SystemTime};
 use std::{env, fs, thread};
 
 use async_trait::async_trait;
+pub use built_in::read_built_in;
 
 use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
 
