@@ -3,6 +3,7 @@
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openVsCode } from "../support/code-server.js";
+import { MISSPELT_MESSAGE, MISSPELT_MODULE } from "../support/misspelt.js";
 import { wasmTest } from "../support/needs-wasm.js";
 import { folderWith, root } from "../support/run.js";
 
@@ -95,6 +96,11 @@ for (const host of ["node", "web"]) {
       await code.run("tfgate: Check a Plan File");
       await code.pick("plan.json");
       await page.locator(".notification-toast", { hasText: "resources checked" }).waitFor();
+    });
+
+    await step("a built-in provider", async () => {
+      writeFileSync(join(folder, "bucket.tf"), MISSPELT_MODULE.slice(MISSPELT_MODULE.indexOf("resource")));
+      await code.problem(MISSPELT_MESSAGE).waitFor();
     });
 
     await step("a link out of the project", async () => {

@@ -8,6 +8,7 @@ import { runInNewContext } from "node:vm";
 import { build } from "esbuild";
 import { parse } from "yaml";
 import { isNative } from "../support/builds.js";
+import { MISSPELT_MESSAGE, MISSPELT_MODULE } from "../support/misspelt.js";
 import { describeWasm, wasmTest } from "../support/needs-wasm.js";
 import { folderWith, root, run } from "../support/run.js";
 
@@ -48,6 +49,12 @@ wasmTest("its command checks the examples", async () => {
     runs.map(({ status }) => status),
     [0, 1, 0],
   );
+});
+
+wasmTest("its command knows the built-in providers", async () => {
+  const module = folderWith({ "main.tf": MISSPELT_MODULE });
+  const { stdout } = await run(join(cwd, "node_modules/.bin/tfgate"), ["check"], { cwd: module });
+  assert.match(stdout, MISSPELT_MESSAGE);
 });
 
 /** Compiles a page's first TypeScript program, with these lines after it, and compares its output with its comments. */
@@ -134,6 +141,11 @@ describeWasm("the GitHub Action", () => {
   test("passes good inputs in another folder", async () => {
     const { status, outputs } = await action({ args: "good.tfvars", "working-directory": "examples/rke2" });
     assert.deepEqual([status, outputs.status], [0, "0"]);
+  });
+
+  test("knows the built-in providers", async () => {
+    const { stdout } = await action({ "working-directory": folderWith({ "main.tf": MISSPELT_MODULE }) });
+    assert.match(stdout, MISSPELT_MESSAGE);
   });
 
   test("offers no report when it could not check", async () => {

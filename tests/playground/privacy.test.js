@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { MISSPELT_MESSAGE, MISSPELT_MODULE } from "../support/misspelt.js";
 import { wasmTest } from "../support/needs-wasm.js";
 import { openPlayground } from "../support/playground.js";
 import { folderWith, root } from "../support/run.js";
@@ -32,6 +33,14 @@ wasmTest("the browser refuses a request even to the page's own server, and from 
   assert.equal(places.length, 3);
   for (const place of places) assert.equal(await place.evaluate(attempt, page.url()), "refused");
   assert.deepEqual(page.hits, []);
+});
+
+wasmTest("a provider's fault is found offline, so no request tells which provider is used", async (t) => {
+  const page = await openPlayground(t);
+  await page.context().setOffline(true);
+  await page.dropPaths(folderWith({ "main.tf": MISSPELT_MODULE }));
+  await page.locator(".finding", { hasText: MISSPELT_MESSAGE }).waitFor();
+  page.assertQuiet();
 });
 
 wasmTest("a link brings the files back, without secrets or plans", async (t) => {

@@ -1,0 +1,3 @@
+provider "aws" {}
+
+resource "aws_sqs_queue" "a" {}
