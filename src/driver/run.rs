@@ -136,6 +136,7 @@ impl<'w> Run<'w> {
     pub fn check_and_waive(&mut self, change: Change, environment: Option<&Environment>) -> Result<Checked, Failure> {
         let Workspace { project, files, host, .. } = self.workspace;
         let mut checked = check::check(change, &self.ruleset)?;
+        checked.report.findings.extend(unchecked::providers_not_shipped(&self.workspace.store, change));
         let name = environment.and_then(|environment| environment.name.as_ref());
         checked.report.checked.environments = usize::from(name.is_some());
         // If a policy has asked for a file, this attempt will be thrown away, and must not count as using a waiver.

@@ -39,6 +39,10 @@ pub async fn load(workspace: &Workspace<'_>, store: &Store, used_types: &[UsedTy
         }
         if let Some(file_name) = store.missing_built_in_file(provider) {
             let bytes = workspace.host.read_built_in(file_name).await;
+            if bytes == Err(HostError::NotShipped) {
+                store.files_not_shipped.borrow_mut().push(file_name);
+                continue;
+            }
             let bytes = bytes.map_err(|why| Failure::unreadable(&LearntFile::name_of_built_in(file_name), why))?;
             LearntFile::open_built_in(file_name, bytes)?;
         }
@@ -67,7 +71,7 @@ pub async fn of_plan(workspace: &Workspace<'_>, plan: &PlanFile<'_>) -> Result<S
 }
 
 /// Each once, in the order of its first use.
-fn providers_of(used_types: &[UsedType]) -> Vec<&str> {
+pub fn providers_of(used_types: &[UsedType]) -> Vec<&str> {
     let mut seen = FxHashSet::default();
     let providers = used_types.iter().filter(|used| used.can_be_learnt()).map(|used| used.provider.as_str());
     providers.filter(|provider| seen.insert(*provider)).collect()

@@ -4,14 +4,18 @@ use rustc_hash::FxHashSet;
 
 use super::run::Run;
 use super::subject::{Subject, environments_among};
-use super::{Workspace, environments, inherited_values};
+use super::{Workspace, environments, inherited_values, schemas};
 use crate::failure::Failure;
 use crate::files::path;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
+use crate::inventory::{Change, used_types};
+use crate::module::config::{Config, Item};
 use crate::module::inputs::{Argument, Inputs, OverruledInput};
+use crate::module::walk::Evaluation;
 use crate::project::{Environment, FILE_NAME, FolderContents, is_loaded_automatically};
 use crate::report::{Report, Tally};
 use crate::rules::lint;
+use crate::schema::{Store, without_public_host};
 use crate::source::Span;
 
 /// The modules and the variables files that a run has checked, or that `tfgate.hcl` declares.
@@ -141,6 +145,41 @@ async fn unread_variables_files(
         }
     }
     Ok(notes)
+}
+
+/// A warning for each provider of a change whose built-in file the program does not have.
+pub fn providers_not_shipped(store: &Store, change: Change) -> Vec<Finding> {
+    let mut warnings = Vec::new();
+    if store.files_not_shipped.borrow().is_empty() {
+        return warnings;
+    }
+    let config = change.source().map(Evaluation::config);
+    for provider in schemas::providers_of(&used_types(config, change.plan())) {
+        if !store.is_not_shipped(provider) {
+            continue;
+        }
+        let message = format!("this program lacks the file for {provider}, so that provider's rules were not checked");
+        let help = "copy the folder tfgate/providers, and tell load() where it is";
+        let span = config.and_then(|config| first_use(config, provider)).unwrap_or(Span::NONE);
+        let mut warning = Finding::new(lint::UNCHECKED_FILE, span, message).level(Severity::Warning);
+        if span.is_none() {
+            warning.file = change.plan().map(|plan| plan.name.clone());
+        }
+        warnings.push(warning.help(help.to_string()));
+    }
+    warnings
+}
+
+/// The header of the first resource that belongs to a provider.
+fn first_use(config: &Config, provider: &str) -> Option<Span> {
+    for node in config.nodes() {
+        if let Item::Resource(resource) = config.item(node)
+            && without_public_host(&config.sites[node.site].module.provider_source(&resource.provider)) == provider
+        {
+            return Some(resource.block.header());
+        }
+    }
+    None
 }
 
 /// The warning for `--var` or `--var-file` beside a plan that has no source.

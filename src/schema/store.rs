@@ -39,6 +39,8 @@ pub struct Store {
     pub printed: PrintedSchemas,
     /// The files that `tfgate learn` wrote. They are read once some root uses a provider.
     pub users_files: OnceCell<Vec<Rc<LearntFile>>>,
+    /// The built-in files that the program which embeds tfgate does not have.
+    pub files_not_shipped: RefCell<Vec<&'static str>>,
     /// Both maps have the admitted versions in their keys, so roots that admit the same ones share their schemas.
     providers: RefCell<FxHashMap<(Str, Constraint), Option<Rc<LearntProvider>>>>,
     types: RefCell<FxHashMap<(UsedType, Constraint), Rc<TypeSchema>>>,
@@ -56,7 +58,13 @@ impl Store {
     /// The built-in file that must be opened before `schemas` is asked about this provider. Set `users_files` first.
     pub fn missing_built_in_file(&self, provider: &str) -> Option<&'static str> {
         let file_name = self.files_of(provider).built_in?;
-        if LearntFile::built_in(file_name).is_none() { Some(file_name) } else { None }
+        if LearntFile::built_in(file_name).is_none() && !self.is_not_shipped(provider) { Some(file_name) } else { None }
+    }
+
+    /// True if a provider has a built-in file, and loading has found that the program does not have it.
+    pub fn is_not_shipped(&self, provider: &str) -> bool {
+        let files = self.files_not_shipped.borrow();
+        !files.is_empty() && self.files_of(provider).built_in.is_some_and(|file_name| files.contains(&file_name))
     }
 
     /// `admitted` gives the versions of a provider that may run, and `describe` what a pack says of a type in those.
