@@ -33,13 +33,25 @@ pub enum Part {
 
 impl Draft {
     /// Each step of the path but the last leads into the first block or object of that name, which is made if need be.
+    /// A null makes none.
     pub fn set(&mut self, path: &[Str], value: Given) {
         let Some((name, parents)) = path.split_last() else { return };
+        if value == Given::Null && !self.has(path) {
+            return;
+        }
         let parent = self.block_mut(parents);
         match value {
             Given::Null => drop(parent.parts.remove(name)),
             Given::Blocks(count) => parent.blocks_mut(name).resize(count, Draft::default()),
             _ => drop(parent.parts.insert(name.clone(), Part::Value(value))),
+        }
+    }
+
+    pub fn has(&self, path: &[Str]) -> bool {
+        let Some((name, rest)) = path.split_first() else { return true };
+        match self.parts.get(name) {
+            Some(Part::Blocks(blocks)) if !rest.is_empty() => blocks.first().is_some_and(|block| block.has(rest)),
+            part => part.is_some() && rest.is_empty(),
         }
     }
 

@@ -9,6 +9,9 @@ mod paths;
 mod plugin;
 mod pool;
 mod progress;
+mod samples;
+mod structure;
+mod written_path;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,6 +21,7 @@ pub use draft::{Draft, Given};
 pub use paths::{attribute_at, block_at, blocks_to_probe, can_be_set, type_of, update_attribute, update_block};
 pub use plugin::{Diagnostic, Plugin, Tally};
 pub use pool::Pool;
+pub use structure::draft_for;
 
 use crate::knowledge::{BlockFacts, Subject};
 use crate::source::Str;
@@ -42,7 +46,7 @@ fn learn_release(installed: &Installed, request: &Request) -> Result<(Types, Tal
 
     if request.has_step("structure") {
         pool.step = "structure";
-        pool.update_types(&mut types, |plugin, id, _| drop(plugin.validate(id, &Draft::default())));
+        pool.update_types(&mut types, structure::learn);
     }
 
     let tally = pool.finish();
@@ -53,4 +57,9 @@ fn learn_release(installed: &Installed, request: &Request) -> Result<(Types, Tal
         return Err("it answered no question".into());
     }
     Ok((types, tally))
+}
+
+/// The lines of a data file, without comments and empty lines.
+fn data_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use crate::knowledge::{AttributeFacts, BlockFacts, Flags, NestedFacts};
+use crate::knowledge::{AttributeFacts, BlockFacts, Flags, NestedFacts, Nesting};
 use crate::source::Str;
+
+pub type Path = Vec<Str>;
 
 /// A type with more blocks than this is recursive: it nests copies of a few blocks, each made by the same code.
 const MOST_BLOCKS_OF_ORDINARY_TYPE: usize = 1000;
@@ -39,6 +41,45 @@ pub fn attribute_at<'a>(root: &'a BlockFacts, path: &[Str]) -> Option<&'a Attrib
     block_at(root, parents)?.attributes.get(name)
 }
 
+pub fn nested_at<'a>(root: &'a BlockFacts, path: &[Str]) -> Option<&'a NestedFacts> {
+    let (name, parents) = path.split_last()?;
+    nested(block_at(root, parents)?, name)
+}
+
+pub fn exists(root: &BlockFacts, path: &[Str]) -> bool {
+    attribute_at(root, path).is_some() || nested_at(root, path).is_some()
+}
+
+/// True if there can be only one block at each step of a path, but for the first `skipped` steps.
+pub fn is_single(root: &BlockFacts, path: &[Str], skipped: usize) -> bool {
+    (skipped..path.len()).all(|depth| {
+        let so_far = &path[..=depth];
+        let holds_one_object = attribute_at(root, so_far).is_some_and(|attribute| attribute.most == Some(1));
+        nested_at(root, so_far).is_some_and(|nested| match nested.nesting {
+            Nesting::Single => true,
+            Nesting::List | Nesting::Set => holds_one_object || nested.most == Some(1),
+            Nesting::Map => false,
+        })
+    })
+}
+
+pub fn is_in_attribute_that_takes_blocks(root: &BlockFacts, block: &[Str]) -> bool {
+    attribute_at(root, block).is_some_and(|attribute| attribute.flags.contains(Flags::TAKES_BLOCKS))
+}
+
+/// The libraries add this block to many types, and it has nothing to learn.
+pub fn is_timeouts(path: &[Str]) -> bool {
+    path.first().is_some_and(|name| name == "timeouts")
+}
+
+pub fn parent(path: &[Str]) -> &[Str] {
+    &path[..path.len().saturating_sub(1)]
+}
+
+pub fn common_start<'a>(left: &'a [Str], right: &[Str]) -> &'a [Str] {
+    &left[..left.iter().zip(right).take_while(|(left, right)| left == right).count()]
+}
+
 pub fn joined(path: &[Str], name: &Str) -> Vec<Str> {
     [path, std::slice::from_ref(name)].concat()
 }
@@ -49,17 +90,21 @@ pub fn children(block: &BlockFacts) -> impl Iterator<Item = (&Str, &NestedFacts)
     attributes.filter_map(|(name, attribute)| Some((name, attribute.members.as_ref()?))).chain(&block.blocks)
 }
 
-pub fn is_recursive(root: &BlockFacts) -> bool {
+/// The count stops once it shows that the type is recursive.
+pub fn count_blocks(root: &BlockFacts) -> usize {
     let mut count = 0;
     let mut pending = vec![root];
-    while let Some(block) = pending.pop() {
+    while count <= MOST_BLOCKS_OF_ORDINARY_TYPE
+        && let Some(block) = pending.pop()
+    {
         count += 1;
-        if count > MOST_BLOCKS_OF_ORDINARY_TYPE {
-            return true;
-        }
         pending.extend(children(block).map(|(_, nested)| &*nested.block));
     }
-    false
+    count
+}
+
+pub fn is_recursive(root: &BlockFacts) -> bool {
+    count_blocks(root) > MOST_BLOCKS_OF_ORDINARY_TYPE
 }
 
 /// The path of every block, from the shallowest: the first is empty. In a recursive type, blocks with the same name and
