@@ -1,3 +1,4 @@
+# For the releases of rancher2 that are not learnt. A root that is sure to run a learnt one is checked against that.
 resource "rancher2_machine_config_v2" {
   providers = ["rancher/rancher2"]
 
