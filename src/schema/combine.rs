@@ -60,13 +60,8 @@ impl Witnesses<'_> {
         let is_certain = learnt.doubt.is_none();
         let fits = fit::allows_what_all_allow(printed.as_deref(), &learnt.own_blocks(*subject, name)?)
             && (!is_certain || fit::has_no_other_names(printed.as_deref(), merged.as_deref()));
-        if !fits {
-            // With all that the learnt releases have in common, it is the schema of some other release.
-            let is_of_other_release =
-                fit::allows_what_all_allow(printed.as_deref(), &learnt.all_blocks(*subject, name)?);
-            if is_of_other_release || (is_certain && printed.is_none()) {
-                return self.learnt_alone(learnt);
-            }
+        if !fits && ((is_certain && printed.is_none()) || self.is_of_other_release(printed.as_deref(), learnt)?) {
+            return self.learnt_alone(learnt);
         }
         if let (Some(printed), Some(merged)) = (&printed, &merged) {
             let mut block = with_rules(printed, merged, is_certain);
@@ -78,5 +73,15 @@ impl Witnesses<'_> {
             schema.doubt_of_rules = learnt.doubt.clone();
         }
         Ok(schema)
+    }
+
+    /// For a printed type that does not fit the root: true if it looks like that of a release which is not admitted.
+    fn is_of_other_release(&self, printed: Option<&Block>, learnt: &LearntProvider) -> Result<bool, UnreadableFile> {
+        let all_blocks = learnt.all_blocks(self.used.subject, &self.used.name)?;
+        if !fit::allows_what_all_allow(printed, &all_blocks) {
+            return Ok(false);
+        }
+        // A name that no learnt release has may have come and gone between two of them.
+        Ok(!learnt.is_between_releases() || fit::has_no_other_names(printed, Merger::any(all_blocks).as_deref()))
     }
 }

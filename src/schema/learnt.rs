@@ -95,17 +95,18 @@ impl LearntProvider {
         Some(LearntProvider { all, chosen, chosen_up_to_admitted_major, doubt: doubt.map(Rc::new) })
     }
 
+    /// True if there is no doubt only because the admitted versions lie between learnt releases.
+    pub fn is_between_releases(&self) -> bool {
+        self.doubt.is_none() && self.chosen.len() > 1
+    }
+
     /// The type in all the chosen releases together. `None` if none of them has it.
     pub fn merged_block(&self, subject: Subject, name: &Str) -> Result<Option<Rc<Block>>, UnreadableFile> {
         let releases = self.chosen.iter().map(|release| (release.file.id, release.position)).collect();
         let key = BlockKey { releases, is_certain: self.doubt.is_none(), subject, name: name.clone() };
         cache::block(key, || {
             let blocks = self.blocks_in(&self.chosen, subject, name)?;
-            let mut merger = Merger::default();
-            let Some(mut merged) = blocks.into_iter().flatten().reduce(|older, newer| merger.either(&older, &newer))
-            else {
-                return Ok(None);
-            };
+            let Some(mut merged) = Merger::any(blocks) else { return Ok(None) };
             if self.doubt.is_some() {
                 Rc::make_mut(&mut merged).has_uncertain_type = true;
             }

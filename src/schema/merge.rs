@@ -20,6 +20,12 @@ struct MergedPair {
 }
 
 impl Merger {
+    /// Merges a type in each of some releases, from the oldest. `None` if none of them has it.
+    pub fn any(releases: Vec<Option<Rc<Block>>>) -> Option<Rc<Block>> {
+        let mut merger = Merger::default();
+        releases.into_iter().flatten().reduce(|older, newer| merger.either(&older, &newer))
+    }
+
     pub fn either(&mut self, older: &Rc<Block>, newer: &Rc<Block>) -> Rc<Block> {
         if Rc::ptr_eq(older, newer) {
             return older.clone();

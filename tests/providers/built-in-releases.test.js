@@ -46,7 +46,8 @@ test("a learnt release joins the built-in ones, and wins for its own version", a
 });
 
 test("google-beta borrows what is learnt of google, until it is learnt itself", async () => {
-  const topic = (line) => `resource "google_pubsub_topic" "a" {\n  provider = google-beta\n  name = "a"\n  ${line}\n}\n`;
+  const topic = (line) =>
+    `resource "google_pubsub_topic" "a" {\n  provider = google-beta\n  name = "a"\n  ${line}\n}\n`;
   const locks = ["google", "google-beta"].map((name) => locking(`registry.terraform.io/hashicorp/${name}`, "7.33.0"));
   const files = { ".terraform.lock.hcl": locks.join("") };
   assert.equal(await verdict(topic("lables = {}"), files), "warning");

@@ -70,7 +70,12 @@ describe("one that cannot be read", () => {
       const change = { actions: ["create"], after: {} };
       const provider_name = "registry.terraform.io/acme/cloud";
       const server = { address: "cloud_server.a", mode: "managed", type: "cloud_server", name: "a", provider_name };
-      const plan = { format_version: "1.2", planned_values: {}, configuration: {}, resource_changes: [{ ...server, change }] };
+      const plan = {
+        format_version: "1.2",
+        planned_values: {},
+        configuration: {},
+        resource_changes: [{ ...server, change }],
+      };
       const cwd = folderWith({ "live/main.tf": SOURCE, "plan.json": JSON.stringify(plan), [USUAL]: bytes });
       for (const path of ["live", "plan.json"]) {
         const { status, stderr } = await tfgate(["check", path], { cwd });
@@ -112,7 +117,8 @@ test("a repository's learnt file cannot mislead a mandatory policy from outside 
     "repo/main.tf": `${requiring("acme/cloud", "1.0.0")}resource "cloud_server" "a" {\n  public = true\n}\n`,
     // It makes the value the text "true".
     [`repo/${USUAL}`]: having("public"),
-    "server/a.policy.hcl": 'resource_policy "*" "private" {\n  enforce {\n    condition = attrs.public != true\n  }\n}\n',
+    "server/a.policy.hcl":
+      'resource_policy "*" "private" {\n  enforce {\n    condition = attrs.public != true\n  }\n}\n',
   });
   const { status, findings } = await check(["--policy", "../server"], { cwd: join(folder, "repo") });
   assert.deepEqual([status, findings.map(({ rule }) => rule)], [1, ["policy/private"]]);

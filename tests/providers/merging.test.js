@@ -24,7 +24,13 @@ function folder(older, newer, body, more = {}) {
 // Each has the older block, the newer one, bodies that one of them accepts, and a body that both refuse.
 for (const [change, older, newer, accepted, refused] of [
   ["an argument is renamed", { a: { was: required } }, { a: { now: required } }, ["was = 1", "now = 1"], "zzz = 1"],
-  ["it becomes required", { a: { a: optional(), b: required } }, { a: { a: required, b: required } }, ["b = 1"], "a = 1"],
+  [
+    "it becomes required",
+    { a: { a: optional(), b: required } },
+    { a: { a: required, b: required } },
+    ["b = 1"],
+    "a = 1",
+  ],
   [
     "it becomes computed",
     { a: { a: optional(), b: attribute("computed") } },
@@ -47,8 +53,20 @@ for (const [change, older, newer, accepted, refused] of [
     ['a = "x1"', 'a = "y"'],
     'a = "z"',
   ],
-  ["a type changes", { a: pair }, { a: { ...pair, a: optional({ t: ["list", "string"] }) } }, ["a = 1", "a = []"], "b = []"],
-  ["more blocks are allowed", disk({ u: 1, l: 1 }), disk({ u: 2 }), ["", "disk {}\ndisk {}"], "disk {}\ndisk {}\ndisk {}"],
+  [
+    "a type changes",
+    { a: pair },
+    { a: { ...pair, a: optional({ t: ["list", "string"] }) } },
+    ["a = 1", "a = []"],
+    "b = []",
+  ],
+  [
+    "more blocks are allowed",
+    disk({ u: 1, l: 1 }),
+    disk({ u: 2 }),
+    ["", "disk {}\ndisk {}"],
+    "disk {}\ndisk {}\ndisk {}",
+  ],
   ["a single block becomes a list", disk({ n: "single" }), disk(), ["disk {}\ndisk {}"], "disk { zzz = 1 }"],
   [
     "a block becomes an argument",

@@ -46,6 +46,11 @@ test("a schema that may be the root's own settles what the learnt releases leave
   assert.equal(await verdict([...OF_MAJOR_2, "recent", "future"], "2.12.0", "future = 1"), "");
 });
 
+test("it may have an argument that came and went between two learnt releases", async () => {
+  assert.equal(await verdict([...OF_MAJOR_2, "fleeting"], "2.5.0", "fleeting = 1"), "");
+  assert.equal(await verdict([...OF_MAJOR_2, "fleeting"], "2.0.0", "fleeting = 1"), "error");
+});
+
 test("values are still checked, as surely as they are without it", async () => {
   assert.equal(await verdict(OF_MAJOR_2, "2.5.0", 'size = "huge"'), "error");
   assert.equal(await verdict(OF_MAJOR_2, "~> 2.0", 'size = "huge"'), "warning");

@@ -5,7 +5,10 @@ import { deflateRawSync } from "node:zlib";
 const FLAGS = { optional: 1, computed: 2, required: 4, sensitive: 8, nullDefault: 64, takesBlocks: 256 };
 
 /** An attribute with these flags, such as `attribute("optional sensitive")`. `more` has the format's short names. */
-export const attribute = (flags, more) => ({ f: flags.split(" ").reduce((sum, name) => sum + FLAGS[name], 0), ...more });
+export const attribute = (flags, more) => ({
+  f: flags.split(" ").reduce((sum, name) => sum + FLAGS[name], 0),
+  ...more,
+});
 
 function adler32(bytes) {
   let [low, high] = [1, 0];
