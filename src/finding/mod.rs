@@ -103,6 +103,15 @@ impl Finding {
         self.certainty(Certainty::Likely).help(help)
     }
 
+    /// As `only_likely`, for a doubt about a provider's release. That is long, so it comes last, on a line of its own.
+    pub fn doubted(self, reason: &str) -> Finding {
+        let help = match &self.help {
+            Some(advice) => format!("{advice}\n{reason}"),
+            None => reason.into(),
+        };
+        self.certainty(Certainty::Likely).help(help)
+    }
+
     pub fn address(self, address: impl Into<Address>) -> Finding {
         Finding { address: Some(address.into()), ..self }
     }

@@ -24,6 +24,7 @@ mod provider_name;
 mod providers;
 mod root_variables;
 mod secrets;
+mod sensitive_attributes;
 mod spelled_out;
 mod symbols;
 mod totals;

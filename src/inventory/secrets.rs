@@ -1,6 +1,6 @@
 //! Collecting all the secrets of a change. This does not depend on which rules are on.
 
-use super::Inventory;
+use super::{Inventory, sensitive_attributes};
 use crate::secrets::Secrets;
 
 impl Inventory<'_> {
@@ -12,6 +12,11 @@ impl Inventory<'_> {
         }
         if let Some(file) = self.plan() {
             file.or_record_error(file.plan.collect_secrets(&mut secrets));
+        }
+        if let Some(change) = self.change
+            && let Some(file) = change.plan()
+        {
+            sensitive_attributes::collect(file, change.schemas(), &mut secrets);
         }
         self.collect_literals(&mut secrets);
         // A plan has no lines to hide.

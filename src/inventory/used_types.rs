@@ -57,7 +57,7 @@ fn in_plan(file: &PlanFile) -> Vec<UsedType> {
     used
 }
 
-fn subject(mode: Mode) -> Subject {
+pub(super) fn subject(mode: Mode) -> Subject {
     match mode {
         Mode::Managed => Subject::Resource,
         Mode::Data => Subject::Data,

@@ -48,7 +48,13 @@ impl Witnesses<'_> {
         let is_lacking = block.is_none() && *subject != Subject::Provider;
         let other_types = if is_lacking { Some(learnt.names(*subject)?) } else { None };
         let doubt = learnt.doubt.clone();
-        Ok(TypeSchema { block, other_types, doubt_of_schema: doubt.clone(), doubt_of_rules: doubt })
+        Ok(TypeSchema {
+            block,
+            other_types,
+            doubt_of_schema: doubt.clone(),
+            doubt_of_rules: doubt,
+            is_only_learnt: self.described.is_none(),
+        })
     }
 
     /// The printed schema wins, unless it cannot be that of a version that the root admits.

@@ -19,6 +19,8 @@ pub struct Doubts<'a> {
     pub of_schema: Option<&'a Doubt>,
     /// About an attribute's `check`, `key_check`, `least`, `most` and `refuses_value`, and a block's `relations`.
     pub of_rules: Option<&'a Doubt>,
+    /// Neither `--schema` nor a pack describes the type.
+    pub is_only_learnt: bool,
 }
 
 impl Doubt {

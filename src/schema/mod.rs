@@ -64,6 +64,7 @@ struct TypeSchema {
     other_types: Option<Rc<[Str]>>,
     doubt_of_schema: Option<Rc<Doubt>>,
     doubt_of_rules: Option<Rc<Doubt>>,
+    is_only_learnt: bool,
 }
 
 impl Schemas {
@@ -86,7 +87,11 @@ impl Schemas {
     /// How sure a refusal is. It takes what `find` takes, and also answers for a type that the provider lacks.
     pub fn doubts(&self, subject: Subject, provider: &str, name: &str) -> Doubts<'_> {
         let Some(schema) = self.type_schema(subject, provider, name) else { return Doubts::default() };
-        Doubts { of_schema: schema.doubt_of_schema.as_deref(), of_rules: schema.doubt_of_rules.as_deref() }
+        Doubts {
+            of_schema: schema.doubt_of_schema.as_deref(),
+            of_rules: schema.doubt_of_rules.as_deref(),
+            is_only_learnt: schema.is_only_learnt,
+        }
     }
 
     /// True if the provider's types are known, and this is not one of them.

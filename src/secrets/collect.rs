@@ -16,6 +16,13 @@ impl Secrets {
         self.walk = walk;
     }
 
+    /// As `add`, but a copy of one of these secrets is never reported.
+    pub fn add_only_to_hide(&mut self, name: &str, value: &Value) {
+        let credentials = std::mem::take(&mut self.credentials);
+        self.add(name, value);
+        self.credentials = credentials;
+    }
+
     fn add_part(&mut self, part: &Part) {
         let value = part.value;
         let is_secret = part.marks().intersects(Marks::SECRET) || is_named_secret(part.name, value);

@@ -43,11 +43,12 @@ pub(super) fn visit(source: &Evaluation, planned_marks: &PlannedMarks, visitor: 
             Item::Resource(_) | Item::Call(_) | Item::Provider(_) => {
                 let Some(block) = item.block() else { continue };
                 let address = config.address(node);
-                let inputs = inputs_of_called_module(config, node);
+                let last_instance = || last_instances.get(&node).map(|it| source.without_learnt_marks(it));
+                let marks_in_source = inputs_of_called_module(config, node).or_else(last_instance);
                 // A block's own label says what it is for, and nothing of its attributes. Its type may.
                 let name = name_of_block(&item.key().kind);
                 visitor(SpelledOut {
-                    marks_in_source: inputs.as_ref().or(last_instances.get(&node).copied()),
+                    marks_in_source: marks_in_source.as_ref(),
                     marks_in_plan: planned_marks.get(&address),
                     ..SpelledOut::new(address, name, spelled_out_block(block, &site.module))
                 });

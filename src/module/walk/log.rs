@@ -144,7 +144,8 @@ impl Log {
         let own_code = self.code_with_faults();
         for CodeFinding { code, finding } in faults {
             if !own_code.contains(&code) {
-                self.add(code, finding, Some(reason));
+                self.faults.push(CodeFinding { code, finding: finding.clone() });
+                self.findings.push(finding.doubted(reason));
             }
         }
     }

@@ -103,6 +103,8 @@ pub struct Evaluation<'a> {
     inexact_blocks: RefCell<FxHashSet<Span>>,
     /// The arguments that a provider may call sensitive, with their names. It has those that no instance keeps too.
     sensitive_arguments: RefCell<Vec<(Str, Value)>>,
+    /// The origins of the values that are sensitive only because learnt knowledge calls their argument so.
+    marked_by_learning: RefCell<FxHashSet<Span>>,
     /// The findings for missing root variables share this fix.
     missing_variables_fix: OnceCell<Option<Rc<Fix>>>,
     /// How many instances and dynamic blocks this walk has made. There is a limit.

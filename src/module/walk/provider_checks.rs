@@ -209,7 +209,7 @@ impl Visit<'_> {
         }
         finding = place::point(finding.address(self.address()), Usage::Argument(code), origin, Some(self.evaluation));
         if let Some(doubt) = doubt {
-            finding = finding.only_likely(&doubt.help);
+            finding = finding.doubted(&doubt.help);
         }
         let caveat = match timing {
             Timing::AtOnce => self.caveat,

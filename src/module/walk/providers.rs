@@ -5,7 +5,7 @@ use super::visit::Visit;
 use crate::eval::Reference;
 use crate::module::config::{Item, Key, Provider, Space};
 use crate::rules::terraform;
-use crate::schema::{Doubt, Doubts, Subject};
+use crate::schema::{Doubt, Subject};
 use crate::source::{Fault, Str};
 use crate::syntax::Expr;
 
@@ -20,9 +20,8 @@ impl Visit<'_> {
         let may_be_unused = Doubt { help: UNUSED.into(), may_have_other_names: false };
         if !self.is_surely_used(provider) {
             // Terraform does not even validate such a block, so the first walk must not refuse it either.
-            let Doubts { of_schema, of_rules } = visit.doubts;
-            visit.doubts =
-                Doubts { of_schema: of_schema.or(Some(&may_be_unused)), of_rules: of_rules.or(Some(&may_be_unused)) };
+            visit.doubts.of_schema.get_or_insert(&may_be_unused);
+            visit.doubts.of_rules.get_or_insert(&may_be_unused);
             visit = visit.with_caveat(Some(UNUSED));
         }
         let expansion = visit.expand(&provider.block);

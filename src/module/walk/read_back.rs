@@ -35,6 +35,8 @@ pub struct Knowledge<'a> {
     pub schema: &'a schema::Block,
     /// From `instance_type`.
     pub ty: Type,
+    /// False unless the user has given the schema, with `--schema`, or a pack has it.
+    pub is_given: bool,
     /// Whether a plan is without an attribute that only the provider can set.
     pub is_unknown_until_apply: &'a dyn Fn(&str, &schema::Attribute) -> bool,
 }
@@ -121,10 +123,10 @@ impl Knowledge<'_> {
         }
     }
 
-    /// Terraform holds a provider to the values that are written, unless it uses the legacy SDK. Those that do have an
+    /// Terraform holds a provider to the values that are written, unless it uses the legacy SDK. Most that do have an
     /// optional `id`, and may tidy a value, as azurerm makes `"UK South"` into `"uksouth"`.
-    fn may_tidy_values(&self) -> bool {
-        self.schema.attributes.get("id").is_some_and(|id| id.optional)
+    fn keeps_written_values(&self) -> bool {
+        self.is_given && !self.schema.attributes.get("id").is_some_and(|id| id.optional)
     }
 }
 
@@ -142,9 +144,9 @@ fn written_attribute(
     if attribute.write_only {
         return None;
     }
-    // What is read may differ from what was asked for.
-    let may_be_replaced = subject != Subject::Resource && attribute.computed;
-    if attribute.members.is_some() || attribute.has_uncertain_type || may_be_replaced || knowledge.may_tidy_values() {
+    // A data source may give other values than it was asked for, or make the file that one of them names.
+    let is_kept = subject == Subject::Resource && knowledge.keeps_written_values();
+    if attribute.members.is_some() || attribute.has_uncertain_type || !is_kept {
         return Some(changed());
     }
     // The walk has converted it to the schema's type already.

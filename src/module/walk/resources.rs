@@ -100,7 +100,9 @@ impl<'a> Visit<'a> {
         let is_unknown_until_apply = |name: &str, attribute: &schema::Attribute| {
             resource.subject == Subject::Resource && self.is_unknown_until_apply(name, attribute)
         };
-        let knowledge = schema.map(|schema| Knowledge { schema, ty, is_unknown_until_apply: &is_unknown_until_apply });
+        let is_given = !self.doubts.is_only_learnt;
+        let knowledge =
+            schema.map(|schema| Knowledge { schema, ty, is_given, is_unknown_until_apply: &is_unknown_until_apply });
         let value = read_back::resource(resource, instance, ignored, knowledge);
         if resource.subject == Subject::Ephemeral { value.marked(Marks::EPHEMERAL) } else { value }
     }

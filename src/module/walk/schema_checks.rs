@@ -47,6 +47,9 @@ impl Visit<'_> {
             if value.is_known() && !value.is_null() {
                 self.evaluation.sensitive_arguments.borrow_mut().push((name.clone(), marked.clone()));
             }
+            if self.doubts.is_only_learnt && !value.marks.contains(Marks::SENSITIVE) {
+                self.evaluation.marked_by_learning.borrow_mut().insert(value.origin);
+            }
             let is_sure = declared.sensitive && self.may_assume_schema();
             return if is_sure { marked } else { conceal_every_part(value).marked(Marks::CONCEALED) };
         }
@@ -157,7 +160,7 @@ impl Visit<'_> {
     fn report_missing(&self, header: Span, message: String) {
         let mut finding = Finding::new(terraform::SCHEMA, header, message).address(self.address());
         if let Some(doubt) = self.doubts.of_schema {
-            finding = finding.only_likely(&doubt.help);
+            finding = finding.doubted(&doubt.help);
         }
         self.report(header, finding);
     }

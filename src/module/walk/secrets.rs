@@ -26,8 +26,21 @@ impl Evaluation<'_> {
             secrets.add(name_of_block(&block_type), &block.attributes);
         }
         for (name, value) in self.sensitive_arguments.borrow().iter() {
-            secrets.add(name, value);
+            secrets.add_only_to_hide(name, value);
         }
+    }
+
+    /// An instance's attributes, without the marks that only learnt knowledge has put on them. Providers also mark what
+    /// is often no secret, such as any parameter's value, so those marks hide a value but are no ground for a finding.
+    pub fn without_learnt_marks(&self, value: &Value) -> Value {
+        if !value.deep_marks().contains(Marks::SENSITIVE) {
+            return value.clone();
+        }
+        let mut unmarked = value.map_parts(|part| self.without_learnt_marks(part));
+        if self.marked_by_learning.borrow().contains(&value.origin) {
+            unmarked.marks -= Marks::SENSITIVE;
+        }
+        unmarked
     }
 
     fn collect_from_instance(&self, instance: &ModuleInstance, has_labels: bool, secrets: &mut Secrets) {

@@ -169,7 +169,7 @@ impl<'a> Visit<'a> {
         if self.holds_whatever_the_inputs() {
             self.evaluation.log.borrow_mut().mark_doubted(code);
         }
-        self.report(code, self.finding_of(terraform::SCHEMA, fault).only_likely(&doubt.help));
+        self.report(code, self.finding_of(terraform::SCHEMA, fault).doubted(&doubt.help));
     }
 
     /// Reports a name that the schema lacks. Where a newer release may have it, that takes a near miss.

@@ -145,7 +145,7 @@ impl<'a> Connector<'a> {
             (Ok(()), _) => return Ok(()),
             (Err(PathFault::Refused(fault)), None) => return Err(fault),
             (Err(PathFault::Refused(fault)), Some(doubt)) => {
-                self.findings.push(Finding::from_fault(terraform::REFERENCE, fault).only_likely(&doubt.help));
+                self.findings.push(Finding::from_fault(terraform::REFERENCE, fault).doubted(&doubt.help));
             }
             (Err(PathFault::MayBeNew), _) => {}
         }
