@@ -27,6 +27,24 @@ impl Respelling {
     pub fn help(&self) -> String {
         format!("did you mean \"{}\"?", self.meant)
     }
+
+    /// True if it is so close that it is hardly a name of its own, as `secret_arn` is beside `secret_id`, or
+    /// `ipv6_address` beside `ipv4_address`.
+    pub fn is_near_miss(&self) -> bool {
+        let (written, meant) = (simplified(&self.written), simplified(&self.meant));
+        let without_digits = |name: &str| name.replace(|character: char| character.is_ascii_digit(), "");
+        match strsim::osa_distance(&written, &meant) {
+            0 => true,
+            _ if without_digits(&written) == without_digits(&meant) => false,
+            1 => true,
+            2 => {
+                let (written_words, meant_words) = (self.written.split('_'), self.meant.split('_'));
+                written_words.clone().count() == meant_words.clone().count()
+                    && written_words.zip(meant_words).all(|(one, other)| strsim::osa_distance(one, other) <= 1)
+            }
+            _ => false,
+        }
+    }
 }
 
 /// The candidate that a name is most likely a misspelling of. Of two that are equally near, it is the first by name.

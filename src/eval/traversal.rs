@@ -77,12 +77,10 @@ impl Evaluator<'_> {
         if let Some(ty) = ty {
             return unknown_part(value, ty.clone(), PathStep::Attribute(name.clone()));
         }
-        let fault = self.missing_key(value, name, Marks::empty(), span, name_span);
-        // Only a near miss, whose help names what was meant, is taken for a fault in an open object.
-        if unknown.ty.is_open() && fault.help.is_none() {
+        if unknown.ty.is_open() && (self.is_trying || !is_near_miss(name, &unknown.ty)) {
             return unknown_part(value, Type::Dynamic, PathStep::Attribute(name.clone())).marked(Marks::UNSEEN);
         }
-        self.blame(value, fault)
+        self.blame(value, self.missing_key(value, name, Marks::empty(), span, name_span))
     }
 
     fn index(&mut self, value: &Value, key: &Value, span: Span) -> Value {
@@ -291,6 +289,11 @@ impl Evaluator<'_> {
         };
         result.within(source)
     }
+}
+
+/// True if a name is a near miss of one of an object type's attributes.
+fn is_near_miss(name: &str, ty: &Type) -> bool {
+    respelling(name, ty.fields().iter().map(|field| field.name.as_str())).is_some_and(|found| found.is_near_miss())
 }
 
 /// An element as a loop sees it: of the collection's marks it takes only those in `Marks::UNCERTAIN`.

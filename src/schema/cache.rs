@@ -34,7 +34,6 @@ struct UsersFile {
 pub(super) struct BlockKey {
     /// The id of each release's file, and the release's position in it.
     pub releases: Vec<(usize, usize)>,
-    pub is_certain: bool,
     pub subject: Subject,
     pub name: Str,
 }

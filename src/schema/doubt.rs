@@ -1,5 +1,7 @@
 //! Whether the release of a provider that runs is sure to refuse what a schema refuses.
 
+use crate::suggest::Respelling;
+
 /// Why a refusal is only a warning: a release that has not been learnt may run.
 #[derive(Debug)]
 pub struct Doubt {
@@ -24,6 +26,11 @@ pub struct Doubts<'a> {
 }
 
 impl Doubt {
+    /// True if a name that no learnt release has is to be left alone, given what it may be a misspelling of.
+    pub fn excuses_name(&self, respelling: Option<&Respelling>) -> bool {
+        self.may_have_other_names && !respelling.is_some_and(Respelling::is_near_miss)
+    }
+
     pub(super) fn new(refusal: &str, reason: &str) -> Doubt {
         let help = format!("{refusal}, but {reason}; to be sure, run `tfgate learn` after `terraform init`");
         Doubt { help, may_have_other_names: true }

@@ -103,15 +103,8 @@ impl LearntProvider {
     /// The type in all the chosen releases together. `None` if none of them has it.
     pub fn merged_block(&self, subject: Subject, name: &Str) -> Result<Option<Rc<Block>>, UnreadableFile> {
         let releases = self.chosen.iter().map(|release| (release.file.id, release.position)).collect();
-        let key = BlockKey { releases, is_certain: self.doubt.is_none(), subject, name: name.clone() };
-        cache::block(key, || {
-            let blocks = self.blocks_in(&self.chosen, subject, name)?;
-            let Some(mut merged) = Merger::any(blocks) else { return Ok(None) };
-            if self.doubt.is_some() {
-                Rc::make_mut(&mut merged).has_uncertain_type = true;
-            }
-            Ok(Some(merged))
-        })
+        let key = BlockKey { releases, subject, name: name.clone() };
+        cache::block(key, || Ok(Merger::any(self.blocks_in(&self.chosen, subject, name)?)))
     }
 
     /// The type in each of the releases that the admitted versions are sure to resemble.
@@ -144,7 +137,7 @@ impl LearntProvider {
             // A provider's block has the name of the provider that was learnt, which may not be the one in use.
             let name = if subject == Subject::Provider { path::file_name(&file.knowledge.provider) } else { name };
             let all_facts = file.knowledge.facts(subject, name, &positions).map_err(|why| file.unreadable(why))?;
-            let mut reader = FactsReader::new(self.doubt.is_none());
+            let mut reader = FactsReader::default();
             for facts in &all_facts {
                 let block = facts.as_ref().map(|facts| reader.block(facts)).transpose();
                 blocks.push(block.map_err(|why| file.unreadable(why))?);

@@ -9,18 +9,13 @@ use super::{Attribute, Block, Demand, Nested, Relation};
 use crate::knowledge::{AttributeFacts, BlockFacts, Combination, Flags, KnowledgeError, NestedFacts};
 use crate::value::{Type, Value, json};
 
+#[derive(Default)]
 pub struct FactsReader {
-    /// The release that runs is sure to agree with these facts.
-    is_certain: bool,
     /// By the address of their facts, which must outlive the reader. Equal blocks are shared as their facts are.
     blocks: FxHashMap<*const BlockFacts, Rc<Block>>,
 }
 
 impl FactsReader {
-    pub fn new(is_certain: bool) -> FactsReader {
-        FactsReader { is_certain, blocks: FxHashMap::default() }
-    }
-
     pub fn block(&mut self, facts: &Arc<BlockFacts>) -> Result<Rc<Block>, KnowledgeError> {
         if let Some(block) = self.blocks.get(&Arc::as_ptr(facts)) {
             return Ok(block.clone());
@@ -56,7 +51,7 @@ impl FactsReader {
             required: has(Flags::REQUIRED),
             optional: has(Flags::OPTIONAL),
             computed: has(Flags::COMPUTED),
-            sensitive: has(Flags::SENSITIVE) && self.is_certain,
+            sensitive: has(Flags::SENSITIVE),
             may_be_sensitive: has(Flags::SENSITIVE),
             write_only: has(Flags::WRITE_ONLY),
             deprecated: has(Flags::DEPRECATED),

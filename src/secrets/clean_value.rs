@@ -53,6 +53,11 @@ impl Cleaning<'_> {
         if value.marks.intersects(Marks::HIDDEN) {
             return true;
         }
+        if matches!(value.kind, Kind::String(_) | Kind::Number(_))
+            && self.secrets.sensitive_origins.contains(&value.origin)
+        {
+            return true;
+        }
         // Nothing more is computed from a map that is shown, so a secret key is hidden alone, by `clean_keys`.
         if value.as_entries().is_some() {
             return false;

@@ -21,6 +21,16 @@ impl Secrets {
         let credentials = std::mem::take(&mut self.credentials);
         self.add(name, value);
         self.credentials = credentials;
+        self.note_sensitive_origins(value);
+    }
+
+    fn note_sensitive_origins(&mut self, value: &Value) {
+        if matches!(value.kind, Kind::String(_) | Kind::Number(_)) && !value.origin.is_none() {
+            self.sensitive_origins.insert(value.origin);
+        }
+        for part in value.parts() {
+            self.note_sensitive_origins(part);
+        }
     }
 
     fn add_part(&mut self, part: &Part) {

@@ -77,6 +77,9 @@ pub struct Secrets {
     credentials: Copies,
     /// The places in source that are blanked, whatever they hold.
     hidden_spans: FxHashSet<Span>,
+    /// Where the strings and numbers were written that go to an argument which a provider calls sensitive. They have no
+    /// mark on their way there.
+    sensitive_origins: FxHashSet<Span>,
     /// The names of the variables whose values are blanked in source.
     hidden_variables: FxHashSet<Str>,
     visible_names: VisibleNames,
@@ -103,6 +106,7 @@ impl Secrets {
     /// Call this before going on to other sources, in which the same spans and names mean other things.
     pub fn forget_places(&mut self) {
         self.hidden_spans.clear();
+        self.sensitive_origins.clear();
         self.hidden_variables.clear();
     }
 
@@ -112,6 +116,7 @@ impl Secrets {
         self.copies.absorb(other.copies);
         self.credentials.absorb(other.credentials);
         self.hidden_spans.extend(other.hidden_spans);
+        self.sensitive_origins.extend(other.sensitive_origins);
         self.hidden_variables.extend(other.hidden_variables);
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Terraform does this before it evaluates anything, so `try` does not hide a fault in such a path.
 
-use crate::schema::Doubt;
+use crate::schema::{Block, Doubt};
 use crate::source::{Fault, Span};
 use crate::suggest::Speller;
 use crate::syntax::{ExprKind, Name, Step};
@@ -15,6 +15,8 @@ pub struct AttributePath<'a> {
     pub steps: &'a [Step],
     /// The whole reference.
     pub span: Span,
+    pub doubt: Option<&'a Doubt>,
+    pub speller: &'a Speller,
 }
 
 pub enum PathFault {
@@ -24,15 +26,17 @@ pub enum PathFault {
 }
 
 impl AttributePath<'_> {
-    /// Takes the type of one instance.
-    pub fn check(&self, instance: &Type, doubt: Option<&Doubt>, speller: &Speller) -> Result<(), PathFault> {
-        let mut owner = self.resource_type;
-        let mut ty = self.attribute(instance, owner, self.first, doubt, speller)?;
-        owner = &self.first.text;
+    pub fn check(&self, schema: &Block) -> Result<(), PathFault> {
+        if schema.lacks(&self.first.text) {
+            return Err(self.missing_attribute(self.resource_type, self.first, schema.names()));
+        }
+        let Some(field) = schema.ty().field(&self.first.text) else { return Ok(()) };
+        let mut ty = &field.ty;
+        let mut owner = &self.first.text;
         for step in self.steps {
             match step {
                 Step::Attribute(name) => {
-                    ty = self.attribute(ty, owner, name, doubt, speller)?;
+                    ty = self.attribute(ty, owner, name)?;
                     owner = &name.text;
                 }
                 Step::Index(key) if step.is_literal_index() => match ty {
@@ -56,39 +60,31 @@ impl AttributePath<'_> {
     }
 
     /// The type of an attribute of `owner`, which has the type `ty`.
-    fn attribute<'t>(
-        &self,
-        ty: &'t Type,
-        owner: &str,
-        Name { text: name, span }: &Name,
-        doubt: Option<&Doubt>,
-        speller: &Speller,
-    ) -> Result<&'t Type, PathFault> {
-        let fault = match ty {
+    fn attribute<'t>(&self, ty: &'t Type, owner: &str, name: &Name) -> Result<&'t Type, PathFault> {
+        let text = &name.text;
+        let help = match ty {
             Type::Dynamic => return Ok(ty),
             Type::Map(element) => return Ok(element),
             Type::Object(fields) => {
-                if let Some(field) = ty.field(name) {
-                    return Ok(&field.ty);
-                }
-                let respelling = speller.respelling(name, fields.iter().map(|field| field.name.as_str()));
-                if respelling.is_none() && doubt.is_some_and(|doubt| doubt.may_have_other_names) {
-                    return Err(PathFault::MayBeNew);
-                }
-                Fault::new(self.span, format!("{owner} has no attribute \"{name}\"")).suggest_at(*span, respelling)
-            }
-            _ => {
-                let message = format!("{owner} is {}, so it has no attribute \"{name}\"", ty.describe());
-                let help = match ty {
-                    Type::List(_) => {
-                        Some(format!("take it from one element with [0].{name}, or from all with [*].{name}"))
-                    }
-                    Type::Set(_) => Some(format!("take it from all elements with [*].{name}")),
-                    _ => None,
+                return match ty.field(text) {
+                    Some(field) => Ok(&field.ty),
+                    None => Err(self.missing_attribute(owner, name, fields.iter().map(|field| field.name.as_str()))),
                 };
-                Fault::new(self.span, message).help(help)
             }
+            Type::List(_) => Some(format!("take it from one element with [0].{text}, or from all with [*].{text}")),
+            Type::Set(_) => Some(format!("take it from all elements with [*].{text}")),
+            _ => None,
         };
-        Err(PathFault::Refused(fault))
+        let message = format!("{owner} is {}, so it has no attribute \"{text}\"", ty.describe());
+        Err(PathFault::Refused(Fault::new(self.span, message).help(help)))
+    }
+
+    fn missing_attribute<'n>(&self, owner: &str, name: &Name, names: impl Iterator<Item = &'n str>) -> PathFault {
+        let respelling = self.speller.respelling(&name.text, names);
+        if self.doubt.is_some_and(|doubt| doubt.excuses_name(respelling.as_ref())) {
+            return PathFault::MayBeNew;
+        }
+        let fault = Fault::new(self.span, format!("{owner} has no attribute \"{}\"", name.text));
+        PathFault::Refused(fault.suggest_at(name.span, respelling))
     }
 }

@@ -72,9 +72,9 @@ impl<'a> Visit<'a> {
         let ExprKind::Tuple(paths) = &ignore_changes.kind else { return };
         for Reference { name, steps, span } in paths.iter().filter_map(Reference::of) {
             let first = &Name { text: name.clone(), span: span.first_bytes(name.len()) };
-            let path = AttributePath { resource_type: &resource.key.kind, first, steps, span };
-            let result = path.check(schema.ty(), self.doubts.of_schema, &self.evaluation.speller);
-            if let Err(PathFault::Refused(fault)) = result {
+            let (doubt, speller) = (self.doubts.of_schema, &self.evaluation.speller);
+            let path = AttributePath { resource_type: &resource.key.kind, first, steps, span, doubt, speller };
+            if let Err(PathFault::Refused(fault)) = path.check(schema) {
                 self.report_schema_fault(fault);
             }
         }

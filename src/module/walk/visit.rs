@@ -174,7 +174,7 @@ impl<'a> Visit<'a> {
 
     /// Reports a name that the schema lacks. Where a newer release may have it, that takes a near miss.
     pub fn report_unknown_name(&self, fault: Fault, name: Span, respelling: Option<Respelling>) {
-        if respelling.is_some() || !self.doubts.of_schema.is_some_and(|doubt| doubt.may_have_other_names) {
+        if !self.doubts.of_schema.is_some_and(|doubt| doubt.excuses_name(respelling.as_ref())) {
             self.report_schema_fault(fault.suggest_at(name, respelling));
         }
     }

@@ -140,8 +140,15 @@ impl<'a> Connector<'a> {
         let provider = self.config.sites[user.site].module.provider_source(&resource.provider);
         let Some(schema) = self.schemas.find(resource.subject, &provider, &key.kind) else { return Ok(()) };
         let doubt = self.schemas.doubts(resource.subject, &provider, &key.kind).of_schema;
-        let path = AttributePath { resource_type: &key.kind, first, steps, span: after_name.span };
-        match (path.check(schema.ty(), doubt, &self.speller), doubt) {
+        let path = AttributePath {
+            resource_type: &key.kind,
+            first,
+            steps,
+            span: after_name.span,
+            doubt,
+            speller: &self.speller,
+        };
+        match (path.check(schema), doubt) {
             (Ok(()), _) => return Ok(()),
             (Err(PathFault::Refused(fault)), None) => return Err(fault),
             (Err(PathFault::Refused(fault)), Some(doubt)) => {
