@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::learnt::LearntProvider;
 use super::merge::Merger;
-use super::rules::{with_rules, with_successors};
+use super::rules::{refined_by_pack, with_rules};
 use super::{Block, PrintedSchemas, Subject, TypeSchema, UnreadableFile, UsedType, fit};
 
 /// All that may know of one type, for one root.
@@ -29,7 +29,7 @@ impl Witnesses<'_> {
         };
         if let (Some(block), Some(described)) = (&schema.block, &self.described) {
             let block = with_rules(block, described, false);
-            schema.block = Some(if is_printed { block } else { with_successors(&block, described) });
+            schema.block = Some(if is_printed { block } else { refined_by_pack(&block, described) });
         }
         Ok(schema)
     }

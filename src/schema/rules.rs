@@ -25,7 +25,7 @@ impl RuleAdder {
         }
         let mut block = Block::clone(schema);
         for relation in &rules.relations {
-            // See `with_successors` for the others.
+            // See `refined_by_pack` for the others.
             if !matches!(relation.demand, Demand::ReplacedBy(_)) && !schema.enforces(relation) {
                 block.relations.push(relation.clone());
             }
@@ -76,9 +76,15 @@ impl RuleAdder {
     }
 }
 
-/// Where a pack knows what has replaced some arguments, its one note stands in for a warning about each of them.
-pub fn with_successors(schema: &Rc<Block>, described: &Block) -> Rc<Block> {
-    let mut block = Block::clone(schema);
+/// Adds to a learnt block what a pack knows better: which attributes take no value, and what has replaced others.
+pub fn refined_by_pack(learnt: &Block, described: &Block) -> Rc<Block> {
+    let mut block = learnt.clone();
+    for (name, attribute) in &mut block.attributes {
+        if attribute.optional && described.attributes.get(name).is_some_and(|described| !described.can_be_set()) {
+            attribute.refuses_value = true;
+        }
+    }
+    // One note that names the successor stands in for a warning about each argument.
     for relation in described.relations.iter().filter(|relation| matches!(relation.demand, Demand::ReplacedBy(_))) {
         for name in &relation.names {
             if let Some(attribute) = block.attributes.get_mut(name) {
@@ -89,7 +95,7 @@ pub fn with_successors(schema: &Rc<Block>, described: &Block) -> Rc<Block> {
     }
     for (name, described_nested) in &described.blocks {
         if let Some(nested) = block.blocks.get_mut(name) {
-            nested.block = with_successors(&nested.block, &described_nested.block);
+            nested.block = refined_by_pack(&nested.block, &described_nested.block);
         }
     }
     Rc::new(block)
