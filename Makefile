@@ -8,6 +8,7 @@
 # make differential   compares tfgate with the real Terraform on COUNT random expressions from SEED
 # make test-install   installs the last commit from git, with npm, pre-commit and cargo (slow)
 # make record  asks the real Terraform about new cases in tests/cases (ONLY=ID_PREFIX asks again)
+# make providers   learns the releases in providers/releases.txt again, into providers/ (ONLY=TYPE for one; slow)
 # make fuzz    runs each fuzzer for SECONDS (ONLY=NAME for one)
 # make bench   times tfgate beside other programs (ONLY=NAME for one comparison)
 # make lint    formatting, lints and types
@@ -39,7 +40,7 @@ TFGATE := node pkg/bin/tfgate.js
 FIXTURES := cargo test --locked --test fixtures -- --quiet
 RANDOM_CASES := target/random-cases
 
-.PHONY: build dev demo playground quick test snapshots differential test-install record fuzz bench lint types dist
+.PHONY: build dev demo playground quick test snapshots differential test-install record providers fuzz bench lint types dist
 .NOTPARALLEL:
 
 build: $(WASM_STAMP) $(LIBRARY)
@@ -86,6 +87,11 @@ test-install:
 record:
 	@scripts/install-tools node terraform
 	node tests/terraform/record.js $(ONLY)
+
+providers:
+	@scripts/install-tools rust
+	cargo build --locked --release --bin tfgate
+	scripts/learn-providers target/release/tfgate $(ONLY)
 
 fuzz:
 	@scripts/install-tools node rust cargo-fuzz

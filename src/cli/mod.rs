@@ -46,7 +46,7 @@ pub async fn run(host: &dyn DeployHost, arguments: Vec<String>) -> u8 {
         Command::Eval { expressions, common, format } => eval(host, &expressions, &common, format).await.map(status),
         Command::Deploy(options) => deploy::run(host, Goal::Deploy, options, colour).await,
         Command::Destroy(options) => deploy::run(host, Goal::Destroy, options, colour).await,
-        Command::Learn(options) => learn::run(host, options).map(|()| PASSED),
+        Command::Learn(options) => learn::run(host, options).await.map(|()| PASSED),
         Command::Lsp { .. } => lsp::run(host).await.map(status),
         Command::Completions { shell } => {
             host.write(Stream::Out, &arguments::completions(shell)).await;

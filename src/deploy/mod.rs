@@ -28,6 +28,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 pub use changes::Change;
 pub use event::{Event, Happening, Outcome, Step};
+pub use folder::PROVIDER_LOCKS;
 
 use crate::driver::Options;
 use crate::failure::Failure;

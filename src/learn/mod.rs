@@ -5,12 +5,16 @@
 mod command;
 mod draft;
 mod installed;
+mod interrupt;
 mod paths;
+mod plans;
 mod plugin;
 mod pool;
 mod progress;
 mod samples;
+mod shelf;
 mod structure;
+mod subsets;
 mod written_path;
 
 use std::collections::BTreeMap;
@@ -25,7 +29,6 @@ pub use structure::draft_for;
 
 use crate::knowledge::{BlockFacts, Subject};
 use crate::source::Str;
-use installed::Installed;
 
 pub type Types = BTreeMap<(Subject, Str), Arc<BlockFacts>>;
 
@@ -36,9 +39,10 @@ pub struct TypeId {
 }
 
 /// Learns one release, step by step. An error says what is wrong with the provider.
-fn learn_release(installed: &Installed, request: &Request) -> Result<(Types, Tally), String> {
-    let plugin = Plugin::start(&installed.binary, installed.name())?;
+fn learn_release(binary: &std::path::Path, name: &str, request: &Request) -> Result<(Types, Tally), String> {
+    let plugin = Plugin::start(binary, name)?;
     let mut types = plugin.schemas().clone();
+    let provider_schema = types.get(&(Subject::Provider, name.into())).cloned().unwrap_or_default();
     if let Some(prefix) = &request.type_prefix {
         types.retain(|(_, name), _| name.starts_with(prefix.as_str()));
     }
@@ -47,6 +51,10 @@ fn learn_release(installed: &Installed, request: &Request) -> Result<(Types, Tal
     if request.has_step("structure") {
         pool.step = "structure";
         pool.update_types(&mut types, structure::learn);
+    }
+    if request.has_step("plans") {
+        pool.step = "defaults";
+        plans::learn(&mut pool, &mut types, name, &provider_schema);
     }
 
     let tally = pool.finish();

@@ -74,6 +74,7 @@ impl Pool {
         for Plugin { tally, .. } in self.plugins {
             total.questions += tally.questions;
             total.answers += tally.answers;
+            total.unplanned += tally.unplanned;
             total.given_up.extend(tally.given_up);
             total.start_failure = total.start_failure.or(tally.start_failure);
         }

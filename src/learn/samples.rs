@@ -48,8 +48,13 @@ impl Samples {
             }
             return Part::Blocks(drafts);
         }
-        let ty = block.attributes.get(name).map(paths::type_of).unwrap_or_default();
-        Part::Value(self.value(&ty, path, count, variant))
+        let Some(attribute) = block.attributes.get(name) else { return Part::Value(Given::Null) };
+        let texts = match (self.texts.get(path), &attribute.check) {
+            (Some(texts), _) => texts.iter().map(String::as_str).collect(),
+            (None, Some(check)) => check.named_values().into_iter().filter(|text| !text.is_empty()).collect(),
+            (None, None) => Vec::new(),
+        };
+        Part::Value(value(&paths::type_of(attribute), &texts, count, variant))
     }
 
     /// Sets one attribute, so that a set does not join this block with its like.
@@ -65,22 +70,6 @@ impl Samples {
         }
     }
 
-    fn value(&self, ty: &Type, path: &[Str], count: usize, variant: Option<usize>) -> Given {
-        let element = |position: usize| self.value(&ty[1], path, 1, variant.map(|first| first + position));
-        match (ty.as_str().or(ty[0].as_str()), variant) {
-            (Some("list" | "set"), _) => Given::List((0..count).map(element).collect()),
-            (Some("map"), _) => Given::Map((0..count).map(|at| (format!("key{at}"), element(at))).collect()),
-            (Some("object"), Some(_)) => Given::Map(Vec::new()),
-            (Some("tuple"), _) | (_, None) => Given::Unknown,
-            (Some("bool"), Some(variant)) => Given::Bool(variant % 2 == 0),
-            (Some("number"), Some(variant)) => Given::Number((variant + 1) as f64),
-            (_, Some(variant)) => Given::Text(match self.texts.get(path) {
-                Some(texts) => texts[variant % texts.len()].clone(),
-                None => format!("sample{variant}"),
-            }),
-        }
-    }
-
     /// Takes better samples from the errors of the framework's types. True if there was one.
     pub fn mend(&mut self, diagnostics: &[Diagnostic]) -> bool {
         let known = self.texts.len();
@@ -91,7 +80,8 @@ impl Samples {
                 Some(written) => written.target,
                 None => diagnostic.path.clone(),
             };
-            let texts: Vec<String> = match line_after("Valid Values: ") {
+            let list = line_after("Valid Values: ").or(diagnostic.detail.split("Valid values are: ").nth(1));
+            let texts: Vec<String> = match list {
                 Some(list) => list.trim_matches(['[', ']']).split_whitespace().map(String::from).collect(),
                 None => text_of_type(&diagnostic.summary).into_iter().collect(),
             };
@@ -100,6 +90,21 @@ impl Samples {
             }
         }
         self.texts.len() > known
+    }
+}
+
+/// `texts` are those that a string is known to accept, if any are.
+fn value(ty: &Type, texts: &[&str], count: usize, variant: Option<usize>) -> Given {
+    let element = |position: usize| value(&ty[1], texts, 1, variant.map(|first| first + position));
+    match (ty.as_str().or(ty[0].as_str()), variant) {
+        (Some("list" | "set"), _) => Given::List((0..count).map(element).collect()),
+        (Some("map"), _) => Given::Map((0..count).map(|at| (format!("key{at}"), element(at))).collect()),
+        (Some("object"), Some(_)) => Given::Map(Vec::new()),
+        (Some("tuple"), _) | (_, None) => Given::Unknown,
+        (Some("bool"), Some(variant)) => Given::Bool(variant % 2 == 0),
+        (Some("number"), Some(variant)) => Given::Number((variant + 1) as f64),
+        (_, Some(variant)) if texts.is_empty() => Given::Text(format!("sample{variant}")),
+        (_, Some(variant)) => Given::Text(texts[variant % texts.len()].into()),
     }
 }
 

@@ -32,6 +32,10 @@ pub fn block(schema: &BlockFacts, draft: &Draft) -> Packed {
     Packed::Map(entries)
 }
 
+pub fn is_text(schema: &BlockFacts, name: &str) -> bool {
+    schema.attributes.get(name).is_some_and(|attribute| type_of(attribute) == "string")
+}
+
 fn attribute(facts: &AttributeFacts, part: &Part) -> Packed {
     match (part, &facts.members) {
         (Part::Blocks(drafts), Some(members)) => blocks(members, drafts),

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 use prost::Message;
 
+use crate::source::Str;
+
 #[derive(Message)]
 pub struct Empty {}
 
@@ -152,7 +154,7 @@ pub struct ClientCapabilities {
     pub allows_write_only: bool,
 }
 
-/// The answer to a `ValidateRequest` or a `ConfigureRequest`.
+/// The answer to a `ValidateRequest`.
 #[derive(Message)]
 pub struct Diagnostics {
     #[prost(message, repeated, tag = 1)]
@@ -169,4 +171,40 @@ pub struct ValidateProviderRequest {
 pub struct ValidateProviderResponse {
     #[prost(message, repeated, tag = 2)]
     pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Message)]
+pub struct ConfigureRequest {
+    #[prost(string, tag = 1)]
+    pub terraform_version: String,
+    #[prost(message, required, tag = 2)]
+    pub config: DynamicValue,
+}
+
+#[derive(Message)]
+pub struct PlanRequest {
+    #[prost(string, tag = 1)]
+    pub type_name: String,
+    #[prost(message, required, tag = 2)]
+    pub prior_state: DynamicValue,
+    #[prost(message, required, tag = 3)]
+    pub proposed_state: DynamicValue,
+    #[prost(message, required, tag = 4)]
+    pub config: DynamicValue,
+}
+
+#[derive(Message)]
+pub struct PlanResponse {
+    #[prost(message, required, tag = 1)]
+    pub planned_state: DynamicValue,
+    #[prost(message, repeated, tag = 2)]
+    pub requires_replace: Vec<AttributePath>,
+    #[prost(message, repeated, tag = 4)]
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl AttributePath {
+    pub fn names(&self) -> Vec<Str> {
+        self.steps.iter().filter_map(|step| step.attribute_name.as_deref()).map(Str::from).collect()
+    }
 }

@@ -2,6 +2,7 @@
 
 mod encode;
 mod messages;
+mod plan;
 mod process;
 mod schema;
 
@@ -10,11 +11,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use messages::{ClientCapabilities, DynamicValue, Empty, SchemaResponse, ValidateProviderRequest, ValidateRequest};
+use messages::{
+    ClientCapabilities, ConfigureRequest, DynamicValue, Empty, SchemaResponse, ValidateProviderRequest, ValidateRequest,
+};
+pub use plan::{Plan, PlanError};
 use process::{CallError, Method, Process};
 use prost::Message;
 
-use super::{Draft, TypeId, Types};
+use super::{Draft, TypeId, Types, interrupt};
 use crate::knowledge::{BlockFacts, Subject};
 use crate::source::Str;
 
@@ -23,6 +27,10 @@ const VALIDATE_PROVIDER: Method = Method("PrepareProviderConfig", "ValidateProvi
 const VALIDATE_RESOURCE: Method = Method("ValidateResourceTypeConfig", "ValidateResourceConfig");
 const VALIDATE_DATA: Method = Method("ValidateDataSourceConfig", "ValidateDataResourceConfig");
 const VALIDATE_EPHEMERAL: Method = Method("ValidateEphemeralResourceConfig", "ValidateEphemeralResourceConfig");
+const CONFIGURE: Method = Method("Configure", "ConfigureProvider");
+
+/// The release of Terraform that a provider is told it runs under.
+const TERRAFORM_VERSION: &str = "1.15.0";
 
 const SCHEMA_TIMEOUT: Duration = Duration::from_secs(300);
 const QUESTION_TIMEOUT: Duration = Duration::from_secs(60);
@@ -63,6 +71,8 @@ struct Provider {
 pub struct Plugin {
     provider: Arc<Provider>,
     process: Option<Process>,
+    /// The encoded settings that each process is configured with, once there are any.
+    settings: Option<Vec<u8>>,
     crashes_in_job: usize,
     pub tally: Tally,
 }
@@ -73,6 +83,8 @@ pub struct Tally {
     pub answers: usize,
     /// The types that crashed the provider too often.
     pub given_up: BTreeSet<TypeId>,
+    /// How many resource types gave no plan.
+    pub unplanned: usize,
     /// Why the provider could not be started again.
     pub start_failure: Option<String>,
 }
@@ -93,12 +105,18 @@ impl Plugin {
             .map_err(|error| format!("its schemas cannot be read: {error}"))?;
         let needs_schema_request = !response.capabilities.schema_request_is_optional;
         let provider = Arc::new(Provider { binary: binary.into(), name: name.into(), schemas, needs_schema_request });
-        Ok(Plugin { provider, process: Some(process), crashes_in_job: 0, tally: Tally::default() })
+        Ok(Plugin { provider, process: Some(process), settings: None, crashes_in_job: 0, tally: Tally::default() })
     }
 
     /// The same provider, in a process of its own.
     pub fn another(&self) -> Plugin {
-        Plugin { provider: self.provider.clone(), process: None, crashes_in_job: 0, tally: Tally::default() }
+        Plugin {
+            provider: self.provider.clone(),
+            process: None,
+            settings: None,
+            crashes_in_job: 0,
+            tally: Tally::default(),
+        }
     }
 
     /// What the schemas alone say.
@@ -133,6 +151,17 @@ impl Plugin {
         unless_own_failure(&response.diagnostics)
     }
 
+    /// Configures the provider, unless that is done. One that refuses the settings stays unconfigured.
+    pub fn configure(&mut self, settings: &Draft) {
+        let id = TypeId { subject: Subject::Provider, name: self.provider.name.clone() };
+        if self.settings.is_none()
+            && let Some(schema) = self.schema(&id)
+        {
+            self.settings = Some(encode::bytes(&encode::block(schema, settings)));
+            self.process = None;
+        }
+    }
+
     fn schema(&self, id: &TypeId) -> Option<&Arc<BlockFacts>> {
         self.provider.schemas.get(&(id.subject, id.name.clone()))
     }
@@ -144,6 +173,9 @@ impl Plugin {
         method: Method,
         question: impl Fn() -> Question,
     ) -> Option<Answer> {
+        if interrupt::has_come() {
+            return None;
+        }
         if self.crashes_in_job >= MOST_CRASHES {
             self.tally.given_up.insert(id.clone());
             return None;
@@ -180,6 +212,13 @@ impl Plugin {
         if self.provider.needs_schema_request && process.call::<Empty>(GET_SCHEMA, Empty {}, SCHEMA_TIMEOUT).is_err() {
             return Err("it stopped when it was asked for its schemas".into());
         }
+        if let Some(settings) = &self.settings {
+            let config = DynamicValue { msgpack: settings.clone() };
+            let request = ConfigureRequest { terraform_version: TERRAFORM_VERSION.into(), config };
+            if process.call::<Empty>(CONFIGURE, request, QUESTION_TIMEOUT).is_err() {
+                return Err("it stopped when it was configured".into());
+            }
+        }
         Ok(process)
     }
 }
@@ -198,12 +237,11 @@ fn unless_own_failure(messages: &[messages::Diagnostic]) -> Option<Vec<Diagnosti
 
 impl From<&messages::Diagnostic> for Diagnostic {
     fn from(message: &messages::Diagnostic) -> Diagnostic {
-        let names = message.attribute.steps.iter().filter_map(|step| step.attribute_name.as_deref());
         Diagnostic {
             is_error: message.severity == messages::SEVERITY_ERROR,
             summary: String::from_utf8_lossy(&message.summary).into(),
             detail: String::from_utf8_lossy(&message.detail).into(),
-            path: names.map(Str::from).collect(),
+            path: message.attribute.names(),
         }
     }
 }

@@ -7,6 +7,7 @@ use super::rules::Rule;
 use crate::knowledge::Flags;
 use crate::learn::Draft;
 use crate::learn::paths::{self, Path};
+use crate::learn::subsets::separating_subsets;
 
 impl Survey<'_> {
     /// Finds what each block needs, and what each thing in it needs.
@@ -76,19 +77,4 @@ impl Survey<'_> {
 /// True for a member of "exactly one of", whose error hides that the member lacks its partners.
 fn is_needed_by(rule: &Rule, path: &Path) -> bool {
     matches!(rule, Rule::AtLeastOne { paths, .. } if paths.contains(path))
-}
-
-/// The fewest subsets of `0..count` such that, for any two numbers, some subset has the first and not the second.
-///
-/// Each number is given its own half of the subsets to be in, and no half holds another.
-fn separating_subsets(count: usize) -> Vec<Vec<usize>> {
-    let mut width = 1u32;
-    loop {
-        let halves = (0..1u32 << width).filter(|bits| bits.count_ones() == width.div_ceil(2));
-        let halves: Vec<u32> = halves.take(count).collect();
-        if halves.len() == count {
-            return (0..width).map(|bit| (0..count).filter(|&at| halves[at] >> bit & 1 == 1).collect()).collect();
-        }
-        width += 1;
-    }
 }

@@ -21,12 +21,15 @@ use rustc_hash::FxHashMap;
 use super::paths::{self, Path};
 use super::samples::{Samples, is_refusal_by_type};
 use super::{Draft, Given, Plugin, TypeId};
-use crate::knowledge::BlockFacts;
+use crate::knowledge::{BlockFacts, Subject};
 use crate::source::Str;
 
 /// The framework's time for any question grows with the blocks in the type. So their count, times the count of those that
 /// are surveyed, is held to this. It leaves out the deepest blocks of a few huge types.
-const FRAMEWORK_EFFORT: usize = 12_000;
+const FRAMEWORK_EFFORT: usize = 6_000;
+
+/// A nested block with more attributes is a table, such as that of a provider's endpoints. A question about it takes seconds.
+const MOST_NESTED_ATTRIBUTES: usize = 200;
 
 pub fn learn(plugin: &mut Plugin, id: &TypeId, root: &mut Arc<BlockFacts>) {
     let mut survey = Survey {
@@ -44,7 +47,10 @@ pub fn learn(plugin: &mut Plugin, id: &TypeId, root: &mut Arc<BlockFacts>) {
     if !survey.is_sdk {
         survey.blocks.truncate(FRAMEWORK_EFFORT / paths::count_blocks(survey.root));
     }
-    survey.find_demands();
+    // The environment may supply what a provider's own block leaves out.
+    if id.subject != Subject::Provider {
+        survey.find_demands();
+    }
     survey.find_conflicts();
     survey.learn_sizes();
     survey.confirm_rules();
@@ -137,5 +143,7 @@ impl Survey<'_> {
 }
 
 fn blocks_to_survey(root: &BlockFacts) -> Vec<Path> {
-    paths::blocks_to_probe(root).into_iter().filter(|path| !paths::is_timeouts(path)).collect()
+    let is_table =
+        |path: &Path| paths::nested_at(root, path).is_some_and(|it| it.block.attributes.len() > MOST_NESTED_ATTRIBUTES);
+    paths::blocks_to_probe(root).into_iter().filter(|path| !paths::is_timeouts(path) && !is_table(path)).collect()
 }
