@@ -38,7 +38,7 @@ pub struct Knowledge<'a> {
     /// False unless the user has given the schema, with `--schema`, or a pack has it.
     pub is_given: bool,
     /// Whether a plan is without an attribute that only the provider can set.
-    pub is_unknown_until_apply: &'a dyn Fn(&str, &schema::Attribute) -> bool,
+    pub is_unknown_until_apply: &'a dyn Fn(&schema::Block, &str) -> bool,
 }
 
 /// The type that expressions see of a resource. If it is open, its objects may have more attributes than are listed.
@@ -101,7 +101,7 @@ fn attributes_in_schema(knowledge: &Knowledge, symbol: &Symbol) -> Vec<(Str, Val
     let mut attributes = Vec::new();
     for (name, attribute) in &knowledge.schema.attributes {
         let is_always_computed = attribute.computed && (!attribute.optional || name == "id");
-        let is_unknown_to_terraform = is_always_computed && (knowledge.is_unknown_until_apply)(name, attribute);
+        let is_unknown_to_terraform = is_always_computed && (knowledge.is_unknown_until_apply)(knowledge.schema, name);
         if !is_unknown_to_terraform && !attribute.sensitive {
             continue;
         }
@@ -123,11 +123,16 @@ impl Knowledge<'_> {
         }
     }
 
-    /// Terraform holds a provider to the values that are written, unless it uses the legacy SDK. Most that do have an
-    /// optional `id`, and may tidy a value, as azurerm makes `"UK South"` into `"uksouth"`.
+    /// Terraform holds a provider to the values that are written, unless it uses the legacy SDK. One that does may tidy
+    /// a value, as azurerm makes `"UK South"` into `"uksouth"`. Only for a given schema do we rely on telling which.
     fn keeps_written_values(&self) -> bool {
-        self.is_given && !self.schema.attributes.get("id").is_some_and(|id| id.optional)
+        self.is_given && !may_use_legacy_sdk(self.schema)
     }
+}
+
+/// SDKv2 gives a resource type an optional `id`, unless it declares one itself, which few do.
+pub fn may_use_legacy_sdk(schema: &schema::Block) -> bool {
+    schema.attributes.get("id").is_some_and(|id| id.optional)
 }
 
 /// What an attribute that the source sets reads back as. `None` if it is write-only.

@@ -97,8 +97,8 @@ impl<'a> Visit<'a> {
         }
         // In a first plan there is no state that could hold another value.
         let ignored = if self.evaluation.is_first_plan() { IgnoredChanges::NONE } else { IgnoredChanges::of(resource) };
-        let is_unknown_until_apply = |name: &str, attribute: &schema::Attribute| {
-            resource.subject == Subject::Resource && self.is_unknown_until_apply(name, attribute)
+        let is_unknown_until_apply = |schema: &schema::Block, name: &str| {
+            resource.subject == Subject::Resource && self.is_unknown_until_apply(schema, name)
         };
         let is_given = !self.doubts.is_only_learnt;
         let knowledge =
@@ -114,8 +114,9 @@ impl<'a> Visit<'a> {
     }
 
     /// For an attribute of a managed resource that only the provider can set.
-    fn is_unknown_until_apply(&self, name: &str, attribute: &schema::Attribute) -> bool {
+    fn is_unknown_until_apply(&self, schema: &schema::Block, name: &str) -> bool {
         const MAY_BE_KNOWN: &str = "some providers know such an attribute already when they plan";
+        let attribute = &schema.attributes[name];
         if matches!(name, "id" | "arn") || attribute.sensitive {
             return true;
         }
@@ -123,7 +124,7 @@ impl<'a> Visit<'a> {
         if !self.evaluation.is_first_plan() || attribute.default.is_some() {
             return false;
         }
-        !self.uses_legacy_sdk || self.evaluation.assumptions.allow(MAY_BE_KNOWN)
+        !read_back::may_use_legacy_sdk(schema) || self.evaluation.assumptions.allow(MAY_BE_KNOWN)
     }
 
     /// Evaluates the provisioners and the postconditions. True unless a postcondition fails or is faulty.
