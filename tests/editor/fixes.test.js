@@ -43,9 +43,12 @@ const FILES = {
 };
 const WITH_SCHEMA = { "tfgate.hcl": 'version = 1\nschemas = ["schema.json"]\n', "schema.json": SCHEMA };
 
+const WITH_AWS = { "versions.tf": 'terraform {\n  required_providers {\n    aws = { version = "6.46.0" }\n  }\n}\n' };
+
 const block = (header, ...lines) => `${header} {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;
 const output = (value) => block('output "a"', `value = ${value}`);
 const resource = (...lines) => block('resource "terraform_data" "a"', ...lines);
+const vpc = (tenancy) => block('resource "aws_vpc" "a"', `instance_tenancy = ${tenancy}`);
 const call = (folder, ...lines) => block('module "m"', `source = "./${folder}"`, ...lines);
 const policy = (condition) =>
   `input "limit" {\n  default = 1\n}\n${block('plan_policy "a"', `enforce { condition = ${condition} }`)}`;
@@ -113,6 +116,15 @@ const RESPELLINGS = [
     block('resource "demo_server" "a"', 'dynamic "«netwrk»" {', "  for_each = [1]", "  content {}", "}"),
     "network",
     WITH_SCHEMA,
+  ],
+  ["an attribute of a resource", "main.tf", vpc("null") + output("aws_vpc.a.«idd»"), "id", WITH_AWS],
+  ["a value that a provider refuses", "main.tf", vpc('"«dedicatd»"'), "dedicated", WITH_AWS],
+  [
+    "a value in the wrong case in a variables file",
+    "terraform.tfvars",
+    'tier = "«Dedicated»"\n',
+    "dedicated",
+    { ...WITH_AWS, "main.tf": vpc("var.tier") },
   ],
   ["a setting", "tfgate.hcl", "version = 1\n«polices» = []\n", "policies", { "tfgate.hcl": "version = 1\n" }],
   ["a block of a policy file", "a.policy.hcl", `«locls» {}\n${policy("true")}`, "locals"],

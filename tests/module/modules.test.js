@@ -42,15 +42,15 @@ describe("what we cannot see, by default and on a first plan", () => {
     assertModes('variable "a" {}\nvariable "b" {}\n', ["warning lint/no-values"], [REQUIRED, REQUIRED]));
 
   for (const repetition of ["count = length(aws_vpc.a.id)", "for_each = toset([aws_vpc.a.id])"]) {
-    const module = (body) => `resource "aws_vpc" "a" {}\nresource "aws_subnet" "b" {\n${repetition}\n${body}\n}\n`;
+    const module = (body) => `resource "aws_vpc" "a" {}\nresource "aws_vpc" "b" {\n${repetition}\n${body}\n}\n`;
     test(repetition, async () => {
       await assertModes(module(""), [], ["error terraform/repetition"]);
-      assert.deepEqual(await verdict(module('name = upper("a", "b")')), ["error terraform/expression"]);
+      assert.deepEqual(await verdict(module('cidr_block = upper("a", "b")')), ["error terraform/expression"]);
     });
   }
 
   test("count depends on a data source, which Terraform reads while planning", () =>
-    assertModes('data "aws_vpcs" "a" {}\nresource "aws_subnet" "b" { count = length(data.aws_vpcs.a.ids) }\n', [], []));
+    assertModes('data "aws_vpcs" "a" {}\nresource "aws_vpc" "b" { count = length(data.aws_vpcs.a.ids) }\n', [], []));
 
   test("required_version", async () => {
     const pinned = (version) => `terraform { required_version = "${version}" }\n`;
@@ -191,19 +191,19 @@ describe("OpenTofu", () => {
 
 test("an unknown remembers what it stands for through locals, outputs and splats", async () => {
   const files = {
-    "net/main.tf": `resource "aws_subnet" "s" { count = 2 }
-      locals { subnets = aws_subnet.s }
+    "net/main.tf": `resource "acme_subnet" "s" { count = 2 }
+      locals { subnets = acme_subnet.s }
       output "ids" { value = local.subnets[*].id }\n`,
     "main.tf": `module "net" { source = "./net" }
-      resource "aws_instance" "joined" {
+      resource "acme_server" "joined" {
         first  = module.net.ids[0]
         second = { id = [for id in module.net.ids : id][0] }.id
       }
-      resource "aws_instance" "apart" {
+      resource "acme_server" "apart" {
         first  = module.net.ids[0]
         second = module.net.ids[1]
       }\n`,
-    "same.policy.hcl": `resource_policy "aws_instance" "same" {
+    "same.policy.hcl": `resource_policy "acme_server" "same" {
         enforce {
           condition     = attrs.first == attrs.second
           error_message = "two subnets"
@@ -213,7 +213,7 @@ test("an unknown remembers what it stands for through locals, outputs and splats
   const { findings } = await check(["--policy", "same.policy.hcl"], { cwd: folderWith(files) });
   assert.deepEqual(
     findings.map(({ outcome, address }) => [outcome, address]),
-    [["fail", "aws_instance.apart"]],
+    [["fail", "acme_server.apart"]],
   );
 });
 

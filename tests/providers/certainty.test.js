@@ -92,7 +92,7 @@ describe("a name that a newer release may have is left alone", () => {
   }
 
   test("and try does not take it to be missing", async () => {
-    const source = vpc("count = 1") + reading('lower(try(aws_vpc.a[*].carbon_budget[0], null))');
+    const source = vpc("count = 1") + reading("lower(try(aws_vpc.a[*].carbon_budget[0], null))");
     assert.match((await findings(PINNED, source))[0].message, /null/);
     assert.deepEqual(await findings(OPEN, source), []);
   });

@@ -6,7 +6,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { FORMATS, check, folderWith, root, tfgate } from "../support/run.js";
+import { check, FORMATS, folderWith, root, tfgate } from "../support/run.js";
 
 const FOLDER = join(root, "tests/fixtures/unchecked-by-plan");
 const read = (name) => readFileSync(join(FOLDER, name), "utf8");
@@ -27,7 +27,10 @@ test("a value beside an unknown, and one in a data source that is read at apply,
 
 // -var tenancy=defualt
 test("the source explains why planning failed", async () => {
-  assert.deepEqual(await findings("errored.json"), ["error terraform/errored-plan", "error terraform/value aws_vpc.main"]);
+  assert.deepEqual(await findings("errored.json"), [
+    "error terraform/errored-plan",
+    "error terraform/value aws_vpc.main",
+  ]);
 });
 
 // -var tenancy=defualt -target terraform_data.unknown

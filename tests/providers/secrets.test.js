@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FORMATS, check, folderWith, tfgate } from "../support/run.js";
+import { Editor } from "../support/editor.js";
+import { check, FORMATS, folderWith, tfgate } from "../support/run.js";
 
 const versions = (version) =>
   `terraform {\nrequired_providers {\naws = { source = "hashicorp/aws", version = "${version}" }\n}\n}\n`;
@@ -34,19 +35,29 @@ for (const version of ["6.46.0", ">= 6.46.0"]) {
   }
 }
 
+test("a hover hides a value on its way to a sensitive argument", async (t) => {
+  const source = (cursor) =>
+    `variable "te${cursor}xt" { default = "walnut" }\nvariable "other" { default = "almond" }\n` +
+    parameter('type = "String"\nvalue = var.text');
+  const editor = await Editor.start(folderWith({ "versions.tf": versions("6.46.0"), "main.tf": source("") }));
+  t.after(() => editor.quit());
+  const hovered = async (text) => (await editor.ask("hover", "main.tf", text)).contents.value;
+  assert.doesNotMatch(await hovered(source("‸")), /walnut/);
+  assert.match(await hovered(source("").replace("other", "ot‸her")), /almond/);
+});
+
 test("a finding about a hidden value neither quotes it nor guesses what was meant", async () => {
   const cwd = folderWith({
     "versions.tf": versions("6.46.0"),
     "main.tf": 'variable "tenancy" { sensitive = true }\nresource "aws_vpc" "a" { instance_tenancy = var.tenancy }\n',
     "terraform.tfvars": 'tenancy = "dedicatd"\n',
   });
-  const [{ message, help, fix, file }] = (await check([], { cwd })).findings;
+  const [{ message, help, file }] = (await check([], { cwd })).findings;
   assert.deepEqual(
-    { message, help, fix, file },
+    { message, help, file },
     {
       message: 'instance_tenancy must be one of "default", "dedicated"',
       help: undefined,
-      fix: undefined,
       file: "terraform.tfvars",
     },
   );

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { check, folderWith } from "../support/run.js";
-import { SHARED_FILES, fileOf, readVerdicts } from "./verdicts.js";
+import { fileOf, readVerdicts, SHARED_FILES } from "./verdicts.js";
 
 const cases = readVerdicts();
 const cwd = folderWith({ ...SHARED_FILES, ...Object.fromEntries(cases.map(fileOf)) });

@@ -5,7 +5,7 @@
 // All the blocks are validated in one run, so the names in them must differ.
 
 import { writeFileSync } from "node:fs";
-import { SHARED_FILES, VERDICTS, fileOf, readVerdicts } from "../providers/verdicts.js";
+import { fileOf, readVerdicts, SHARED_FILES, VERDICTS } from "../providers/verdicts.js";
 import { folderWith, terraform } from "../support/run.js";
 
 const cases = readVerdicts();
