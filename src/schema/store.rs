@@ -41,10 +41,12 @@ pub struct Store {
     pub users_files: OnceCell<Vec<Rc<LearntFile>>>,
     /// The built-in files that the program which embeds tfgate does not have.
     pub files_not_shipped: RefCell<Vec<&'static str>>,
-    /// Both maps have the admitted versions in their keys, so roots that admit the same ones share their schemas.
-    providers: RefCell<FxHashMap<(Str, Constraint), Option<Rc<LearntProvider>>>>,
-    types: RefCell<FxHashMap<(UsedType, Constraint), Rc<TypeSchema>>>,
+    providers: ByAdmittedVersions<Str, Option<Rc<LearntProvider>>>,
+    types: ByAdmittedVersions<UsedType, Rc<TypeSchema>>,
 }
+
+/// A cache that roots share if they admit the same versions of a provider.
+type ByAdmittedVersions<Key, Cached> = RefCell<FxHashMap<(Key, Constraint), Cached>>;
 
 /// The files that have what is learnt of one provider.
 struct ProviderFiles {
