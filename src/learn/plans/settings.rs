@@ -35,7 +35,8 @@ impl Settings {
         };
         let mut draft = Draft::default();
         for (name, value) in entry.settings {
-            let Some(attribute) = schema.attributes.get(&name) else { continue };
+            let path: Vec<Str> = name.split('.').map(Str::from).collect();
+            let Some(attribute) = paths::attribute_at(schema, &path) else { continue };
             let given = match value {
                 Value::String(text) => {
                     settings.texts.push(text.clone());
@@ -45,7 +46,7 @@ impl Settings {
                 Value::Bool(truth) => Given::Bool(truth),
                 _ => value.as_f64().map_or(Given::Null, Given::Number),
             };
-            draft.set(&[name], given);
+            draft.set(&path, given);
         }
         Settings { draft: Some(draft), ..settings }
     }

@@ -47,7 +47,8 @@ impl Claims {
                 continue;
             }
             let text = format!("{}: {}", diagnostic.summary, diagnostic.detail);
-            if let Some((form, gaps)) = FORMS.iter().find_map(|form| Some((form, form.gaps_in(&text)?))) {
+            let text = text.trim_end_matches([':', ' ']);
+            if let Some((form, gaps)) = FORMS.iter().find_map(|form| Some((form, form.gaps_in(text)?))) {
                 claims.are_from_sdk |= form.library == "sdk";
                 claims.add(root, form, Message::new(form, &gaps, diagnostic));
             }

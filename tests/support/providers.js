@@ -1,0 +1,57 @@
+// Real providers from conda-forge, and the files that `tfgate learn` makes of them.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import { inflateRawSync } from "node:zlib";
+import { requiring } from "./knowledge.js";
+import { folderWith, root, terraform } from "./run.js";
+
+export const PLATFORM = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
+
+/** The program of a release, which is installed if need be. */
+export function providerBinary(type, version) {
+  execFileSync(join(root, "scripts/install-tools"), [`provider/${type}/${version}`], { stdio: "inherit" });
+  const prefix = join(root, ".tools/providers", `${type}-${version}`);
+  const files = readdirSync(prefix, { recursive: true });
+  return join(
+    prefix,
+    files.find((file) => basename(file).startsWith(`terraform-provider-${type}_v`)),
+  );
+}
+
+/** Where a folder of plugins has a release's program. */
+export const pluginPath = (source, version, platform = PLATFORM) =>
+  `registry.terraform.io/${source}/${version}/${platform}/terraform-provider-${source.split("/")[1]}_v${version}`;
+
+/** A root module in which the real `terraform init` has installed a release, under any source address. */
+export async function initialised(source, version, env = {}) {
+  const plugins = folderWith();
+  const link = join(plugins, pluginPath(source, version));
+  mkdirSync(join(link, ".."), { recursive: true });
+  symlinkSync(providerBinary(source.split("/")[1], version), link);
+  const cwd = folderWith({ "versions.tf": requiring(source, version) });
+  const { status, stderr } = await terraform(["init", `-plugin-dir=${plugins}`], { cwd, env });
+  assert.equal(status, 0, stderr);
+  return cwd;
+}
+
+/** The outermost block of a resource type, in a file of one release, with the format's short names. */
+export function learntBlock(file, type) {
+  const bytes = readFileSync(file);
+  const [, , index] = bytes.toString("latin1").split("\n", 3);
+  let start = bytes.indexOf(index) + index.length + 1;
+  for (const [, length] of JSON.parse(index).pages) {
+    const lines = inflateRawSync(bytes.subarray(start, start + length))
+      .toString()
+      .split("\n");
+    const line = lines.find((it) => it.startsWith(`resource ${type}\t`));
+    if (line) {
+      const { roots, blocks } = JSON.parse(line.split("\t")[1]);
+      return blocks[roots[0]];
+    }
+    start += length;
+  }
+  assert.fail(`${file} has no ${type}`);
+}
