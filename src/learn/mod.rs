@@ -15,6 +15,7 @@ mod samples;
 mod shelf;
 mod structure;
 mod subsets;
+mod values;
 mod written_path;
 
 use std::collections::BTreeMap;
@@ -51,6 +52,9 @@ fn learn_release(binary: &std::path::Path, name: &str, request: &Request) -> Res
     if request.has_step("structure") {
         pool.step = "structure";
         pool.update_types(&mut types, structure::learn);
+    }
+    if request.has_step("values") {
+        values::learn(&mut pool, &mut types);
     }
     if request.has_step("plans") {
         pool.step = "defaults";

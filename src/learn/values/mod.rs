@@ -1,0 +1,112 @@
+//! Learning what a provider demands of each string and number.
+//!
+//! Every attribute is first given a few values that almost any rule would refuse. Most are then known to have no rule.
+//! The others are grouped by what the provider said, and one of each group is studied with many more values. Its rule
+//! holds for another of the group only if that answers the deciding questions alike.
+
+mod alphabet;
+mod azure_id;
+mod bounds;
+mod clauses;
+mod interview;
+mod meaning;
+mod site;
+mod study;
+mod vocabulary;
+
+use std::fmt::Write;
+
+use indexmap::IndexMap;
+
+use super::{Plugin, Pool, TypeId, Types, update_attribute};
+use crate::knowledge::{BlockFacts, Check};
+use interview::{Complaint, Interview};
+use site::{Position, Questioner, Site};
+use study::{Conclusion, study};
+
+pub fn learn(pool: &mut Pool, types: &mut Types) {
+    let mut sites = Vec::new();
+    for ((subject, name), root) in types.iter() {
+        sites.extend(Site::all_in(&TypeId { subject: *subject, name: name.clone() }, root));
+    }
+    let root_of = |site: &Site| &*types[&(site.id.subject, site.id.name.clone())];
+
+    pool.step = "values";
+    let first_answers = pool.map(&sites, |plugin, site| first_answers(plugin, site, root_of(site)));
+    let mut groups = IndexMap::<_, Vec<&Site>>::new();
+    for (site, answers) in sites.iter().zip(first_answers) {
+        if let Some(answers) = answers {
+            groups.entry((site.kind, site.is_in_map(), answers)).or_default().push(site);
+        }
+    }
+    let mut groups: Vec<Vec<&Site>> = groups.into_values().collect();
+    // No process should be left alone with a long job at the end.
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+
+    pool.step = "rules";
+    let checks = pool.map(&groups, |plugin, group| {
+        let mut conclusions = Vec::new();
+        Vec::from_iter(group.iter().map(|site| check_of(plugin, site, root_of(site), &mut conclusions)))
+    });
+    for (site, check) in groups.into_iter().flatten().zip(checks.into_iter().flatten()) {
+        if let Some(root) = types.get_mut(&(site.id.subject, site.id.name.clone()))
+            && check.is_some()
+        {
+            update_attribute(root, &site.path, |attribute| match site.position {
+                Position::MapKey => attribute.key_check = check,
+                _ => attribute.check = check,
+            });
+        }
+    }
+}
+
+/// What the provider says of the first values, without the attribute's name. `None` if it refuses none, or crashes.
+fn first_answers(plugin: &mut Plugin, site: &Site, root: &BlockFacts) -> Option<String> {
+    let mut questioner = Questioner::new(site, root);
+    let mut ask = |text: &str| questioner.ask(plugin, text);
+    let mut interview = Interview::new(&mut ask);
+    let name = site.path.last()?.as_str();
+    let mut answers = String::new();
+    for (position, text) in site.kind.first_questions().iter().enumerate() {
+        if interview.accepts(text).is_none() {
+            // Some providers fail on a fraction. One that fails on the first value would only crash again and again.
+            if position == 0 {
+                return None;
+            }
+            answers += "no answer";
+        }
+        for complaint in interview.complaints(text).unwrap_or_default() {
+            match complaint {
+                Complaint::Understood(meaning) => _ = write!(answers, "{:?}", interview.meanings[*meaning].readings),
+                Complaint::Prose(message) => {
+                    answers.extend(message.split_whitespace().filter(|word| !word.contains(name)));
+                }
+            }
+        }
+        answers.push('\n');
+    }
+    interview.refusals().next().map(|_| answers)
+}
+
+/// The check of one site. `conclusions` are those of the studies made so far in its group.
+fn check_of(plugin: &mut Plugin, site: &Site, root: &BlockFacts, conclusions: &mut Vec<Conclusion>) -> Option<Check> {
+    plugin.begin_job();
+    let mut questioner = Questioner::new(site, root);
+    let mut ask = |text: &str| questioner.ask(plugin, text);
+    let mut interview = Interview::new(&mut ask);
+    let first_questions = site.kind.first_questions();
+    for conclusion in conclusions.iter() {
+        let mut witnesses = conclusion.witnesses.iter().filter(|(text, _)| !first_questions.contains(text));
+        if witnesses.all(|(text, is_accepted)| interview.accepts(text) == Some(*is_accepted)) {
+            return conclusion.check();
+        }
+    }
+    conclusions.push(study(&mut interview, site.kind, site.is_in_map()));
+    if let Ok(path) = std::env::var("DUMP") {
+        use std::io::Write;
+        let mut file = std::fs::OpenOptions::new().append(true).create(true).open(path).unwrap();
+        let line = serde_json::json!({"type": site.id.name, "path": site.path, "asked": interview.answers().count(), "prose": interview.prose().iter().take(4).collect::<Vec<_>>(), "check": conclusions.last()?.check(), "accepted": interview.accepted().filter(|t| t.len() < 90).take(8).collect::<Vec<_>>(), "witnesses": conclusions.last()?.witnesses.len(), "nth": conclusions.len()});
+        file.write_all(format!("{line}\n").as_bytes()).unwrap();
+    }
+    conclusions.last()?.check()
+}

@@ -1,0 +1,129 @@
+//! The places in a type where a string or a number can be given, and asking the provider about one.
+
+use std::cell::OnceCell;
+
+use serde_json::Value;
+
+use super::study::Kind;
+use super::vocabulary::{VOCABULARY, fill_holes};
+use crate::knowledge::BlockFacts;
+use crate::learn::paths::joined;
+use crate::learn::{Diagnostic, Draft, Given, Plugin, TypeId, block_at, blocks_to_probe, can_be_set, type_of};
+use crate::source::Str;
+
+/// What a map's key or its value is while the other is tried.
+const PLAIN_TEXT: &str = "shop";
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Position {
+    Whole,
+    /// In a list or a set that has this many elements.
+    Element(usize),
+    MapValue,
+    MapKey,
+}
+
+pub struct Site {
+    pub id: TypeId,
+    pub path: Vec<Str>,
+    pub position: Position,
+    pub kind: Kind,
+}
+
+impl Site {
+    pub fn all_in(id: &TypeId, root: &BlockFacts) -> Vec<Site> {
+        let mut sites = Vec::new();
+        for block_path in blocks_to_probe(root) {
+            let Some(block) = block_at(root, &block_path) else { continue };
+            for (name, attribute) in block.attributes.iter().filter(|(_, attribute)| can_be_set(attribute)) {
+                for (position, kind) in positions(&type_of(attribute), attribute.least) {
+                    sites.push(Site { id: id.clone(), path: joined(&block_path, name), position, kind });
+                }
+            }
+        }
+        sites
+    }
+
+    pub fn is_in_map(&self) -> bool {
+        matches!(self.position, Position::MapValue | Position::MapKey)
+    }
+
+    fn given(&self, text: &str) -> Option<Given> {
+        let value = match self.kind {
+            Kind::Text => Given::Text(text.into()),
+            Kind::Number => Given::Number(text.parse().ok().filter(|number: &f64| number.is_finite())?),
+        };
+        Some(match self.position {
+            Position::Whole => value,
+            Position::Element(count) => Given::List(vec![value; count]),
+            Position::MapValue => Given::Map(vec![(PLAIN_TEXT.into(), value)]),
+            Position::MapKey => Given::Map(vec![(text.into(), Given::Text(PLAIN_TEXT.into()))]),
+        })
+    }
+}
+
+fn positions(ty: &Value, least_elements: usize) -> Vec<(Position, Kind)> {
+    let kind = match ty.get(1).unwrap_or(ty).as_str() {
+        Some("string") => Kind::Text,
+        Some("number") => Kind::Number,
+        _ => return Vec::new(),
+    };
+    match ty[0].as_str() {
+        None => vec![(Position::Whole, kind)],
+        Some("map") if kind == Kind::Text => vec![(Position::MapValue, kind), (Position::MapKey, kind)],
+        Some("map") => vec![(Position::MapValue, kind)],
+        // Older providers look at no element of a list that is too short.
+        Some("list") => vec![(Position::Element(least_elements.max(1)), kind)],
+        _ => vec![(Position::Element(1), kind)],
+    }
+}
+
+/// Puts values at a site, and picks out the errors that are about them.
+pub struct Questioner<'a> {
+    site: &'a Site,
+    draft: Draft,
+    /// The errors that the block has with no value at the site.
+    errors_without_value: OnceCell<Vec<String>>,
+}
+
+impl<'a> Questioner<'a> {
+    pub fn new(site: &'a Site, root: &BlockFacts) -> Questioner<'a> {
+        let _ = root;
+        Questioner { site, draft: Draft::default(), errors_without_value: OnceCell::new() }
+    }
+
+    pub fn ask(&mut self, plugin: &mut Plugin, text: &str) -> Option<Vec<String>> {
+        self.draft.set(&self.site.path, self.site.given(text)?);
+        let mut messages = Vec::new();
+        for (message, path) in self.errors(plugin, &self.draft)? {
+            let is_surely_own = path.len() == 1 && path == self.site.path;
+            if is_surely_own || !self.errors_without_value(plugin).contains(&message) {
+                messages.push(message);
+            }
+        }
+        Some(messages)
+    }
+
+    fn errors_without_value(&self, plugin: &mut Plugin) -> &[String] {
+        self.errors_without_value.get_or_init(|| {
+            let mut draft = self.draft.clone();
+            draft.set(&self.site.path, Given::Null);
+            self.errors(plugin, &draft).unwrap_or_default().into_iter().map(|(message, _)| message).collect()
+        })
+    }
+
+    /// The message and the path of each error that may be about the value. Only a path's first step can be trusted:
+    /// it stops at a set, and older providers mix up the deeper steps of neighbouring attributes.
+    fn errors(&self, plugin: &mut Plugin, draft: &Draft) -> Option<Vec<(String, Vec<Str>)>> {
+        let mut errors = Vec::new();
+        for Diagnostic { is_error, summary, detail, path } in plugin.validate(&self.site.id, draft)? {
+            let message = format!("{summary}\n{detail}\n");
+            let is_elsewhere = !path.is_empty() && path.first() != self.site.path.first();
+            let is_unrelated = || VOCABULARY.unrelated.iter().any(|template| fill_holes(template, &message).is_some());
+            if is_error && !is_elsewhere && !is_unrelated() {
+                errors.push((message, path));
+            }
+        }
+        Some(errors)
+    }
+}
