@@ -129,6 +129,11 @@ impl Plugin {
         self.crashes_in_job = 0;
     }
 
+    /// True if the rest of this job's questions get no answer.
+    pub fn has_given_up(&self) -> bool {
+        self.crashes_in_job >= MOST_CRASHES
+    }
+
     /// What the provider says of a configuration, in sorted order. `None` is a crash, a hang or its own failure.
     pub fn validate(&mut self, id: &TypeId, draft: &Draft) -> Option<Vec<Diagnostic>> {
         let msgpack = encode::bytes(&encode::block(self.schema(id)?, draft));
@@ -176,7 +181,7 @@ impl Plugin {
         if interrupt::has_come() {
             return None;
         }
-        if self.crashes_in_job >= MOST_CRASHES {
+        if self.has_given_up() {
             self.tally.given_up.insert(id.clone());
             return None;
         }

@@ -57,6 +57,14 @@ pub fn of_length(interview: &mut Interview, name: &str, conclusion: &mut Conclus
         interview.try_all([resized(name, longest + 2), resized(name, 2 * longest)]);
         conclusion.witness(&too_long, false);
         checks.push(Check::MostCharacters(longest));
+
+        // These have one character of two bytes. The first fits the limit either way, and the second only in characters.
+        let [fitting, overflowing] = [longest - 1, longest].map(|length| with_accent(&resized(name, length)));
+        if interview.accepts(&fitting) == Some(true) && is_refused(&overflowing, interview) {
+            conclusion.witness(&overflowing, false);
+            checks.pop();
+            checks.push(Check::MostBytes(longest));
+        }
     }
 
     let shortest = (1..=name.len()).find(|length| !is_refused(&resized(name, *length), interview)).unwrap_or(1);
@@ -91,6 +99,11 @@ fn resized(name: &str, length: usize) -> String {
     }
     let (before, after) = name.split_at(name.len() / 2);
     format!("{before}{}{after}", after[..1].repeat(length - name.len()))
+}
+
+fn with_accent(name: &str) -> String {
+    let (before, after) = name.split_at(name.len() / 2);
+    format!("{before}é{}", &after[1..])
 }
 
 /// A message may also quote the value or its length. Those come after a word such as "got", and are left out.

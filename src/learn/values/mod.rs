@@ -27,8 +27,10 @@ use study::{Conclusion, study};
 pub fn learn(pool: &mut Pool, types: &mut Types) {
     let mut sites = Vec::new();
     for ((subject, name), root) in types.iter() {
-        sites.extend(Site::all_in(&TypeId { subject: *subject, name: name.clone() }, root));
+        sites.extend(Site::all_in(&TypeId { subject: *subject, name: name.clone() }, root, types.len()));
     }
+    // The first of each group is the one that is studied.
+    sites.sort_by_key(|site| site.is_slow);
     let root_of = |site: &Site| &*types[&(site.id.subject, site.id.name.clone())];
 
     pool.step = "values";
@@ -75,6 +77,9 @@ fn first_answers(plugin: &mut Plugin, site: &Site, root: &BlockFacts) -> Option<
             }
             answers += "no answer";
         }
+        if site.is_slow && interview.refusals().next().is_none() {
+            return None;
+        }
         for complaint in interview.complaints(text).unwrap_or_default() {
             match complaint {
                 Complaint::Understood(meaning) => _ = write!(answers, "{:?}", interview.meanings[*meaning].readings),
@@ -101,12 +106,17 @@ fn check_of(plugin: &mut Plugin, site: &Site, root: &BlockFacts, conclusions: &m
             return conclusion.check();
         }
     }
-    conclusions.push(study(&mut interview, site.kind, site.is_in_map()));
+    let conclusion = study(&mut interview, site.kind, site.is_in_map());
     if let Ok(path) = std::env::var("DUMP") {
         use std::io::Write;
         let mut file = std::fs::OpenOptions::new().append(true).create(true).open(path).unwrap();
-        let line = serde_json::json!({"type": site.id.name, "path": site.path, "asked": interview.answers().count(), "prose": interview.prose().iter().take(4).collect::<Vec<_>>(), "check": conclusions.last()?.check(), "accepted": interview.accepted().filter(|t| t.len() < 90).take(8).collect::<Vec<_>>(), "witnesses": conclusions.last()?.witnesses.len(), "nth": conclusions.len()});
+        let line = serde_json::json!({"type": site.id.name, "path": site.path, "asked": interview.answers().count(), "prose": interview.prose().iter().take(4).collect::<Vec<_>>(), "check": conclusion.check(), "accepted": interview.accepted().filter(|t| t.len() < 90).take(8).collect::<Vec<_>>(), "witnesses": conclusion.witnesses.len(), "nth": conclusions.len()+1});
         file.write_all(format!("{line}\n").as_bytes()).unwrap();
     }
+    // A value that got no answer might have been accepted. Many such leave too little to go on.
+    if questioner.has_given_up() || plugin.has_given_up() {
+        return None;
+    }
+    conclusions.push(conclusion);
     conclusions.last()?.check()
 }

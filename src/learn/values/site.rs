@@ -6,13 +6,21 @@ use serde_json::Value;
 
 use super::study::Kind;
 use super::vocabulary::{VOCABULARY, fill_holes};
-use crate::knowledge::BlockFacts;
-use crate::learn::paths::joined;
-use crate::learn::{Diagnostic, Draft, Given, Plugin, TypeId, block_at, blocks_to_probe, can_be_set, type_of};
+use crate::knowledge::{BlockFacts, Subject};
+use crate::learn::paths::{count_blocks, joined};
+use crate::learn::{
+    Diagnostic, Draft, Given, Plugin, TypeId, block_at, blocks_to_probe, can_be_set, draft_for, type_of,
+};
 use crate::source::Str;
 
 /// What a map's key or its value is while the other is tried.
 const PLAIN_TEXT: &str = "shop";
+
+/// Each question takes a hundred times as long in a type with more blocks than this, and in the block of a provider with
+/// more types than this. Only the shallowest sites there are tried, and each with few values.
+const LARGEST_QUICK_SIZE: usize = 500;
+const MOST_SLOW_SITES: usize = 60;
+const MOST_SLOW_QUESTIONS: usize = 30;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Position {
@@ -28,18 +36,24 @@ pub struct Site {
     pub path: Vec<Str>,
     pub position: Position,
     pub kind: Kind,
+    pub is_slow: bool,
 }
 
 impl Site {
-    pub fn all_in(id: &TypeId, root: &BlockFacts) -> Vec<Site> {
+    pub fn all_in(id: &TypeId, root: &BlockFacts, type_count: usize) -> Vec<Site> {
+        let size = if id.subject == Subject::Provider { type_count } else { count_blocks(root) };
+        let is_slow = size > LARGEST_QUICK_SIZE;
         let mut sites = Vec::new();
         for block_path in blocks_to_probe(root) {
             let Some(block) = block_at(root, &block_path) else { continue };
             for (name, attribute) in block.attributes.iter().filter(|(_, attribute)| can_be_set(attribute)) {
                 for (position, kind) in positions(&type_of(attribute), attribute.least) {
-                    sites.push(Site { id: id.clone(), path: joined(&block_path, name), position, kind });
+                    sites.push(Site { id: id.clone(), path: joined(&block_path, name), position, kind, is_slow });
                 }
             }
+        }
+        if is_slow {
+            sites.truncate(MOST_SLOW_SITES);
         }
         sites
     }
@@ -84,15 +98,24 @@ pub struct Questioner<'a> {
     draft: Draft,
     /// The errors that the block has with no value at the site.
     errors_without_value: OnceCell<Vec<String>>,
+    questions: usize,
 }
 
 impl<'a> Questioner<'a> {
     pub fn new(site: &'a Site, root: &BlockFacts) -> Questioner<'a> {
-        let _ = root;
-        Questioner { site, draft: Draft::default(), errors_without_value: OnceCell::new() }
+        Questioner { site, draft: draft_for(root, &site.path), errors_without_value: OnceCell::new(), questions: 0 }
+    }
+
+    /// True if questions have gone unasked, so that no conclusion can be drawn.
+    pub fn has_given_up(&self) -> bool {
+        self.site.is_slow && self.questions > MOST_SLOW_QUESTIONS
     }
 
     pub fn ask(&mut self, plugin: &mut Plugin, text: &str) -> Option<Vec<String>> {
+        self.questions += 1;
+        if self.has_given_up() {
+            return None;
+        }
         self.draft.set(&self.site.path, self.site.given(text)?);
         let mut messages = Vec::new();
         for (message, path) in self.errors(plugin, &self.draft)? {

@@ -60,14 +60,14 @@ impl Conclusion {
 pub fn study(interview: &mut Interview, kind: Kind, is_in_map: bool) -> Conclusion {
     let mut conclusion = Conclusion::default();
     interview.try_all(kind.first_questions());
-    explore(interview, kind);
+    explore(interview, kind, &mut conclusion);
     let inferred = infer_from_prose(interview, kind, &mut conclusion);
     interview.follow_up();
     settle_unquoted_lists(interview);
 
     let has_accepted = interview.accepted().next().is_some();
     if !has_accepted && (is_in_map || !interview.has_echo) {
-        return Conclusion::default();
+        return conclusion;
     }
     let mut clauses = clauses(interview);
     // What is inferred from prose is added last, and only if it says more.
@@ -98,7 +98,7 @@ pub fn study(interview: &mut Interview, kind: Kind, is_in_map: bool) -> Conclusi
     conclusion
 }
 
-fn explore(interview: &mut Interview, kind: Kind) {
+fn explore(interview: &mut Interview, kind: Kind, conclusion: &mut Conclusion) {
     let needs_few_probes = is_wholly_exact(interview);
     interview.follow_up();
     if kind == Kind::Number {
@@ -108,6 +108,13 @@ fn explore(interview: &mut Interview, kind: Kind) {
         interview.try_all(&VOCABULARY.special_words);
         interview.try_all(&VOCABULARY.assorted);
         interview.try_all(words_to_try(interview));
+        // Some validators take a list, and report only on its items.
+        let list = interview.accepted().next().map(|item| format!("{item},{item}"));
+        for text in VOCABULARY.asked_of_each.iter().chain(&list) {
+            if let Some(is_accepted) = interview.accepts(text) {
+                conclusion.witness(text, is_accepted);
+            }
+        }
     } else if interview.accepted().next().is_none() {
         interview.try_all(&VOCABULARY.plain_names);
     }

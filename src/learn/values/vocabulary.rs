@@ -15,6 +15,7 @@ pub struct Vocabulary {
     pub about_structure: Vec<String>,
     pub plain_names: Vec<String>,
     pub special_words: Vec<String>,
+    pub asked_of_each: Vec<String>,
     pub assorted: Vec<String>,
     pub character_names: BTreeMap<char, Vec<String>>,
     #[serde(rename = "family")]
