@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import axe from "axe-core";
 import { growPlan } from "../../benches/grow-plan.js";
+import { AWS_FILE, MISSPELT_MESSAGE, MISSPELT_MODULE } from "../support/misspelt.js";
 import { wasmTest } from "../support/needs-wasm.js";
 import { openPlayground } from "../support/playground.js";
 import { check, folderWith, root } from "../support/run.js";
@@ -330,3 +331,34 @@ for (const [colorScheme, width] of [
     await audit();
   });
 }
+
+wasmTest("a built-in provider's fault is found, and can be fixed", async (t) => {
+  const page = await openPlayground(t);
+  await page.dropPaths(folderWith({ "main.tf": MISSPELT_MODULE }));
+  await page.locator(".finding", { hasText: MISSPELT_MESSAGE }).locator(".headline").click();
+  await page.keyboard.press("ControlOrMeta+Shift+M");
+  await page.locator(".cm-diagnosticAction", { hasText: "force_destroy" }).click();
+  await page.settled();
+  assert.deepEqual(await page.rules(), []);
+  page.assertQuiet();
+});
+
+wasmTest("a dropped file of `tfgate learn` is used by the panels and by the editor", async (t) => {
+  const page = await openPlayground(t);
+  const learnt = readFileSync(join(root, "providers", AWS_FILE));
+  const dropWith = async (bytes) => {
+    const settings = 'version = 1\nproviders = ["own.provider"]\n';
+    await page.dropPaths(folderWith({ "main.tf": MISSPELT_MODULE, "tfgate.hcl": settings, "own.provider": bytes }));
+    await page.settled();
+  };
+  await dropWith(learnt.subarray(0, -1));
+  assert.match(await shown(page), /own\.provider.*damaged/s);
+
+  await dropWith(learnt);
+  await page.locator(".finding", { hasText: MISSPELT_MESSAGE }).locator(".headline").click();
+  await page.keyboard.press("ControlOrMeta+Shift+M");
+  await page.locator(".cm-diagnosticAction", { hasText: "force_destroy" }).waitFor();
+  await page.openTab("own.provider");
+  assert.match(await page.locator(".notice").innerText(), /what was learnt of a provider/);
+  page.assertQuiet();
+});

@@ -240,7 +240,7 @@ test("the example policy blocks SSH from anywhere, however the rule is written",
       }`,
   });
   const { findings } = await check([cwd, "--policy", "examples/policies/no-open-ssh.policy.hcl"]);
-  const failures = findings.filter(({ outcome }) => outcome === "fail");
+  const failures = findings.filter(({ rule, outcome }) => rule === "policy/no_open_ssh" && outcome === "fail");
   assert.deepEqual(
     failures.map(({ severity }) => severity),
     Array(5).fill("error"),

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { judge, planFolder, policy } from "../support/policy.js";
+import { judge, planFolder, policy, UNKNOWN_AWS } from "../support/policy.js";
 import { folderWith } from "../support/run.js";
 
 async function verdict(cwd, what, args) {
@@ -17,7 +17,11 @@ async function verdicts(header, condition, ...ways) {
   return Promise.all(ways.map((what) => verdict(cwd, what)));
 }
 
-/** For each type: a condition, its verdict on the source, and its verdict on the plan. */
+/** The verdict on the source, if the provider is not a known one. */
+const verdictWithoutSchema = (header, condition) =>
+  verdict(planFolder("quoted-values", { "p.policy.hcl": policy(`${header} "p"`, condition), ...UNKNOWN_AWS }));
+
+/** For each type: a condition, its verdict on the source with no schema, and its verdict on the plan. */
 const RESOURCES = {
   aws_ebs_volume: [
     ["attrs.encrypted == true", "undecided", "pass"],
@@ -65,17 +69,20 @@ const RESOURCES = {
 
 for (const [type, cases] of Object.entries(RESOURCES)) {
   describe(type, () => {
-    for (const [condition, ...expected] of cases) {
-      test(condition, async () =>
-        assert.deepEqual(await verdicts(`resource_policy "${type}"`, condition, "source", "plan"), expected),
-      );
+    for (const [condition, withoutSchema, onPlan] of cases) {
+      test(condition, async () => {
+        const header = `resource_policy "${type}"`;
+        assert.equal(await verdictWithoutSchema(header, condition), withoutSchema);
+        assert.deepEqual(await verdicts(header, condition, "source", "plan"), [onPlan, onPlan]);
+      });
     }
   });
 }
 
-test("a plan does not convert a provider's arguments", async () => {
+test("a plan does not convert a provider's arguments, but the source does", async () => {
   const ask = (condition) => verdicts('provider_policy "aws"', condition, "source", "plan", "both");
-  assert.deepEqual(await ask("attrs.skip_credentials_validation != true"), Array(3).fill("undecided"));
+  assert.deepEqual(await ask("attrs.skip_credentials_validation != true"), ["fail", "undecided", "fail"]);
+  assert.equal(await verdictWithoutSchema('provider_policy "*"', "attrs.skip_credentials_validation != true"), "undecided");
   assert.deepEqual(await ask("attrs.skip_metadata_api_check == true && attrs.max_retries != 4"), Array(3).fill("pass"));
 });
 

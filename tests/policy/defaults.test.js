@@ -38,7 +38,11 @@ function leavesOf(value, path) {
 }
 
 /** What the provider rewrites, which only a plan shows. */
-const REWRITTEN = [/null_(tags|labels) attrs\["(tags|labels)"\]$/];
+const REWRITTEN = [
+  /null_(tags|labels) attrs\["(tags|labels)"\]$/,
+  /^aws_lambda_function.plain attrs\["environment"\]$/,
+  /attrs\["password_wo"\]$/,
+];
 
 for (const name of ["aws-defaults", "aws-exposed", "aws-joins", "google-labels"]) {
   test(`nothing that a policy sees in the source of ${name} differs from its plan`, async () => {
@@ -224,11 +228,11 @@ test("a mock has the provider's arguments that its meta gives it", async () => {
   const cwd = folderWith({
     "p.policy.hcl": policy(QUEUES, 'try(meta.provider_config.region, "") == "eu-west-1"'),
     "p.policytest.hcl": `resource "aws_sqs_queue" "ireland" {
-      attrs = {}
+      attrs = { name = "a" }
       meta  = { provider_config = { region = "eu-west-1" } }
     }
     resource "aws_sqs_queue" "nowhere" {
-      attrs          = {}
+      attrs          = { name = "a" }
       expect_failure = true
     }`,
   });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { judge, outcomes, policy } from "../support/policy.js";
+import { judge, outcomes, policy, UNKNOWN_AWS } from "../support/policy.js";
 import { check, folderWith } from "../support/run.js";
 
 const [ERROR, WARNING, OPEN] = [["thing.a error fail"], ["thing.a warning fail"], ["thing.a note undecided"]];
@@ -40,7 +40,7 @@ test("a secret in such an object stays hidden", async () => {
 
 test("the example policy does not pass an open port that is written as one object", async () => {
   const ingress = { protocol: "tcp", from_port: 22, to_port: 22, cidr_blocks: ["0.0.0.0/0"] };
-  const cwd = folderWith({ "main.tf.json": source("aws_security_group", { ingress }) });
+  const cwd = folderWith({ "main.tf.json": source("aws_security_group", { ingress }), ...UNKNOWN_AWS });
   const { findings } = await check([cwd, "--policy", "examples/policies/no-open-ssh.policy.hcl"]);
   assert.deepEqual(outcomes(findings), ["aws_security_group.a note undecided"]);
 });

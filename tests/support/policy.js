@@ -14,6 +14,11 @@ export const policy = (header, condition, more = "", settings = "") =>
 export const printing = (header, expression, settings) =>
   policy(header, "false", `error_message = jsonencode(${expression})`, settings);
 
+/** A file that makes `aws` a provider of which nothing is known. */
+export const UNKNOWN_AWS = {
+  "unknown.tf": 'terraform {\n  required_providers {\n    aws = { source = "example/cloud" }\n  }\n}\n',
+};
+
 /** A copy of a folder of tests/plans, with more files. */
 export function planFolder(name, files) {
   const folder = folderWith(files);
