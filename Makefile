@@ -64,7 +64,7 @@ quick:
 
 # The fixtures run twice: natively, then in the WebAssembly.
 test: build $(PLAYGROUND) differential
-	@scripts/install-tools rust terraform tofu code-server chromium
+	@scripts/install-tools rust terraform tofu terraform-provider-aws code-server chromium
 	cargo test --locked -- --quiet
 	WASM=1 $(FIXTURES)
 	WASM=1 CASE_FOLDER=$(RANDOM_CASES) $(FIXTURES) cases::

@@ -25,9 +25,7 @@ export type WasmSource = string | ArrayBuffer | ArrayBufferView | object;
  * In Node, a string may be a path.
  */
 export type ProviderSource =
-  | string
-  | { href: string }
-  | ((fileName: string) => ArrayBuffer | Uint8Array | Promise<ArrayBuffer | Uint8Array>);
+  string | { href: string } | ((fileName: string) => ArrayBuffer | Uint8Array | Promise<ArrayBuffer | Uint8Array>);
 
 /**
  * Loads the WebAssembly from somewhere of your choice, and says where the built-in providers are.

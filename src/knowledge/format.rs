@@ -11,6 +11,8 @@ use crate::eval::functions::{Dialect, Timestamp, from_base64, is_duration, parse
 #[serde(rename_all = "snake_case")]
 pub enum Format {
     Json,
+    /// Some providers read one JSON value, and ignore what follows it.
+    LeadingJson,
     Base64,
     Timestamp,
     Duration,
@@ -28,6 +30,7 @@ impl Format {
     pub fn accepts(self, text: &str) -> bool {
         match self {
             Format::Json => serde_json::from_str::<IgnoredAny>(text).is_ok(),
+            Format::LeadingJson => IgnoredAny::deserialize(&mut serde_json::Deserializer::from_str(text)).is_ok(),
             Format::Base64 => from_base64(text).is_some(),
             Format::Timestamp => Timestamp::parse(text, Dialect::Lenient).is_ok(),
             Format::Duration => is_duration(text),
@@ -46,7 +49,7 @@ impl Format {
 
     pub fn description(self) -> &'static str {
         match self {
-            Format::Json => "valid JSON",
+            Format::Json | Format::LeadingJson => "valid JSON",
             Format::Base64 => "in base64",
             Format::Timestamp => "a time such as 2030-01-31T08:00:00Z",
             Format::Duration => "a duration such as 90s or 1h30m",

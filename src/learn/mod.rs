@@ -26,7 +26,7 @@ pub use draft::{Draft, Given};
 pub use paths::{attribute_at, block_at, blocks_to_probe, can_be_set, type_of, update_attribute, update_block};
 pub use plugin::{Diagnostic, Plugin, Tally};
 pub use pool::Pool;
-pub use structure::draft_for;
+pub use structure::{draft_for, partners_of};
 
 use crate::knowledge::{BlockFacts, Subject};
 use crate::source::Str;

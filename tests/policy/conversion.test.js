@@ -82,7 +82,10 @@ for (const [type, cases] of Object.entries(RESOURCES)) {
 test("a plan does not convert a provider's arguments, but the source does", async () => {
   const ask = (condition) => verdicts('provider_policy "aws"', condition, "source", "plan", "both");
   assert.deepEqual(await ask("attrs.skip_credentials_validation != true"), ["fail", "undecided", "fail"]);
-  assert.equal(await verdictWithoutSchema('provider_policy "*"', "attrs.skip_credentials_validation != true"), "undecided");
+  assert.equal(
+    await verdictWithoutSchema('provider_policy "*"', "attrs.skip_credentials_validation != true"),
+    "undecided",
+  );
   assert.deepEqual(await ask("attrs.skip_metadata_api_check == true && attrs.max_retries != 4"), Array(3).fill("pass"));
 });
 

@@ -31,7 +31,8 @@ const TEXTS = [
   word,
   () => `${word()}${pick([..."-_./: @+=$"])}${pick([word(), word().toUpperCase(), digits(2)])}`,
   () => characters("abcXYZ019", pick([1, 2, 3, 32, 33, 63, 64, 65, 128, 129, 255, 256, 257])),
-  () => `arn:${pick(["aws", "aws-cn"])}:${pick(["iam", "kms", "s3"])}:${region()}:${pick([digits(12), "aws", ""])}:${word()}`,
+  () =>
+    `arn:${pick(["aws", "aws-cn"])}:${pick(["iam", "kms", "s3"])}:${region()}:${pick([digits(12), "aws", ""])}:${word()}`,
   () => `${address()}${pick(["", "/8", "/16", "/24", "/32", "/40"])}`,
   () => `${pick(["https", "s3", "http"])}://${word()}.example/${word()}`,
   () => JSON.stringify(pick([{ [word()]: [1, null] }, [word()]])),
@@ -56,7 +57,12 @@ function attributesOf(schemas) {
     if (needsBlock || !required.every(isPlain) || CRASHING_TYPES.test(type)) continue;
     for (const [name, attribute] of Object.entries(block.attributes)) {
       if (!isPlain(name) || !(attribute.required || attribute.optional) || ["id", "region"].includes(name)) continue;
-      attributes.push({ type, name, isNumber: attribute.type === "number", others: required.filter((it) => it !== name) });
+      attributes.push({
+        type,
+        name,
+        isNumber: attribute.type === "number",
+        others: required.filter((it) => it !== name),
+      });
     }
   }
   return attributes;
@@ -97,7 +103,9 @@ test("no fresh value that the provider accepts is refused, and most that it refu
   const init = await terraform(["init", `-plugin-dir=${join(root, ".tools/env/plugins")}`], { cwd });
   assert.equal(init.status, 0, init.stderr);
   const { provider_schemas } = JSON.parse((await terraform(["providers", "schema", "-json"], { cwd })).stdout);
-  const attributes = attributesOf(Object.values(provider_schemas).find((it) => it.resource_schemas?.aws_vpc).resource_schemas);
+  const attributes = attributesOf(
+    Object.values(provider_schemas).find((it) => it.resource_schemas?.aws_vpc).resource_schemas,
+  );
 
   // The first round finds attributes that have a rule, and the second tries several values on each.
   const surveyed = Array.from({ length: cases() }, () => pick(attributes));

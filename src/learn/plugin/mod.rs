@@ -231,7 +231,9 @@ impl Plugin {
 fn unless_own_failure(messages: &[messages::Diagnostic]) -> Option<Vec<Diagnostic>> {
     let mut diagnostics: Vec<Diagnostic> = messages.iter().map(Diagnostic::from).collect();
     for diagnostic in &diagnostics {
-        if diagnostic.is_error && OWN_FAILURES.iter().any(|failure| diagnostic.summary.contains(failure)) {
+        let is_failure = OWN_FAILURES.iter().any(|failure| diagnostic.summary.contains(failure));
+        // The framework blames itself for a fraction in an attribute that takes whole numbers.
+        if diagnostic.is_error && is_failure && !diagnostic.detail.contains("is not an integer") {
             return None;
         }
     }

@@ -15,7 +15,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use claims::{Claim, Claims};
-pub use rules::{Rules, draft_for};
+pub use rules::{Rules, draft_for, partners_of};
 use rustc_hash::FxHashMap;
 
 use super::paths::{self, Path};

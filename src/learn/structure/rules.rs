@@ -151,6 +151,12 @@ fn any_within(paths: &[Path], outer_paths: &[&Path]) -> bool {
     outer_paths.iter().any(|outer| paths.iter().any(|path| path.starts_with(outer)))
 }
 
+/// The other attributes and blocks that `draft_for` sets.
+pub fn partners_of(root: &BlockFacts, path: &[Str]) -> Vec<Path> {
+    let rules = Rules::along(root, path);
+    rules.partners(path).into_iter().filter(|partner| !path.starts_with(partner)).cloned().collect()
+}
+
 /// The draft in which the provider looks at the attribute at a path, once that is set. It has the blocks around the
 /// attribute, and the partners that they and it need. These have made-up values, which the provider may refuse.
 pub fn draft_for(root: &BlockFacts, path: &[Str]) -> Draft {

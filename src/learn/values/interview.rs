@@ -28,14 +28,15 @@ pub struct Interview<'a> {
     pub discredited: Vec<Meaning>,
     /// The texts that would put the meanings to the test, and that have not been tried.
     untried_samples: Vec<String>,
+    pub samples_of_inexact_meanings: Vec<String>,
     /// Some message has quoted the value, and so is about it.
     pub has_echo: bool,
 }
 
 impl<'a> Interview<'a> {
     pub fn new(ask: Ask<'a>) -> Interview<'a> {
-        let (answers, meanings, discredited, untried_samples) = Default::default();
-        Interview { ask, answers, meanings, discredited, untried_samples, has_echo: false }
+        let (answers, meanings, discredited, untried_samples, samples_of_inexact_meanings) = Default::default();
+        Interview { ask, answers, meanings, discredited, untried_samples, samples_of_inexact_meanings, has_echo: false }
     }
 
     /// Whether the provider accepts a value. It is asked only once.
@@ -109,6 +110,9 @@ impl<'a> Interview<'a> {
             }
             let position = self.meanings.iter().position(|known| *known == guess.meaning);
             return Complaint::Understood(position.unwrap_or_else(|| {
+                if !guess.meaning.is_exact {
+                    self.samples_of_inexact_meanings.extend_from_slice(&guess.samples);
+                }
                 self.meanings.push(guess.meaning);
                 self.untried_samples.extend(guess.samples);
                 self.meanings.len() - 1

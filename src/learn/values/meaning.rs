@@ -68,6 +68,9 @@ fn from_holes(holes: &Holes) -> Option<Guess> {
     if let Some(segments) = holes.get("segments") {
         return azure_id::from_segments(holes.get("example")?, segments);
     }
+    if let Some(prefix) = holes.get("prefix") {
+        return from_prefix(prefix);
+    }
     if let Some(factor) = holes.get("factor") {
         let factor = factor.parse().ok().filter(|factor| *factor > 0)?;
         return Some(guess(vec![Check::MultipleOf(factor)], vec![factor.to_string(), (factor + 1).to_string()]));
@@ -87,6 +90,22 @@ fn from_holes(holes: &Holes) -> Option<Guess> {
         _ => return None,
     };
     Some(guess(vec![Check::Pattern(valid_pattern(pattern)?)], Vec::new()))
+}
+
+fn from_prefix(written: &str) -> Option<Guess> {
+    let prefix = written.trim_end_matches('.').trim_matches(['"', '\'', '`']);
+    let is_plain = prefix.chars().all(|character| character.is_ascii_alphanumeric() || "-_/:".contains(character));
+    // A bare word, as in "must start with letters", is no prefix.
+    let is_bare_word = written.chars().all(|character| character.is_ascii_lowercase());
+    if !is_plain || is_bare_word {
+        return None;
+    }
+    let shape = |pattern: String| Check::Shape(pattern.into(), format!("start with \"{prefix}\"").into());
+    let mut samples = vec![format!("{}shop1", prefix.to_uppercase()), format!("shop1{prefix}shop1")];
+    for rest in ["shop1", "0123abcd", "0123456789abcdef0"] {
+        samples.push(format!("{prefix}{rest}"));
+    }
+    Some(guess(vec![shape(format!("^{prefix}")), shape(format!("(?i)^{prefix}"))], samples))
 }
 
 fn from_values(list: &str) -> Option<Guess> {

@@ -38,7 +38,7 @@ pub fn learn(pool: &mut Pool, types: &mut Types) {
     let mut groups = IndexMap::<_, Vec<&Site>>::new();
     for (site, answers) in sites.iter().zip(first_answers) {
         if let Some(answers) = answers {
-            groups.entry((site.kind, site.is_in_map(), answers)).or_default().push(site);
+            groups.entry((site.kind, site.has_company(), answers)).or_default().push(site);
         }
     }
     let mut groups: Vec<Vec<&Site>> = groups.into_values().collect();
@@ -106,13 +106,7 @@ fn check_of(plugin: &mut Plugin, site: &Site, root: &BlockFacts, conclusions: &m
             return conclusion.check();
         }
     }
-    let conclusion = study(&mut interview, site.kind, site.is_in_map());
-    if let Ok(path) = std::env::var("DUMP") {
-        use std::io::Write;
-        let mut file = std::fs::OpenOptions::new().append(true).create(true).open(path).unwrap();
-        let line = serde_json::json!({"type": site.id.name, "path": site.path, "asked": interview.answers().count(), "prose": interview.prose().iter().take(4).collect::<Vec<_>>(), "check": conclusion.check(), "accepted": interview.accepted().filter(|t| t.len() < 90).take(8).collect::<Vec<_>>(), "witnesses": conclusion.witnesses.len(), "nth": conclusions.len()+1});
-        file.write_all(format!("{line}\n").as_bytes()).unwrap();
-    }
+    let conclusion = study(&mut interview, site.kind, site.has_company());
     // A value that got no answer might have been accepted. Many such leave too little to go on.
     if questioner.has_given_up() || plugin.has_given_up() {
         return None;

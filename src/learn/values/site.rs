@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::study::Kind;
 use super::vocabulary::{VOCABULARY, fill_holes};
 use crate::knowledge::{BlockFacts, Subject};
-use crate::learn::paths::{count_blocks, joined};
+use crate::learn::paths::{Path, count_blocks, joined};
 use crate::learn::{
-    Diagnostic, Draft, Given, Plugin, TypeId, block_at, blocks_to_probe, can_be_set, draft_for, type_of,
+    Diagnostic, Draft, Given, Plugin, TypeId, block_at, blocks_to_probe, can_be_set, draft_for, partners_of, type_of,
 };
 use crate::source::Str;
 
@@ -37,6 +37,8 @@ pub struct Site {
     pub position: Position,
     pub kind: Kind,
     pub is_slow: bool,
+    /// What must be set together with it.
+    partners: Vec<Path>,
 }
 
 impl Site {
@@ -48,7 +50,9 @@ impl Site {
             let Some(block) = block_at(root, &block_path) else { continue };
             for (name, attribute) in block.attributes.iter().filter(|(_, attribute)| can_be_set(attribute)) {
                 for (position, kind) in positions(&type_of(attribute), attribute.least) {
-                    sites.push(Site { id: id.clone(), path: joined(&block_path, name), position, kind, is_slow });
+                    let path = joined(&block_path, name);
+                    let partners = partners_of(root, &path);
+                    sites.push(Site { id: id.clone(), path, position, kind, is_slow, partners });
                 }
             }
         }
@@ -58,8 +62,15 @@ impl Site {
         sites
     }
 
-    pub fn is_in_map(&self) -> bool {
-        matches!(self.position, Position::MapValue | Position::MapKey)
+    /// True if a made-up value is given beside the one that is tried, so that a refusal may be of either.
+    pub fn has_company(&self) -> bool {
+        matches!(self.position, Position::MapValue | Position::MapKey) || !self.partners.is_empty()
+    }
+
+    fn is_about_partner(&self, message: &str) -> bool {
+        let words = || message.split(|character: char| !character.is_alphanumeric() && character != '_');
+        let names = |path: &Path| path.last().is_some_and(|name| words().any(|word| word == name));
+        self.partners.iter().any(names) && !names(&self.path)
     }
 
     fn given(&self, text: &str) -> Option<Given> {
@@ -120,7 +131,10 @@ impl<'a> Questioner<'a> {
         let mut messages = Vec::new();
         for (message, path) in self.errors(plugin, &self.draft)? {
             let is_surely_own = path.len() == 1 && path == self.site.path;
-            if is_surely_own || !self.errors_without_value(plugin).contains(&message) {
+            // Without the value, a partner's error would be that it lacks this attribute, which hides its others.
+            if is_surely_own
+                || !self.site.is_about_partner(&message) && !self.errors_without_value(plugin).contains(&message)
+            {
                 messages.push(message);
             }
         }

@@ -56,8 +56,8 @@ impl Conclusion {
     }
 }
 
-/// `is_in_map` is for a map's key or value, where a refusal may be of the other.
-pub fn study(interview: &mut Interview, kind: Kind, is_in_map: bool) -> Conclusion {
+/// With `has_company`, refusals show nothing until some value is accepted.
+pub fn study(interview: &mut Interview, kind: Kind, has_company: bool) -> Conclusion {
     let mut conclusion = Conclusion::default();
     interview.try_all(kind.first_questions());
     explore(interview, kind, &mut conclusion);
@@ -65,9 +65,19 @@ pub fn study(interview: &mut Interview, kind: Kind, is_in_map: bool) -> Conclusi
     interview.follow_up();
     settle_unquoted_lists(interview);
 
+    // Validators that only sound alike are told apart by these.
+    for text in &interview.samples_of_inexact_meanings {
+        if let Some(complaints) = interview.complaints(text) {
+            conclusion.witness(text, complaints.is_empty());
+        }
+    }
+
     let has_accepted = interview.accepted().next().is_some();
-    if !has_accepted && (is_in_map || !interview.has_echo) {
+    if !has_accepted && (has_company || !interview.has_echo) {
         return conclusion;
+    }
+    if let Some(text) = interview.accepted().next() {
+        conclusion.witness(text, true);
     }
     let mut clauses = clauses(interview);
     // What is inferred from prose is added last, and only if it says more.

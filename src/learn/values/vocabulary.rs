@@ -31,6 +31,7 @@ pub struct Family {
     pub samples: Vec<String>,
 }
 
+#[expect(clippy::expect_used, reason = "the file is part of the program")]
 pub static VOCABULARY: LazyLock<Vocabulary> =
     LazyLock::new(|| toml::from_str(include_str!("messages.toml")).expect("messages.toml is valid"));
 
