@@ -98,6 +98,7 @@ impl Settings {
             Some(("- Tier", tier)) => self.tier = tier.into(),
             Some(("- Aliases", aliases)) => self.aliases = aliases.split(", ").map(String::from).collect(),
             Some(("- Waivable", "not as an error")) => self.forbids_waiving_errors = true,
+            Some(("- Waivable", "always")) => self.forbids_waiving_errors = false,
             _ => return Err(format!("has the line {line:?}, which is not a setting").into()),
         }
         Ok(())

@@ -68,6 +68,6 @@ await compare({
   targets: [
     { time: ["tflint", NATIVE], atLeast: 2 },
     { time: ["trivy config", NPM], atLeast: 3 },
-    { time: ["terraform validate", NPM], atLeast: 10 },
+    { time: ["terraform validate", NPM], atLeast: 15 },
   ],
 });

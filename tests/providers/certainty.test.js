@@ -160,3 +160,16 @@ test("many instances of a type with a huge schema stay within the limits", async
     ${reading("[for acl in aws_wafv2_web_acl.a : [acl, acl.rule]]")}`;
   assert.deepEqual(await findings(PINNED, source), []);
 });
+
+test("a refused value can be waived, and policies still see it, but an unknown argument cannot", async () => {
+  const waived = (rule, line) => `# tfgate:ignore ${rule} the provider accepts this\n${vpc(line)}`;
+  const value = waived("terraform/value", 'instance_tenancy = "shared"');
+  assert.deepEqual(await findings(PINNED, value), []);
+  assert.equal((await findings(PINNED, waived("terraform/schema", 'cidr_blok = "10.0.0.0/16"'))).length, 1);
+
+  const policy = 'resource_policy "aws_vpc" "own" {\nenforce { condition = attrs.instance_tenancy != "shared" }\n}\n';
+  const report = await check(["--policy", "a.policy.hcl"], {
+    cwd: folderWith({ "main.tf": value, "a.policy.hcl": policy }),
+  });
+  assert.deepEqual([report.status, report.findings.map(({ rule }) => rule)], [1, ["policy/own"]]);
+});
