@@ -53,6 +53,7 @@ impl Planner<'_> {
             }
         }
         self.look_among_unknowns(&mut sightings);
+        self.look_at_each_choice(&mut sightings);
         let has_planned = !sightings.is_empty();
         for (path, sighting) in sightings.into_iter().filter(|(_, sighting)| !sighting.has_varied) {
             if let Some((name, parents)) = path.split_last() {
@@ -107,6 +108,36 @@ impl Planner<'_> {
         }
     }
 
+    /// Sets each switch and each enum at the top in turn, since a default may follow one. A network load balancer has
+    /// other defaults than an application load balancer.
+    fn look_at_each_choice(&mut self, sightings: &mut Sightings) {
+        let mut choices = Vec::new();
+        for (name, attribute) in self.root.attributes.iter().filter(|(_, facts)| paths::can_be_set(facts)) {
+            choices.extend(choices_of(attribute).into_iter().map(|choice| (vec![name.clone()], choice)));
+        }
+        let first_level: Vec<Path> = self.blocks.iter().filter(|path| path.len() == 1).cloned().collect();
+        let mut others = Sightings::new();
+        for (path, choice) in &choices {
+            // The provider may refuse a block with this choice.
+            for blocks in [&first_level[..], &[]] {
+                let planned = self.plan(|planner| {
+                    let mut draft = planner.draft_with(blocks, Filling::OnlySamples);
+                    draft.set(path, choice.clone());
+                    (None, draft)
+                });
+                if let Some((draft, plan)) = planned {
+                    note(self.root, &draft, &plan.state, &[], Filling::OnlySamples, &mut others);
+                    break;
+                }
+            }
+        }
+        for (path, other) in others {
+            if let Some(sighting) = sightings.get_mut(&path) {
+                sighting.has_varied |= other.has_varied || other.value != sighting.value;
+            }
+        }
+    }
+
     fn draft_with(&self, blocks: &[Path], filling: Filling) -> Draft {
         let mut draft = Draft::default();
         for path in blocks {
@@ -140,6 +171,18 @@ impl Planner<'_> {
                 self.fill(inner, &nested.block, &paths::joined(path, name), filling);
             }
         }
+    }
+}
+
+fn choices_of(attribute: &AttributeFacts) -> Vec<Given> {
+    const MOST_CHOICES: usize = 6;
+    match (paths::type_of(attribute).as_str(), &attribute.check) {
+        (Some("bool"), _) => vec![Given::Bool(true), Given::Bool(false)],
+        (Some("string"), Some(check)) => {
+            let values = check.named_values().into_iter().filter(|value| !value.is_empty());
+            values.take(MOST_CHOICES).map(|value| Given::Text(value.into())).collect()
+        }
+        _ => Vec::new(),
     }
 }
 

@@ -61,12 +61,12 @@ pub fn infer(interview: &mut Interview, name: &str, conclusion: &mut Conclusion)
 
     for character in COMMON_CHARACTERS.chars() {
         if !anywhere.contains(&character) {
-            conclusion.witness(&with(character, Place::Middle, name), false);
+            conclusion.witness(&with(character, Place::Middle, name));
             continue;
         }
         for (place, alphabet) in [(Place::Start, &start), (Place::End, &end)] {
             if !alphabet.contains(&character) {
-                conclusion.witness(&with(character, place, name), false);
+                conclusion.witness(&with(character, place, name));
             }
         }
     }

@@ -33,7 +33,7 @@ pub fn of_number(interview: &mut Interview, conclusion: &mut Conclusion) -> Vec<
         let is_tight = interview.accepts(&(extreme + step / 1024.0).to_string()) == Some(false);
         let bound = if is_tight { extreme } else { extreme + step };
         checks.push(if step < 0.0 { Check::AtLeast(bound) } else { Check::AtMost(bound) });
-        conclusion.witness(&beyond, false);
+        conclusion.witness(&beyond);
     }
     checks
 }
@@ -55,13 +55,13 @@ pub fn of_length(interview: &mut Interview, name: &str, conclusion: &mut Conclus
             format!("{first_part}{separator}{second_part}")
         }));
         interview.try_all([resized(name, longest + 2), resized(name, 2 * longest)]);
-        conclusion.witness(&too_long, false);
+        conclusion.witness(&too_long);
         checks.push(Check::MostCharacters(longest));
 
         // These have one character of two bytes. The first fits the limit either way, and the second only in characters.
         let [fitting, overflowing] = [longest - 1, longest].map(|length| with_accent(&resized(name, length)));
         if interview.accepts(&fitting) == Some(true) && is_refused(&overflowing, interview) {
-            conclusion.witness(&overflowing, false);
+            conclusion.witness(&overflowing);
             checks.pop();
             checks.push(Check::MostBytes(longest));
         }
@@ -69,7 +69,7 @@ pub fn of_length(interview: &mut Interview, name: &str, conclusion: &mut Conclus
 
     let shortest = (1..=name.len()).find(|length| !is_refused(&resized(name, *length), interview)).unwrap_or(1);
     if shortest > 1 && mentioned.contains(&(shortest as i64)) {
-        conclusion.witness(&resized(name, shortest - 1), false);
+        conclusion.witness(&resized(name, shortest - 1));
         checks.push(Check::LeastBytes(shortest));
     }
     checks

@@ -74,7 +74,7 @@ impl Conclusion {
                 tightened[place] = stricter.clone();
                 let (before, after) = (any_of(alternatives.clone()), any_of(tightened.clone()));
                 if let Some(accepted) = counterexample(&after, interview) {
-                    self.witness(accepted, true);
+                    self.witness(accepted);
                     break;
                 }
                 let mut is_shown = false;
@@ -83,7 +83,7 @@ impl Conclusion {
                     let seen = Clause::of(complaints);
                     let is_about_meaning = seen.meanings.contains(&position) || seen.meanings.is_empty();
                     if is_about_meaning && before.accepts(text) && !after.accepts(text) {
-                        self.witness(text, false);
+                        self.witness(text);
                         is_shown = true;
                         break;
                     }
@@ -98,14 +98,14 @@ impl Conclusion {
 
     fn add_if_never_contradicted(&mut self, check: Check, interview: &Interview) {
         if let Some(accepted) = counterexample(&check, interview) {
-            self.witness(accepted, true);
+            self.witness(accepted);
             return;
         }
         // A check is kept only if it explains a refusal that the others do not.
         let mut refused = interview.refusals().map(|(text, _)| text).filter(|text| !check.accepts(text));
         let meets_the_others = |text: &&str| self.checks.iter().all(|other| other.accepts(text));
         if let Some(text) = refused.find(meets_the_others) {
-            self.witness(text, false);
+            self.witness(text);
             self.checks.push(check);
         }
     }

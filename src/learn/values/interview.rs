@@ -1,5 +1,7 @@
 //! The values that one attribute has been given, and what the provider said of each.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 
 use super::meaning::{Meaning, guesses};
@@ -47,6 +49,19 @@ impl<'a> Interview<'a> {
             self.answers.insert(text.into(), complaints);
         }
         Some(self.complaints(text)?.is_empty())
+    }
+
+    /// What the provider says of a value, in a form that does not depend on the attribute's name or on any prose.
+    pub fn gist(&mut self, text: &str) -> Option<BTreeSet<String>> {
+        self.accepts(text);
+        let mut gist = BTreeSet::new();
+        for complaint in self.complaints(text)? {
+            gist.insert(match complaint {
+                Complaint::Understood(position) => format!("{:?}", self.meanings[*position].readings),
+                Complaint::Prose(_) => String::new(),
+            });
+        }
+        Some(gist)
     }
 
     pub fn try_all<T: AsRef<str>>(&mut self, texts: impl IntoIterator<Item = T>) {

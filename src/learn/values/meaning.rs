@@ -71,6 +71,9 @@ fn from_holes(holes: &Holes) -> Option<Guess> {
     if let Some(prefix) = holes.get("prefix") {
         return from_prefix(prefix);
     }
+    if let Some(fewest_bits) = holes.get("fewest_bits") {
+        return Some(from_prefix_lengths(fewest_bits.parse().ok()?, holes.get("most_bits")?.parse().ok()?));
+    }
     if let Some(factor) = holes.get("factor") {
         let factor = factor.parse().ok().filter(|factor| *factor > 0)?;
         return Some(guess(vec![Check::MultipleOf(factor)], vec![factor.to_string(), (factor + 1).to_string()]));
@@ -106,6 +109,14 @@ fn from_prefix(written: &str) -> Option<Guess> {
         samples.push(format!("{prefix}{rest}"));
     }
     Some(guess(vec![shape(format!("^{prefix}")), shape(format!("(?i)^{prefix}"))], samples))
+}
+
+fn from_prefix_lengths(fewest_bits: u8, most_bits: u8) -> Guess {
+    let lengths: Vec<String> = (fewest_bits..=most_bits).map(|bits| bits.to_string()).collect();
+    let pattern = format!("/0*({})$", lengths.join("|"));
+    let meaning = format!("be a range from /{fewest_bits} to /{most_bits}");
+    let samples = vec![format!("0.0.0.0/{fewest_bits}"), format!("0.0.0.0/{most_bits}")];
+    guess(vec![Check::Shape(pattern.into(), meaning.into())], samples)
 }
 
 fn from_values(list: &str) -> Option<Guess> {

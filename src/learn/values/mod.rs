@@ -14,6 +14,7 @@ mod site;
 mod study;
 mod vocabulary;
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use indexmap::IndexMap;
@@ -22,7 +23,7 @@ use super::{Plugin, Pool, TypeId, Types, update_attribute};
 use crate::knowledge::{BlockFacts, Check};
 use interview::{Complaint, Interview};
 use site::{Position, Questioner, Site};
-use study::{Conclusion, study};
+use study::study;
 
 pub fn learn(pool: &mut Pool, types: &mut Types) {
     let mut sites = Vec::new();
@@ -47,8 +48,8 @@ pub fn learn(pool: &mut Pool, types: &mut Types) {
 
     pool.step = "rules";
     let checks = pool.map(&groups, |plugin, group| {
-        let mut conclusions = Vec::new();
-        Vec::from_iter(group.iter().map(|site| check_of(plugin, site, root_of(site), &mut conclusions)))
+        let mut precedents = Vec::new();
+        Vec::from_iter(group.iter().map(|site| check_of(plugin, site, root_of(site), &mut precedents)))
     });
     for (site, check) in groups.into_iter().flatten().zip(checks.into_iter().flatten()) {
         if let Some(root) = types.get_mut(&(site.id.subject, site.id.name.clone()))
@@ -93,24 +94,34 @@ fn first_answers(plugin: &mut Plugin, site: &Site, root: &BlockFacts) -> Option<
     interview.refusals().next().map(|_| answers)
 }
 
-/// The check of one site. `conclusions` are those of the studies made so far in its group.
-fn check_of(plugin: &mut Plugin, site: &Site, root: &BlockFacts, conclusions: &mut Vec<Conclusion>) -> Option<Check> {
+/// What one study has found, for the rest of its group.
+struct Precedent {
+    check: Option<Check>,
+    /// The gist of the answer to each value that the check rests on.
+    answers: Vec<(String, Option<BTreeSet<String>>)>,
+}
+
+/// The check of one site. `precedents` are from the studies made so far in its group.
+fn check_of(plugin: &mut Plugin, site: &Site, root: &BlockFacts, precedents: &mut Vec<Precedent>) -> Option<Check> {
     plugin.begin_job();
     let mut questioner = Questioner::new(site, root);
     let mut ask = |text: &str| questioner.ask(plugin, text);
     let mut interview = Interview::new(&mut ask);
-    let first_questions = site.kind.first_questions();
-    for conclusion in conclusions.iter() {
-        let mut witnesses = conclusion.witnesses.iter().filter(|(text, _)| !first_questions.contains(text));
-        if witnesses.all(|(text, is_accepted)| interview.accepts(text) == Some(*is_accepted)) {
-            return conclusion.check();
+    for precedent in precedents.iter() {
+        if precedent.answers.iter().all(|(text, gist)| interview.gist(text) == *gist) {
+            return precedent.check.clone();
         }
     }
     let conclusion = study(&mut interview, site.kind, site.has_company());
+    let first_questions = site.kind.first_questions();
+    let mut answers = Vec::new();
+    for text in conclusion.witnesses.iter().filter(|text| !first_questions.contains(text)) {
+        answers.push((text.clone(), interview.gist(text)));
+    }
     // A value that got no answer might have been accepted. Many such leave too little to go on.
     if questioner.has_given_up() || plugin.has_given_up() {
         return None;
     }
-    conclusions.push(conclusion);
-    conclusions.last()?.check()
+    precedents.push(Precedent { check: conclusion.check(), answers });
+    conclusion.check()
 }

@@ -1,5 +1,6 @@
 //! Working out the rule of one attribute, by trying values until its messages are understood or not.
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::clauses::{Clause, clauses};
@@ -30,18 +31,16 @@ impl Kind {
 pub struct Conclusion {
     /// What the provider demands of a value.
     pub checks: Vec<Check>,
-    /// The answers that the conclusion rests on: values, and whether each was accepted. It holds for another attribute
-    /// that has the same first answers, if that has these too.
-    pub witnesses: Vec<(String, bool)>,
+    /// The values that the conclusion rests on. It holds for another attribute that answers alike to these, and to the
+    /// first questions.
+    pub witnesses: IndexSet<String>,
     /// The accepted values that fail the checks.
     exceptions: Vec<Str>,
 }
 
 impl Conclusion {
-    pub fn witness(&mut self, text: &str, is_accepted: bool) {
-        if !self.witnesses.iter().any(|(known, _)| known == text) {
-            self.witnesses.push((text.into(), is_accepted));
-        }
+    pub fn witness(&mut self, text: &str) {
+        self.witnesses.insert(text.into());
     }
 
     pub fn check(&self) -> Option<Check> {
@@ -67,9 +66,7 @@ pub fn study(interview: &mut Interview, kind: Kind, has_company: bool) -> Conclu
 
     // Validators that only sound alike are told apart by these.
     for text in &interview.samples_of_inexact_meanings {
-        if let Some(complaints) = interview.complaints(text) {
-            conclusion.witness(text, complaints.is_empty());
-        }
+        conclusion.witness(text);
     }
 
     let has_accepted = interview.accepted().next().is_some();
@@ -77,7 +74,7 @@ pub fn study(interview: &mut Interview, kind: Kind, has_company: bool) -> Conclu
         return conclusion;
     }
     if let Some(text) = interview.accepted().next() {
-        conclusion.witness(text, true);
+        conclusion.witness(text);
     }
     let mut clauses = clauses(interview);
     // What is inferred from prose is added last, and only if it says more.
@@ -121,9 +118,8 @@ fn explore(interview: &mut Interview, kind: Kind, conclusion: &mut Conclusion) {
         // Some validators take a list, and report only on its items.
         let list = interview.accepted().next().map(|item| format!("{item},{item}"));
         for text in VOCABULARY.asked_of_each.iter().chain(&list) {
-            if let Some(is_accepted) = interview.accepts(text) {
-                conclusion.witness(text, is_accepted);
-            }
+            interview.accepts(text);
+            conclusion.witness(text);
         }
     } else if interview.accepted().next().is_none() {
         interview.try_all(&VOCABULARY.plain_names);
@@ -238,7 +234,7 @@ fn settle_empty_and_wildcard(interview: &Interview, conclusion: &mut Conclusion)
             conclusion.checks.push(Check::LeastBytes(1));
         }
         if !meets_checks {
-            conclusion.witness(text, complaints.is_empty());
+            conclusion.witness(text);
         }
     }
 }
