@@ -5,6 +5,7 @@ use crate::module::config::Item;
 use crate::module::walk::Evaluation;
 use crate::plan::Mode;
 use crate::report::Tally;
+use crate::schema::without_public_host;
 
 pub fn of(change: Change) -> Tally {
     let mut tally = Tally::default();
@@ -27,8 +28,16 @@ fn count_source(source: &Evaluation, tally: &mut Tally) {
     tally.variables -= source.unset.len();
     tally.add_gap(source.unset.len(), "variable with no value", "variables with no value");
     for block in &source.blocks {
-        if matches!(source.config().item(block.node), Item::Resource(_)) {
+        if let Item::Resource(resource) = source.config().item(block.node) {
             tally.resources += 1;
+            let provider = source.config().sites[block.node.site].module.provider_source(&resource.provider);
+            if source.schemas().needs_learning(resource.subject, &provider, &resource.key.kind) {
+                tally.add_named_gap(
+                    without_public_host(&provider),
+                    "resource whose provider needs `tfgate learn`",
+                    "resources whose provider needs `tfgate learn`",
+                );
+            }
             tally.add_gap(
                 usize::from(block.is_gap),
                 "block with an unknown number of instances",

@@ -6,7 +6,7 @@ use super::written_attrs::shaped_as_in_plan;
 use super::{Wanted, symbols};
 use crate::schema::{Attribute, Block, Nested, Nesting};
 use crate::source::Str;
-use crate::value::{Marks, PathStep, Symbol, Type, Value};
+use crate::value::{Kind, Marks, PathStep, Symbol, Type, Value};
 
 /// What is filled in where a block leaves something out. Whatever is not filled in stays absent.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +86,7 @@ impl Completion {
             (None, Some(nested)) => return self.nested(value, nested, &symbol),
             (Some(attribute), None) if !attribute.has_uncertain_type => match &attribute.members {
                 Some(members) => self.nested(value, members, &symbol),
-                None => shaped_as_in_plan(value),
+                None => without_null_entries(value),
             },
             // The provider may yet convert it to a type that we do not know.
             _ => shaped_as_in_plan(&value.unconverted()),
@@ -117,6 +117,17 @@ impl Completion {
             });
         }
         value.rebuilt(blocks.into_iter())
+    }
+}
+
+/// Most providers drop the entries of a map that are null, and some keep them. So such an entry counts as absent.
+fn without_null_entries(value: &Value) -> Value {
+    let shaped = shaped_as_in_plan(value);
+    match shaped.as_entries() {
+        Some(entries) if matches!(value.kind, Kind::Map(_)) && value.parts().any(Value::is_null) => {
+            Value::block(entries.iter().filter(|(_, entry)| !entry.is_null()).cloned()).within(&shaped)
+        }
+        _ => shaped,
     }
 }
 

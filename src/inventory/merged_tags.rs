@@ -31,6 +31,8 @@ struct Merge {
     /// The first of these that a type has holds its own tags.
     own: Vec<Str>,
     defaults: ArgumentPath,
+    /// A block with which a resource replaces those defaults.
+    overridden_by: Option<Str>,
     ignored_keys: Option<ArgumentPath>,
     ignored_prefixes: Option<ArgumentPath>,
     added: Option<AddedTag>,
@@ -70,6 +72,9 @@ impl Inventory<'_> {
         let merge = MERGES.iter().find(|merge| merge.providers.iter().any(|name| name == without_host(provider)))?;
         let is_computed = |name: &Str| schema.attributes.get(name).is_some_and(|attribute| attribute.computed);
         if !merge.results.iter().any(|name| wanted.includes(name)) || !merge.results.iter().all(is_computed) {
+            return None;
+        }
+        if merge.overridden_by.as_ref().is_some_and(|name| block.attributes.get(name).is_some()) {
             return None;
         }
         let own_name = merge.own.iter().find(|name| schema.attributes.contains_key(*name))?;

@@ -105,7 +105,7 @@ impl Check {
 }
 
 fn one_of(values: &[Str]) -> String {
-    const MOST_SHOWN: usize = 20;
+    const MOST_SHOWN: usize = 50;
     let shown: Vec<String> = values.iter().take(MOST_SHOWN).map(|value| format!("\"{value}\"")).collect();
     match values.len() {
         1 => format!("be {}", shown[0]),

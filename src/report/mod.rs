@@ -34,7 +34,7 @@ use crate::files::path;
 use crate::finding::{Finding, Outcome, Severity, Suppression};
 use crate::plan::Counts;
 use crate::secrets::{Clean, Secrets};
-use crate::source::Sources;
+use crate::source::{Sources, Str};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -109,13 +109,34 @@ pub struct Tally<Text = Gap> {
 pub struct Gap {
     count: usize,
     words: [&'static str; 2],
+    /// What to name after those words.
+    names: BTreeSet<Str>,
+}
+
+impl Gap {
+    fn phrase(&self) -> String {
+        let Gap { count, words: [one, many], names } = self;
+        let names: Vec<&str> = names.iter().map(Str::as_str).collect();
+        let phrase = counted(*count, one, many);
+        if names.is_empty() { phrase } else { format!("{phrase} ({})", names.join(", ")) }
+    }
 }
 
 impl Tally {
     pub fn add_gap(&mut self, count: usize, one: &'static str, many: &'static str) {
-        match self.gaps.iter_mut().find(|gap| gap.words == [one, many]) {
-            Some(gap) => gap.count += count,
-            None => self.gaps.extend((count > 0).then_some(Gap { count, words: [one, many] })),
+        self.absorb_gap(Gap { count, words: [one, many], names: BTreeSet::new() });
+    }
+
+    pub fn add_named_gap(&mut self, name: &str, one: &'static str, many: &'static str) {
+        self.absorb_gap(Gap { count: 1, words: [one, many], names: BTreeSet::from([name.into()]) });
+    }
+
+    fn absorb_gap(&mut self, more: Gap) {
+        if let Some(gap) = self.gaps.iter_mut().find(|gap| gap.words == more.words) {
+            gap.count += more.count;
+            gap.names.extend(more.names);
+        } else if more.count > 0 {
+            self.gaps.push(more);
         }
     }
 }
@@ -165,7 +186,9 @@ impl Report {
         own.undecided += checked.undecided;
         own.policies = checked.policies;
         own.changes = own.changes.into_iter().chain(checked.changes).reduce(|all, more| all + more);
-        checked.gaps.into_iter().for_each(|Gap { count, words: [one, many] }| own.add_gap(count, one, many));
+        for gap in checked.gaps {
+            own.absorb_gap(gap);
+        }
     }
 
     /// Notes each waiver of a mandatory policy among the exceptions.

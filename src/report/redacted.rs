@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::clean_finding::{CleanFinding, FindingCleaner};
 use super::exception::CleanException;
 use super::merge::merge_environments;
-use super::{Gap, Report, Tally, counted, identity};
+use super::{Report, Tally, identity};
 use crate::finding::{Outcome, Severity, Suppression};
 use crate::secrets::{Clean, Redactor, Secrets};
 use crate::source::Sources;
@@ -103,8 +103,8 @@ fn sort_key(finding: &CleanFinding) -> (Option<&str>, usize, usize) {
 
 fn clean_tally(tally: &Tally, redactor: &Redactor) -> Tally<Clean> {
     let mut gaps = Vec::new();
-    for Gap { count, words: [one, many] } in &tally.gaps {
-        gaps.push(redactor.clean(&counted(*count, one, many)));
+    for gap in &tally.gaps {
+        gaps.push(redactor.clean(&gap.phrase()));
     }
     Tally {
         environments: tally.environments,

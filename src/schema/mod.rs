@@ -32,6 +32,7 @@ pub use lineage::{without_host, without_public_host};
 pub use printed::PrintedSchemas;
 pub use relation::{Demand, Relation};
 use rustc_hash::FxHashMap;
+use store::TERRAFORMS_OWN;
 pub use store::{Store, UsedType};
 
 pub use crate::knowledge::{Nesting, Subject};
@@ -97,6 +98,13 @@ impl Schemas {
     /// True if the provider's types are known, and this is not one of them.
     pub fn lacks(&self, subject: Subject, provider: &str, name: &str) -> bool {
         self.type_schema(subject, provider, name).is_some_and(|schema| schema.other_types.is_some())
+    }
+
+    /// True if a block of this type goes unchecked, as its provider or that provider's release is not known.
+    pub fn needs_learning(&self, subject: Subject, provider: &str, name: &str) -> bool {
+        let is_surely_lacking =
+            self.lacks(subject, provider, name) && self.doubts(subject, provider, name).of_schema.is_none();
+        provider != TERRAFORMS_OWN && self.find(subject, provider, name).is_none() && !is_surely_lacking
     }
 
     /// The types that a provider has. They are read only if it lacks one that is used.

@@ -13,7 +13,7 @@ use crate::source::Str;
 use crate::version::Constraint;
 
 /// The provider of `terraform_data`, which is a part of Terraform.
-const TERRAFORMS_OWN: &str = "terraform.io/builtin/terraform";
+pub const TERRAFORMS_OWN: &str = "terraform.io/builtin/terraform";
 
 /// A type that a root or its plan uses.
 #[derive(Clone, PartialEq, Eq, Hash)]

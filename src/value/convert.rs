@@ -39,7 +39,9 @@ pub struct IncompleteObject {
 impl Mismatch {
     /// The whole sentence, about a value of this name.
     pub fn about(&self, subject: &str) -> String {
-        format!("{subject}{} {}", self.shown, self.problem)
+        let is_part_hidden = self.shown.0.len() < self.path.0.len();
+        let start = if is_part_hidden { "a part of " } else { "" };
+        format!("{start}{subject}{} {}", self.shown, self.problem)
     }
 
     /// With the path shown as far as the marks of the whole value allow.

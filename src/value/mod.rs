@@ -161,10 +161,12 @@ impl Value {
         self.summary().marks
     }
 
-    /// Whether some part has this mark for Terraform too. What we cannot see may get more marks from us than it should.
+    /// Whether some part has this mark for Terraform too. What we cannot see may get more marks from us than it should,
+    /// unless it is simply a resource's attribute.
     pub fn has_certain(&self, mark: Marks) -> bool {
+        let is_exact = |unknown: &Unknown| unknown.symbol.is_some() || !self.marks.contains(Marks::UNSEEN);
         self.deep_marks().contains(mark)
-            && (self.is_known() || !self.marks.contains(Marks::UNSEEN))
+            && self.as_unknown().is_none_or(is_exact)
             && (self.marks.contains(mark) || self.parts().any(|part| part.has_certain(mark)))
     }
 

@@ -101,6 +101,13 @@ test("a failure that rests on a learnt default is certain", async () => {
   });
 });
 
+test("a tag that is null is not there", async () => {
+  await assertOutcomes(`${LEARNT}resource "aws_sqs_queue" "a" {\n  tags = { owner = null, team = "a" }\n}\n`, {
+    'contains(keys(attrs.tags), "team")': "pass",
+    'contains(keys(attrs.tags), "owner")': "warning",
+  });
+});
+
 test("it only warns if a release that has not been learnt may run", async () => {
   await assertOutcomes(IN_DOUBT + QUEUE, {
     "attrs.delay_seconds == 4": "error",

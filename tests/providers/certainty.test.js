@@ -173,3 +173,12 @@ test("a refused value can be waived, and policies still see it, but an unknown a
   });
   assert.deepEqual([report.status, report.findings.map(({ rule }) => rule)], [1, ["policy/own"]]);
 });
+
+test("the summary names the providers whose resources went unchecked", async () => {
+  const cwd = folderWith({
+    "versions.tf": 'terraform {\nrequired_providers {\naws = "~> 3.0"\nshop = { source = "acme/shop" }\n}\n}\n',
+    "main.tf": `${vpc()}resource "shop_till" "a" { count = 2 }\nresource "random_pet" "a" {}\n${reading("1")}`,
+  });
+  const { summary } = await check([], { cwd });
+  assert.deepEqual(summary.gaps, ["3 resources whose provider needs `tfgate learn` (acme/shop, hashicorp/aws)"]);
+});

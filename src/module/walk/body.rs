@@ -120,7 +120,7 @@ impl Visit<'_> {
         {
             return self.evaluate_json_blocks(name, expr, nested).unwrap_or(value);
         }
-        self.refuse_unknown_argument(name, schema);
+        self.refuse_unknown_argument(argument, &value, schema);
         value
     }
 

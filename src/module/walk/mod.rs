@@ -12,6 +12,7 @@ mod calls;
 mod conditions;
 mod deprecations;
 mod expansion;
+mod ingredients;
 mod instances;
 mod log;
 mod missing_values;
@@ -38,6 +39,8 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use assumptions::Assumptions;
+use indexmap::IndexSet;
+use ingredients::Ingredient;
 pub use instances::{BlockInstance, ModuleInstance};
 use log::Log;
 pub use log::Stage;
@@ -103,6 +106,8 @@ pub struct Evaluation<'a> {
     inexact_blocks: RefCell<FxHashSet<Span>>,
     /// The arguments that a provider may call sensitive, with their names. It has those that no instance keeps too.
     sensitive_arguments: RefCell<Vec<(Str, Value)>>,
+    /// What those arguments refer to.
+    ingredients: RefCell<IndexSet<Ingredient>>,
     /// The origins of the values that are sensitive only because learnt knowledge calls their argument so.
     marked_by_learning: RefCell<FxHashSet<Span>>,
     /// The findings for missing root variables share this fix.

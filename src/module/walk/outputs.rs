@@ -5,7 +5,7 @@ use crate::module::config::Output;
 use crate::rules::terraform;
 use crate::secrets::Declaration;
 use crate::source::{Fault, Span};
-use crate::value::{Marks, Type, Value};
+use crate::value::{Marks, Type, Unknown, Value};
 
 impl Visit<'_> {
     pub fn evaluate_output(&self, output: &Output) -> Value {
@@ -48,7 +48,7 @@ impl Visit<'_> {
                 "this output holds an ephemeral value",
                 "pass it through ephemeralasnull(), or in a child module set ephemeral = true",
             )
-        } else if is_root_output && !is_declared_sensitive && value.has_certain(Marks::SENSITIVE) {
+        } else if is_root_output && !is_declared_sensitive && is_or_holds_sensitive(value) {
             ("this output holds a sensitive value, but is not marked", "set sensitive = true in the output")
         } else if is_root_output && self.evaluation.is_first_plan() && output.deprecation.is_some() {
             ("a root module's output cannot be deprecated", "only a module's callers can be warned")
@@ -56,5 +56,17 @@ impl Visit<'_> {
             return;
         };
         self.report_fault(terraform::SENSITIVE, Fault::new(span, message).help(help.to_string()));
+    }
+}
+
+/// A whole resource is an unknown to us, but Terraform marks the sensitive attributes in it.
+fn is_or_holds_sensitive(value: &Value) -> bool {
+    value.has_certain(Marks::SENSITIVE) || holds_resource_with_sensitive_attribute(value)
+}
+
+fn holds_resource_with_sensitive_attribute(value: &Value) -> bool {
+    match value.as_unknown() {
+        Some(Unknown { symbol: Some(_), attributes: Some(attributes), .. }) => attributes.has_certain(Marks::SENSITIVE),
+        _ => !value.is_wholly_known() && value.parts().any(holds_resource_with_sensitive_attribute),
     }
 }

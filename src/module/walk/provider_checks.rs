@@ -214,7 +214,7 @@ impl Visit<'_> {
         let caveat = match timing {
             Timing::AtOnce => self.caveat,
             Timing::WhenKnown | Timing::AtApply => {
-                self.caveat.or(Some("the provider refuses this once every value in the block is known"))
+                Some("the provider refuses this once every value in the block is known")
             }
             Timing::WhenMade => self.caveat.or(NOT_MADE_YET),
         };

@@ -75,13 +75,13 @@ impl Visit<'_> {
     }
 
     fn value_that_was_meant(&self, refused: &RefusedValue) -> Option<Respelling> {
-        // One number is no misspelling of another.
-        if refused.text.parse::<f64>().is_ok() {
-            return None;
-        }
         let allowed = refused.broken.named_values().into_iter().filter(|value| !value.is_empty());
         let respelling = self.evaluation.speller.respelling(refused.text, allowed)?;
-        if refused.check.accepts(&respelling.meant) { Some(respelling) } else { None }
+        // One number is no misspelling of another, and nor is `python3.19` of `python3.10`.
+        let without_digits = |text: &str| text.replace(|character: char| character.is_ascii_digit(), "");
+        let is_other_number =
+            refused.text.parse::<f64>().is_ok() || without_digits(refused.text) == without_digits(&respelling.meant);
+        if !is_other_number && refused.check.accepts(&respelling.meant) { Some(respelling) } else { None }
     }
 
     /// True if the source at this span is exactly this text in quotes.

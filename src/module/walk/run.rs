@@ -58,6 +58,7 @@ impl<'a> Evaluation<'a> {
             instance_types: RefCell::default(),
             inexact_blocks: RefCell::default(),
             sensitive_arguments: RefCell::default(),
+            ingredients: RefCell::default(),
             marked_by_learning: RefCell::default(),
             missing_variables_fix: OnceCell::new(),
             instance_count: Cell::new(0),

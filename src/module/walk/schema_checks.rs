@@ -24,7 +24,7 @@ impl Visit<'_> {
             let message = format!("\"{}\" is kept in the state, so it cannot take an ephemeral value", name.text);
             self.report_schema_fault(Fault::new(expr.span, message).origin(value.origin));
         }
-        let value = self.with_sensitive_parts_marked(&name.text, value, declared);
+        let value = self.marked_if_sensitive(argument, value, declared);
         let mismatch = match value.convert(&declared.constraint()) {
             Ok(converted) => return converted,
             Err(mismatch) => mismatch,
@@ -38,6 +38,13 @@ impl Visit<'_> {
             return value.marked(Marks::INEXACT);
         }
         Value::excused(Type::Dynamic)
+    }
+
+    fn marked_if_sensitive(&self, argument: &Attribute, value: &Value, declared: &schema::Attribute) -> Value {
+        if (declared.may_be_sensitive || declared.sensitive) && !self.is_planning() {
+            self.evaluation.note_ingredients(self.site, &argument.name.text, &argument.value);
+        }
+        self.with_sensitive_parts_marked(&argument.name.text, value, declared)
     }
 
     /// What only some release calls sensitive is concealed instead, so that no error rests on the mark.
@@ -73,13 +80,19 @@ impl Visit<'_> {
     }
 
     /// Reports an argument that the schema does not have, unless the schema is only partial.
-    pub fn refuse_unknown_argument(&self, Name { text: name, span }: &Name, schema: &schema::Block) {
+    pub fn refuse_unknown_argument(&self, argument: &Attribute, value: &Value, schema: &schema::Block) {
+        let Name { text: name, span } = &argument.name;
         if schema.blocks.contains_key(name) {
             let fault = Fault::new(*span, format!("\"{name}\" is a block, not an argument"));
             self.report_schema_fault(fault.help("leave out the =".to_string()));
         } else if !schema.is_partial {
             let fault = Fault::new(*span, format!("there is no argument \"{name}\" here"));
-            self.report_unknown_name(fault, *span, self.evaluation.speller.respelling(name, schema.names()));
+            let respelling = self.evaluation.speller.respelling(name, schema.names());
+            // A slip in the name must not show a secret.
+            if let Some(meant) = respelling.as_ref().and_then(|it| schema.attributes.get(it.meant.as_str())) {
+                self.marked_if_sensitive(argument, value, meant);
+            }
+            self.report_unknown_name(fault, *span, respelling);
         }
     }
 

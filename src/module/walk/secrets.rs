@@ -28,6 +28,7 @@ impl Evaluation<'_> {
         for (name, value) in self.sensitive_arguments.borrow().iter() {
             secrets.add_only_to_hide(name, value);
         }
+        self.collect_from_ingredients(secrets);
     }
 
     /// An instance's attributes, without the marks that only learnt knowledge has put on them. Providers also mark what

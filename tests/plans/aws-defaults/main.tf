@@ -167,3 +167,24 @@ module "empty" {
   source    = "./empty"
   providers = { aws = aws.east }
 }
+
+# The defaults of these follow another argument.
+resource "aws_lb" "network" {
+  load_balancer_type = "network"
+  subnets            = ["subnet-0a1b2c3d"]
+}
+
+resource "aws_ecs_service" "daemon" {
+  name                = "daemon"
+  scheduling_strategy = "DAEMON"
+}
+
+resource "aws_s3_object" "without_default_tags" {
+  bucket = "shop"
+  key    = "a"
+  override_provider {
+    default_tags {
+      tags = {}
+    }
+  }
+}
