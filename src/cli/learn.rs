@@ -18,7 +18,7 @@ pub struct LearnOptions {
     /// Learn a release even if it is built in, or learnt already
     #[arg(long)]
     force: bool,
-    /// Write the files here [default: .tfgate/providers in the project]
+    /// Write the files here [default: the last folder in the setting `providers`, or .tfgate/providers]
     #[arg(long, value_name = "FOLDER")]
     out: Option<String>,
     /// Run this many processes of a provider at once [default: one for each core, up to 4]
@@ -28,10 +28,10 @@ pub struct LearnOptions {
     #[arg(long, hide = true)]
     bundle: Option<String>,
     /// For work on the learner: only the types whose names start with this
-    #[arg(long, hide = true)]
+    #[arg(long, hide = true, requires = "out")]
     types: Option<String>,
     /// For work on the learner: only these steps
-    #[arg(long, hide = true, value_delimiter = ',', value_parser = ["schema", "structure", "values", "plans"])]
+    #[arg(long, hide = true, requires = "out", value_delimiter = ',', value_parser = ["schema", "structure", "values", "plans"])]
     steps: Vec<String>,
 }
 

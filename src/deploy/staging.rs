@@ -10,6 +10,7 @@ use crate::failure::Failure;
 use crate::files::{Unread, path};
 use crate::host::{HostError, Kind};
 use crate::limits::{self, Limit};
+use crate::project::LEARNT_FOLDER;
 
 /// What is to be staged, by its name in `deploy_path`.
 #[derive(Default)]
@@ -114,6 +115,13 @@ fn not_ours(folder: &Folder<'_>, name: &str) -> Failure {
 }
 
 /// A copy of a state, above all, would overwrite the real one.
+/// For a folder that has tfgate's own folder in it. That of a module holds only learnt providers.
+async fn is_deployment(folder: &Folder<'_>, candidate: &str) -> Result<bool, Failure> {
+    let own_folder = path::join(candidate, OWN_FOLDER);
+    let entries = folder.host.list_dir(&folder.reach(&own_folder).await?).await;
+    Ok(!matches!(entries.as_deref(), Ok([only]) if only.name == path::file_name(LEARNT_FOLDER)))
+}
+
 fn is_never_staged(name: &str) -> bool {
     [".git", ".terraform", MODULE_STATE, AUTOMATIC_INPUTS].contains(&name)
         || name.starts_with(OWN_FOLDER)
@@ -138,7 +146,7 @@ async fn files_under(
         }
         let entries =
             folder.host.list_dir(&folder.reach(&parent).await?).await.map_err(folder.cannot("read", &parent))?;
-        if depth > 0 && entries.iter().any(|entry| entry.name == OWN_FOLDER) {
+        if depth > 0 && entries.iter().any(|entry| entry.name == OWN_FOLDER) && is_deployment(folder, &parent).await? {
             continue;
         }
         for entry in entries.iter().filter(|entry| !is_never_staged(&entry.name)) {

@@ -170,6 +170,9 @@ fn verified_contents(bytes: &[u8]) -> Result<&[u8], KnowledgeError> {
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(KnowledgeError::LfsPointer);
     }
+    if SIGNATURE.as_bytes().starts_with(bytes) {
+        return Err(KnowledgeError::Damaged);
+    }
     let after_signature = bytes.strip_prefix(SIGNATURE.as_bytes()).ok_or(KnowledgeError::Foreign)?;
     let (version, rest) = split_line(after_signature).ok_or(KnowledgeError::Damaged)?;
     match version.parse() {

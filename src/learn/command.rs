@@ -10,8 +10,8 @@ use super::{Tally, interrupt};
 use crate::driver::{Options, Workspace};
 use crate::failure::Failure;
 use crate::host::{DeployHost, path};
-use crate::knowledge::{KnowledgeFile, Release, built_in};
-use crate::project::LEARNT_FOLDER;
+use crate::knowledge::{KnowledgeError, KnowledgeFile, Release, built_in};
+use crate::project::{LEARNT_FOLDER, Project};
 use crate::report::counted;
 
 /// A large provider takes about a gigabyte for each process.
@@ -47,9 +47,12 @@ pub async fn run(host: &dyn DeployHost, request: &Request) -> Result<(), Failure
     let context = host.context();
     let data_folder = context.env.get("TF_DATA_DIR").map(String::as_str).filter(|folder| !folder.is_empty());
     let installed = only_wanted(installed::find(&request.folders, data_folder)?, &request.providers)?;
-    let project_folder = Workspace::open_for(host, Options::default(), &request.folders).await?.project.folder;
-    let usual_folder = path::join(&project_folder, LEARNT_FOLDER);
-    let folder = request.out.as_ref().map_or_else(|| usual_folder.clone(), |out| path::join(&context.cwd, out));
+    let project = Workspace::open_for(host, Options::default(), &request.folders).await?.project;
+    let folder = match (&request.out, project.providers.iter().rfind(|place| !place.ends_with(".provider"))) {
+        (Some(out), _) => path::join(&context.cwd, out),
+        (None, Some(named_folder)) => named_folder.clone(),
+        (None, None) => path::join(&project.folder, LEARNT_FOLDER),
+    };
     let shelf = Shelf { host, folder };
     interrupt::watch().map_err(|why| Failure::new(format!("cannot listen for Ctrl-C: {why}")))?;
 
@@ -71,7 +74,7 @@ pub async fn run(host: &dyn DeployHost, request: &Request) -> Result<(), Failure
     }
 
     if has_written && request.bundle.is_none() {
-        say(&advice(&shelf, &project_folder, shelf.folder == usual_folder));
+        say(&advice(&shelf, &project));
     }
     if !failures.is_empty() {
         return Err(Failure::new(failures.join("\nerror: ")));
@@ -101,13 +104,15 @@ fn only_wanted(mut installed: Installed, wanted: &[String]) -> Result<Installed,
 async fn reason_to_skip(id: &ReleaseId, shelf: &Shelf<'_>, request: &Request) -> Option<&'static str> {
     let is_partial = request.type_prefix.is_some() || !request.steps.is_empty();
     if request.force || is_partial {
-        None
-    } else if shelf.open(id).await.is_some() {
-        Some("learnt already; --force learns it again")
-    } else if request.bundle.is_none() && is_built_in(shelf.host, id).await {
-        Some("built in; --force learns it anyway")
-    } else {
-        None
+        return None;
+    }
+    match shelf.open(id).await {
+        Ok(_) => Some("learnt already; --force learns it again"),
+        Err(KnowledgeError::TooNew(_)) => Some("learnt already, by a newer tfgate; --force replaces that file"),
+        Err(_) if request.bundle.is_none() && is_built_in(shelf.host, id).await => {
+            Some("built in; --force learns it anyway")
+        }
+        Err(_) => None,
     }
 }
 
@@ -155,14 +160,16 @@ fn say_gaps(tally: &Tally) {
     }
 }
 
-fn advice(shelf: &Shelf, project_folder: &str, is_usual_folder: bool) -> String {
-    let setting = format!("providers = [\"{}\"]", path::relative(project_folder, &shelf.folder));
+fn advice(shelf: &Shelf, project: &Project) -> String {
+    let setting = format!("providers = [\"{}\"]", path::relative(&project.folder, &shelf.folder));
     let folder = shelf.shown("");
-    if is_usual_folder {
+    if project.providers.contains(&shelf.folder) {
+        format!("commit {folder}")
+    } else if shelf.folder == path::join(&project.folder, LEARNT_FOLDER) {
         format!(
             "commit {folder}, where tfgate check looks; to fail if it is missing, put this in tfgate.hcl:\n  {setting}"
         )
-    } else if path::is_within(&shelf.folder, project_folder) {
+    } else if path::is_within(&shelf.folder, &project.folder) {
         format!("commit {folder}, and put this in tfgate.hcl:\n  {setting}")
     } else {
         format!("to use the files in {folder}, copy them to {LEARNT_FOLDER} in a project")

@@ -10,6 +10,8 @@ use crate::version::Version;
 
 const BINARY_PREFIX: &str = "terraform-provider-";
 
+const SKIPPED_FOLDERS: [&str; 3] = [".git", ".terraform", "node_modules"];
+
 /// One release of a provider.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ReleaseId {
@@ -77,7 +79,7 @@ fn add_roots(folder: &Path, data_folder: Option<&str>, found: &mut Found) -> Res
     // An absolute data folder belongs to one root, and would be found again from every other.
     let data_folder = data_folder.filter(|data_folder| Path::new(data_folder).is_relative());
     for (name, path) in entries(folder) {
-        if !name.starts_with('.') && name != "node_modules" && !path.is_symlink() && path.is_dir() {
+        if !SKIPPED_FOLDERS.contains(&name.as_str()) && !path.is_symlink() && path.is_dir() {
             add_roots(&path, data_folder, found)?;
         }
     }
@@ -105,13 +107,16 @@ fn locked_releases(folder: &Path) -> Result<Option<BTreeSet<ReleaseId>>, Failure
 /// The releases under a folder that is laid out as HOST/NAMESPACE/TYPE/VERSION/PLATFORM.
 fn in_plugin_folder(folder: &Path) -> Found {
     let mut found = Vec::new();
-    for (_, host_folder) in entries(folder).into_iter().filter(|(host, _)| host.contains('.')) {
+    for (host, host_folder) in entries(folder) {
         for (namespace, namespace_folder) in entries(&host_folder) {
             for (name, provider_folder) in entries(&namespace_folder) {
                 for (version, release_folder) in entries(&provider_folder) {
-                    if let Some(version) = Version::parse(&version) {
+                    let Some(version) = Version::parse(&version) else { continue };
+                    let binary = binary_in(&release_folder);
+                    // Any other tree of folders may happen to have a version at this depth.
+                    if binary.is_ok() || host.contains('.') {
                         let provider = format!("{namespace}/{name}").to_lowercase();
-                        found.push((ReleaseId { provider, version }, binary_in(&release_folder)));
+                        found.push((ReleaseId { provider, version }, binary));
                     }
                 }
             }

@@ -17,10 +17,10 @@ impl Shelf<'_> {
         made.map_err(|why| Failure::new(format!("cannot make {}: {why}", self.shown(""))))
     }
 
-    /// The file of one release, unless it is missing or cannot be read.
-    pub async fn open(&self, release: &ReleaseId) -> Option<KnowledgeFile> {
-        let bytes = self.host.read_file(&path::join(&self.folder, &file_name(release))).await.ok()?;
-        KnowledgeFile::open(bytes.into()).ok()
+    /// The file of one release. One that is missing counts as damaged.
+    pub async fn open(&self, release: &ReleaseId) -> Result<KnowledgeFile, KnowledgeError> {
+        let bytes = self.host.read_file(&path::join(&self.folder, &file_name(release))).await;
+        KnowledgeFile::open(bytes.map_err(|_| KnowledgeError::Damaged)?.into())
     }
 
     /// Returns the file's path, as it is shown.
@@ -33,8 +33,7 @@ impl Shelf<'_> {
         for ids in ids.chunk_by(|left, right| left.provider == right.provider) {
             let mut releases = Vec::new();
             for id in ids {
-                let release =
-                    source.open(id).await.ok_or(KnowledgeError::Damaged).and_then(|file| first_release(&file));
+                let release = source.open(id).await.and_then(|file| first_release(&file));
                 releases.push(release.map_err(|why| Failure::unreadable(&source.shown(&file_name(id)), why))?);
             }
             let provider = &ids[0].provider;

@@ -18,6 +18,10 @@ pub struct Block {
     pub attributes: BTreeMap<Str, Attribute>,
     pub blocks: BTreeMap<Str, Nested>,
     pub relations: Vec<Relation>,
+    /// Only some of the releases have this type.
+    pub is_passing: bool,
+    /// The attributes and blocks that only some of the releases have.
+    pub passing_names: Vec<Str>,
     /// It may have more than is listed, and that is left alone.
     pub is_partial: bool,
     /// The type of an instance depends on the release that runs, so expressions must not rely on one.

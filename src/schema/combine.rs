@@ -53,6 +53,7 @@ impl Witnesses<'_> {
             other_types,
             doubt_of_schema: doubt.clone(),
             doubt_of_rules: doubt,
+            doubt_of_passing_parts: learnt.doubt_of_passing_parts.clone().filter(|_| self.described.is_none()),
             is_only_learnt: self.described.is_none(),
         })
     }

@@ -1,6 +1,8 @@
 //! Whether the release of a provider that runs is sure to refuse what a schema refuses.
 
+use super::Block;
 use crate::suggest::Respelling;
+use crate::syntax::Body;
 
 /// Why a refusal is only a warning: a release that has not been learnt may run.
 #[derive(Debug)]
@@ -35,4 +37,24 @@ impl Doubt {
         let help = format!("{refusal}, but {reason}; to be sure, run `tfgate learn` after `terraform init`");
         Doubt { help, may_have_other_names: true }
     }
+}
+
+/// True if a body has a block, or sets a read-only attribute, that only some of a schema's releases have.
+pub(super) fn has_passing_part(body: &Body, schema: &Block) -> bool {
+    let is_passing = |name: &str| schema.passing_names.iter().any(|passing| passing == name);
+    for argument in &body.attributes {
+        let name = &argument.name.text;
+        if is_passing(name) && !schema.attributes.get(name).is_some_and(|attribute| attribute.optional) {
+            return true;
+        }
+    }
+    for block in &body.blocks {
+        let kind = block.generated_kind();
+        let content = if block.kind.text == "dynamic" { block.body.blocks_of("content").next() } else { Some(block) };
+        let inner = content.zip(schema.blocks.get(kind));
+        if is_passing(kind) || inner.is_some_and(|(content, nested)| has_passing_part(&content.body, &nested.block)) {
+            return true;
+        }
+    }
+    false
 }

@@ -54,6 +54,9 @@ pub(super) struct LearntProvider {
     /// The chosen ones, without a neighbour from a later major than any that is admitted.
     chosen_up_to_admitted_major: Vec<Release>,
     pub doubt: Option<Rc<Doubt>>,
+    /// If the release that runs lies between two chosen ones, this is about what only one of them has. Nothing shows
+    /// what that was like in between, and a new part often changes.
+    pub doubt_of_passing_parts: Option<Rc<Doubt>>,
 }
 
 impl LearntProvider {
@@ -92,7 +95,12 @@ impl LearntProvider {
         } else {
             None
         };
-        Some(LearntProvider { all, chosen, chosen_up_to_admitted_major, doubt: doubt.map(Rc::new) })
+        // With no lock file, `init` takes the newest release that it may.
+        let is_between = doubt.is_none() && !admitted.allows(newest);
+        let reason = "the release that runs lies between those, and only one of them has all that this block uses";
+        let doubt_of_passing_parts = is_between.then(|| Rc::new(Doubt::new(&refusal, reason)));
+        let doubt = doubt.map(Rc::new);
+        Some(LearntProvider { all, chosen, chosen_up_to_admitted_major, doubt, doubt_of_passing_parts })
     }
 
     /// True if there is no doubt only because the admitted versions lie between learnt releases.

@@ -22,8 +22,13 @@ struct MergedPair {
 impl Merger {
     /// Merges a type in each of some releases, from the oldest. `None` if none of them has it.
     pub fn any(releases: Vec<Option<Rc<Block>>>) -> Option<Rc<Block>> {
+        let is_in_all = releases.iter().all(Option::is_some);
         let mut merger = Merger::default();
-        releases.into_iter().flatten().reduce(|older, newer| merger.either(&older, &newer))
+        let mut merged = releases.into_iter().flatten().reduce(|older, newer| merger.either(&older, &newer))?;
+        if !is_in_all {
+            Rc::make_mut(&mut merged).is_passing = true;
+        }
+        Some(merged)
     }
 
     pub fn either(&mut self, older: &Rc<Block>, newer: &Rc<Block>) -> Rc<Block> {
@@ -63,6 +68,12 @@ impl Merger {
                         None => Nested { least: 0, ..nested.clone() },
                     };
                     block.blocks.insert(name.clone(), merged);
+                }
+            }
+            for name in own.names() {
+                let is_in_both = other.attributes.contains_key(name) || other.blocks.contains_key(name);
+                if !is_in_both || own.passing_names.iter().any(|passing| passing == name) {
+                    block.passing_names.push(name.into());
                 }
             }
             for relation in own.relations.iter().filter(|relation| other.enforces(relation)) {

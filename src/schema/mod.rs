@@ -26,6 +26,7 @@ mod store;
 use std::rc::Rc;
 
 pub use block::{Attribute, Block, Nested};
+use doubt::has_passing_part;
 pub use doubt::{Doubt, Doubts};
 pub use learnt::{LearntFile, UnreadableFile};
 pub use lineage::{without_host, without_public_host};
@@ -37,6 +38,7 @@ pub use store::{Store, UsedType};
 
 pub use crate::knowledge::{Nesting, Subject};
 use crate::source::Str;
+use crate::syntax::Body;
 
 /// It answers only for the types that it was made for: those in the root's source and in its plan.
 #[derive(Default)]
@@ -65,6 +67,7 @@ struct TypeSchema {
     other_types: Option<Rc<[Str]>>,
     doubt_of_schema: Option<Rc<Doubt>>,
     doubt_of_rules: Option<Rc<Doubt>>,
+    doubt_of_passing_parts: Option<Rc<Doubt>>,
     is_only_learnt: bool,
 }
 
@@ -93,6 +96,18 @@ impl Schemas {
             of_rules: schema.doubt_of_rules.as_deref(),
             is_only_learnt: schema.is_only_learnt,
         }
+    }
+
+    /// As `doubts`, for one block of the source.
+    pub fn doubts_about(&self, subject: Subject, provider: &str, name: &str, body: &Body) -> Doubts<'_> {
+        let doubts = self.doubts(subject, provider, name);
+        if let Some(TypeSchema { block: Some(block), doubt_of_passing_parts: Some(doubt), .. }) =
+            self.type_schema(subject, provider, name)
+            && (block.is_passing || has_passing_part(body, block))
+        {
+            return Doubts { of_schema: Some(doubt), of_rules: Some(doubt), ..doubts };
+        }
+        doubts
     }
 
     /// True if the provider's types are known, and this is not one of them.

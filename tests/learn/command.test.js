@@ -60,7 +60,31 @@ test("a release is learnt once, and again only if that is forced or its file is 
   assert.deepEqual(readFileSync(join(cwd, USUAL)), first);
 });
 
+test("a file in a newer format is left alone", async () => {
+  const cwd = await initialised(SOURCE, VERSION);
+  await learn(cwd);
+  writeFileSync(join(cwd, USUAL), "tfgate provider knowledge 2\n");
+  assert.match(await learn(cwd), /by a newer tfgate/);
+  assert.equal(readFileSync(join(cwd, USUAL), "utf8"), "tfgate provider knowledge 2\n");
+});
+
+test("the files go to the folder that tfgate.hcl names", async () => {
+  const cwd = await initialised(SOURCE, VERSION);
+  writeFileSync(join(cwd, "tfgate.hcl"), 'version = 1\nproviders = ["tools/known"]\n');
+  assert.match(await learn(cwd), /^commit tools\/known$/m);
+  assert.deepEqual(readdirSync(join(cwd, "tools/known")), [FILE]);
+  assert.match(await learn(cwd), /learnt already/);
+});
+
 describe("providers are found", () => {
+  test("in a hidden folder, and under a host that has no dot", async () => {
+    const program = `.cache/a/.terraform/providers/${pluginPath(SOURCE, VERSION).replace(/^[^/]*/, "localhost")}`;
+    const cwd = folderWith({ [program]: `#!/bin/sh\nexec '${providerBinary("restapi", VERSION)}'\n` });
+    chmodSync(join(cwd, program), 0o755);
+    await learn(cwd);
+    assert.ok(existsSync(join(cwd, USUAL)));
+  });
+
   test("in the roots under a folder, and the file goes beside tfgate.hcl", async () => {
     const top = folderWith({ ".git/HEAD": "", "infra/tfgate.hcl": "version = 1\n" });
     cpSync(await initialised(SOURCE, VERSION), join(top, "infra/live/prod"), { recursive: true });
@@ -168,6 +192,7 @@ describe("exit 2", () => {
       [],
       /restapi 3\.0\.0: it is in the lock file, but not installed/,
     ],
+    ["for a part of a provider with no --out", () => installed(""), ["--types", "a"], /--out/],
     ["for an --out that cannot be made", () => installed(""), ["--out", "/dev/null/known"], /cannot make/],
   ]) {
     test(what, async () => {

@@ -126,3 +126,14 @@ test("a policy sees a default only if both releases have it", async () => {
   };
   assert.deepEqual([await status(1, 1), await status(1, 9), await status(9, 1)], [1, 0, 0]);
 });
+
+test("what only one of the releases has may have been otherwise in between, so its faults only warn", async () => {
+  const newer = { a: { a: number({ at_most: 5 }), b: attribute("computed") }, ...disk({ u: 1 }, { size: required }) };
+  const verdict = async (older, body) => severities(await check([], { cwd: folder(older, newer, body) }));
+  for (const body of ["disk {}", "disk { size = 1 }\ndisk { size = 2 }", "b = 1"]) {
+    assert.equal(await verdict({ a: {} }, body), "warning", body);
+    assert.equal(await verdict(newer, body), "error", body);
+  }
+  assert.equal(await verdict(undefined, "a = 6"), "warning");
+  assert.equal(await verdict({ a: {} }, "a = 6"), "error");
+});

@@ -54,7 +54,8 @@ pub fn of_length(interview: &mut Interview, name: &str, conclusion: &mut Conclus
             let (first_part, second_part) = too_long.split_at(longest / 2);
             format!("{first_part}{separator}{second_part}")
         }));
-        interview.try_all([resized(name, longest + 2), resized(name, 2 * longest)]);
+        // Kubernetes does not count the dash that ends a prefix.
+        interview.try_all([resized(name, longest + 2), resized(name, 2 * longest), resized(name, longest) + "-"]);
         conclusion.witness(&too_long);
         checks.push(Check::MostCharacters(longest));
 

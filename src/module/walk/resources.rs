@@ -23,7 +23,8 @@ impl<'a> Visit<'a> {
         let block = &resource.block;
         let caveat = if resource.is_in_check { Some("a data source in a check block only warns") } else { None };
         let provider = self.module().provider_source(&resource.provider);
-        let doubts = self.evaluation.schemas().doubts(resource.subject, &provider, &resource.key.kind);
+        let doubts =
+            self.evaluation.schemas().doubts_about(resource.subject, &provider, &resource.key.kind, &block.body);
         let mut block_visit = Visit { doubts, ..self.clone() }.with_caveat(caveat);
         let schema = block_visit.schema_of(resource, &provider);
         // Only the legacy SDK adds an optional `id` for which it then refuses any value.
