@@ -254,6 +254,18 @@ for (const [name, host] of Object.entries(HOSTS)) {
       assert.match((await staged()).of("step")[0].message, /^staging 1 file /);
     });
 
+    test("a module with learnt providers is staged, and another deployment is not", async () => {
+      const files = {
+        "module/child/main.tf": "",
+        "module/child/.tfgate/providers/a.provider": "",
+        "module/other/main.tf": "",
+        "module/other/.tfgate/record.json": "{}",
+      };
+      const project = new Project(host, { files });
+      await project.deploy("--terraform=./missing");
+      assert.deepEqual([project.has("live/child/main.tf"), project.has("live/other/main.tf")], [true, false]);
+    });
+
     test("destroying what was never deployed says so, and asks nothing", async () => {
       const { message } = assertEnds(await new Project(host).run(["destroy"]), "unchanged");
       assert.match(message, /^nothing is deployed in live/);

@@ -182,3 +182,20 @@ test("the summary names the providers whose resources went unchecked", async () 
   const { summary } = await check([], { cwd });
   assert.deepEqual(summary.gaps, ["3 resources whose provider needs `tfgate learn` (acme/shop, hashicorp/aws)"]);
 });
+
+test("a reusable module's empty defaults await a caller, and a wrong one warns with both reasons", async () => {
+  const source = (tenancy) => `variable "needed" {}
+    variable "vpc" { default = null }
+    variable "range" { default = "" }
+    variable "tenancy" { default = "${tenancy}" }
+    resource "aws_subnet" "a" {\nvpc_id = var.vpc\ncidr_block = var.range\n}
+    ${vpc("instance_tenancy = var.tenancy")}`;
+  const ofProvider = async (...args) =>
+    (await findings(...args))
+      .filter(({ rule }) => /value$|schema$/.test(rule))
+      .filter(({ address }) => address?.startsWith("aws_"));
+  assert.deepEqual(await ofProvider(PINNED, source("default")), []);
+  assert.equal((await ofProvider(PINNED, source("default"), ["--var", "needed=1"])).length, 2);
+  const [{ help }] = await ofProvider(OPEN, source("shared"));
+  assert.match(help, /a caller may set other values.*tfgate learn/s);
+});

@@ -129,7 +129,7 @@ impl Visit<'_> {
             let message = format!("\"{name}\" is set by the provider, and cannot be given a value");
             let doubt = if is_read_only { self.doubts.of_schema } else { self.doubts.of_rules };
             Refusal::of_setting(message, object.place_of(name), value, doubt)
-        } else if declared.required && value.is_null() && !self.may_read_environment() {
+        } else if declared.required && value.is_null() && !self.may_read_environment() && !self.awaits_caller() {
             let place = object.place_of(name);
             let place = Place { name: place.code, ..place };
             let message = format!("\"{name}\" is required, and cannot be null");
@@ -152,6 +152,11 @@ impl Visit<'_> {
     /// A provider may take what its own block lacks from the environment.
     pub fn may_read_environment(&self) -> bool {
         matches!(self.visited_item(), Item::Provider(_))
+    }
+
+    /// True if what is null or empty here may be a default that only holds a place for a caller's value.
+    pub fn awaits_caller(&self) -> bool {
+        self.is_planning() && self.evaluation.rests_on_defaults()
     }
 
     /// For an attribute that is written as blocks. To Terraform, each of their arguments is optional.
@@ -187,7 +192,7 @@ impl Visit<'_> {
         }
         let (bound, limit, count) = match declared.most {
             Some(limit) if fewest > limit => ("most", limit, fewest),
-            _ if most < declared.least => ("least", declared.least, most),
+            _ if most < declared.least && !self.awaits_caller() => ("least", declared.least, most),
             _ => return,
         };
         let noun = if limit == 1 { "element" } else { "elements" };
@@ -208,9 +213,6 @@ impl Visit<'_> {
             return;
         }
         finding = place::point(finding.address(self.address()), Usage::Argument(code), origin, Some(self.evaluation));
-        if let Some(doubt) = doubt {
-            finding = finding.doubted(&doubt.help);
-        }
         let caveat = match timing {
             Timing::AtOnce => self.caveat,
             Timing::WhenKnown | Timing::AtApply => {
@@ -218,6 +220,12 @@ impl Visit<'_> {
             }
             Timing::WhenMade => self.caveat.or(NOT_MADE_YET),
         };
+        if let Some(doubt) = doubt {
+            if let Some(reason) = caveat {
+                finding = finding.only_likely(reason);
+            }
+            finding = finding.doubted(&doubt.help);
+        }
         let mut log = self.evaluation.log.borrow_mut();
         match timing {
             Timing::AtOnce if !self.is_planning() => log.note_refusal(&finding, Stage::Validate),

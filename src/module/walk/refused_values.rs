@@ -35,6 +35,7 @@ impl Visit<'_> {
     ) {
         let check_part = |part: Part, value: &Value, check: &Check| {
             if let Some(text) = text_of(value)
+                && !(text.is_empty() && self.awaits_caller())
                 && let Some(broken) = check.broken_by(&text)
             {
                 let refused = RefusedValue { name, part, value, text: &text, check, broken };

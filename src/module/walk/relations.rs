@@ -95,7 +95,7 @@ impl Visit<'_> {
         block: &WrittenObject,
         cause: Option<Setting>,
     ) -> Option<(Refusal<'_>, Timing)> {
-        if self.may_read_environment() && cause.is_none() {
+        if self.may_read_environment() && cause.is_none() || self.awaits_caller() {
             return None;
         }
         if !relation.names.iter().all(|path| matches!(presence(block, path), Presence::Absent)) {

@@ -159,6 +159,7 @@ impl Visit<'_> {
         }
         for (name, nested) in &schema.blocks {
             if has_fewer_than(block.get(name), nested.least)
+                && !self.awaits_caller()
                 && !block.get(name).is_some_and(|made| self.evaluation.inexact_blocks.borrow().contains(&made.origin))
                 && !is_misspelt(name, block, schema)
             {
