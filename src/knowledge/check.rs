@@ -31,6 +31,10 @@ pub enum Check {
 }
 
 impl Check {
+    pub fn blank() -> Check {
+        Check::Shape(r"^\s*$".into(), "be blank".into())
+    }
+
     /// A number is given as Terraform would convert it to a string.
     pub fn accepts(&self, text: &str) -> bool {
         let number = || text.parse::<f64>().ok().filter(|number| number.is_finite());
@@ -100,7 +104,7 @@ impl Check {
     }
 
     pub fn allows_only_empty(&self) -> bool {
-        matches!(self, Check::OneOf(values) if values.iter().all(Str::is_empty))
+        matches!(self, Check::OneOf(values) if values.iter().all(Str::is_empty)) || *self == Check::blank()
     }
 }
 

@@ -92,9 +92,11 @@ impl<'a> Interview<'a> {
         self.answers().filter(|(_, complaints)| !complaints.is_empty())
     }
 
-    /// The accepted values, but for the empty one: many validators let that through before they look at anything.
+    /// The accepted values, but for blank ones: many validators let those through before they look at anything.
     pub fn accepted(&self) -> impl Iterator<Item = &str> {
-        self.answers().filter(|(text, complaints)| complaints.is_empty() && !text.is_empty()).map(|(text, _)| text)
+        self.answers()
+            .filter(|(text, complaints)| complaints.is_empty() && !text.trim().is_empty())
+            .map(|(text, _)| text)
     }
 
     /// The distinct messages that were not understood.

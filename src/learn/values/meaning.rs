@@ -92,7 +92,8 @@ fn from_holes(holes: &Holes) -> Option<Guess> {
         (&"quoted_whole_regex", pattern) => format!("^{}$", unquote(pattern)?),
         _ => return None,
     };
-    Some(guess(vec![Check::Pattern(valid_pattern(pattern)?)], Vec::new()))
+    // The first questions pass a pattern that looks only at how a value starts.
+    Some(guess(vec![Check::Pattern(valid_pattern(pattern)?)], vec!["!!!".into()]))
 }
 
 fn from_prefix(written: &str) -> Option<Guess> {

@@ -34,8 +34,8 @@ pub struct Conclusion {
     /// The values that the conclusion rests on. It holds for another attribute that answers alike to these, and to the
     /// first questions.
     pub witnesses: IndexSet<String>,
-    /// The accepted values that fail the checks.
-    exceptions: Vec<Str>,
+    /// What is accepted although it fails the checks.
+    exceptions: Vec<Check>,
 }
 
 impl Conclusion {
@@ -51,7 +51,7 @@ impl Conclusion {
         if self.exceptions.is_empty() {
             return Some(check);
         }
-        Some(Check::Any(vec![check, Check::OneOf(self.exceptions.clone())]))
+        Some(Check::Any([&[check], &self.exceptions[..]].concat()))
     }
 }
 
@@ -100,7 +100,7 @@ pub fn study(interview: &mut Interview, kind: Kind, has_company: bool) -> Conclu
         }
     }
     if kind == Kind::Text {
-        settle_empty_and_wildcard(interview, &mut conclusion);
+        settle_blank_and_wildcard(interview, &mut conclusion);
     }
     conclusion
 }
@@ -115,9 +115,9 @@ fn explore(interview: &mut Interview, kind: Kind, conclusion: &mut Conclusion) {
         interview.try_all(&VOCABULARY.special_words);
         interview.try_all(&VOCABULARY.assorted);
         interview.try_all(words_to_try(interview));
-        // Some validators take a list, and report only on its items.
-        let list = interview.accepted().next().map(|item| format!("{item},{item}"));
-        for text in VOCABULARY.asked_of_each.iter().chain(&list) {
+        // Some validators take a list and report only on its items, and some trim a value first.
+        let variants = interview.accepted().next().map(|item| [format!("{item},{item}"), format!(" {item} ")]);
+        for text in VOCABULARY.asked_of_each.iter().chain(variants.iter().flatten()) {
             interview.accepts(text);
             conclusion.witness(text);
         }
@@ -223,13 +223,13 @@ fn values_made_of(words: &[Str], interview: &mut Interview) -> Option<Vec<Str>> 
     Some(values)
 }
 
-/// Validators often treat these two apart from all other values.
-fn settle_empty_and_wildcard(interview: &Interview, conclusion: &mut Conclusion) {
-    for text in ["", "*"] {
+/// Validators often treat these apart from all other values.
+fn settle_blank_and_wildcard(interview: &Interview, conclusion: &mut Conclusion) {
+    for text in ["", " ", "*"] {
         let Some(complaints) = interview.complaints(text) else { continue };
         let meets_checks = conclusion.checks.iter().all(|check| check.accepts(text));
         if complaints.is_empty() && !meets_checks {
-            conclusion.exceptions.push(text.into());
+            conclusion.exceptions.push(if text == " " { Check::blank() } else { Check::OneOf(vec![text.into()]) });
         } else if !complaints.is_empty() && meets_checks && text.is_empty() {
             conclusion.checks.push(Check::LeastBytes(1));
         }
