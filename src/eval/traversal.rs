@@ -194,8 +194,12 @@ impl Evaluator<'_> {
 
     /// A default that is only assumed counts as omitted.
     fn part_of(&self, whole: &Value, part: &Value) -> Value {
-        if whole.has_assumed_default(part) && self.runtime.policy_mode.omitted_is_unknown() {
-            return unknown_absentee(whole);
+        if whole.has_assumed_default(part) {
+            if self.runtime.policy_mode.omitted_is_unknown() {
+                return unknown_absentee(whole);
+            }
+            // A later step of the path may fail on it.
+            self.runtime.policy_mode.count_assumed_value();
         }
         part.clone().within(whole)
     }

@@ -14,9 +14,13 @@ const planIn = (folder) => JSON.parse(readFileSync(join(folder, "plan.json"), "u
 const isFirstPlan = (folder) =>
   existsSync(join(folder, "plan.json")) && !existsSync(join(folder, "before")) && !planIn(folder).errored;
 
+/** A provider may drop a map or a block that has nothing but nulls in it. */
+const isEmpty = (value) => value === null || (typeof value === "object" && Object.values(value).every(isEmpty));
+
 /** Whether ours is the plan's value, or would be once a provider has converted it and filled in its blocks. */
 function agrees(ours, planned) {
   if (ours === undefined || PLACEHOLDERS.includes(ours)) return true;
+  if (isEmpty(ours) && isEmpty(planned)) return true;
   if (ours === null || typeof ours !== "object") return String(ours) === String(planned);
   // A set that has an unknown element is unknown as a whole.
   if (planned === undefined) return JSON.stringify(ours).includes(PLACEHOLDERS[0]);

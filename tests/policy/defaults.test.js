@@ -42,6 +42,7 @@ const REWRITTEN = [
   /null_(tags|labels) attrs\["(tags|labels)"\]$/,
   /^aws_lambda_function.plain attrs\["environment"\]$/,
   /attrs\["password_wo"\]$/,
+  /^aws_s3_object.without_default_tags attrs\["override_provider"\].*\["tags"\]$/,
 ];
 
 for (const name of ["aws-defaults", "aws-exposed", "aws-joins", "google-labels"]) {
@@ -117,6 +118,8 @@ test("it only warns if a release that has not been learnt may run", async () => 
     'lookup(attrs, "fifo_queue", true)': "warning",
     "attrs.fifo_queue && attrs.delay_seconds == 4": "error",
     "length(attrs.tags) > 0": "undecided",
+    'try(attrs.tags.owner, "") != ""': "warning",
+    'can(attrs.tags["owner"])': "warning",
     'length(getresources("aws_sqs_queue", { fifo_queue = true })) > 0': "warning",
     'getresources("aws_sqs_queue")[0].fifo_queue': "warning",
   });
