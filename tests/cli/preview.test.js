@@ -65,9 +65,9 @@ for (const folder of folders.filter(isFirstPlan)) {
     const compare = (what, { value }, planned) =>
       assert.ok(agrees(value, planned), `${what}: ${JSON.stringify(value)} is not ${JSON.stringify(planned)}`);
     for (const { address, change } of changes) {
-      // A provider fills in a null, and a plan leaves out what is write-only.
+      // A provider fills in a null and overwrites `tags_all`, and a plan leaves out what is write-only.
       const given = Object.entries(resources[address]).filter(
-        ([name, { value }]) => value !== null && !name.endsWith("_wo"),
+        ([name, { value }]) => value !== null && name !== "tags_all" && !name.endsWith("_wo"),
       );
       for (const [name, result] of given) compare(`${address}.${name}`, result, change.after[name]);
     }
