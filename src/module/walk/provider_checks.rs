@@ -1,10 +1,11 @@
 //! What a provider refuses once Terraform has evaluated a block. `schema_checks.rs` has what Terraform itself refuses.
 //!
-//! Most providers pass over an argument, or over all the blocks of one kind, if there is an unknown anywhere in it.
-//! They look again when it is known, which may be only at apply. So a fault in such a value only warns.
+//! SDKv2 passes over an argument, or over all the blocks of one kind, if there is an unknown anywhere in it.
+//! It looks again when it is known, which may be only at apply. So a fault in such a value only warns.
 
 use super::body::NOT_MADE_YET;
 use super::log::Stage;
+use super::read_back::may_use_legacy_sdk;
 use super::visit::Visit;
 use super::written_object::{Place, WrittenAs, WrittenObject, fewest_in_set, is_misspelt};
 use crate::finding::Finding;
@@ -84,7 +85,11 @@ impl Visit<'_> {
             let Some(value) = object.get(name) else { continue };
             // A name that is an attribute in one release and a block in another has no one set of rules.
             let declared = object.schema.attributes.get(name).filter(|_| !object.schema.blocks.contains_key(name));
-            let timing = outer_timing.unwrap_or(Timing::of(&value));
+            let timing = match outer_timing {
+                Some(timing) => timing,
+                None if self.is_in_framework_type(object.schema) => Timing::AtOnce,
+                None => Timing::of(&value),
+            };
             if let Some(declared) = declared
                 && !self.check_setting(object, name, &value, declared, outer_timing.unwrap_or(Timing::AtOnce))
             {
@@ -111,6 +116,11 @@ impl Visit<'_> {
                 self.check_relation(relation, object, outer_timing);
             }
         }
+    }
+
+    /// The plugin framework looks at each part of a value, whatever lies beside it. `schema` is the outermost block's.
+    fn is_in_framework_type(&self, schema: &schema::Block) -> bool {
+        matches!(self.visited_item(), Item::Resource(_)) && !schema.is_partial && !may_use_legacy_sdk(schema)
     }
 
     /// Reports an attribute that is set and must not be, or is null and must not be. True if there is no such fault.
