@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Format;
+use super::{Format, counts};
 use crate::eval::functions::is_match;
 use crate::source::Str;
 
@@ -14,8 +14,8 @@ pub enum Check {
     OneOfInAnyCase(Vec<Str>),
     /// The least length, in bytes.
     LeastBytes(usize),
-    MostBytes(usize),
-    MostCharacters(usize),
+    MostBytes(#[serde(deserialize_with = "counts::read")] usize),
+    MostCharacters(#[serde(deserialize_with = "counts::read")] usize),
     /// A text that is no number passes this check and the next two.
     AtLeast(f64),
     AtMost(f64),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Check;
+use super::{Check, counts};
 use crate::source::Str;
 
 pub type Json = Box<serde_json::value::RawValue>;
@@ -57,7 +57,7 @@ pub struct AttributeFacts {
     /// The fewest and the most elements that it may have, if it is set.
     #[serde(rename = "l", skip_serializing_if = "is_zero")]
     pub least: usize,
-    #[serde(rename = "u", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "u", deserialize_with = "counts::read_limit", skip_serializing_if = "Option::is_none")]
     pub most: Option<usize>,
 }
 
@@ -76,7 +76,7 @@ pub struct NestedFacts {
     /// The fewest and the most blocks that may be written. An attribute has its own bounds.
     #[serde(rename = "l", skip_serializing_if = "is_zero")]
     pub least: usize,
-    #[serde(rename = "u", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "u", deserialize_with = "counts::read_limit", skip_serializing_if = "Option::is_none")]
     pub most: Option<usize>,
     /// When no such block is written, a plan has none.
     #[serde(rename = "e", skip_serializing_if = "std::ops::Not::not")]

@@ -4,6 +4,7 @@
 
 pub mod built_in;
 mod check;
+mod counts;
 mod facts;
 mod file;
 mod format;

@@ -1,9 +1,12 @@
 // Choosing among the built-in releases, for real providers.
 
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { attribute, knowledgeFile, locking, requiring, severities } from "../support/knowledge.js";
-import { check, folderWith } from "../support/run.js";
+import { readKnowledge } from "../support/providers.js";
+import { check, folderWith, root, tfgate } from "../support/run.js";
 
 const verdict = async (source, files) =>
   severities(await check([], { cwd: folderWith({ "main.tf": source, ...files }) }));
@@ -80,3 +83,20 @@ output "all" {
     assert.equal(await verdict(requiring("hashicorp/aws", version) + source), "", version);
   }
 });
+
+for (const file of readdirSync(join(root, "providers")).filter((name) => name.endsWith(".provider"))) {
+  test(`every type in ${file} can be read, in all its releases`, async () => {
+    const { provider, types } = readKnowledge(join(root, "providers", file));
+    const name = provider.split("/")[1];
+    let source = `${requiring(provider)}provider "${name}" {}\n`;
+    for (const key of types.keys()) {
+      const [kind, type] = key.split(" ");
+      if (type && kind !== "provider") source += `${kind} "${type}" "a" { provider = ${name} }\n`;
+    }
+    const { status, stdout, stderr } = await tfgate(["check"], { cwd: folderWith({ "main.tf": source }) });
+    // The blocks are empty, so some lack a required argument.
+    assert.notEqual(status, 2, stderr);
+    assert.match(stdout, /\d resources? checked/);
+    assert.doesNotMatch(stdout.trimEnd().split("\n").at(-1), /tfgate learn/);
+  });
+}

@@ -37,21 +37,23 @@ export async function initialised(source, version, env = {}) {
   return cwd;
 }
 
-/** The outermost block of a resource type, in a file of one release, with the format's short names. */
-export function learntBlock(file, type) {
+/** What a file of knowledge holds: its provider, and the JSON of each type by a key such as `resource aws_vpc`. */
+export function readKnowledge(file) {
   const bytes = readFileSync(file);
   const [, , index] = bytes.toString("latin1").split("\n", 3);
+  const { provider, pages } = JSON.parse(index);
+  const types = new Map();
   let start = bytes.indexOf(index) + index.length + 1;
-  for (const [, length] of JSON.parse(index).pages) {
-    const lines = inflateRawSync(bytes.subarray(start, start + length))
-      .toString()
-      .split("\n");
-    const line = lines.find((it) => it.startsWith(`resource ${type}\t`));
-    if (line) {
-      const { roots, blocks } = JSON.parse(line.split("\t")[1]);
-      return blocks[roots[0]];
-    }
+  for (const [, length] of pages) {
+    const text = inflateRawSync(bytes.subarray(start, start + length)).toString();
+    for (const line of text.trimEnd().split("\n")) types.set(...line.split("\t"));
     start += length;
   }
-  assert.fail(`${file} has no ${type}`);
+  return { provider, types };
+}
+
+/** The outermost block of a resource type, in a file of one release, with the format's short names. */
+export function learntBlock(file, type) {
+  const { roots, blocks } = JSON.parse(readKnowledge(file).types.get(`resource ${type}`));
+  return blocks[roots[0]];
 }
