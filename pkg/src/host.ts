@@ -18,6 +18,8 @@ export interface Host {
   listDir(path: string): Awaitable<Entry[]>;
   /** Follows links. */
   inspect(path: string): Awaitable<Metadata>;
+  /** The text of a link. Without this, a link to a file that only the pipeline has cannot be told from a broken one. */
+  readLink?(path: string): Awaitable<string>;
   /** `bytes` is a view of the core's memory: copy it to use it after returning. */
   write(stream: Stream, bytes: Uint8Array): Awaitable<void>;
 }

@@ -51,6 +51,10 @@ export class NodeHost implements DeployHost {
     return { kind, size: stats.size, realPath };
   }
 
+  readLink(path: string): string {
+    return withForwardSlashes(fs.readlinkSync(path));
+  }
+
   async write(stream: Stream, bytes: Uint8Array): Promise<void> {
     const descriptor = DESCRIPTORS[stream];
     try {

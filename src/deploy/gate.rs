@@ -59,6 +59,10 @@ impl Host for WithEnvironment<'_> {
         self.host.inspect(path).await
     }
 
+    async fn read_link(&self, path: &str) -> Result<String, HostError> {
+        self.host.read_link(path).await
+    }
+
     async fn write(&self, stream: Stream, bytes: &[u8]) {
         self.host.write(stream, bytes).await;
     }

@@ -61,6 +61,11 @@ pub trait Host {
     /// Describes what a path leads to, following links.
     async fn inspect(&self, path: &str) -> Result<Metadata, HostError>;
 
+    /// The text of a link, which may be a relative path. A host need not know it.
+    async fn read_link(&self, _path: &str) -> Result<String, HostError> {
+        Err(HostError::NotFound)
+    }
+
     /// Writes all of `bytes`, unless the reader has gone away, which is no fault.
     async fn write(&self, stream: Stream, bytes: &[u8]);
 }

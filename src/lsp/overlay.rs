@@ -71,6 +71,10 @@ impl Host for Overlay<'_> {
         saved
     }
 
+    async fn read_link(&self, path: &str) -> Result<String, HostError> {
+        self.host.read_link(path).await
+    }
+
     // The standard streams carry the protocol, so a check may not use them.
 
     async fn read_stdin(&self) -> Result<Vec<u8>, HostError> {

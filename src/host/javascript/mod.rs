@@ -34,6 +34,10 @@ extern "C" {
     fn list_dir(this: &HostObject, path: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn inspect(this: &HostObject, path: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, getter = readLink)]
+    fn read_link_method(this: &HostObject) -> JsValue;
+    #[wasm_bindgen(method, catch, js_name = readLink)]
+    fn read_link(this: &HostObject, path: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn write(this: &HostObject, stream: &str, bytes: &[u8]) -> Result<JsValue, JsValue>;
 
@@ -127,6 +131,13 @@ impl Host for JavaScriptHost {
     async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
         let found: Description = await_answer(self.object.inspect(path)).await?.unchecked_into();
         Ok(Metadata { kind: kind_of(&found), size: found.size() as u64, real_path: found.real_path() })
+    }
+
+    async fn read_link(&self, path: &str) -> Result<String, HostError> {
+        if self.object.read_link_method().is_undefined() {
+            return Err(HostError::NotFound);
+        }
+        await_answer(self.object.read_link(path)).await?.as_string().ok_or(HostError::NotFound)
     }
 
     async fn write(&self, stream: Stream, bytes: &[u8]) {

@@ -81,6 +81,10 @@ impl Host for NativeHost {
         Ok(Metadata { kind, size: metadata.len(), real_path })
     }
 
+    async fn read_link(&self, path: &str) -> Result<String, HostError> {
+        Ok(with_forward_slashes(&fs::read_link(path)?))
+    }
+
     async fn write(&self, stream: Stream, bytes: &[u8]) {
         let written = match stream {
             Stream::Out => write_all(io::stdout(), bytes),
