@@ -2,6 +2,7 @@
 
 mod arguments;
 mod deploy;
+mod init;
 mod learn;
 mod lsp;
 mod output;
@@ -15,7 +16,7 @@ use crate::deploy::Goal;
 use crate::driver::{self, Options, Workspace};
 use crate::failure::Failure;
 use crate::host::{DeployHost, Host, Stream};
-use crate::report::{Format, counted, printable, printable_json};
+use crate::report::{Format, printable, printable_json};
 use crate::secrets::Secrets;
 
 const PASSED: u8 = 0;
@@ -39,7 +40,7 @@ pub async fn run(host: &dyn DeployHost, arguments: Vec<String>) -> u8 {
         Command::Check { paths, common, policies, baseline, report } => {
             check(host, &paths, &common, &policies, baseline, &report, colour).await.map(status)
         }
-        Command::Init => init(host).await.map(status),
+        Command::Init => init::run(host).await.map(|()| PASSED),
         Command::Rules { rule, policy, format } => rules::run(host, rule.as_deref(), policy, format).await.map(status),
         Command::Test { paths, policies, report } => test(host, &paths, &policies, &report, colour).await.map(status),
         Command::Preview { path, common, format } => preview(host, path.as_deref(), &common, format).await.map(status),
@@ -78,14 +79,6 @@ async fn check(
     let mut checked = driver::check_paths(&workspace, paths).await?;
     driver::write_baseline(&workspace, host, &mut checked).await?;
     report.deliver(host, &workspace, &checked, colour).await
-}
-
-async fn init(host: &dyn DeployHost) -> Result<bool, Failure> {
-    let count = driver::init(&Workspace::without_settings(host, Options::default()).await, host).await?;
-    let done =
-        format!("wrote tfgate.hcl, with {}; now run tfgate check\n", counted(count, "environment", "environments"));
-    host.write(Stream::Err, done.as_bytes()).await;
-    Ok(false)
 }
 
 async fn test(

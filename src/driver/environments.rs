@@ -50,7 +50,8 @@ async fn command_line_values(workspace: &Workspace<'_>) -> Vec<Argument> {
 
 /// The environments that the layout below a folder shows.
 pub(super) async fn discover(workspace: &Workspace<'_>, folder: &str) -> Result<Vec<Environment>, Failure> {
-    let layout = workspace.load(|runtime| project::discover(runtime, &workspace.library, &workspace.project, folder));
+    let layout =
+        workspace.load(|runtime| project::discovery::discover(runtime, &workspace.library, &workspace.project, folder));
     Ok(layout.await?.environments)
 }
 
@@ -61,7 +62,7 @@ pub(super) async fn folder_contents(workspace: &Workspace<'_>, folder: &str) -> 
 
 /// A module's folder, and those of all the modules that it reaches by a plain path.
 pub(super) async fn local_modules(workspace: &Workspace<'_>, root: &str) -> Result<BTreeSet<String>, Failure> {
-    workspace.load(|runtime| Ok(project::local_modules(runtime, &workspace.library, root))).await
+    workspace.load(|runtime| Ok(project::discovery::local_modules(runtime, &workspace.library, root))).await
 }
 
 /// The environments that a module's file, a variables file or a folder of those takes part in: those of `tfgate.hcl`,

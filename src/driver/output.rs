@@ -14,7 +14,7 @@ pub async fn init(workspace: &Workspace<'_>, writer: &dyn DeployHost) -> Result<
     if settings_file::is_in(workspace, &workspace.files.cwd).await? {
         return Err(Failure::new(format!("there is a {FILE_NAME} here already")).help("edit it, or remove it first"));
     }
-    let starter = workspace.load(|runtime| project::starter_file(runtime, &workspace.library)).await?;
+    let starter = workspace.load(|runtime| project::init::starter_file(runtime, &workspace.library)).await?;
     if starter.environment_count == 0 {
         return Err(Failure::new("there are no Terraform files in or below this folder")
             .help("run this at the top of the repository"));

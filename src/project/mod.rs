@@ -7,11 +7,11 @@
 //! Nothing here widens what may be read. Every path goes through `Files`, which keeps it within the project.
 
 mod baseline;
-mod discovery;
+pub mod discovery;
 mod environment;
 mod environment_blocks;
 mod folder_contents;
-mod init;
+pub mod init;
 mod levels;
 mod path_pattern;
 mod pattern;
@@ -26,10 +26,8 @@ mod waiver_tracker;
 use std::collections::BTreeMap;
 
 pub use baseline::Baseline;
-pub use discovery::{discover, local_modules};
 pub use environment::Environment;
 pub use folder_contents::{FolderContents, has_source};
-pub use init::starter_file;
 pub use pattern::Pattern;
 pub use reach::Reach;
 pub use role::{Role, is_loaded_automatically, is_variables_file};

@@ -29,18 +29,18 @@ impl Config {
     }
 }
 
-struct Loader<'a> {
-    runtime: &'a Runtime<'a>,
-    library: &'a Library,
+pub(super) struct Loader<'a> {
+    pub runtime: &'a Runtime<'a>,
+    pub library: &'a Library,
     inputs: &'a Inputs,
     manifest: Manifest,
-    config: Config,
+    pub config: Config,
 }
 
 /// The module that a call leads to.
-struct Found {
-    module: Rc<Module>,
-    is_installed: bool,
+pub(super) struct Found {
+    pub module: Rc<Module>,
+    pub is_installed: bool,
 }
 
 impl Loader<'_> {
@@ -127,22 +127,6 @@ impl Loader<'_> {
         self.find_installed(&self.config.address(node), child, source.span)
     }
 
-    fn find_local(&mut self, node: Node, folder: &str, source_span: Span) -> Option<Found> {
-        match self.library.module(self.runtime, folder) {
-            Ok(module) => return Some(Found { module, is_installed: self.config.sites[node.site].is_installed }),
-            Err(Unread::Pending) => {}
-            Err(Unread::Outside) => {
-                self.runtime.refused_reads.borrow_mut().insert(source_span);
-            }
-            Err(Unread::Past(limit)) => self.runtime.halt(limit.at(source_span)),
-            Err(Unread::Failed(error)) => {
-                let message = format!("this module cannot be read: {error}");
-                self.report(node, Finding::new(terraform::MODULE, source_span, message));
-            }
-        }
-        None
-    }
-
     fn find_installed(&self, call_address: &Address, child: &mut Child, source_span: Span) -> Option<Found> {
         let installed = self.manifest.find(call_address, &child.source, child.version_constraint.as_deref())?;
         child.installed_version = installed.version.as_deref().map(Str::from);
@@ -174,7 +158,7 @@ impl Loader<'_> {
         }
     }
 
-    fn report(&mut self, call: Node, finding: Finding) {
+    pub(super) fn report(&mut self, call: Node, finding: Finding) {
         let address = self.config.address(call);
         self.config.findings.push(finding.address(address));
     }

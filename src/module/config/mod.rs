@@ -23,6 +23,7 @@ mod item;
 mod key;
 mod library;
 mod load;
+mod load_local;
 mod manifest;
 mod meta_arguments;
 mod module;
