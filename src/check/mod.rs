@@ -13,6 +13,7 @@ mod secrets;
 mod stale_source;
 mod tally;
 mod terraform;
+mod unseen;
 
 pub use conclusion::conclude;
 pub use mandates::Reaches;

@@ -1,6 +1,6 @@
 //! What Terraform says of a change, or would say.
 
-use super::{interfaces, stale_source};
+use super::{interfaces, stale_source, unseen};
 use crate::address::Addressed;
 use crate::finding::{Finding, Outcome};
 use crate::inventory::{Change, PlanFile, find_item};
@@ -17,7 +17,7 @@ pub struct Verdict<'a> {
 
 pub fn verdict(change: Change) -> Verdict {
     match change {
-        Change::Source(source) => Verdict { change, findings: of_source(source) },
+        Change::Source(source) => Verdict { change, findings: [of_source(source), unseen::notes(source)].concat() },
         Change::Plan(plan) => Verdict { change, findings: interfaces::findings_without_source(plan) },
         Change::PlanWithSource { plan, source } | Change::PlanWithStaleSource { plan, source } => {
             of_plan_with_source(plan, source)

@@ -7,7 +7,8 @@ use crate::failure::Failure;
 use crate::files::{path, project_folder};
 use crate::module::config::is_source_file;
 use crate::module::inputs::Argument;
-use crate::project::{self, Environment, FolderContents};
+use crate::project::discovery::{self, Discovered};
+use crate::project::{Environment, FolderContents, is_variables_file};
 
 /// The environment of a module that the user has named, with one more variables file before those in the options.
 pub async fn environment_in(workspace: &Workspace<'_>, folder: String, file: Option<Argument>) -> Environment {
@@ -50,9 +51,11 @@ async fn command_line_values(workspace: &Workspace<'_>) -> Vec<Argument> {
 
 /// The environments that the layout below a folder shows.
 pub(super) async fn discover(workspace: &Workspace<'_>, folder: &str) -> Result<Vec<Environment>, Failure> {
-    let layout =
-        workspace.load(|runtime| project::discovery::discover(runtime, &workspace.library, &workspace.project, folder));
-    Ok(layout.await?.environments)
+    Ok(layout_below(workspace, folder).await?.environments)
+}
+
+pub(super) async fn layout_below(workspace: &Workspace<'_>, folder: &str) -> Result<Discovered, Failure> {
+    workspace.load(|runtime| discovery::discover(runtime, &workspace.library, &workspace.project, folder)).await
 }
 
 /// The modules, variables files and policy files below a folder.
@@ -62,7 +65,7 @@ pub(super) async fn folder_contents(workspace: &Workspace<'_>, folder: &str) -> 
 
 /// A module's folder, and those of all the modules that it reaches by a plain path.
 pub(super) async fn local_modules(workspace: &Workspace<'_>, root: &str) -> Result<BTreeSet<String>, Failure> {
-    workspace.load(|runtime| Ok(project::discovery::local_modules(runtime, &workspace.library, root))).await
+    workspace.load(|runtime| Ok(discovery::local_modules(runtime, &workspace.library, root))).await
 }
 
 /// The environments that a module's file, a variables file or a folder of those takes part in: those of `tfgate.hcl`,
@@ -89,21 +92,30 @@ pub async fn environments_of(workspace: &Workspace<'_>, file: &str) -> Result<Ve
     Ok(module_by_itself)
 }
 
-/// The environments that read a file, themselves or through a module that they call.
+/// The environments that read a file: themselves, through a module that they call, or through a link.
 async fn those_that_read(
     workspace: &Workspace<'_>,
     file: &str,
     mut environments: Vec<Environment>,
 ) -> Result<Vec<Environment>, Failure> {
-    let mut root_calls_it = BTreeMap::new();
-    if is_source_file(file) {
-        let module = path::join(file, "..");
-        for Environment { folder: root, .. } in &environments {
-            if !root_calls_it.contains_key(root) {
-                root_calls_it.insert(root.clone(), local_modules(workspace, root).await?.contains(&module));
-            }
+    let mut root_reads_it = BTreeMap::new();
+    for Environment { folder: root, .. } in &environments {
+        if root_reads_it.contains_key(root) {
+            continue;
         }
+        let reads_it = if is_source_file(file) {
+            let modules = local_modules(workspace, root).await?;
+            modules.contains(&path::join(file, "..")) || is_linked_into(workspace, file, &modules).await?
+        } else {
+            is_variables_file(file) && is_linked_into(workspace, file, &BTreeSet::from([root.clone()])).await?
+        };
+        root_reads_it.insert(root.clone(), reads_it);
     }
-    environments.retain(|environment| environment.reads(file) || root_calls_it.get(&environment.folder) == Some(&true));
+    environments.retain(|environment| environment.reads(file) || root_reads_it[&environment.folder]);
     Ok(environments)
+}
+
+async fn is_linked_into(workspace: &Workspace<'_>, file: &str, modules: &BTreeSet<String>) -> Result<bool, Failure> {
+    let files = &workspace.files;
+    workspace.load(|_| Ok(discovery::targets_of_links(files, modules).contains(&files.real_file(file)))).await
 }

@@ -12,12 +12,13 @@ use crate::files::{LoadError, Unread, path};
 use crate::inventory::{PlanFile, Providers, used_types};
 use crate::meter::Budget;
 use crate::module::config::{Config, Module, parse_lock_file};
-use crate::module::inputs::Inputs;
+use crate::module::inputs::{Inputs, Purpose};
 use crate::module::walk::{Evaluation, Setup};
 use crate::project::Environment;
+use crate::project::discovery::is_reusable;
 use crate::schema::UsedType;
-use crate::source::{Span, decode};
-use crate::value::{Marks, Value};
+use crate::source::{Span, Str, decode};
+use crate::value::{Type, Value};
 
 /// How an attempt to evaluate ends, once no file of the project is missing from it.
 enum Attempt<T> {
@@ -46,8 +47,10 @@ pub async fn evaluate<T>(
     let planned_value = |address: &Address, written: &Value| plan?.value(address, written);
 
     let mut attempt = |runtime: &Runtime| {
+        runtime.expects_pipeline.set(!options.first_plan);
+        runtime.has_unknown_caller.set(inputs.purpose == Purpose::Reusable);
         let config = Config::load(root.clone(), runtime, &workspace.library, &inputs, &data_folder);
-        let terraform_workspace = terraform_workspace(workspace, environment, &data_folder);
+        let terraform_workspace = terraform_workspace(workspace, environment, &root, &data_folder);
         if files.is_waiting() || !runtime.affords(0, Span::NONE) {
             return Ok(None);
         }
@@ -103,23 +106,34 @@ async fn load_root_and_inputs(
         None => inherited_values::read(workspace, environment).await?,
     };
     let attempt = |runtime: &Runtime| {
+        runtime.expects_pipeline.set(!workspace.options.first_plan);
         let mut inputs = read_inputs(workspace, environment, &inherited, runtime)?;
         let root = root_module(workspace, environment, &inputs, plan, runtime)
             .map_err(|why| LoadError::Unread(environment.folder.clone(), why))?;
         if let Some(plan) = plan {
             inputs.take_from_plan(&root, &plan.variables, runtime);
         } else if !workspace.options.first_plan {
-            if !environment.ignores_hints {
-                inputs.supplied_later = [&workspace.project.supplied_later[..], &environment.supplied_later].concat();
-            }
-            // A variables file that is yet to be written may set anything.
-            if !inherited.missing_file_notes.is_empty() {
-                inputs.supplied_later.extend(root.variables().map(|variable| variable.name.clone()));
-            }
+            allow_for_pipeline(workspace, environment, &root, &mut inputs);
         }
         Ok((root, inputs))
     };
     workspace.load_in(&environment.folder, attempt).await
+}
+
+/// Tells the inputs which of the values that they lack are no fault.
+fn allow_for_pipeline(workspace: &Workspace, environment: &Environment, root: &Module, inputs: &mut Inputs) {
+    if !environment.ignores_hints {
+        inputs.supplied_later = [&workspace.project.supplied_later[..], &environment.supplied_later].concat();
+    }
+    inputs.presumed_supplied = environment.presumed_supplied.clone();
+    if inputs.has_unseen_file {
+        inputs.supplied_later.extend(root.variable_names().map(Str::from));
+    }
+    if environment.is_sample {
+        inputs.purpose = Purpose::Sample;
+    } else if environment.name.is_some() && !inputs.has_any_for(root) && is_reusable(root, &workspace.project.folder) {
+        inputs.purpose = Purpose::Reusable;
+    }
 }
 
 fn read_inputs(
@@ -141,7 +155,9 @@ fn read_inputs(
         Inputs::read_named(runtime, variables, &arguments)
     };
     let mut inputs = read?;
-    inputs.findings.extend_from_slice(&inherited.missing_file_notes);
+    for note in &inherited.missing_file_notes {
+        inputs.add_unseen_file(note.clone());
+    }
     if is_modules_folder {
         inputs.findings.extend(lock_file_findings);
     }
@@ -174,17 +190,22 @@ fn root_module(
 }
 
 /// The value of `terraform.workspace`.
-fn terraform_workspace(workspace: &Workspace<'_>, environment: &Environment, data_folder: &str) -> Value {
+fn terraform_workspace(workspace: &Workspace, environment: &Environment, root: &Module, data_folder: &str) -> Value {
     if let Some(declared) = &environment.workspace {
         return Value::string(declared.clone());
     }
     let selected = workspace.files.bytes(&path::join(data_folder, "environment")).ok();
-    match chosen_workspace(workspace.environment_variable("TF_WORKSPACE"), selected.as_deref()) {
-        Some(name) => Value::string(name),
-        None if workspace.options.first_plan => Value::string("default"),
-        // A pipeline may select one that we cannot see.
-        None => Value::string("default").marked(Marks::INEXACT),
+    if let Some(name) = chosen_workspace(workspace.environment_variable("TF_WORKSPACE"), selected.as_deref()) {
+        return Value::string(name);
     }
+    if let Some(name) = &root.cloud_workspace {
+        return Value::string(name.clone());
+    }
+    // A deployment runs Terraform itself, so no pipeline selects a workspace that we cannot see.
+    if workspace.options.first_plan || workspace.staged_from.is_some() {
+        return Value::string("default");
+    }
+    Value::unseen(Type::String).not_null()
 }
 
 /// By `TF_WORKSPACE`, or else by the file that `terraform workspace select` writes.

@@ -48,11 +48,15 @@ pub async fn read(workspace: &Workspace<'_>, environment: &Environment) -> Resul
 
 /// True if there are inherited values, and this environment does not get them.
 pub fn are_withheld_from(workspace: &Workspace, environment: &Environment) -> bool {
+    are_given(workspace) && !are_meant_for(workspace, environment)
+}
+
+pub fn are_given(workspace: &Workspace) -> bool {
     for variable in VARIABLES {
-        let Some(text) = workspace.environment_variable(variable) else { continue };
-        let may_have_values = value_arguments(text, &environment.folder).is_none_or(|arguments| !arguments.is_empty());
-        if may_have_values {
-            return !are_meant_for(workspace, environment);
+        if let Some(text) = workspace.environment_variable(variable)
+            && value_arguments(text, &workspace.files.cwd).is_none_or(|arguments| !arguments.is_empty())
+        {
+            return true;
         }
     }
     false

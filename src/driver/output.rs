@@ -1,27 +1,12 @@
 //! Writing the files that the user has asked for.
 
-use super::{Workspace, settings_file};
+use super::Workspace;
 use crate::failure::Failure;
 use crate::files::{Unread, is_stream, path};
 use crate::host::{DeployHost, Kind};
-use crate::project::{self, FILE_NAME};
 
 const READABLE_BY_ALL: u32 = 0o644;
 const OPEN_TO_ALL: u32 = 0o755;
-
-/// Writes a `tfgate.hcl` in the working folder, and says how many environments it declares.
-pub async fn init(workspace: &Workspace<'_>, writer: &dyn DeployHost) -> Result<usize, Failure> {
-    if settings_file::is_in(workspace, &workspace.files.cwd).await? {
-        return Err(Failure::new(format!("there is a {FILE_NAME} here already")).help("edit it, or remove it first"));
-    }
-    let starter = workspace.load(|runtime| project::init::starter_file(runtime, &workspace.library)).await?;
-    if starter.environment_count == 0 {
-        return Err(Failure::new("there are no Terraform files in or below this folder")
-            .help("run this at the top of the repository"));
-    }
-    save(workspace, writer, FILE_NAME, &starter.text).await?;
-    Ok(starter.environment_count)
-}
 
 /// Writes a file at a path as the user wrote it, and makes its folder if need be.
 pub async fn save(

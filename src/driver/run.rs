@@ -1,5 +1,7 @@
 //! One run of the checks, over everything that its paths stand for.
 
+use rustc_hash::FxHashSet;
+
 use super::repositories::Repositories;
 use super::subject::{self, Subject};
 use super::{
@@ -8,10 +10,13 @@ use super::{
 };
 use crate::check::{self, Checked, Ruleset};
 use crate::failure::Failure;
+use crate::finding::Finding;
 use crate::inventory::{Change, PlanFile};
 use crate::meter::RoomForPlan;
 use crate::packs::Packs;
 use crate::project::{Environment, WaiverTracker};
+use crate::rules::terraform;
+use crate::source::Span;
 
 /// With this set, a built-in rule that cannot be evaluated ends the run. Our tests set it.
 const STRICT_VARIABLE: &str = "TFGATE_STRICT_RULES";
@@ -29,8 +34,9 @@ pub async fn check_paths(workspace: &Workspace<'_>, paths: &[String]) -> Result<
         let line = progress::of_many(index, subjects.len());
         all.absorb(progress::show_during(workspace, line, run.check_subject(subject)).await?);
     }
+    run.drop_warnings_on_shared_values(&mut all.report.findings);
     left_out::check_environments_left_out(&mut run, paths, &subjects, &mut all).await?;
-    unchecked::note_unchecked_files(&run, paths, &subjects, &mut all.report).await?;
+    unchecked::passed_over::note_all(&run, paths, &subjects, &mut all.report).await?;
     settings_file::note_outer_settings(workspace, &mut all.report.checked).await;
 
     let covers_project = covers_project(workspace, paths, all.report.checked.environments);
@@ -44,6 +50,7 @@ pub async fn check_environments(workspace: &Workspace<'_>, environments: &[Envir
     for environment in environments {
         all.absorb(run.check_source(environment).await?);
     }
+    run.drop_warnings_on_shared_values(&mut all.report.findings);
     run.finish(all, false).await
 }
 
@@ -69,6 +76,8 @@ pub(super) struct Run<'w> {
     /// What has been learnt of the waivers so far.
     pub waivers: WaiverTracker,
     repositories: Repositories,
+    /// Where the variables files name a variable that some checked root declares.
+    declared_inputs: FxHashSet<Span>,
 }
 
 impl<'w> Run<'w> {
@@ -80,7 +89,13 @@ impl<'w> Run<'w> {
             project: &workspace.project,
             is_strict: workspace.environment_variable(STRICT_VARIABLE).is_some(),
         };
-        Ok(Run { workspace, ruleset, waivers: WaiverTracker::default(), repositories })
+        Ok(Run {
+            workspace,
+            ruleset,
+            waivers: WaiverTracker::default(),
+            repositories,
+            declared_inputs: FxHashSet::default(),
+        })
     }
 
     async fn check_subject(&mut self, subject: &Subject) -> Result<Checked, Failure> {
@@ -124,6 +139,9 @@ impl<'w> Run<'w> {
     ) -> Result<Checked, Failure> {
         let workspace = self.workspace;
         evaluate(workspace, environment, plan, |source| {
+            let declared =
+                source.inputs().names_in_files().filter(|name| source.config().root().variable(&name.text).is_some());
+            self.declared_inputs.extend(declared.map(|name| name.span));
             let Some(plan) = plan else { return self.check_and_waive(Change::Source(source), Some(environment)) };
             let mut checked = self.check_and_waive(Change::PlanWithSource { plan, source }, Some(environment))?;
             checked.report.findings.extend(unchecked::values_overruled_by_plan(workspace, source.inputs(), &plan.name));
@@ -144,6 +162,13 @@ impl<'w> Run<'w> {
             self.waivers.waive(project, change.source(), name, &mut checked.report.findings, host.context().now);
         }
         Ok(checked)
+    }
+
+    /// A file that several roots share sets the variables of them all, so a name is only stray if none declares it.
+    fn drop_warnings_on_shared_values(&self, findings: &mut Vec<Finding>) {
+        findings.retain(|finding| {
+            finding.rule != terraform::UNDECLARED_VARIABLE || !self.declared_inputs.contains(&finding.span)
+        });
     }
 
     async fn finish(self, mut checked: Checked, covers_project: bool) -> Result<Checked, Failure> {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Workspace;
 use super::environments::{self, environment_in, environments_of, with_command_line_values};
 use super::subject::{self, Subject};
+use super::{Workspace, inherited_values};
 use crate::failure::Failure;
 use crate::files::path;
 use crate::host::Kind;
@@ -15,6 +15,36 @@ use crate::value::normalize;
 
 /// Everything to check, in order. A path stands for the environments that it takes part in, or else for itself.
 pub(super) async fn subjects(workspace: &Workspace<'_>, paths: &[String]) -> Result<Vec<Subject>, Failure> {
+    if paths.is_empty()
+        && let Some(environments) = environments_in_and_below_module(workspace).await?
+    {
+        let environments = with_command_line_values(workspace, environments).await;
+        return Ok(environments.into_iter().map(Subject::Source).collect());
+    }
+    subjects_at(workspace, paths).await
+}
+
+/// With no path and no settings, a working folder that is a module is searched too, if it holds more than that module.
+async fn environments_in_and_below_module(workspace: &Workspace<'_>) -> Result<Option<Vec<Environment>>, Failure> {
+    let Workspace { options, files, project, .. } = workspace;
+    let user_picked_values = options.picks_environments()
+        || !options.variables.is_empty()
+        || options.first_plan
+        || inherited_values::are_given(workspace);
+    if user_picked_values || options.module.is_some() || !project.environments.is_empty() {
+        return Ok(None);
+    }
+    if !workspace.is_module(&files.cwd).await {
+        return Ok(None);
+    }
+    let environments = environments::discover(workspace, &files.cwd).await?;
+    let is_module_alone =
+        environments.iter().all(|environment| environment.folder == files.cwd && environment.arguments.is_empty());
+    Ok(if is_module_alone { None } else { Some(environments) })
+}
+
+/// As `subjects`, but with no path a module in the working folder stands for itself alone.
+async fn subjects_at(workspace: &Workspace<'_>, paths: &[String]) -> Result<Vec<Subject>, Failure> {
     subject::refuse_empty_path(paths)?;
     let uses_interface = workspace.named_interface().await.is_some();
     if paths.is_empty() && !uses_interface && means_declared_environments(workspace).await {
@@ -62,7 +92,7 @@ fn declared_environments(workspace: &Workspace) -> Result<Vec<Environment>, Fail
 pub async fn one_environment(workspace: &Workspace<'_>, written: Option<&str>) -> Result<Environment, Failure> {
     let paths = Vec::from_iter(written.map(String::from));
     let mut environments = Vec::new();
-    for subject in subjects(workspace, &paths).await? {
+    for subject in subjects_at(workspace, &paths).await? {
         let Subject::Source(environment) = subject else {
             return Err(Failure::new("this takes a module's folder or a .tfvars file")
                 .help("for a plan, run tfgate check; pass a variables file with another ending by --var-file"));

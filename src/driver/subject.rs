@@ -6,6 +6,7 @@ use crate::failure::Failure;
 use crate::files::{Unread, path};
 use crate::host::Kind;
 use crate::module::inputs::Argument;
+use crate::project::discovery::{self, LeftOut};
 use crate::project::{Environment, Role};
 use crate::suggest::suggestion;
 
@@ -101,18 +102,26 @@ async fn of_folder(workspace: &Workspace<'_>, folder: String, written: &str) -> 
     if !workspace.is_module(&folder).await {
         workspace.files.boundary.allow(workspace.host, &folder).await;
         workspace.files.boundary.allow_project(workspace.host, &module).await;
+        let layout = environments::layout_below(workspace, &folder).await?;
         let contents = environments::folder_contents(workspace, &folder).await?;
-        for file in workspace
-            .load(|runtime| Ok(contents.extra_variables_files(Some(&module), runtime, &workspace.library)))
-            .await?
-        {
-            subjects.push(of_variables_file(workspace, file).await);
+        for file in &contents.variables_files {
+            let is_for_environment = layout.left_out.get(file).is_none_or(|why| *why == LeftOut::WithoutModule);
+            if contents.may_be_passed_to(&module, file)
+                && (is_for_environment || fits(workspace, &module, file).await?)
+            {
+                subjects.push(of_variables_file(workspace, file.clone()).await);
+            }
         }
     }
     if subjects.is_empty() {
         return Err(overruled_by_module_option(written));
     }
     Ok(subjects)
+}
+
+/// True if a file that looks like a backend's settings has the module's own values.
+async fn fits(workspace: &Workspace<'_>, module: &str, file: &str) -> Result<bool, Failure> {
+    workspace.load(|runtime| discovery::has_values_for(runtime, &workspace.library, module, file)).await
 }
 
 /// With no path, `--module` alone says what to check. A dot that the user wrote asks for the module here.

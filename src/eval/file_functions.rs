@@ -76,10 +76,17 @@ impl Evaluator<'_> {
     }
 
     /// What is at a path, or `None` where we cannot or may not look.
-    fn look(&self, path: Option<&str>, span: Span) -> Option<Result<Node, HostError>> {
+    fn look(&self, path: Option<&str>, kind: Kind, span: Span) -> Option<Result<Node, HostError>> {
         meter::spend(10 * meter::EXPRESSION);
-        match path.map_or(Err(Unread::Outside), |path| self.runtime.files.node(path)) {
+        let node = path.map_or(Err(Unread::Outside), |path| self.runtime.files.node(path));
+        if let Some(path) = path
+            && self.runtime.leaves_to_pipeline(path, kind, span)
+        {
+            return None;
+        }
+        match node {
             Ok(node) => Some(Ok(node)),
+            Err(Unread::Failed(HostError::NotFound)) if self.may_start_from_caller(span) => None,
             Err(Unread::Failed(HostError::NotFound)) if !self.runtime.may_rely_on_checkout() => None,
             Err(Unread::Failed(error)) => Some(Err(error)),
             Err(Unread::Pending) => None,
@@ -95,9 +102,15 @@ impl Evaluator<'_> {
         }
     }
 
+    /// In a reusable module, a path that does not name `path.module` starts from a folder that we do not know.
+    fn may_start_from_caller(&self, call: Span) -> bool {
+        self.runtime.has_unknown_caller.get()
+            && self.runtime.files.sources.find(call).is_some_and(|source| !source.slice(call).contains("path.module"))
+    }
+
     fn read(&self, written: &str, span: Span) -> Outcome<Option<(String, Rc<[u8]>)>> {
         let path = self.locate(written);
-        match self.look(path.as_deref(), span) {
+        match self.look(path.as_deref(), Kind::File, span) {
             None => Ok(None),
             Some(Ok(Node::File(bytes))) => {
                 meter::afford(bytes.len() / 4)?;
@@ -116,7 +129,7 @@ impl Evaluator<'_> {
 
     /// What is hashed is often an archive, which may be too large to load, and which every instance may ask about.
     fn hash(&self, function: &str, written: &str, span: Span) -> Outcome<Option<Value>> {
-        if let Some(Err(HostError::TooLarge)) = self.look(self.locate(written).as_deref(), span) {
+        if let Some(Err(HostError::TooLarge)) = self.look(self.locate(written).as_deref(), Kind::File, span) {
             return Ok(None);
         }
         let call = format!("{function} {written}");
@@ -136,7 +149,7 @@ impl Evaluator<'_> {
     }
 
     fn exists(&self, written: &str, span: Span) -> Outcome<Option<Value>> {
-        match self.look(self.locate(written).as_deref(), span) {
+        match self.look(self.locate(written).as_deref(), Kind::File, span) {
             None => Ok(None),
             Some(Ok(Node::File(_)) | Err(HostError::TooLarge)) => Ok(Some(true.into())),
             Some(Err(HostError::NotFound)) => Ok(Some(false.into())),
@@ -173,7 +186,7 @@ impl Evaluator<'_> {
         let top = path::join(&self.runtime.folder, start);
         let (mut found, mut is_complete, mut queue) = (Vec::new(), true, vec![(String::new(), 0)]);
         while let Some((within, depth)) = queue.pop() {
-            let entries = match self.look(Some(&path::join(&top, &within)), span) {
+            let entries = match self.look(Some(&path::join(&top, &within)), Kind::Directory, span) {
                 Some(Ok(Node::Folder(entries))) => entries,
                 other => {
                     is_complete &= other.is_some();
@@ -185,7 +198,7 @@ impl Evaluator<'_> {
                 meter::afford(matcher.steps_for(name.len()).saturating_add(10 * meter::EXPRESSION))?;
                 let whole = path::join(&top, &name);
                 let is_file = match entry.kind {
-                    Kind::Link => match self.look(Some(&whole), span) {
+                    Kind::Link => match self.look(Some(&whole), Kind::File, span) {
                         Some(Ok(Node::File(_)) | Err(HostError::TooLarge)) => true,
                         Some(Err(_)) => false,
                         // A link to a folder can lead in a circle, so what lies behind it stays unknown.

@@ -1,14 +1,15 @@
 //! What all the evaluation in one run shares.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::PolicyMode;
 use super::recall::Recall;
-use crate::files::Files;
+use crate::files::{Absence, Files};
+use crate::host::Kind;
 use crate::limits::{self, Limit};
 use crate::meter::{self, Budget};
 use crate::source::{Fault, Span};
@@ -28,6 +29,12 @@ pub struct Runtime<'a> {
     pub is_tofu: Cell<bool>,
     /// The calls that asked for a file outside the project.
     pub refused_reads: RefCell<BTreeSet<Span>>,
+    /// A pipeline may make, fetch or decrypt files before it runs Terraform.
+    pub expects_pipeline: Cell<bool>,
+    /// The calls that asked for what only the pipeline may have.
+    pub absent_reads: RefCell<BTreeMap<Span, Absence>>,
+    /// The root is a module that others call, so Terraform's real working folder is not known.
+    pub has_unknown_caller: Cell<bool>,
     /// Some result rests on where this checkout is, or on which files it lacks.
     pub has_relied_on_checkout: Cell<bool>,
     /// Terraform ran in another checkout, which may have had more files, so each such result is unknown.
@@ -51,6 +58,9 @@ impl<'a> Runtime<'a> {
             home: None,
             is_tofu: Cell::new(false),
             refused_reads: RefCell::default(),
+            expects_pipeline: Cell::new(false),
+            absent_reads: RefCell::default(),
+            has_unknown_caller: Cell::new(false),
             has_relied_on_checkout: Cell::new(false),
             is_other_checkout: Cell::new(false),
             recall: Recall::default(),
@@ -75,6 +85,16 @@ impl<'a> Runtime<'a> {
     pub(super) fn may_rely_on_checkout(&self) -> bool {
         self.has_relied_on_checkout.set(true);
         !self.is_other_checkout.get()
+    }
+
+    /// True if nothing is at this path, and the pipeline may supply it. It notes the call that asked.
+    pub fn leaves_to_pipeline(&self, path: &str, kind: Kind, span: Span) -> bool {
+        if !self.expects_pipeline.get() {
+            return false;
+        }
+        let Some(absence) = self.files.absence(path, kind) else { return false };
+        self.absent_reads.borrow_mut().insert(span, absence);
+        true
     }
 
     /// The limit that ended evaluation. If there is one, no result of this run means anything.

@@ -2,6 +2,7 @@
 //!
 //! Asking for a path that is not loaded gives `Pending`. `Files::run_until_loaded` then fetches it and runs the work again.
 
+mod absence;
 mod boundary;
 mod load_error;
 
@@ -9,6 +10,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub use absence::Absence;
 pub use boundary::{Boundary, is_stream, project_folder, repository, whole_repository};
 pub use load_error::LoadError;
 use rustc_hash::FxHashMap;
@@ -59,6 +61,12 @@ pub struct Files {
     pub boundary: Boundary,
     /// Where each folder that is loaded really is.
     real_folders: RefCell<FxHashMap<String, String>>,
+    /// Where each file that is loaded really is, if that is somewhere else.
+    real_files: RefCell<FxHashMap<String, String>>,
+    /// Where each link that could not be followed claims to lead.
+    broken_links: RefCell<FxHashMap<String, String>>,
+    /// By path, and by whether a folder was wanted there.
+    absences: RefCell<FxHashMap<(String, bool), Option<Absence>>>,
     nodes: RefCell<FxHashMap<String, Result<Node, Unread>>>,
     texts: RefCell<FxHashMap<String, Rc<Source>>>,
     wanted: RefCell<BTreeMap<String, Option<PrefetchFilter>>>,
@@ -66,8 +74,19 @@ pub struct Files {
 
 impl Files {
     pub fn new(cwd: &str, boundary: Boundary) -> Files {
-        let (real_folders, nodes, texts, wanted) = Default::default();
-        Files { cwd: cwd.into(), sources: Sources::default(), boundary, real_folders, nodes, texts, wanted }
+        let (sources, real_folders, real_files, broken_links, absences, nodes, texts, wanted) = Default::default();
+        Files {
+            cwd: cwd.into(),
+            sources,
+            boundary,
+            real_folders,
+            real_files,
+            broken_links,
+            absences,
+            nodes,
+            texts,
+            wanted,
+        }
     }
 
     /// Runs the work until it has had every file that it asks for.
@@ -108,11 +127,18 @@ impl Files {
     }
 
     async fn fetch(&self, host: &dyn Host, path: &str) -> Result<Node, Unread> {
-        let found = self.boundary.inspect(host, path).await?;
+        let found = self.boundary.inspect(host, path).await;
+        if found == Err(Unread::Outside) {
+            self.note_broken_link(host, path).await;
+        }
+        let found = found?;
         if meter::is_memory_full() {
             return Err(Unread::Past(Limit::Memory));
         }
         if found.kind != Kind::Directory {
+            if found.real_path != path {
+                self.real_files.borrow_mut().insert(path.into(), found.real_path.clone());
+            }
             return Ok(Node::File(self.read(host, path, &found, (limits::FILE_BYTES, Limit::File)).await?.into()));
         }
         let is_same = |above: &String| self.real_folder(above).is_some_and(|real| real == found.real_path);
@@ -123,6 +149,15 @@ impl Files {
         let mut entries = host.list_dir(path).await.map_err(Unread::Failed)?;
         entries.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Node::Folder(entries.into()))
+    }
+
+    async fn note_broken_link(&self, host: &dyn Host, link: &str) {
+        let folder = path::join(link, "..");
+        if self.boundary.inspect(host, &folder).await.is_ok()
+            && let Ok(text) = host.read_link(link).await
+        {
+            self.broken_links.borrow_mut().insert(link.into(), path::join(&folder, &text));
+        }
     }
 
     /// A plan, or another large file that the user has named. It is not kept.
@@ -157,6 +192,12 @@ impl Files {
     /// With links resolved, once the folder is loaded.
     pub fn real_folder(&self, path: &str) -> Option<String> {
         self.real_folders.borrow().get(path).cloned()
+    }
+
+    /// With links resolved, once the file is loaded.
+    pub fn real_file(&self, path: &str) -> String {
+        let _ = self.node(path);
+        self.real_files.borrow().get(path).cloned().unwrap_or_else(|| path.into())
     }
 
     pub fn node(&self, path: &str) -> Result<Node, Unread> {

@@ -5,4 +5,5 @@ mod fixes;
 pub mod inputs;
 mod lints;
 pub mod place;
+pub mod unseen_file;
 pub mod walk;

@@ -21,6 +21,10 @@ pub struct Environment {
     pub interface: Option<Str>,
     /// The variables that a pipeline sets.
     pub supplied_later: Vec<Str>,
+    /// The required variables that discovery takes a pipeline to set.
+    pub presumed_supplied: Vec<Str>,
+    /// Its variables files only show what real ones look like.
+    pub is_sample: bool,
     pub workspace: Option<Str>,
     pub policy_inputs: BTreeMap<Str, Value>,
     /// True to evaluate it without the `supplied_later` and `schemas` of `tfgate.hcl`, and without learnt files.

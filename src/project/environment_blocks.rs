@@ -2,7 +2,7 @@
 //!
 //! A block with a `*` in its name and in one path declares an environment for each match of that path.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::folder_contents::is_module;
 use super::path_pattern::{self, PathMatch};
@@ -14,10 +14,12 @@ use crate::module::inputs::Argument;
 use crate::source::{Fault, Span};
 use crate::syntax::Block;
 
-pub const ATTRIBUTES: [&str; 5] = ["module", "var_files", "supplied_later", "workspace", "policy_inputs"];
+pub const ATTRIBUTES: [&str; 6] = ["module", "var_files", "supplied_later", "workspace", "workspaces", "policy_inputs"];
 
 struct Declared {
     environment: Environment,
+    /// It stands for an environment in each of these, if there are any.
+    workspaces: Vec<WrittenText>,
     is_from_pattern: bool,
 }
 
@@ -27,20 +29,45 @@ pub fn read_all(file: SettingsBody, project: &Project) -> Result<Vec<Environment
     for block in file.body.blocks_of("environment") {
         let reader = BlockReader { settings: file.inside(block), block, project };
         let is_from_pattern = reader.has_pattern_as_name();
-        for environment in reader.environments()? {
+        for declared in reader.environments()? {
+            let environment = &declared.environment;
             if let Some(earlier) = by_name.get(&environment.name) {
                 if earlier.is_from_pattern == is_from_pattern {
-                    let name = environment.name.unwrap_or_default();
-                    return Err(Fault::new(block.header(), format!("there are two environments named \"{name}\"")));
+                    return Err(repeated_name(environment, block.header()));
                 }
                 if is_from_pattern {
                     continue;
                 }
             }
-            by_name.insert(environment.name.clone(), Declared { environment, is_from_pattern });
+            by_name.insert(environment.name.clone(), declared);
         }
     }
-    Ok(by_name.into_values().map(|declared| declared.environment).collect())
+    one_for_each_workspace(by_name.into_values().collect())
+}
+
+fn one_for_each_workspace(all: Vec<Declared>) -> Result<Vec<Environment>, Fault> {
+    let mut names: BTreeSet<_> = all.iter().map(|declared| declared.environment.name.clone()).collect();
+    let mut environments = Vec::new();
+    for Declared { environment, workspaces, .. } in all {
+        for workspace in &workspaces {
+            let name = format!("{}/{}", environment.name.as_deref().unwrap_or_default(), workspace.text);
+            let member =
+                Environment { name: Some(name.into()), workspace: Some(workspace.text.clone()), ..environment.clone() };
+            if !names.insert(member.name.clone()) {
+                return Err(repeated_name(&member, workspace.span));
+            }
+            environments.push(member);
+        }
+        if workspaces.is_empty() {
+            environments.push(environment);
+        }
+    }
+    Ok(environments)
+}
+
+fn repeated_name(environment: &Environment, span: Span) -> Fault {
+    let name = environment.name.as_deref().unwrap_or_default();
+    Fault::new(span, format!("there are two environments named \"{name}\""))
 }
 
 struct BlockReader<'a> {
@@ -64,7 +91,7 @@ impl BlockReader<'_> {
         self.name().contains('*')
     }
 
-    fn environments(&self) -> Result<Vec<Environment>, Fault> {
+    fn environments(&self) -> Result<Vec<Declared>, Fault> {
         // The keys are not known until the pattern is found, and any text will do for finding it.
         let each_key = if self.has_pattern_as_name() { Some("key") } else { None };
         let paths = self.paths(SettingsBody { each_key, ..self.settings })?;
@@ -134,7 +161,7 @@ impl BlockReader<'_> {
     }
 
     /// The block's one environment, or the one for a match of its pattern.
-    fn environment(&self, matched: Option<&PathMatch>) -> Result<Environment, Fault> {
+    fn environment(&self, matched: Option<&PathMatch>) -> Result<Declared, Fault> {
         let each_key = matched.map(|matched| matched.key.as_str());
         let settings = SettingsBody { each_key, ..self.settings };
         let paths = self.paths(settings)?;
@@ -142,16 +169,16 @@ impl BlockReader<'_> {
         if let Err(why) = settings.runtime.files.entries(&folder) {
             return Err(Fault::new(paths.module.span, format!("this module cannot be read: {why}")));
         }
-        Ok(Environment {
+        let environment = Environment {
             name: Some(self.name().replace('*', each_key.unwrap_or_default()).into()),
             folder,
             arguments: paths.var_files.iter().map(|file| Argument::File(self.locate(file, matched))).collect(),
-            interface: None,
             supplied_later: settings.names("supplied_later")?,
             workspace: settings.text("workspace")?.map(|name| name.text),
             policy_inputs: settings.entries("policy_inputs")?,
-            ignores_hints: false,
-        })
+            ..Environment::default()
+        };
+        Ok(Declared { environment, workspaces: workspaces(settings)?, is_from_pattern: matched.is_some() })
     }
 
     /// The absolute path for a written one. The path with a `*` stands for the match.
@@ -161,6 +188,18 @@ impl BlockReader<'_> {
             _ => path::join(&self.project.folder, &written.text),
         }
     }
+}
+
+fn workspaces(settings: SettingsBody) -> Result<Vec<WrittenText>, Fault> {
+    let Some(list) = settings.body.expr("workspaces") else { return Ok(Vec::new()) };
+    if settings.body.expr("workspace").is_some() {
+        return Err(Fault::new(list.span, "an environment has either workspace or workspaces, and not both"));
+    }
+    let workspaces = settings.texts("workspaces")?;
+    if workspaces.is_empty() {
+        return Err(Fault::new(list.span, "this list names no workspace"));
+    }
+    Ok(workspaces)
 }
 
 /// An environment may lie in a folder that cannot be listed, and would then pass unseen.

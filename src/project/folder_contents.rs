@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
+use super::discovery::is_script;
 use super::role::{is_loaded_automatically, is_variables_file};
 use super::{DEPLOY_RECORD, Project};
-use crate::eval::Runtime;
 use crate::files::{Files, LoadError, Unread, path};
 use crate::host::{Entry, Kind};
-use crate::module::config::{Library, is_source_file, parse_variables_file};
+use crate::module::config::is_source_file;
 use crate::policy::POLICY_ENDING;
 
 #[derive(Default)]
@@ -18,6 +18,10 @@ pub struct FolderContents {
     /// The folders that have Terraform files.
     pub modules: BTreeSet<String>,
     pub variables_files: BTreeSet<String>,
+    /// The files of `terraform test`.
+    pub test_files: Vec<String>,
+    /// The files that may run Terraform.
+    pub scripts: Vec<String>,
     pub policy_file_count: usize,
     /// The folders that `tfgate deploy` copied a module to. Their contents are left out.
     pub deployed_copy_count: usize,
@@ -62,6 +66,10 @@ impl FolderContents {
                 self.variables_files.insert(entry_path);
             } else if entry_path.ends_with(POLICY_ENDING) {
                 self.policy_file_count += 1;
+            } else if entry_path.ends_with(".tftest.hcl") || entry_path.ends_with(".tofutest.hcl") {
+                self.test_files.push(entry_path);
+            } else if is_script(&entry_path[self.top.len()..]) {
+                self.scripts.push(entry_path);
             }
         }
         if has_source(entries) {
@@ -70,43 +78,18 @@ impl FolderContents {
         subfolders
     }
 
-    /// The variables files that may be meant for a module, but that Terraform does not load by itself.
-    ///
-    /// With no module, these are all the variables files but those for a backend.
-    pub fn extra_variables_files(&self, module: Option<&str>, runtime: &Runtime, library: &Library) -> Vec<String> {
-        let mut extra_files = Vec::new();
-        for file in &self.variables_files {
-            let is_extra = match module {
-                Some(module) => self.is_extra_file_of(module, file, runtime, library),
-                None => !is_for_backend(&self.top, file),
-            };
-            if is_extra {
-                extra_files.push(file.clone());
-            }
-        }
-        extra_files
+    /// The folder that was searched.
+    pub fn top(&self) -> &str {
+        &self.top
     }
 
-    fn is_extra_file_of(&self, module: &str, file: &str, runtime: &Runtime, library: &Library) -> bool {
+    /// True unless the file lies in another module, or the module loads it by itself.
+    pub fn may_be_passed_to(&self, module: &str, file: &str) -> bool {
         if is_loaded_automatically(file) && path::join(file, "..") == module {
             return false;
         }
-        let nearest_module = path::ancestors(file).find(|folder| self.modules.contains(folder));
-        if nearest_module.is_some_and(|nearest| nearest != module) {
-            return false;
-        }
-        // A service may be called backend too, and then its file sets the module's variables.
-        !is_for_backend(&self.top, file) || declares_most_of(module, file, runtime, library)
+        path::ancestors(file).find(|folder| self.modules.contains(folder)).is_none_or(|nearest| nearest == module)
     }
-}
-
-/// True if the module declares more than half of the variables that the file sets.
-fn declares_most_of(module: &str, file: &str, runtime: &Runtime, library: &Library) -> bool {
-    let (Ok((body, _)), Ok(module)) = (parse_variables_file(runtime, file), library.module(runtime, module)) else {
-        return false;
-    };
-    let declared = body.attributes.iter().filter(|attribute| module.variable(&attribute.name.text).is_some());
-    declared.count() * 2 > body.attributes.len()
 }
 
 /// The part of `DEPLOY_RECORD` that lists the files which `tfgate deploy` copied.
@@ -124,11 +107,6 @@ fn is_deployed_copy(files: &Files, folder: &str, entries: &[Entry]) -> bool {
     let Ok(bytes) = files.bytes(&path::join(folder, DEPLOY_RECORD)) else { return false };
     let Ok(record) = serde_json::from_slice::<DeployRecord>(&bytes) else { return false };
     entries.iter().all(|entry| !is_source_file(&entry.name) || record.staged.contains_key(&entry.name))
-}
-
-/// True if a variables file's path suggests that it is for `terraform init -backend-config`.
-pub fn is_for_backend(top: &str, file: &str) -> bool {
-    path::relative(top, file).contains("backend")
 }
 
 pub fn is_module(files: &Files, folder: &str) -> bool {

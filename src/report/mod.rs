@@ -12,6 +12,7 @@ mod junit;
 mod markdown;
 mod merge;
 mod redacted;
+mod repeats;
 mod result;
 mod sarif;
 mod snippet;
@@ -100,6 +101,9 @@ pub struct Tally<Text = Gap> {
     pub tests: Option<Score>,
     /// Phrases such as "2 modules not on disk".
     pub gaps: Vec<Text>,
+    /// Most of the variables files that were found were not checked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub incomplete: bool,
     #[serde(flatten)]
     pub strictness: Strictness,
 }
@@ -115,10 +119,14 @@ pub struct Gap {
 
 impl Gap {
     fn phrase(&self) -> String {
+        const MOST_NAMED: usize = 10;
         let Gap { count, words: [one, many], names } = self;
-        let names: Vec<&str> = names.iter().map(Str::as_str).collect();
+        let mut shown: Vec<&str> = names.iter().take(MOST_NAMED).map(Str::as_str).collect();
+        if names.len() > MOST_NAMED {
+            shown.push("...");
+        }
         let phrase = counted(*count, one, many);
-        if names.is_empty() { phrase } else { format!("{phrase} ({})", names.join(", ")) }
+        if shown.is_empty() { phrase } else { format!("{phrase} ({})", shown.join(", ")) }
     }
 }
 

@@ -115,6 +115,7 @@ fn clean_tally(tally: &Tally, redactor: &Redactor) -> Tally<Clean> {
         changes: tally.changes,
         tests: tally.tests,
         gaps,
+        incomplete: tally.incomplete,
         strictness: tally.strictness,
     }
 }

@@ -4,6 +4,7 @@ use annotate_snippets::{Element, Level, Origin, Renderer};
 
 use super::clean_finding::{CleanFinding, CleanRelated};
 use super::redacted::Redacted;
+use super::repeats::{self, Group};
 use super::snippet::{self, Mark};
 use super::terminal::{one_line, without_commands};
 use super::{exception, printable, wording};
@@ -13,7 +14,8 @@ use crate::finding::Severity;
 const WIDTH: usize = 4096;
 
 pub fn render(report: &Redacted, colour: bool) -> String {
-    let mut text: String = report.findings.iter().map(|each| finding(each, report, colour) + "\n").collect();
+    let mut text: String =
+        repeats::groups(&report.findings).iter().map(|each| group(each, report, colour) + "\n").collect();
     text.extend(exception::lines(&report.exceptions).into_iter().map(|line| line + "\n"));
     text.extend(report.checked.changes.map(|counts| wording::changes(&counts) + "\n"));
     text + &wording::summary(report) + "\n"
@@ -21,6 +23,11 @@ pub fn render(report: &Redacted, colour: bool) -> String {
 
 /// Ends with a newline.
 pub fn finding(finding: &CleanFinding, report: &Redacted, colour: bool) -> String {
+    group(&Group { first: finding, repeats: Vec::new() }, report, colour)
+}
+
+fn group(group: &Group, report: &Redacted, colour: bool) -> String {
+    let finding = group.first;
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -39,9 +46,10 @@ pub fn finding(finding: &CleanFinding, report: &Redacted, colour: bool) -> Strin
     elements.extend(unplaced_address.map(|address| Level::NOTE.with_name("address").message(one_line(address)).into()));
     elements.extend(environments.map(|names| Level::NOTE.message(one_line(&names)).into()));
     elements.extend(finding.help.iter().map(|help| Level::HELP.message(printable(help)).into()));
-    let group = level.primary_title(printable(&finding.title())).id(one_line(&finding.rule)).elements(elements);
+    elements.extend(group.other_places(report.checked.environments).map(|lines| Level::NOTE.message(lines).into()));
+    let shown = level.primary_title(printable(&finding.title())).id(one_line(&finding.rule)).elements(elements);
 
-    let rendered = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(WIDTH).render(&[group]);
+    let rendered = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(WIDTH).render(&[shown]);
     let lines = rendered.lines().filter(|line| !is_empty_heading(line));
     without_commands(&lines.flat_map(|line| [line, "\n"]).collect::<String>())
 }

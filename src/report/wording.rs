@@ -73,8 +73,9 @@ pub fn summary(report: &Redacted) -> String {
     }
     let some = |count, one, many| (count > 0).then(|| counted(count, one, many));
     let undecided = if tally.changes.is_some() { "undecided until apply" } else { "undecided until plan" };
+    let without_errors = if tally.incomplete { "incomplete check, 0 errors" } else { "no errors" };
     let found = [
-        some(report.count(Severity::Error), "error", "errors").or_else(|| Some("no errors".into())),
+        some(report.count(Severity::Error), "error", "errors").or_else(|| Some(without_errors.into())),
         some(report.count(Severity::Warning), "warning", "warnings"),
         some(report.count(Severity::Note), "note", "notes"),
         some(tally.undecided, undecided, undecided),

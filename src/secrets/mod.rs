@@ -37,6 +37,7 @@ pub use conceal::{Declaration, conceal, conceal_every_part, conceal_from_policy,
 use copies::Copies;
 pub use embedded::Embedded;
 use embedded::Found;
+pub use lists::List;
 pub use names::{SECRET_ENDINGS, is_public_name, is_secret_name, may_name_secret, names_secret_itself};
 pub use parts::{is_declared_secret, name_of_block, named_parts};
 pub use redactor::{Place, Redactor};

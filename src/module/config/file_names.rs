@@ -51,3 +51,19 @@ pub fn source_files(entries: &[Entry], prefers_terraform: bool) -> Vec<SourceFil
     files.retain(|file| !tofu_files.iter().any(|tofu_file| file.is_replaced_by(tofu_file)));
     files
 }
+
+/// The names of the templates, such as `main.tf.j2`, whose Terraform file has not been made yet.
+pub fn unrendered_templates(entries: &[Entry]) -> Vec<&str> {
+    const TEMPLATE_ENDINGS: [&str; 5] = ["erb", "j2", "jinja", "jinja2", "tmpl"];
+    let mut templates = Vec::new();
+    for entry in entries {
+        if let Some((rendered, ending)) = entry.name.rsplit_once('.')
+            && TEMPLATE_ENDINGS.contains(&ending)
+            && is_source_file(rendered)
+            && entries.iter().all(|other| other.name != rendered)
+        {
+            templates.push(entry.name.as_str());
+        }
+    }
+    templates
+}

@@ -27,6 +27,8 @@ pub struct Module {
     /// A measure of its size, from the number of its blocks and expressions.
     pub weight: usize,
     pub has_backend: bool,
+    /// The one workspace that its `cloud` block names.
+    pub cloud_workspace: Option<Str>,
     pub has_files: bool,
     /// Some declaration may have been lost to a syntax error, so nothing can be called undeclared.
     pub is_damaged: bool,

@@ -2,7 +2,7 @@
 
 use super::faulty_declarations::FaultyDeclarations;
 use super::file::parse_file;
-use super::file_names::{SourceFileName, source_files};
+use super::file_names::{SourceFileName, source_files, unrendered_templates};
 use super::grammar_check::GrammarChecker;
 use super::normalize::normalize;
 use super::{Library, Module, grammar, unsupported};
@@ -10,7 +10,8 @@ use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::{Certainty, Finding};
 use crate::module::lints;
-use crate::rules::terraform;
+use crate::module::unseen_file::note_if_unseen;
+use crate::rules::{lint, terraform};
 use crate::source::Tier;
 use crate::syntax::Block;
 
@@ -19,11 +20,29 @@ impl Library {
     pub fn read(&self, runtime: &Runtime, folder: &str) -> Result<Module, Unread> {
         let entries = runtime.files.entries(folder)?;
         let names = source_files(&entries, self.prefers_terraform);
-        ask_for_all(runtime, folder, &names)?;
+        // Every file is asked for before giving up, so that one round of fetching brings them all.
+        let nodes: Vec<_> = names.iter().map(|name| runtime.files.node(&path::join(folder, name.whole))).collect();
+        if nodes.iter().any(|node| matches!(node, Err(Unread::Pending))) {
+            return Err(Unread::Pending);
+        }
 
         let mut files = ParsedFiles::default();
         for name in &names {
-            files.add(runtime, folder, name)?;
+            if !self.prefers_terraform
+                && let Some(note) = note_if_unseen(runtime.files, &path::join(folder, name.whole))?
+            {
+                files.add_unseen(note);
+            } else {
+                files.add(runtime, folder, name)?;
+            }
+        }
+        if !self.prefers_terraform {
+            for template in unrendered_templates(&entries) {
+                let file = runtime.files.display(&path::join(folder, template));
+                let message = "the file that this template makes is missing, so what it holds is unknown";
+                let note = Finding::about_file(lint::NOT_IN_CHECKOUT, file, message);
+                files.add_unseen(note.help("to have it checked, render the template first".to_string()));
+            }
         }
         let mut is_tofu = self.assumes_tofu || names.iter().any(|name| name.is_tofu);
         if !is_tofu && !self.prefers_terraform {
@@ -57,20 +76,6 @@ impl Library {
             findings.push(finding.certainty(certainty));
         }
         findings
-    }
-}
-
-/// Asks for every file before giving up, so that one round of fetching brings them all.
-fn ask_for_all(runtime: &Runtime, folder: &str, names: &[SourceFileName]) -> Result<(), Unread> {
-    let mut first_unread = None;
-    for name in names {
-        if let Err(why) = runtime.files.bytes(&path::join(folder, name.whole)) {
-            first_unread.get_or_insert(why);
-        }
-    }
-    match first_unread {
-        Some(why) => Err(why),
-        None => Ok(()),
     }
 }
 
@@ -115,6 +120,12 @@ impl ParsedFiles {
             self.blocks.extend(body.blocks);
         }
         Ok(())
+    }
+
+    /// A file that we cannot read may declare anything.
+    fn add_unseen(&mut self, note: Finding) {
+        self.findings.push(note);
+        self.is_damaged = true;
     }
 
     fn all_blocks(&self) -> impl Iterator<Item = &Block> {

@@ -33,6 +33,9 @@ impl Module {
             }
         }
         self.has_backend |= body.blocks.iter().any(is_backend);
+        for backend in body.blocks.iter().filter(|block| is_backend(block)) {
+            self.cloud_workspace = cloud_workspace(backend);
+        }
         for block in body.blocks_of("required_providers") {
             for Attribute { name, value } in &block.body.attributes {
                 self.required_providers.insert(name.text.clone(), requirement(value, checker));
@@ -53,6 +56,13 @@ pub fn check_repeats(blocks: &[Block], checker: &mut DeclarationChecker) {
 
 fn is_backend(block: &Block) -> bool {
     matches!(block.kind.text.as_str(), "backend" | "cloud")
+}
+
+fn cloud_workspace(backend: &Block) -> Option<Str> {
+    if backend.kind.text != "cloud" {
+        return None;
+    }
+    literal_text(backend.body.blocks_of("workspaces").next()?.body.expr("name")?)
 }
 
 fn requirement(expr: &Expr, checker: &mut DeclarationChecker) -> Requirement {

@@ -25,6 +25,17 @@ use crate::source::{Source, Str};
 use crate::suggest::Speller;
 use crate::syntax::Name;
 
+/// What a module is evaluated for, as far as the layout of its repository tells.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Deployed,
+    /// Nothing here calls or deploys it, so it is for other repositories to call.
+    Reusable,
+    /// Its variables files only show what real ones look like.
+    Sample,
+}
+
 #[derive(Default)]
 pub struct Inputs {
     /// Every input in the order given, including those that a later one overrides.
@@ -37,6 +48,11 @@ pub struct Inputs {
     pub last_file: Option<Rc<Source>>,
     /// The variables that a pipeline sets, with values that we cannot see.
     pub supplied_later: Vec<Str>,
+    /// The required variables that seem to be left to a pipeline, though no setting says so.
+    pub presumed_supplied: Vec<Str>,
+    /// There is a variables file that we cannot read, and it may set anything.
+    pub has_unseen_file: bool,
+    pub purpose: Purpose,
     /// A file did not parse, so a value that seems to be missing may not be.
     pub is_damaged: bool,
     /// What is wrong with the files themselves. A fault in a value is reported when a variable takes the value.
@@ -54,6 +70,12 @@ impl Inputs {
     pub fn add(&mut self, input: Input) {
         self.last_by_name.insert(input.name.text.clone(), self.all.len());
         self.all.push(input);
+    }
+
+    /// Takes the note that names the file.
+    pub fn add_unseen_file(&mut self, note: Finding) {
+        self.findings.push(note);
+        self.has_unseen_file = true;
     }
 
     /// What a variable is given. As in Terraform, only the last input counts, so a fault in an earlier one is ignored.

@@ -9,6 +9,7 @@ use crate::finding::Finding;
 use crate::host::Kind;
 use crate::module::config::parse_variables_file;
 use crate::module::lints;
+use crate::module::unseen_file::note_if_unseen;
 use crate::rules::terraform;
 use crate::source::{Fault, Span, Str, Tier};
 use crate::syntax::{Attribute, Block, Body};
@@ -68,6 +69,15 @@ impl Inputs {
     }
 
     fn read_file(&mut self, runtime: &Runtime, path: &str) -> Result<(), Unread> {
+        // A file that the user has named on the command line must be there.
+        let may_be_unseen = runtime.files.bytes(path).is_ok() || !runtime.files.boundary.is_granted(path);
+        if runtime.expects_pipeline.get()
+            && may_be_unseen
+            && let Some(note) = note_if_unseen(runtime.files, path)?
+        {
+            self.add_unseen_file(note);
+            return Ok(());
+        }
         let (body, mut syntax_errors) = parse_variables_file(runtime, path)?;
         let mut repeated_keys = FxHashMap::default();
         if path.ends_with(".json") {

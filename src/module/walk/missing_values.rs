@@ -26,6 +26,10 @@ impl Visit<'_> {
         if self.is_left_to_pipeline(variable) {
             return Assignment::unset(variable);
         }
+        if self.evaluation.inputs().presumed_supplied.contains(&variable.name) {
+            self.report_presumed(variable);
+            return Assignment::unset(variable);
+        }
         // A syntax error may have swallowed the value or the default.
         if !self.evaluation.inputs().is_damaged && !self.module().is_damaged {
             self.report_required(variable);
@@ -37,6 +41,25 @@ impl Visit<'_> {
         let finding =
             Finding::new(lint::NO_VALUES, header, "no values were given, so the required variables are unknown");
         self.report(header, finding.help("pass --var-file to check the module with its inputs".to_string()));
+    }
+
+    /// One warning names them all, at the first of them.
+    fn report_presumed(&self, variable: &Variable) {
+        let inputs = self.evaluation.inputs();
+        let mut names = Vec::new();
+        for other in self.module().variables() {
+            let is_presumed = inputs.presumed_supplied.contains(&other.name) && !self.is_left_to_pipeline(other);
+            if is_presumed && !inputs.sets(&other.name) {
+                names.push(other.name.as_str());
+            }
+        }
+        if names.first() != Some(&variable.name.as_str()) {
+            return;
+        }
+        let message = format!("no variables file gives a value to {}, which the pipeline may set", names.join(", "));
+        let help = "if it does, run tfgate init, which lists such variables in supplied_later";
+        let header = variable.block.header();
+        self.report(header, Finding::new(lint::UNSET_VARIABLE, header, message).help(help.to_string()));
     }
 
     fn report_required(&self, variable: &Variable) {
@@ -65,7 +88,9 @@ impl Visit<'_> {
         let inputs = self.evaluation.inputs();
         let mut missing = Vec::new();
         for variable in self.module().variables() {
-            if variable.default.is_none() && !inputs.sets(&variable.name) && !self.is_left_to_pipeline(variable) {
+            let is_from_elsewhere =
+                self.is_left_to_pipeline(variable) || inputs.presumed_supplied.contains(&variable.name);
+            if variable.default.is_none() && !inputs.sets(&variable.name) && !is_from_elsewhere {
                 missing.push(variable);
             }
         }

@@ -116,6 +116,8 @@ pub struct Evaluation<'a> {
     instance_count: Cell<usize>,
     /// Some `count` or `for_each` was unknown in the second walk.
     has_unknown_expansion: Cell<bool>,
+    /// The first place that read `terraform.workspace`, if that is unknown.
+    pub unknown_workspace_use: OnceCell<Span>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

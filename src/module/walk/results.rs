@@ -6,6 +6,7 @@ use super::{BlockInstance, Evaluation, ModuleInstance};
 use crate::eval::Scope;
 use crate::finding::Finding;
 use crate::module::config::{Item, Key, Node, ROOT_SITE, Space};
+use crate::module::inputs::Purpose;
 use crate::value::Value;
 
 /// The value of a variable, a local, an output or a resource in one module instance.
@@ -41,6 +42,11 @@ impl Evaluation<'_> {
     /// True if errors only warn, since a caller may replace the root module's defaults.
     pub fn rests_on_defaults(&self) -> bool {
         self.is_reusable && self.config().root().variables().any(|variable| variable.default.is_some())
+    }
+
+    /// True if the root is known to run only as a part of other configurations.
+    pub fn is_for_callers(&self) -> bool {
+        self.inputs().purpose == Purpose::Reusable
     }
 
     /// The one instance of the root module.

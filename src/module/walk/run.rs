@@ -12,7 +12,7 @@ use crate::address::Address;
 use crate::finding::Finding;
 use crate::meter;
 use crate::module::config::{Item, Module, Node, ROOT_SITE};
-use crate::module::inputs::Inputs;
+use crate::module::inputs::{Inputs, Purpose};
 use crate::source::Span;
 use crate::suggest::Speller;
 
@@ -44,13 +44,14 @@ impl<'a> Evaluation<'a> {
 
     fn new(setup: Setup<'a>, assumptions: Assumptions) -> Evaluation<'a> {
         let root = setup.config.root();
+        let is_for_callers = setup.inputs.purpose == Purpose::Reusable || needs_values(root);
         Evaluation {
             setup,
             modules: Vec::new(),
             blocks: Vec::new(),
             missing_calls: Vec::new(),
             unset: Vec::new(),
-            is_reusable: !setup.first_plan && needs_values(root) && !setup.inputs.has_any_for(root),
+            is_reusable: !setup.first_plan && is_for_callers && !setup.inputs.has_any_for(root),
             phase: Phase::Validate,
             log: RefCell::new(first_log(&setup)),
             speller: Speller::default(),
@@ -63,6 +64,7 @@ impl<'a> Evaluation<'a> {
             missing_variables_fix: OnceCell::new(),
             instance_count: Cell::new(0),
             has_unknown_expansion: Cell::new(false),
+            unknown_workspace_use: OnceCell::new(),
         }
     }
 
@@ -84,6 +86,8 @@ impl<'a> Evaluation<'a> {
         let mut root = ModuleInstance::new(self.config(), ROOT_SITE, Address::default(), None);
         if phase == Phase::Plan && self.rests_on_defaults() {
             root.caveat = Some("this is with the defaults; a caller may set other values");
+        } else if phase == Phase::Plan && self.inputs().purpose == Purpose::Sample {
+            root.caveat = Some("this is with the values of a sample file, which may be placeholders");
         }
         self.modules[ROOT_SITE].push(root);
     }

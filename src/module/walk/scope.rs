@@ -68,9 +68,12 @@ impl Visit<'_> {
             Target::EachValue => self.repetition.value.clone(),
             Target::Itself => self.itself.clone(),
             Target::PathModule => Some(Value::string(path::relative(root_folder, &self.module().folder))),
+            Target::PathRoot | Target::PathCwd if self.runtime().has_unknown_caller.get() => {
+                Some(Value::unseen(Type::String).not_null())
+            }
             Target::PathRoot => Some(Value::string(".")),
             Target::PathCwd => Some(Value::string(root_folder)),
-            Target::Workspace => Some(self.evaluation.setup.workspace.clone()),
+            Target::Workspace => Some(self.workspace(reference.span)),
             Target::Applying if self.is_planning() => Some(Value::from(false).marked(Marks::EPHEMERAL)),
             Target::Applying => Some(Value::unseen(Type::Bool).marked(Marks::EPHEMERAL)),
         };
@@ -78,6 +81,14 @@ impl Visit<'_> {
             Some(value) => Ok((value, steps_used)),
             None => Err(Fault::new(reference.span, "this works only inside a block")),
         }
+    }
+
+    fn workspace(&self, reference: Span) -> Value {
+        let workspace = self.evaluation.setup.workspace;
+        if !workspace.is_known() {
+            self.evaluation.unknown_workspace_use.get_or_init(|| reference);
+        }
+        workspace.clone()
     }
 
     /// `None` if a fault has left the item without a value.

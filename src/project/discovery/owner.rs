@@ -1,78 +1,123 @@
-//! Which module a variables file is for.
+//! Which one module a variables file is for, by where it lies or by what it is called.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::{ModulesByFolder, VariablesFile};
+use super::modules::{FoundModule, Modules};
+use super::variables_file::VariablesFile;
+use super::words::{self, Words, are_different_stages, from_common_folder, stages_in, words_in};
 use crate::files::path;
-use crate::module::config::Module;
-
-/// How many of the folders above a variables file are searched for a module that lies directly in them.
-const LEVELS_SEARCHED: usize = 3;
+use crate::source::Str;
 
 pub struct OwnerFinder<'a> {
-    modules: &'a ModulesByFolder<'a>,
-    /// The modules that no other module calls, by the folder that they lie in.
-    uncalled_by_parent: BTreeMap<String, Vec<&'a str>>,
+    modules: &'a Modules<'a>,
+    /// The modules that may be roots, by the words of their name.
+    roots_by_name: BTreeMap<Vec<Str>, Vec<&'a FoundModule<'a>>>,
 }
 
-impl<'a> OwnerFinder<'a> {
-    pub fn new(modules: &'a ModulesByFolder<'a>, called_folders: &BTreeSet<String>) -> OwnerFinder<'a> {
-        let mut uncalled_by_parent = BTreeMap::<String, Vec<&str>>::new();
-        for &folder in modules.keys() {
-            if !called_folders.contains(folder) {
-                uncalled_by_parent.entry(path::join(folder, "..")).or_default().push(folder);
-            }
-        }
-        OwnerFinder { modules, uncalled_by_parent }
-    }
-
-    /// The folder of the nearest module around the file that fits it, or else of the best module beside it.
-    pub fn owner_of(&self, file: &VariablesFile) -> Option<&'a str> {
-        for folder in path::ancestors(&file.folder) {
-            if let Some((&folder, module)) = self.modules.get_key_value(folder.as_str())
-                && fits(module, file)
-            {
-                return Some(folder);
-            }
-        }
-        // A file that lies in one module's folder is not for a module beside it.
-        if self.modules.contains_key(file.folder.as_str()) {
-            return None;
-        }
-        self.best_module_beside(file)
-    }
-
-    /// The one that declares the most of the file's variables. There is none if two declare equally many.
-    fn best_module_beside(&self, file: &VariablesFile) -> Option<&'a str> {
-        let mut candidates = Vec::new();
-        for parent in path::ancestors(&file.folder).take(LEVELS_SEARCHED) {
-            let Some(folders) = self.uncalled_by_parent.get(&parent) else { continue };
-            for &folder in folders {
-                let module = &self.modules[folder];
-                if fits(module, file) {
-                    candidates.push(Candidate { folder, declared_count: declared_count(module, file) });
-                }
-            }
-        }
-        let most_declared = candidates.iter().map(|candidate| candidate.declared_count).max()?;
-        candidates.retain(|candidate| candidate.declared_count == most_declared);
-        match &candidates[..] {
-            [best] => Some(best.folder),
-            _ => None,
-        }
-    }
-}
-
-struct Candidate<'a> {
-    folder: &'a str,
+/// How well a path names a module. The fields are in the order of their weight.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    fits: bool,
+    is_outside_library: bool,
+    /// How many words of the module's path are in the file's.
+    words_in_common: usize,
     declared_count: usize,
 }
 
-/// True if the module declares at least half of what the file sets. One that did not parse may declare anything.
-fn fits(module: &Module, file: &VariablesFile) -> bool {
-    module.is_damaged || declared_count(module, file) * 2 >= file.names.len()
+impl<'a> OwnerFinder<'a> {
+    pub fn new(modules: &'a Modules<'a>, top: &str) -> OwnerFinder<'a> {
+        let mut roots_by_name = BTreeMap::<_, Vec<_>>::new();
+        for found in modules.values().filter(|found| found.stands_alone()) {
+            if let Some(name) = name_of(&path::relative(top, found.folder)) {
+                roots_by_name.entry(name).or_default().push(found);
+            }
+        }
+        OwnerFinder { modules, roots_by_name }
+    }
+
+    /// There are several if they have one name, such as `web/eu` and `web/us` for `web.tfvars`.
+    pub fn owners_of(&self, file: &VariablesFile) -> Vec<&'a FoundModule<'a>> {
+        let around = self.module_around(file);
+        if let Some(around) = around
+            && around.folder == file.folder
+            && (file.is_loaded_by(around.folder) || file.count_declared_by(&around.module) == file.names.len())
+        {
+            return vec![around];
+        }
+        let mut named = self.modules_named_by(file);
+        let Some(around) = around else { return named };
+        let declared_around = file.count_declared_by(&around.module);
+        named.retain(|found| {
+            let declared = file.count_declared_by(&found.module);
+            declared > declared_around || (declared == declared_around && path::is_within(found.folder, around.folder))
+        });
+        if named.is_empty() { vec![around] } else { named }
+    }
+
+    /// The nearest module around the file that fits it. One that did not parse may declare anything.
+    fn module_around(&self, file: &VariablesFile) -> Option<&'a FoundModule<'a>> {
+        for folder in path::ancestors(&file.folder) {
+            if let Some(found) = self.modules.get(folder.as_str())
+                && found.left_out.is_none()
+                && (file.is_loaded_by(found.folder) || file.fits(&found.module) || found.module.is_damaged)
+            {
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    fn modules_named_by(&self, file: &VariablesFile) -> Vec<&'a FoundModule<'a>> {
+        let mut candidates = Vec::new();
+        for name in file.path.split('/') {
+            let name = words_in(name);
+            for length in 1..=name.len() {
+                for run in name.windows(length) {
+                    for &found in self.roots_by_name.get(run).into_iter().flatten() {
+                        candidates.extend(likeness(file, found, run).map(|likeness| (likeness, found)));
+                    }
+                }
+            }
+        }
+        let best = candidates.iter().map(|(likeness, _)| *likeness).max();
+        let mut owners = BTreeMap::new();
+        for (likeness, found) in candidates {
+            if Some(likeness) == best {
+                owners.insert(found.folder, found);
+            }
+        }
+        owners.into_values().collect()
+    }
 }
 
-fn declared_count(module: &Module, file: &VariablesFile) -> usize {
-    file.names.iter().filter(|name| module.variable(name).is_some()).count()
+/// The last folder of a path that says more than `terraform` or `prod` does.
+fn name_of(folder: &str) -> Option<Vec<Str>> {
+    let is_telling = |word: &Str| !words::PLAIN.has(word) && !words::STAGES.has(word);
+    folder.rsplit('/').map(words_in).find(|name| name.iter().any(is_telling))
+}
+
+/// `None` unless the module's name stands in the part of the file's path that the two do not share.
+fn likeness(file: &VariablesFile, found: &FoundModule, name: &[Str]) -> Option<Likeness> {
+    let (module_path, file_path) = from_common_folder(found.folder, &file.path);
+    // A name such as common.tfvars is for every module, and not for one that is called common.
+    let file_path = if file.has_shared_name() && name.iter().all(|word| words::SHARED.has(word)) {
+        file_path.strip_suffix(path::file_name(file_path))?
+    } else {
+        file_path
+    };
+    let file_words = words_in(file_path);
+    if !file_words.windows(name.len()).any(|run| run == name)
+        || are_different_stages(&stages_in(module_path), &stages_in(file_path))
+    {
+        return None;
+    }
+    let declared_count = file.count_declared_by(&found.module);
+    let fits = file.fits(&found.module) || found.module.is_damaged;
+    let is_whole_name = file_path.split(['/', '.']).any(|part| words_in(part) == name);
+    if !fits && !(is_whole_name && declared_count > 0) {
+        return None;
+    }
+    let module_words: Words = words_in(module_path).into_iter().collect();
+    let words_in_common = module_words.iter().filter(|word| file_words.contains(word)).count();
+    Some(Likeness { fits, is_outside_library: !found.is_in_library, words_in_common, declared_count })
 }

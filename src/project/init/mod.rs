@@ -1,17 +1,21 @@
 //! A first `tfgate.hcl`, for the layout that is there.
 
 mod blocks;
+mod workspaces;
+
+use std::collections::BTreeSet;
 
 use blocks::environment_blocks;
+pub use workspaces::{Revealed, revealed_workspaces};
 
-use super::Project;
-use super::discovery::{Discovered, discover};
+use super::Environment;
+use super::discovery::{Discovered, LeftOut, local_modules};
 use super::settings::FORMAT_VERSION;
 use crate::eval::Runtime;
-use crate::files::{Files, LoadError, path};
+use crate::files::{Files, path};
 use crate::module::config::Library;
 use crate::policy::{POLICY_ENDING, find_files};
-use crate::source::decode;
+use crate::source::{Str, decode};
 use crate::syntax::write;
 use crate::version::Version;
 
@@ -32,23 +36,62 @@ const ABOUT_WAIVERS: &str = r#"# To accept a finding:
 # }
 "#;
 
-pub struct StarterFile {
-    pub text: String,
-    pub environment_count: usize,
+/// An environment to declare.
+pub struct Proposal {
+    pub environment: Environment,
+    pub workspaces: Workspaces,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Workspaces {
+    /// The module does not read `terraform.workspace`, or the workspace is named elsewhere.
+    NotRead,
+    /// Nothing tells which there are.
+    Unknown,
+    One(Str),
+    /// As `One`, for a block with a pattern.
+    EachKey,
+    Several(Vec<Str>),
+    /// Declaring these would make a passing check fail, which is for a person to decide.
+    WithErrors(Vec<Str>),
 }
 
 /// The file for the runtime's folder.
-pub fn starter_file(runtime: &Runtime, library: &Library) -> Result<StarterFile, LoadError> {
-    let discovered = discover(runtime, library, &Project::default(), &runtime.folder)?;
-    let environments = environments_section(runtime, library, &discovered)?;
-    let sections = [
+pub fn starter_file(runtime: &Runtime, library: &Library, discovered: &Discovered, proposals: &[Proposal]) -> String {
+    let (files, top) = (runtime.files, &runtime.folder);
+    let blocks = environment_blocks(files, top, proposals, &excludable_paths(discovered));
+    let mut sections = vec![
         format_version_section(),
-        terraform_version_section(runtime.files, &runtime.folder),
-        policies_section(runtime.files, &runtime.folder),
-        environments,
-        ABOUT_WAIVERS.into(),
+        terraform_version_section(runtime, library, proposals),
+        policies_section(files, top),
     ];
-    Ok(StarterFile { text: sections.join("\n"), environment_count: discovered.environments.len() })
+    if !blocks.to_exclude.is_empty() {
+        let setting = write::attribute("exclude", &list_of_strings(&blocks.to_exclude));
+        sections.push(format!("# These are no environments, though a * below matches them.\n{setting}\n"));
+    }
+    sections.push(format!("{ABOUT_ENVIRONMENTS}\n{}", blocks.texts.join("\n")));
+    for (place, why) in &discovered.left_out {
+        if *why == LeftOut::WithoutModule {
+            let name = write::string(&path::relative(top, place));
+            sections.push(format!("# {name} fits no module, so it is left out.\n"));
+        }
+    }
+    sections.push(ABOUT_WAIVERS.into());
+    sections.join("\n")
+}
+
+/// Excluding a folder would hide the findings in files that are linked from it, so only templates are among them.
+fn excludable_paths(discovered: &Discovered) -> BTreeSet<String> {
+    let mut paths = BTreeSet::new();
+    for (place, why) in &discovered.left_out {
+        if matches!(why, LeftOut::BackendSettings | LeftOut::Template) {
+            paths.insert(place.clone());
+        }
+    }
+    for sample in discovered.environments.iter().filter(|environment| environment.is_sample) {
+        paths.extend(sample.var_files().cloned());
+    }
+    paths
 }
 
 fn format_version_section() -> String {
@@ -56,16 +99,34 @@ fn format_version_section() -> String {
     format!("# tfgate's settings. Paths start from this file's folder.\n{setting}\n")
 }
 
-fn terraform_version_section(files: &Files, top: &str) -> String {
-    let pinned = match files.bytes(&path::join(top, ".terraform-version")) {
+fn terraform_version_section(runtime: &Runtime, library: &Library, proposals: &[Proposal]) -> String {
+    let pinned = match runtime.files.bytes(&path::join(&runtime.folder, ".terraform-version")) {
         Ok(bytes) => Version::parse(&decode(&bytes)),
         Err(_) => None,
     };
     let setting = match pinned {
-        Some(version) => write::attribute("terraform_version", &write::string(&version.to_string())),
+        Some(version) => {
+            let setting = write::attribute("terraform_version", &write::string(&version.to_string()));
+            if is_allowed_by_all(&version, runtime, library, proposals) { setting } else { format!("# {setting}") }
+        }
         None => "# terraform_version = \"1.15.5\"".into(),
     };
     format!("# The Terraform release that the pipeline runs. Each required_version must allow it.\n{setting}\n")
+}
+
+/// A root may pin a release of its own, and then the one at the top does not hold for all.
+fn is_allowed_by_all(version: &Version, runtime: &Runtime, library: &Library, proposals: &[Proposal]) -> bool {
+    let roots: BTreeSet<&String> = proposals.iter().map(|proposal| &proposal.environment.folder).collect();
+    for root in roots {
+        for folder in local_modules(runtime, library, root) {
+            if let Ok(module) = library.module(runtime, &folder)
+                && !module.required_versions.iter().all(|required| required.constraint.allows(version))
+            {
+                return false;
+            }
+        }
+    }
+    true
 }
 
 fn policies_section(files: &Files, top: &str) -> String {
@@ -83,16 +144,6 @@ fn policies_section(files: &Files, top: &str) -> String {
         write::attribute("policies", &list_of_strings(folders))
     };
     format!("# Folders of *.policy.hcl files.\n{setting}\n")
-}
-
-fn environments_section(runtime: &Runtime, library: &Library, discovered: &Discovered) -> Result<String, LoadError> {
-    let blocks = environment_blocks(runtime, library, &discovered.environments)?;
-    let mut text = format!("{ABOUT_ENVIRONMENTS}{}", blocks.join("\n"));
-    for file in &discovered.files_without_module {
-        let name = write::string(&path::relative(&runtime.folder, file));
-        text += &format!("\n# {name} fits no one module, so it is left out.\n");
-    }
-    Ok(text)
 }
 
 fn list_of_strings(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
