@@ -21,7 +21,7 @@ pub struct Environment {
     pub interface: Option<Str>,
     /// The variables that a pipeline sets.
     pub supplied_later: Vec<Str>,
-    /// The required variables that discovery takes a pipeline to set.
+    /// The variables that discovery takes a pipeline to set.
     pub presumed_supplied: Vec<Str>,
     /// Its variables files only show what real ones look like.
     pub is_sample: bool,

@@ -49,11 +49,12 @@ pub fn aligned_attribute(name: &str, width: usize, value: &str) -> String {
     }
 }
 
-/// A block with one label, and its closing line break.
+/// A block with one label, its `=` lined up, and its closing line break.
 pub fn block(kind: &str, label: &str, attributes: &[(&str, String)]) -> String {
     let mut block = Block::builder(kind).add_label(Identifier::unchecked(string(label)));
+    let width = attributes.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
     for (name, value) in attributes {
-        block = block.add_attribute((*name, verbatim(value)));
+        block = block.add_attribute((Identifier::unchecked(format!("{name:width$}")), verbatim(value)));
     }
     formatted(&block.build())
 }

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Key, Space, Variable};
+use super::{Config, Key, Space, Variable};
+use crate::eval::Reference;
 use crate::schema::Subject;
 use crate::source::{Span, Str};
 use crate::syntax::{Attribute, Block, Expr};
@@ -60,6 +61,24 @@ pub struct Provider {
     pub name: Str,
     pub alias: Option<Str>,
     pub block: Block,
+}
+
+impl Provider {
+    /// Why a fault in a block that may be unused is only a warning.
+    pub const UNUSED: &'static str = "Terraform configures a provider only if a resource uses it";
+
+    /// True if a resource in its module names the configuration. A default one also serves the rest of the tree.
+    pub fn is_surely_used(&self, config: &Config, site: usize) -> bool {
+        let uses_it = |item: &Item| {
+            let Item::Resource(resource) = item else { return false };
+            let named = resource.block.body.expr("provider").and_then(Reference::of);
+            resource.provider == self.name && named.and_then(|named| named.attribute(0)) == self.alias.as_ref()
+        };
+        if self.alias.is_some() {
+            return config.sites[site].module.items.iter().any(uses_it);
+        }
+        config.sites.iter().flat_map(|site| &site.module.items).any(uses_it)
+    }
 }
 
 impl Item {

@@ -48,7 +48,7 @@ pub struct Inputs {
     pub last_file: Option<Rc<Source>>,
     /// The variables that a pipeline sets, with values that we cannot see.
     pub supplied_later: Vec<Str>,
-    /// The required variables that seem to be left to a pipeline, though no setting says so.
+    /// The variables that seem to be left to a pipeline, though no setting says so.
     pub presumed_supplied: Vec<Str>,
     /// There is a variables file that we cannot read, and it may set anything.
     pub has_unseen_file: bool,

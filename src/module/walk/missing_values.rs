@@ -26,10 +26,6 @@ impl Visit<'_> {
         if self.is_left_to_pipeline(variable) {
             return Assignment::unset(variable);
         }
-        if self.evaluation.inputs().presumed_supplied.contains(&variable.name) {
-            self.report_presumed(variable);
-            return Assignment::unset(variable);
-        }
         // A syntax error may have swallowed the value or the default.
         if !self.evaluation.inputs().is_damaged && !self.module().is_damaged {
             self.report_required(variable);
@@ -41,6 +37,12 @@ impl Visit<'_> {
         let finding =
             Finding::new(lint::NO_VALUES, header, "no values were given, so the required variables are unknown");
         self.report(header, finding.help("pass --var-file to check the module with its inputs".to_string()));
+    }
+
+    /// For a root variable that seems to be left to the pipeline.
+    pub fn assign_presumed(&self, variable: &Variable) -> Assignment {
+        self.report_presumed(variable);
+        Assignment::unset(variable)
     }
 
     /// One warning names them all, at the first of them.

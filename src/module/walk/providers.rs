@@ -3,7 +3,7 @@
 use super::BlockInstance;
 use super::visit::Visit;
 use crate::eval::Reference;
-use crate::module::config::{Item, Key, Provider, Space};
+use crate::module::config::{Key, Provider, Space};
 use crate::rules::terraform;
 use crate::schema::{Doubt, Subject};
 use crate::source::{Fault, Str};
@@ -11,18 +11,20 @@ use crate::syntax::Expr;
 
 impl Visit<'_> {
     pub fn evaluate_provider(&self, provider: &Provider) -> Vec<BlockInstance> {
-        const UNUSED: &str = "Terraform configures a provider only if a resource uses it";
         let source = self.module().provider_source(&provider.name);
         let provider_type = source.rsplit('/').next().unwrap_or_default();
         let schemas = self.evaluation.schemas();
         let schema = schemas.find(Subject::Provider, &source, provider_type);
         let mut visit = Visit { doubts: schemas.doubts(Subject::Provider, &source, provider_type), ..self.clone() };
-        let may_be_unused = Doubt { help: UNUSED.into(), may_have_other_names: false };
-        if !self.is_surely_used(provider) {
-            // Terraform does not even validate such a block, so the first walk must not refuse it either.
+        let may_be_unused = Doubt { help: Provider::UNUSED.into(), may_have_other_names: false };
+        if !provider.is_surely_used(self.config(), self.site) {
+            // Terraform does not even validate such a block, and the first walk has no caveats.
+            if !self.is_planning() {
+                return Vec::new();
+            }
             visit.doubts.of_schema.get_or_insert(&may_be_unused);
             visit.doubts.of_rules.get_or_insert(&may_be_unused);
-            visit = visit.with_caveat(Some(UNUSED));
+            visit = visit.with_caveat(Some(Provider::UNUSED));
         }
         let expansion = visit.expand(&provider.block);
         visit
@@ -52,18 +54,5 @@ impl Visit<'_> {
         let is_passed_some = self.config().call_of(self.site).is_some_and(|call| call.argument("providers").is_some());
         // Two local names may stand for one provider, so the alias may be under the other.
         expects_aliases || is_passed_some || module.providers().any(|provider| provider.alias.as_ref() == Some(alias))
-    }
-
-    /// True if a resource in this module names the configuration. A default one also serves the rest of the tree.
-    fn is_surely_used(&self, provider: &Provider) -> bool {
-        let uses_it = |item: &Item| {
-            let Item::Resource(resource) = item else { return false };
-            let named = resource.block.body.expr("provider").and_then(Reference::of);
-            resource.provider == provider.name && named.and_then(|named| named.attribute(0)) == provider.alias.as_ref()
-        };
-        if provider.alias.is_some() {
-            return self.module().items.iter().any(uses_it);
-        }
-        self.config().sites.iter().flat_map(|site| &site.module.items).any(uses_it)
     }
 }

@@ -50,6 +50,8 @@ impl Visit<'_> {
             value
         } else if self.is_in_root() && self.evaluation.inputs().supplied_later.contains(&variable.name) {
             return Assignment::unset(variable);
+        } else if self.is_in_root() && self.evaluation.inputs().presumed_supplied.contains(&variable.name) {
+            return self.assign_presumed(variable);
         } else if let Some(default) = &variable.default {
             default.clone()
         } else {

@@ -1,4 +1,4 @@
-//! Which of the required variables that a discovered environment lacks are presumed to come from the pipeline.
+//! Which of the variables that a discovered environment lacks are presumed to come from the pipeline.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -12,13 +12,20 @@ pub struct Presumptions<'a> {
     files: &'a Files,
     scripts: &'a [String],
     project_folder: &'a str,
-    /// Scripts are read only if a variable would otherwise be an error.
+    /// A pipeline may pass a backend's settings with `-var-file` too.
+    set_for_backends: BTreeSet<&'a Str>,
+    /// Scripts are read only if some variable has no real value.
     set_by_scripts: OnceCell<BTreeSet<Str>>,
 }
 
 impl<'a> Presumptions<'a> {
-    pub fn new(files: &'a Files, scripts: &'a [String], project_folder: &'a str) -> Presumptions<'a> {
-        Presumptions { files, scripts, project_folder, set_by_scripts: OnceCell::new() }
+    pub fn new(
+        files: &'a Files,
+        scripts: &'a [String],
+        project_folder: &'a str,
+        set_for_backends: BTreeSet<&'a Str>,
+    ) -> Presumptions<'a> {
+        Presumptions { files, scripts, project_folder, set_for_backends, set_by_scripts: OnceCell::new() }
     }
 
     /// The variables for each of a root's sets, in their order.
@@ -39,8 +46,16 @@ impl<'a> Presumptions<'a> {
             let is_doubtful = root.has_guessed_files && set.files.iter().all(|file| file.has_shared_name());
             let mut presumed = Vec::new();
             for name in lacked {
-                if has_values && (is_doubtful || lacked_by_all.contains(name) || self.is_set_by_script(name)) {
+                let is_presumed = is_doubtful || lacked_by_all.contains(name) || self.set_for_backends.contains(name);
+                if has_values && (is_presumed || self.is_set_by_script(name)) {
                     presumed.push(name.clone());
+                }
+            }
+            // A default that is null or empty often awaits the pipeline's value.
+            for variable in root.found.module.variables().filter(|variable| variable.has_placeholder()) {
+                let is_set = set.files.iter().any(|file| file.names.contains(&variable.name));
+                if has_values && !is_set && self.is_set_by_script(&variable.name) {
+                    presumed.push(variable.name.clone());
                 }
             }
             all.push(presumed);

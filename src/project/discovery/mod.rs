@@ -126,7 +126,10 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
         loose_files.iter().copied().filter(|file| !is_in_module(file) || file.folder == top).collect();
     sharing::share_out(&files_to_share, &mut roots);
 
-    let presumptions = Presumptions::new(runtime.files, &contents.scripts, &project.folder);
+    let backend_files =
+        all_files.iter().filter(|file| discovered.left_out.get(&file.path) == Some(&LeftOut::BackendSettings));
+    let set_for_backends = backend_files.flat_map(|file| &file.names).collect();
+    let presumptions = Presumptions::new(runtime.files, &contents.scripts, &project.folder, set_for_backends);
     discovered.environments = environments_of(&roots, &files_to_share, &presumptions, top);
     if runtime.files.is_waiting() {
         return Err(LoadError::Unread(top.into(), Unread::Pending));

@@ -113,8 +113,11 @@ fn likeness(file: &VariablesFile, found: &FoundModule, name: &[Str]) -> Option<L
     }
     let declared_count = file.count_declared_by(&found.module);
     let fits = file.fits(&found.module) || found.module.is_damaged;
-    let is_whole_name = file_path.split(['/', '.']).any(|part| words_in(part) == name);
-    if !fits && !(is_whole_name && declared_count > 0) {
+    // A file may set little that its module still declares. Its path must then leave no doubt.
+    let (folders, file_name) = file_path.rsplit_once('/').unwrap_or(("", file_path));
+    let is_folders_name = folders.split('/').any(|folder| words_in(folder) == name);
+    let is_files_name = file_name.split('.').any(|part| words_in(part) == name);
+    if !(fits || is_folders_name || (is_files_name && declared_count > 0)) {
         return None;
     }
     let module_words: Words = words_in(module_path).into_iter().collect();

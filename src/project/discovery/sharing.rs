@@ -16,7 +16,7 @@ pub fn share_out<'a>(loose_files: &[&'a VariablesFile], roots: &mut [Root<'a>]) 
     let mut roots_below = BTreeMap::<String, Vec<usize>>::new();
     for (position, root) in roots.iter().enumerate() {
         if root.found.stands_alone() {
-            for folder in path::ancestors(root.found.folder).skip(1).take(LEVELS_SEARCHED - 1) {
+            for folder in path::ancestors(root.found.folder).skip(1).take(LEVELS_SEARCHED) {
                 roots_below.entry(folder).or_default().push(position);
             }
         }

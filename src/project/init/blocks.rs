@@ -106,7 +106,16 @@ impl EnvironmentBlock {
         let key = path::file_name(&self.name);
         let mut pattern = self.clone();
         pattern.name = format!("{}*", self.name.strip_suffix(key)?);
-        let own_path = with_key_replaced(self.own_path(), key, "*")?;
+        let mut own_path = with_key_replaced(self.own_path(), key, "*")?;
+        // A file such as prod/prod.tfvars gives the name prod/prod, which takes a * for each part.
+        if let Some(start) = self.name.strip_suffix(&format!("{key}/{key}"))
+            && own_path.contains(&format!("{key}/*"))
+            && self.var_files.len() == 1
+            && self.workspaces != Workspaces::One(key.into())
+        {
+            own_path = with_key_replaced(&own_path, key, "*")?;
+            pattern.name = format!("{start}*");
+        }
         for file in &mut pattern.var_files {
             if let Some(general) = with_key_replaced(file, key, KEY) {
                 *file = general;

@@ -70,11 +70,14 @@ pub fn starter_file(runtime: &Runtime, library: &Library, discovered: &Discovere
         sections.push(format!("# These are no environments, though a * below matches them.\n{setting}\n"));
     }
     sections.push(format!("{ABOUT_ENVIRONMENTS}\n{}", blocks.texts.join("\n")));
+    let mut strays = String::new();
     for (place, why) in &discovered.left_out {
         if *why == LeftOut::WithoutModule {
-            let name = write::string(&path::relative(top, place));
-            sections.push(format!("# {name} fits no module, so it is left out.\n"));
+            strays += &format!("# {} fits no module, so it is left out.\n", write::string(&path::relative(top, place)));
         }
+    }
+    if !strays.is_empty() {
+        sections.push(strays);
     }
     sections.push(ABOUT_WAIVERS.into());
     sections.join("\n")

@@ -8,7 +8,7 @@ use super::uses::{Place, Use, uses_of};
 use crate::eval::Reference;
 use crate::finding::Finding;
 use crate::module::config::{
-    AttributePath, Config, Item, Key, Node, PathFault, Resource, Space, Target, is_meta_argument, undeclared,
+    AttributePath, Config, Item, Key, Node, PathFault, Provider, Resource, Space, Target, is_meta_argument, undeclared,
 };
 use crate::rules::terraform;
 use crate::schema::Schemas;
@@ -45,6 +45,10 @@ impl<'a> Connector<'a> {
         for used in &uses {
             match self.dependencies(node, used) {
                 Ok(dependencies) => self.add_edges(node, used, dependencies),
+                Err(fault) if self.may_be_unused_provider(node) => {
+                    self.doubted_references.insert(used.reference.span);
+                    self.findings.push(Finding::from_fault(terraform::REFERENCE, fault).only_likely(Provider::UNUSED));
+                }
                 Err(fault) if used.is_in_dynamic_block => {
                     self.dynamic_block_findings.insert(fault.span, Finding::from_fault(terraform::REFERENCE, fault));
                 }
@@ -52,6 +56,10 @@ impl<'a> Connector<'a> {
             }
         }
         self.findings.extend(conditions::check(self.config, node, &uses));
+    }
+
+    fn may_be_unused_provider(&self, node: Node) -> bool {
+        matches!(self.config.item(node), Item::Provider(provider) if !provider.is_surely_used(self.config, node.site))
     }
 
     /// An item comes after the call to its module, and before that module's end.
