@@ -370,7 +370,11 @@ undecided: number, changes?: Counts, tests?: Score,
 /**
  * Phrases such as "2 modules not on disk".
  */
-gaps: Array<Clean>, warnings_block?: boolean, undecided_blocks?: boolean, };
+gaps: Array<Clean>,
+/**
+ * Most of the variables files that were found were not checked.
+ */
+incomplete?: boolean, warnings_block?: boolean, undecided_blocks?: boolean, };
 
 /**
  * Why a finding is only counted, and does not block.

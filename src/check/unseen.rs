@@ -23,7 +23,7 @@ fn absent_reads(source: &Evaluation) -> Vec<Finding> {
     notes
 }
 
-/// One for each call that is written, however often its module is called.
+/// One for each call that is written, however often its module is called. A built-in interface is check enough.
 fn modules_not_fetched(source: &Evaluation) -> Vec<Finding> {
     let config = source.config();
     let mut seen_spans = BTreeSet::new();
@@ -33,7 +33,7 @@ fn modules_not_fetched(source: &Evaluation) -> Vec<Finding> {
             continue;
         };
         let is_remote = matches!(child.source.kind, SourceKind::Registry(_) | SourceKind::Remote(_));
-        if is_remote && config.child_on_disk(site, item).is_none() && seen_spans.insert(call.block.header()) {
+        if is_remote && child.site.is_none() && seen_spans.insert(call.block.header()) {
             let message = "this module is not on disk, so it was not checked and its outputs are unknown";
             let note = Finding::new(lint::UNCHECKED_MODULE, call.block.header(), message);
             notes.push(note.address(config.address(node)).help("run tfgate fetch".to_string()));

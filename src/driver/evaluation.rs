@@ -15,7 +15,7 @@ use crate::module::config::{Config, Module, parse_lock_file};
 use crate::module::inputs::{Inputs, Purpose};
 use crate::module::walk::{Evaluation, Setup};
 use crate::project::Environment;
-use crate::project::discovery::is_reusable;
+use crate::project::discovery::{is_reusable, is_scaffold};
 use crate::schema::UsedType;
 use crate::source::{Span, Str, decode};
 use crate::value::{Type, Value};
@@ -129,6 +129,7 @@ fn allow_for_pipeline(workspace: &Workspace, environment: &Environment, root: &M
     if inputs.has_unseen_file {
         inputs.supplied_later.extend(root.variable_names().map(Str::from));
     }
+    inputs.is_for_scaffold = environment.name.is_some() && is_scaffold(root, &workspace.project.folder);
     if environment.is_sample {
         inputs.purpose = Purpose::Sample;
     } else if environment.name.is_some() && !inputs.has_any_for(root) && is_reusable(root, &workspace.project.folder) {

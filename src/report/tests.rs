@@ -78,7 +78,7 @@ fn any_span_can_be_shown() {
     let source = sources.add("a.tf", "\u{feff}é\t= 1\r\n\ntoken = <<E\n 界\u{200d}\nE\n");
     let offsets = source.base..=source.base + source.text.len() as u32;
     let spans = offsets.clone().flat_map(|start| (start..=*offsets.end()).map(move |end| Span { start, end }));
-    let findings = spans.map(|span| Finding::new(terraform::SYNTAX, span, "wrong")).collect();
+    let findings = spans.map(|span| Finding::new(terraform::SYNTAX, span, format!("wrong at {span:?}"))).collect();
     assert!(!render(findings, Format::Text, &sources, &Secrets::default()).contains('界'));
 }
 
@@ -87,7 +87,8 @@ fn long_lines_are_cut() {
     let sources = Sources::default();
     let source = sources.add("a.json", "\"é\",".repeat(100_000));
     let spans = (0..100_000).step_by(100).map(|at| Span { start: source.base + at * 5, end: source.base + 500_000 });
-    let findings = spans.map(|span| Finding::new(terraform::SYNTAX, span, "wrong")).collect();
+    let findings =
+        spans.map(|span| Finding::new(terraform::SYNTAX, span, format!("wrong at {}", span.start))).collect();
     let text = render(findings, Format::Text, &sources, &Secrets::default());
     assert!(text.contains("a.json:1:399601") && text.lines().all(|line| line.len() < 500));
 }

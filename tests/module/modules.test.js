@@ -153,8 +153,8 @@ describe("a module from a registry", () => {
 
   test("is found in TF_DATA_DIR", async () => {
     const files = { "main.tf": call("~> 2.0"), ...installed("data") };
-    assert.deepEqual(await verdict(files), []);
-    assert.deepEqual(await verdict(files, [], { TF_DATA_DIR: "data" }), ["error terraform/type"]);
+    assert.deepEqual(await verdict(files, ["."]), ["note lint/unchecked-module"]);
+    assert.deepEqual(await verdict(files, ["."], { TF_DATA_DIR: "data" }), ["error terraform/type"]);
   });
 
   test("is left unchecked if the installed version is stale", async () => {
@@ -164,8 +164,10 @@ describe("a module from a registry", () => {
 
   test("that is not on disk may trade values with another, and its arguments are still evaluated", async () => {
     const peer = (name, value) => `module "${name}" {\nsource = "example/vpn/aws"\npeer = ${value}\n}\n`;
-    await assertModes(peer("a", "module.b.id") + peer("b", "module.a.id"), [], []);
+    const notes = ["note lint/unchecked-module", "note lint/unchecked-module"];
+    await assertModes(peer("a", "module.b.id") + peer("b", "module.a.id"), notes, notes);
     assert.deepEqual(await verdict(`${peer("a", "local.none[0]")}locals { none = [] }\n`), [
+      "note lint/unchecked-module",
       "error terraform/expression",
     ]);
   });

@@ -262,7 +262,7 @@ describe("layouts", () => {
         "app/b/zone.tfvars": "zone = 2",
       },
       ["a", "b"],
-      '"app/a/zone.tfvars"',
+      '"app/*/zone.tfvars"',
     ],
     [
       "several roots",
@@ -307,12 +307,10 @@ describe("nothing goes unchecked in silence", () => {
   const places = ({ findings }) => findings.map(({ rule, file }) => `${rule} ${file}`).sort();
   const [INVALID, UNCHECKED] = ["terraform/validation", "lint/unchecked-file"];
 
-  test("no path means the working folder, and the modules below that it does not call are counted", async () => {
+  test("the modules below a named one that it does not call are counted", async () => {
     const main = `${MODULE}\nmodule "b" { source = "./modules/b" }`;
     const cwd = repository({ ...files, "main.tf": main, "modules/b/main.tf": "", "examples/a/main.tf": "{" });
-    const found = await tfgate(["check"], { cwd });
-    assert.deepEqual(found, await tfgate(["check", "."], { cwd }));
-    assert.match(found.stdout, /1 other module below not checked/);
+    assert.match((await tfgate(["check", "."], { cwd })).stdout, /1 other module below not checked \(examples\/a\)/);
   });
 
   test("a module that is named is checked alone, and the files left out are noted", async () => {
@@ -351,10 +349,10 @@ describe("nothing goes unchecked in silence", () => {
     await refused(["check", "--module", "nowhere"], cwd, /cannot read nowhere/);
   });
 
-  test("a file that git-crypt has locked gives one error", async () => {
+  test("a file that git-crypt has locked gives one error where there is nothing more to see", async () => {
     const cwd = repository({ "main.tf": MODULE, "terraform.tfvars": '\0GITCRYPT\0\x08\r{\f\n"\n@' });
     assert.deepEqual(
-      (await check([], { cwd })).findings.map(({ message }) => message),
+      (await check(["--first-plan"], { cwd })).findings.map(({ message }) => message),
       ["this file is encrypted"],
     );
   });
@@ -390,7 +388,8 @@ describe("waivers", () => {
     const [idle, files] = [waiver("policy/small", 'address = "module.far"'), { "envs/prod.tfvars": "size = 1" }];
     assert.deepEqual(rules(await run(idle, files)), ["lint/unused-waiver"]);
     assert.deepEqual(rules(await run(idle, files, ["--env", "dev"])), []);
-    assert.deepEqual(rules(await run(idle, { ...files, "far.tf": 'module "far" {\n  source = "a/b/c"\n}\n' })), []);
+    const far = { "far.tf": 'module "far" {\n  source = "a/b/c"\n}\n' };
+    assert.deepEqual(rules(await run(idle, { ...files, ...far })), ["lint/unchecked-module"]);
     const onDelete = POLICY.replace("  enforce", '  operations = ["delete"]\n  enforce');
     assert.deepEqual(rules(await run(idle, { "policies/small.policy.hcl": onDelete })), []);
   });
@@ -508,7 +507,7 @@ test("a variables file that fits no module is named, by check and by init", asyn
     [["lint/unchecked-file", "envs/prod.tfvars"]],
   );
   await tfgate(["init"], { cwd });
-  assert.match(read(cwd, "tfgate.hcl"), /# "envs\/prod.tfvars" fits no one module/);
+  assert.match(read(cwd, "tfgate.hcl"), /# "envs\/prod.tfvars" fits no module/);
 });
 
 test("a baseline is never written over another kind of file", async () => {

@@ -53,6 +53,8 @@ pub struct Inputs {
     /// There is a variables file that we cannot read, and it may set anything.
     pub has_unseen_file: bool,
     pub purpose: Purpose,
+    /// The module is copied to start new ones, and may get more files then.
+    pub is_for_scaffold: bool,
     /// A file did not parse, so a value that seems to be missing may not be.
     pub is_damaged: bool,
     /// What is wrong with the files themselves. A fault in a value is reported when a variable takes the value.

@@ -21,7 +21,13 @@ pub fn all(setup: &Setup) -> Vec<Finding> {
             findings.extend(of_module(site, release.as_ref()));
         }
     }
-    findings.extend_from_slice(&graph.findings);
+    for finding in graph.findings.iter().cloned() {
+        if inputs.is_for_scaffold && finding.rule == terraform::REFERENCE && finding.is_error() {
+            findings.push(finding.only_likely("this seems to be a template, to which a script may add files"));
+        } else {
+            findings.push(finding);
+        }
+    }
     findings
 }
 

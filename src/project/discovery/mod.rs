@@ -25,7 +25,7 @@ pub use calls::local_modules;
 use file_sets::{FileSet, file_sets};
 use missing_variables::{Presumptions, lacked_by};
 use modules::{FoundModule, Modules, read_modules};
-pub use modules::{is_reusable, targets_of_links};
+pub use modules::{is_reusable, is_scaffold, targets_of_links};
 use owner::OwnerFinder;
 pub(super) use pipeline::is_script;
 use variables_file::VariablesFile;

@@ -43,6 +43,11 @@ pub fn is_reusable(module: &Module, top: &str) -> bool {
     is_in_library(module, top) || (needs_values && !is_deployable(module) && module.folder != top)
 }
 
+/// True if the module is a starting point for new ones, and so may be incomplete.
+pub fn is_scaffold(module: &Module, top: &str) -> bool {
+    path::relative(top, &module.folder).split('/').any(|name| words::SCAFFOLDS.has(name))
+}
+
 fn is_in_library(module: &Module, top: &str) -> bool {
     let mut is_in_library = false;
     for name in path::relative(top, &module.folder).split('/') {

@@ -29,7 +29,8 @@ impl<'a> Part<'a> {
             }
         }
         // In settings/prod/web.tfvars for stacks/web, it is the folder that names the environment.
-        let is_named_after_module = words_in(file.stem()) == words_in(path::file_name(module));
+        let is_named_after_module =
+            words_in(file.stem()) == words_in(path::file_name(module)) && stages_in(file.stem()).is_empty();
         if !path::is_within(&file.folder, module) && is_named_after_module && !path::is_within(module, &file.folder) {
             part.path = &file.folder;
         }

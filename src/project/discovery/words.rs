@@ -13,6 +13,7 @@ pub static SHARED: List = List::new(FILE, "[shared]");
 pub static PLAIN: List = List::new(FILE, "[plain]");
 pub static SAMPLES: List = List::new(FILE, "[samples]");
 pub static LIBRARIES: List = List::new(FILE, "[libraries]");
+pub static SCAFFOLDS: List = List::new(FILE, "[scaffolds]");
 pub static EXAMPLES: List = List::new(FILE, "[examples]");
 pub static BACKEND_PATHS: List = List::new(FILE, "[backend paths]");
 pub static BACKEND_PLACES: List = List::new(FILE, "[backend places]");
