@@ -218,6 +218,22 @@ describe("what only looks like something else is still checked", () => {
     ]);
   });
 
+  test("a test's input goes to the module that its path names, though others call that, and only warns", async () => {
+    const files = {
+      "modules/dns/main.tf": variables("n"),
+      "modules/vpc/main.tf": variables("n"),
+      "app/main.tf": `${BACKEND}module "a" {\n  source = "../modules/dns"\n  n = 1\n}\n`,
+      "tests/modules/dns/wrong.tfvars": "n = []",
+    };
+    const { findings } = await check([], { cwd: repository(files) });
+    assert.deepEqual(
+      findings
+        .filter(({ rule }) => rule === "terraform/type")
+        .map(({ severity, environments }) => [severity, environments]),
+      [["warning", ["modules/dns/wrong"]]],
+    );
+  });
+
   test("a name in a shared file is stray only if no root declares it", async () => {
     const files = { "a/main.tf": stack("x"), "b/main.tf": stack("y"), "envs/prod.tfvars": "x = 1\ny = 2\nz = 3" };
     const { findings } = await check([], { cwd: repository(files) });

@@ -118,8 +118,8 @@ impl<'p, 'a> Planner<'p, 'a> {
         let mut sets_seen = BTreeSet::new();
         for start in starts {
             let draft = self.with_shared_and_bases(start);
-            let is_only_a_piece = used_parts.contains(start.path) && !self.suppliers_for(&draft).is_empty();
-            if is_only_a_piece {
+            let is_only_a_piece = start.label.is_empty() || !self.suppliers_for(&draft).is_empty();
+            if is_only_a_piece && used_parts.contains(start.path) {
                 continue;
             }
             for draft in self.combinations(draft) {

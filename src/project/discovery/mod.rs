@@ -87,7 +87,8 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
         return Err(error);
     }
     let modules = read_modules(runtime, library, &contents, &project.folder)?;
-    let all_files: Vec<_> = contents.variables_files.iter().map(|file| VariablesFile::read(runtime, file)).collect();
+    let all_files: Vec<_> =
+        contents.variables_files.iter().map(|file| VariablesFile::read(runtime, file, top)).collect();
     let all_files = all_files.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let mut discovered = Discovered::default();
@@ -146,7 +147,7 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
 
 /// True if a file that is no template sets more than a backend would, and the module declares most of it.
 pub fn has_values_for(runtime: &Runtime, library: &Library, module: &str, file: &str) -> Result<bool, LoadError> {
-    let file = VariablesFile::read(runtime, file)?;
+    let file = VariablesFile::read(runtime, file, module)?;
     let module = library.module(runtime, module).map_err(|why| LoadError::Unread(module.into(), why))?;
     let is_mostly_declared = file.count_declared_by(&module) * 2 > file.names.len();
     Ok(is_mostly_declared && !file.is_template && !file.has_only_backend_arguments())
@@ -208,7 +209,7 @@ impl<'a> Root<'a> {
         }
         Root {
             found,
-            has_own_files: files.iter().any(|file| !file.has_shared_name() && !file.is_sample()),
+            has_own_files: files.iter().any(|file| !file.has_shared_name() && !file.is_sample),
             files,
             has_automatic_files: !automatic_files.is_empty(),
             has_guessed_files: false,
@@ -225,7 +226,7 @@ fn environments_of(
 ) -> Vec<Environment> {
     let relative_folders: Vec<String> = roots.iter().map(|root| path::relative(top, root.found.folder)).collect();
     let root_names = names::without_common_start(&relative_folders);
-    let loose_files: Vec<_> = loose_files.iter().copied().filter(|file| !file.is_sample()).collect();
+    let loose_files: Vec<_> = loose_files.iter().copied().filter(|file| !file.is_sample).collect();
 
     let mut unique_names = names::UniqueNames::default();
     let mut environments = Vec::new();
@@ -237,8 +238,7 @@ fn environments_of(
             arguments: set.files.iter().map(|file| Argument::File(file.path.clone())).collect(),
             ..Environment::default()
         };
-        let (sample_files, real_files): (Vec<_>, Vec<_>) =
-            root.files.iter().copied().partition(|file| file.is_sample());
+        let (sample_files, real_files): (Vec<_>, Vec<_>) = root.files.iter().copied().partition(|file| file.is_sample);
         let mut sets = file_sets(root, &real_files, &loose_files);
         if sets.is_empty() {
             sets.push(FileSet { name: String::new(), files: Vec::new() });

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::template::is_template;
-use super::words::{self, has_word_from};
+use super::words::{self, has_word_from, is_below};
 use super::{LeftOut, calls};
 use crate::eval::Runtime;
 use crate::files::{Files, LoadError, path};
@@ -45,7 +45,7 @@ pub fn is_reusable(module: &Module, top: &str) -> bool {
 
 /// True if the module is a starting point for new ones, and so may be incomplete.
 pub fn is_scaffold(module: &Module, top: &str) -> bool {
-    path::relative(top, &module.folder).split('/').any(|name| words::SCAFFOLDS.has(name))
+    is_below(&words::SCAFFOLDS, top, &module.folder)
 }
 
 fn is_in_library(module: &Module, top: &str) -> bool {
@@ -84,12 +84,14 @@ pub fn read_modules<'a>(
     let link_targets = targets_of_links(runtime.files, &contents.modules);
     for found in modules.values_mut() {
         found.is_called = called_folders.contains(found.folder);
-        let is_example = found.folder.split('/').any(|name| words::EXAMPLES.has(name));
+        let is_helper =
+            test_helpers.contains(found.folder) && !is_below(&words::EXAMPLES, project_folder, found.folder);
+        let is_fixture = !found.is_called && is_below(&words::FIXTURES, contents.top(), found.folder);
         if is_only_linked(runtime.files, found.folder, &link_targets) {
             found.left_out = Some(LeftOut::LinkedFiles);
         } else if !found.is_called && is_template(&runtime.files.sources, &found.module.findings) {
             found.left_out = Some(LeftOut::Template);
-        } else if test_helpers.contains(found.folder) && !is_example && !found.module.has_backend {
+        } else if (is_helper || is_fixture) && !found.module.has_backend {
             found.left_out = Some(LeftOut::ForTests);
         }
     }

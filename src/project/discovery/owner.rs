@@ -10,8 +10,8 @@ use crate::source::Str;
 
 pub struct OwnerFinder<'a> {
     modules: &'a Modules<'a>,
-    /// The modules that may be roots, by the words of their name.
-    roots_by_name: BTreeMap<Vec<Str>, Vec<&'a FoundModule<'a>>>,
+    /// By the words of their name.
+    modules_by_name: BTreeMap<Vec<Str>, Vec<&'a FoundModule<'a>>>,
 }
 
 /// How well a path names a module. The fields are in the order of their weight.
@@ -26,13 +26,13 @@ struct Likeness {
 
 impl<'a> OwnerFinder<'a> {
     pub fn new(modules: &'a Modules<'a>, top: &str) -> OwnerFinder<'a> {
-        let mut roots_by_name = BTreeMap::<_, Vec<_>>::new();
-        for found in modules.values().filter(|found| found.stands_alone()) {
+        let mut modules_by_name = BTreeMap::<_, Vec<_>>::new();
+        for found in modules.values().filter(|found| found.left_out.is_none()) {
             if let Some(name) = name_of(&path::relative(top, found.folder)) {
-                roots_by_name.entry(name).or_default().push(found);
+                modules_by_name.entry(name).or_default().push(found);
             }
         }
-        OwnerFinder { modules, roots_by_name }
+        OwnerFinder { modules, modules_by_name }
     }
 
     /// There are several if they have one name, such as `web/eu` and `web/us` for `web.tfvars`.
@@ -73,7 +73,7 @@ impl<'a> OwnerFinder<'a> {
             let name = words_in(name);
             for length in 1..=name.len() {
                 for run in name.windows(length) {
-                    for &found in self.roots_by_name.get(run).into_iter().flatten() {
+                    for &found in self.modules_by_name.get(run).into_iter().flatten() {
                         candidates.extend(likeness(file, found, run).map(|likeness| (likeness, found)));
                     }
                 }
@@ -122,5 +122,9 @@ fn likeness(file: &VariablesFile, found: &FoundModule, name: &[Str]) -> Option<L
     }
     let module_words: Words = words_in(module_path).into_iter().collect();
     let words_in_common = module_words.iter().filter(|word| file_words.contains(word)).count();
+    // A module that others call may have the name of a part of its caller, so all of its path must be there.
+    if !found.stands_alone() && (module_words.len() == name.len() || words_in_common < module_words.len()) {
+        return None;
+    }
     Some(Likeness { fits, is_outside_library: !found.is_in_library, words_in_common, declared_count })
 }

@@ -10,6 +10,8 @@ use crate::files::path;
 
 /// How many folders up from a file, and then down to a root, the search goes.
 const LEVELS_SEARCHED: usize = 4;
+/// A root that is more folders away than this must declare all that the file sets.
+const NEAR: usize = 5;
 
 /// Gives each file to the nearest roots that have use for it, among those that have no files of their own.
 pub fn share_out<'a>(loose_files: &[&'a VariablesFile], roots: &mut [Root<'a>]) {
@@ -54,7 +56,10 @@ fn nearest_users(file: &VariablesFile, roots: &[Root], roots_below: &BTreeMap<St
             let found = roots[position].found;
             let (module_path, file_path) = from_common_folder(found.folder, &file.path);
             let declared_count = file.count_declared_by(&found.module);
-            if declared_count > 0 && !are_different_stages(&stages_in(module_path), &stages_in(file_path)) {
+            let distance = module_path.split('/').count() + file_path.matches('/').count();
+            let least_declared = if distance > NEAR { file.names.len().max(1) } else { 1 };
+            if declared_count >= least_declared && !are_different_stages(&stages_in(module_path), &stages_in(file_path))
+            {
                 candidates.push((position, declared_count));
             }
         }

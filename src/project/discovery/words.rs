@@ -14,6 +14,8 @@ pub static PLAIN: List = List::new(FILE, "[plain]");
 pub static SAMPLES: List = List::new(FILE, "[samples]");
 pub static LIBRARIES: List = List::new(FILE, "[libraries]");
 pub static SCAFFOLDS: List = List::new(FILE, "[scaffolds]");
+pub static FIXTURES: List = List::new(FILE, "[fixtures]");
+pub static TESTS: List = List::new(FILE, "[tests]");
 pub static EXAMPLES: List = List::new(FILE, "[examples]");
 pub static BACKEND_PATHS: List = List::new(FILE, "[backend paths]");
 pub static BACKEND_PLACES: List = List::new(FILE, "[backend places]");
@@ -32,6 +34,11 @@ pub fn words_in(text: &str) -> Vec<Str> {
 
 pub fn has_word_from(text: &str, list: &List) -> bool {
     text.split(|character: char| !character.is_alphanumeric()).any(|word| list.has(word))
+}
+
+/// True if a folder on the way from the top down to this one has a name from the list.
+pub fn is_below(list: &List, top: &str, folder: &str) -> bool {
+    path::relative(top, folder).split('/').any(|name| list.has(name))
 }
 
 /// Two paths from the folder where they part. The first is empty if it holds the second.
