@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::driver::{self, Found, Options, Workspace};
 use crate::failure::Failure;
-use crate::files::{Files, path};
+use crate::files::Files;
 use crate::host::{DeployHost, Stream};
 use crate::project::Project;
 use crate::project::discovery::LeftOut;
@@ -31,12 +31,12 @@ pub async fn run(host: &dyn DeployHost) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The short name of each environment that a proposal makes.
+/// What to call each environment that a proposal makes.
 fn names_of(Proposal { environment, workspaces }: &Proposal) -> Vec<String> {
     match workspaces {
         Workspaces::Several(names) => names.iter().map(|name| format!("workspace {name}")).collect(),
         _ if environment.arguments.is_empty() => vec!["no -var-file".into()],
-        _ => vec![path::file_name(environment.name.as_deref().unwrap_or_default()).into()],
+        _ => vec![environment.name.as_deref().unwrap_or_default().into()],
     }
 }
 

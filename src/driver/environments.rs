@@ -54,6 +54,25 @@ pub(super) async fn discover(workspace: &Workspace<'_>, folder: &str) -> Result<
     Ok(layout_below(workspace, folder).await?.environments)
 }
 
+/// As `discover`, but a root that has no values there gets those that the rest of the project has for it.
+pub(super) async fn discover_with_values_from_above(
+    workspace: &Workspace<'_>,
+    folder: &str,
+) -> Result<Vec<Environment>, Failure> {
+    let Discovered { mut environments, roots_without_values, .. } = layout_below(workspace, folder).await?;
+    let top = &workspace.project.folder;
+    if roots_without_values.is_empty() || folder == top || !path::is_within(folder, top) {
+        return Ok(environments);
+    }
+    // What cannot be read elsewhere in the project is no fault of this folder.
+    let mut with_values = discover(workspace, top).await.unwrap_or_default();
+    with_values
+        .retain(|environment| roots_without_values.contains(&environment.folder) && !environment.arguments.is_empty());
+    let replaced_roots: BTreeSet<&String> = with_values.iter().map(|environment| &environment.folder).collect();
+    environments.retain(|environment| !replaced_roots.contains(&environment.folder));
+    Ok([environments, with_values].concat())
+}
+
 pub(super) async fn layout_below(workspace: &Workspace<'_>, folder: &str) -> Result<Discovered, Failure> {
     workspace.load(|runtime| discovery::discover(runtime, &workspace.library, &workspace.project, folder)).await
 }

@@ -122,14 +122,17 @@ async fn load_root_and_inputs(
 
 /// Tells the inputs which of the values that they lack are no fault.
 fn allow_for_pipeline(workspace: &Workspace, environment: &Environment, root: &Module, inputs: &mut Inputs) {
-    if !environment.ignores_hints {
-        inputs.supplied_later = [&workspace.project.supplied_later[..], &environment.supplied_later].concat();
-    }
-    inputs.presumed_supplied = environment.presumed_supplied.clone();
     if inputs.has_unseen_file {
         inputs.supplied_later.extend(root.variable_names().map(Str::from));
     }
-    inputs.is_for_scaffold = environment.name.is_some() && is_scaffold(root, &workspace.project.folder);
+    if environment.ignores_hints {
+        return;
+    }
+    inputs.supplied_later.extend([&workspace.project.supplied_later[..], &environment.supplied_later].concat());
+    inputs.presumed_supplied = environment.presumed_supplied.clone();
+    let has_own_values = environment.var_files().any(|file| path::is_within(file, &root.folder));
+    inputs.is_for_scaffold =
+        environment.name.is_some() && !has_own_values && is_scaffold(root, &workspace.project.folder);
     if environment.is_sample {
         inputs.purpose = Purpose::Sample;
     } else if environment.name.is_some() && !inputs.has_any_for(root) && is_reusable(root, &workspace.project.folder) {

@@ -1,8 +1,9 @@
 //! Writing a first `tfgate.hcl`, which passes wherever a check without it did.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Workspace, check_environment, environments, evaluate, progress, save, settings_file};
+use crate::check::check_as_terraform;
 use crate::failure::Failure;
 use crate::files::path;
 use crate::host::DeployHost;
@@ -32,10 +33,13 @@ pub async fn init(workspace: &Workspace<'_>, writer: &dyn DeployHost) -> Result<
         return Err(Failure::new("there are no Terraform files in or below this folder")
             .help("run this at the top of the repository"));
     }
+    let mut names_by_root = BTreeMap::<&str, BTreeSet<Str>>::new();
+    for environment in &real {
+        names_by_root.entry(&environment.folder).or_default().insert(short_name(environment));
+    }
     let mut proposals = Vec::new();
     for (index, &environment) in real.iter().enumerate() {
-        let has_siblings = real.iter().filter(|other| other.folder == environment.folder).count() > 1;
-        let work = workspaces_of(workspace, environment, has_siblings);
+        let work = workspaces_of(workspace, environment, &names_by_root[environment.folder.as_str()]);
         let workspaces = progress::show_during(workspace, progress::of_many(index, real.len()), work).await?;
         proposals.push(Proposal { environment: environment.clone(), workspaces });
     }
@@ -44,22 +48,31 @@ pub async fn init(workspace: &Workspace<'_>, writer: &dyn DeployHost) -> Result<
     Ok(Found { discovered, proposals })
 }
 
+fn short_name(environment: &Environment) -> Str {
+    path::file_name(environment.name.as_deref().unwrap_or_default()).into()
+}
+
+/// `names_in_root` has the short name of each environment of the same root.
 async fn workspaces_of(
     workspace: &Workspace<'_>,
     environment: &Environment,
-    has_siblings: bool,
+    names_in_root: &BTreeSet<Str>,
 ) -> Result<Workspaces, Failure> {
     let revealed = evaluate(workspace, environment, None, |evaluation| {
         let needs_workspace = evaluation.unknown_workspace_use.get().is_some() && !evaluation.is_for_callers();
-        Ok(needs_workspace.then(|| revealed_workspaces(evaluation)))
+        Ok(needs_workspace.then(|| revealed_workspaces(evaluation, &check_as_terraform(evaluation).secrets)))
     });
     let Some(Revealed { listed, compared }) = revealed.await? else { return Ok(Workspaces::NotRead) };
     let mut names: BTreeSet<Str> = listed.union(&compared).cloned().collect();
 
     // Where each variables file has a workspace, the two have the same name.
-    let own_name = Str::from(path::file_name(environment.name.as_deref().unwrap_or_default()));
+    let own_name = short_name(environment);
+    let has_siblings = names_in_root.len() > 1;
     let has_own_files = !environment.arguments.is_empty();
-    if has_own_files && (names.contains(&own_name) || (has_siblings && listed.is_empty())) {
+    if has_own_files
+        && names.is_subset(names_in_root)
+        && (names.contains(&own_name) || (has_siblings && listed.is_empty()))
+    {
         let passes = passes_in(workspace, environment, &own_name).await?;
         return Ok(if passes { Workspaces::One(own_name) } else { Workspaces::WithErrors(vec![own_name]) });
     }

@@ -11,11 +11,12 @@ use super::run::Run;
 use super::subject::{Subject, environments_among};
 use super::{Workspace, environments, selection};
 use crate::check::Checked;
+use crate::eval::Runtime;
 use crate::failure::Failure;
 use crate::files::{path, project_folder};
 use crate::finding::Finding;
 use crate::inventory::PlanFile;
-use crate::project::{Environment, Project};
+use crate::project::{Environment, Project, discovery};
 
 /// Checks an environment again with no `supplied_later`, `schemas` or `workspace` from `tfgate.hcl`, and with none of
 /// the project's learnt providers.
@@ -33,8 +34,13 @@ pub async fn recheck_without_settings(
         || !project.schemas.is_empty()
         || run.workspace.store.users_files.get().is_some_and(|files| !files.is_empty())
         || !project.supplied_later.is_empty()
-        || !environment.supplied_later.is_empty();
-    if !has_hints || !run.ruleset.policies.has_mandatory_beyond_settings() {
+        || !environment.supplied_later.is_empty()
+        || !environment.presumed_supplied.is_empty()
+        || environment.is_sample;
+    if !run.ruleset.policies.has_mandatory_beyond_settings() {
+        return Ok(());
+    }
+    if !has_hints && !may_be_taken_for_reusable(run.workspace, environment).await? {
         return Ok(());
     }
     let mut without_hints = Environment { ignores_hints: true, ..environment.clone() };
@@ -42,6 +48,27 @@ pub async fn recheck_without_settings(
         without_hints.workspace = None;
     }
     add_errors_beyond_settings(run, &without_hints, plan, checked).await
+}
+
+async fn may_be_taken_for_reusable(workspace: &Workspace<'_>, environment: &Environment) -> Result<bool, Failure> {
+    let is_reusable = |runtime: &Runtime| {
+        let module = workspace.library.module(runtime, &environment.folder);
+        Ok(module.is_ok_and(|module| discovery::is_reusable(&module, &workspace.project.folder)))
+    };
+    Ok(environment.name.is_some() && environment.arguments.is_empty() && workspace.load(is_reusable).await?)
+}
+
+/// Checks the modules that were taken for templates or for tests' fixtures, since a name is all that says so.
+pub async fn check_modules_set_aside(run: &mut Run<'_>, folders: &[String], all: &mut Checked) -> Result<(), Failure> {
+    if !run.ruleset.policies.has_mandatory_beyond_settings() {
+        return Ok(());
+    }
+    for folder in folders {
+        let environment = Environment { folder: folder.clone(), ignores_hints: true, ..Environment::default() };
+        run.prepare_policies_for(Some(&environment)).await;
+        add_errors_beyond_settings(run, &environment, None, all).await?;
+    }
+    Ok(())
 }
 
 /// Checks the environments that the same command would have checked if there were no `tfgate.hcl`.

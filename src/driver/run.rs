@@ -36,7 +36,8 @@ pub async fn check_paths(workspace: &Workspace<'_>, paths: &[String]) -> Result<
     }
     run.drop_warnings_on_shared_values(&mut all.report.findings);
     left_out::check_environments_left_out(&mut run, paths, &subjects, &mut all).await?;
-    unchecked::passed_over::note_all(&run, paths, &subjects, &mut all.report).await?;
+    let set_aside = unchecked::passed_over::note_all(&run, paths, &subjects, &mut all.report).await?;
+    left_out::check_modules_set_aside(&mut run, &set_aside, &mut all).await?;
     settings_file::note_outer_settings(workspace, &mut all.report.checked).await;
 
     let covers_project = covers_project(workspace, paths, all.report.checked.environments);

@@ -24,7 +24,7 @@ pub(super) async fn subjects(workspace: &Workspace<'_>, paths: &[String]) -> Res
     subjects_at(workspace, paths).await
 }
 
-/// With no path and no settings, a working folder that is a module is searched too, if it holds more than that module.
+/// With no path and no settings, a working folder that is a module is searched too.
 async fn environments_in_and_below_module(workspace: &Workspace<'_>) -> Result<Option<Vec<Environment>>, Failure> {
     let Workspace { options, files, project, .. } = workspace;
     let user_picked_values = options.picks_environments()
@@ -37,10 +37,14 @@ async fn environments_in_and_below_module(workspace: &Workspace<'_>) -> Result<O
     if !workspace.is_module(&files.cwd).await {
         return Ok(None);
     }
-    let environments = environments::discover(workspace, &files.cwd).await?;
-    let is_module_alone =
-        environments.iter().all(|environment| environment.folder == files.cwd && environment.arguments.is_empty());
-    Ok(if is_module_alone { None } else { Some(environments) })
+    let mut environments = environments::discover_with_values_from_above(workspace, &files.cwd).await?;
+    if let [only] = &mut environments[..]
+        && only.folder == files.cwd
+        && only.arguments.is_empty()
+    {
+        only.name = None;
+    }
+    Ok(if environments.is_empty() { None } else { Some(environments) })
 }
 
 /// As `subjects`, but with no path a module in the working folder stands for itself alone.
@@ -168,7 +172,7 @@ async fn environments_at_folder(workspace: &Workspace<'_>, folder: &str) -> Resu
     if options.last_var_file().is_some() && !options.picks_environments() {
         return Ok(Vec::new());
     }
-    let discovered = environments::discover(workspace, folder).await?;
+    let discovered = environments::discover_with_values_from_above(workspace, folder).await?;
     if discovered.is_empty() { environments_of(workspace, folder).await } else { Ok(discovered) }
 }
 

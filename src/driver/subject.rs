@@ -6,7 +6,7 @@ use crate::failure::Failure;
 use crate::files::{Unread, path};
 use crate::host::Kind;
 use crate::module::inputs::Argument;
-use crate::project::discovery::{self, LeftOut};
+use crate::project::discovery::has_no_values_for;
 use crate::project::{Environment, Role};
 use crate::suggest::suggestion;
 
@@ -102,13 +102,9 @@ async fn of_folder(workspace: &Workspace<'_>, folder: String, written: &str) -> 
     if !workspace.is_module(&folder).await {
         workspace.files.boundary.allow(workspace.host, &folder).await;
         workspace.files.boundary.allow_project(workspace.host, &module).await;
-        let layout = environments::layout_below(workspace, &folder).await?;
         let contents = environments::folder_contents(workspace, &folder).await?;
-        for file in &contents.variables_files {
-            let is_for_environment = layout.left_out.get(file).is_none_or(|why| *why == LeftOut::WithoutModule);
-            if contents.may_be_passed_to(&module, file)
-                && (is_for_environment || fits(workspace, &module, file).await?)
-            {
+        for file in contents.variables_files.iter().filter(|file| contents.may_be_passed_to(&module, file)) {
+            if !workspace.load(|runtime| has_no_values_for(runtime, &workspace.library, &module, file)).await? {
                 subjects.push(of_variables_file(workspace, file.clone()).await);
             }
         }
@@ -117,11 +113,6 @@ async fn of_folder(workspace: &Workspace<'_>, folder: String, written: &str) -> 
         return Err(overruled_by_module_option(written));
     }
     Ok(subjects)
-}
-
-/// True if a file that looks like a backend's settings has the module's own values.
-async fn fits(workspace: &Workspace<'_>, module: &str, file: &str) -> Result<bool, Failure> {
-    workspace.load(|runtime| discovery::has_values_for(runtime, &workspace.library, module, file)).await
 }
 
 /// With no path, `--module` alone says what to check. A dot that the user wrote asks for the module here.

@@ -86,7 +86,6 @@ impl Evaluator<'_> {
         }
         match node {
             Ok(node) => Some(Ok(node)),
-            Err(Unread::Failed(HostError::NotFound)) if self.may_start_from_caller(span) => None,
             Err(Unread::Failed(HostError::NotFound)) if !self.runtime.may_rely_on_checkout() => None,
             Err(Unread::Failed(error)) => Some(Err(error)),
             Err(Unread::Pending) => None,
@@ -102,10 +101,16 @@ impl Evaluator<'_> {
         }
     }
 
-    /// In a reusable module, a path that does not name `path.module` starts from a folder that we do not know.
-    fn may_start_from_caller(&self, call: Span) -> bool {
-        self.runtime.has_unknown_caller.get()
-            && self.runtime.files.sources.find(call).is_some_and(|source| !source.slice(call).contains("path.module"))
+    /// In a reusable module, a path that does not come from `path.module` starts from a folder that we do not know.
+    fn may_start_from_caller(&self, written: &str, call: Span) -> bool {
+        if !self.runtime.has_unknown_caller.get() {
+            return false;
+        }
+        let Some(source) = self.runtime.files.sources.find(call) else { return false };
+        // The root's `path.module` is a dot, which may have reached the call through a local.
+        let code = source.slice(call);
+        let has_computed_dot = written.starts_with("./") && !code.contains("\"./");
+        !has_computed_dot && !code.contains("path.module")
     }
 
     fn read(&self, written: &str, span: Span) -> Outcome<Option<(String, Rc<[u8]>)>> {
@@ -118,6 +123,7 @@ impl Evaluator<'_> {
             }
             Some(Ok(Node::Folder(_))) => Err(CallError::argument(0, HostError::IsADirectory.to_string())),
             Some(Err(HostError::TooLarge)) => Err(Limit::File.into()),
+            Some(Err(HostError::NotFound)) if self.may_start_from_caller(written, span) => Ok(None),
             Some(Err(error)) => Err(CallError::argument(0, format!("the file cannot be read: {error}"))),
         }
     }
@@ -152,6 +158,7 @@ impl Evaluator<'_> {
         match self.look(self.locate(written).as_deref(), Kind::File, span) {
             None => Ok(None),
             Some(Ok(Node::File(_)) | Err(HostError::TooLarge)) => Ok(Some(true.into())),
+            Some(Err(HostError::NotFound)) if self.may_start_from_caller(written, span) => Ok(None),
             Some(Err(HostError::NotFound)) => Ok(Some(false.into())),
             Some(Ok(Node::Folder(_))) => Err(CallError::argument(0, HostError::IsADirectory.to_string())),
             Some(Err(error)) => Err(CallError::argument(0, error.to_string())),

@@ -78,7 +78,12 @@ impl<'a> Runtime<'a> {
 
     /// For work that may reach a limit without halting this runtime. It needs a [`Budget`] of its own.
     pub fn afresh(&self) -> Runtime<'a> {
-        Runtime { home: self.home.clone(), is_tofu: self.is_tofu.clone(), ..Runtime::new(self.files, &self.folder) }
+        Runtime {
+            home: self.home.clone(),
+            is_tofu: self.is_tofu.clone(),
+            expects_pipeline: self.expects_pipeline.clone(),
+            ..Runtime::new(self.files, &self.folder)
+        }
     }
 
     /// Asked before giving a result that another checkout of the same source might not give.

@@ -27,7 +27,8 @@ pub struct Environment {
     pub is_sample: bool,
     pub workspace: Option<Str>,
     pub policy_inputs: BTreeMap<Str, Value>,
-    /// True to evaluate it without the `supplied_later` and `schemas` of `tfgate.hcl`, and without learnt files.
+    /// True to evaluate it without the `supplied_later` and `schemas` of `tfgate.hcl`, learnt files, or what the
+    /// layout suggests of its purpose and its pipeline.
     pub ignores_hints: bool,
 }
 

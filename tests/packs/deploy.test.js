@@ -71,5 +71,8 @@ attempts = "2"
 timeout = "soon"
 }`;
   const cwd = folderWith({ "main.tf": main });
-  assert.deepEqual(places(await check([], { cwd }), cwd), [["deploy/invalid-timeout", '"soon"']]);
+  assert.deepEqual(places(await check([], { cwd }), cwd), [
+    ["lint/unchecked-module", 'module "deploy"'],
+    ["deploy/invalid-timeout", '"soon"'],
+  ]);
 });

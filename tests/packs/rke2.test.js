@@ -189,7 +189,7 @@ describe("a call whose module is not installed", () => {
   }
 
   test("another module of that name is left alone", async () => {
-    assert.deepEqual(await checkCall({ source: "remche/rke2/openstack", ...outside }), []);
+    assert.deepEqual(await checkCall({ source: "remche/rke2/openstack", ...outside }), ["note lint/unchecked-module"]);
   });
 
   test("has unknown outputs, and counts as not on disk", async () => {
@@ -215,7 +215,7 @@ describe("a call whose module is not installed", () => {
     ["4.1.1", tainted([{ key: "gpu", effect: "Never" }]), ["error terraform/validation"]],
     ["~> 4.0", tainted({ gpu: "true:NoSchedule" }), []],
     ["~> 4.0", tainted([{ key: "gpu", effect: "NoExecute" }]), []],
-    ["9.0.0", { a_later_setting: true }, []],
+    ["9.0.0", { a_later_setting: true }, ["note lint/unchecked-module"]],
   ]) {
     test(`${version}: ${JSON.stringify(changes).replace(/"flavor.*"nodes_count":2,/, "")}`, async () =>
       assert.deepEqual(await checkCall({ version, ...changes }), findings));
@@ -299,7 +299,8 @@ describe("no rule breaks on an odd value", () => {
         broken.map(({ rule, address, message }) => `${rule} ${address} ${message}`),
         [],
       );
-      if (odd === unknown) assert.deepEqual(decided({ findings }), []);
+      if (odd === unknown)
+        assert.deepEqual(decided({ findings: findings.filter(({ rule }) => rule !== "lint/unchecked-module") }), []);
     });
   }
 });

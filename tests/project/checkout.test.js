@@ -138,3 +138,8 @@ describe("a module's file that only the pipeline can read may declare anything",
     );
   }
 });
+
+test("eval takes an ignored file for unknown too", async () => {
+  const cwd = repository({ ".gitignore": "*.json", "app/main.tf": BACKEND });
+  assert.equal((await tfgate(["eval", "--module", "app", 'file("built.json")'], { cwd })).stdout, "(unknown)\n");
+});

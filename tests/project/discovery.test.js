@@ -1,6 +1,7 @@
 // Which environments are found with no tfgate.hcl.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { check, folderWith, tfgate } from "../support/run.js";
 import { BACKEND, brief, repository, stack, variables } from "./support.js";
@@ -138,6 +139,23 @@ const LAYOUTS = {
     },
     found: { dev: "a=3 n=1", prod: "a=4 n=2" },
   },
+  "a file with a shared name that its stage would override in full": {
+    files: { "app/main.tf": stack("a", "n"), "app/prod.tfvars": "a = 1\nn = 2", "app/prod-shared.tfvars": "n = 3" },
+    found: { prod: "a=1 n=2", "prod-shared": "a=1 n=3" },
+  },
+  "a root that another links to, with files of its own": {
+    files: {
+      "blue/main.tf": `${stack("n")}resource "terraform_data" "a" {}\n`,
+      "blue/one.tfvars": "n = 1",
+      "green/one.tfvars": "n = 2",
+    },
+    links: { "green/main.tf": "../blue/main.tf" },
+    found: { "blue/one": "n=1", "green/one": "n=2" },
+  },
+  "values that a backend could take too": {
+    files: { "bootstrap/main.tf": stack("bucket", "region"), "bootstrap/state.tfvars": "bucket = 1\nregion = 2" },
+    found: { state: "bucket=1 region=2" },
+  },
   "a module at the top, with its files below": {
     files: { "main.tf": stack("n"), "envs/dev.tfvars": "n = 1", "envs/prod.tfvars": "n = 2" },
     found: { dev: "n=1", prod: "n=2" },
@@ -218,6 +236,31 @@ describe("what only looks like something else is still checked", () => {
     ]);
   });
 
+  test("a sample's placeholder may fail a validation, but a root called sample is no sample", async () => {
+    const main = `${BACKEND}variable "id" {\n  validation {\n    condition = var.id == 1\n    error_message = "No."\n  }\n}\n`;
+    const sample = await check([], { cwd: repository({ "app/main.tf": main, "app/example.tfvars": "id = 2" }) });
+    const real = await check([], {
+      cwd: repository({ "sample-app/main.tf": main, "envs/sample-app.tfvars": "id = 2" }),
+    });
+    assert.deepEqual([sample.status, real.status], [0, 1]);
+  });
+
+  test("two environments that each lack a variable are not merged", async () => {
+    const main = { "app/main.tf": stack("a", "b") };
+    for (const files of [
+      { "app/acme.tfvars": "a = 1", "app/globex.tfvars": "b = 1" },
+      { "app/dev.tfvars": "a = 1\nb = 1", "app/prod.tfvars": "a = 1", "app/local.tfvars": "b = 1" },
+    ]) {
+      assert.equal((await check([], { cwd: repository({ ...main, ...files }) })).summary.errors, 2);
+    }
+  });
+
+  test("a folder of roots, or one root, gets its values from elsewhere in the repository", async () => {
+    const top = repository({ "stacks/web/main.tf": stack("n"), "settings/web/prod.tfvars": "n = []" });
+    assert.deepEqual(brief(await check(["stacks"], { cwd: top })), ["error terraform/type settings/web/prod.tfvars"]);
+    assert.equal((await check([], { cwd: join(top, "stacks/web") })).status, 1);
+  });
+
   test("a test's input goes to the module that its path names, though others call that, and only warns", async () => {
     const files = {
       "modules/dns/main.tf": variables("n"),
@@ -271,6 +314,11 @@ output "a" {
     assert.deepEqual(await findingsIn({ "modules/a/main.tf": own }), ["error terraform/expression modules/a/main.tf"]);
   });
 
+  test("must have its own files, even through a local", async () => {
+    const own = `locals {\n  file = "\${path.module}/a"\n}\noutput "a" {\n  value = file(local.file)\n}\n`;
+    assert.deepEqual(await findingsIn({ "modules/a/main.tf": own }), ["error terraform/expression modules/a/main.tf"]);
+  });
+
   test("is a root once it has a backend", async () =>
     assert.ok((await findingsIn({ "modules/a/main.tf": BACKEND + main })).some((it) => it.startsWith("error"))));
 });
@@ -303,11 +351,24 @@ describe("a required variable with no value", () => {
     [".github/workflows/plan.yml", "env:\n  TF_VAR_tag: 1\n", WARNING],
     ["Makefile", "plan:\n\tterraform plan -var 'tag=$(TAG)'\n", WARNING],
     ["ci/plan.sh", 'terraform plan -var="tag=$1"\n', WARNING],
+    ["README.md", "terraform plan -var tag=1\n", ERROR],
+    ["app/backend.tfvars", 'bucket = "tag"\n', ERROR],
     ["ci/plan.sh", "# export TF_VAR_tag=1\nexport TF_VAR_tags=1\nterraform plan -var-file=tag=1\n", ERROR],
   ]) {
     test(`with ${JSON.stringify(text)} in ${script}`, async () =>
       assert.deepEqual(await findingsIn({ ...files, "app/dev.tfvars": "n = 1\ntag = 1", [script]: text }), [expected]));
   }
+
+  test("a README speaks for a lone environment, but no script speaks for another root", async () => {
+    const lone = {
+      "main.tf": stack("n", "tag"),
+      "terraform.tfvars": "n = 1",
+      "README.md": "terraform plan -var tag=1\n",
+    };
+    assert.deepEqual(await findingsIn(lone), ["warning lint/unset-variable main.tf"]);
+    const other = { "other/main.tf": BACKEND, "other/plan.sh": "terraform plan -var tag=1\n" };
+    assert.deepEqual(await findingsIn({ ...files, "app/dev.tfvars": "n = 1\ntag = 1", ...other }), [ERROR]);
+  });
 
   test("a null default that a script sets is unknown too", async () => {
     const main = `${stack("n")}variable "tag" {\n  default = null\n}\noutput "a" {\n  value = "app:\${var.tag}"\n}\n`;
@@ -331,4 +392,29 @@ test("a test's helper module is named, and is no root", async () => {
   });
   const { findings, summary } = await check([], { cwd });
   assert.deepEqual([findings, summary.gaps], [[], ["1 test fixture not checked (app/tests/setup)"]]);
+});
+
+describe("no name or script weakens a mandatory policy from outside the repository", () => {
+  const outside = folderWith({
+    "small.policy.hcl": `resource_policy "terraform_data" "small" {
+  enforcement_level = "mandatory"
+  enforce {
+    condition = attrs.input == "small"
+  }
+}
+`,
+  });
+  const main = (value) =>
+    `variable "size" {\n  default = "${value}"\n}\nresource "terraform_data" "a" {\n  input = var.size\n}\n`;
+  for (const [name, files] of [
+    ["a sample", { "app/main.tf": main("small"), "app/prod-template.tfvars": 'size = "large"' }],
+    ["a reusable module", { "modules/a/main.tf": main("large") }],
+    ["a fixture", { "app/main.tf": BACKEND, "fixtures/a/main.tf": main("large") }],
+    ["a script", { "app/main.tf": BACKEND + main(""), "app/prod.tfvars": "", "go.sh": "export TF_VAR_size=small\n" }],
+  ]) {
+    test(name, async () => {
+      const { findings } = await check(["--policy", outside], { cwd: repository(files) });
+      assert.ok(findings.some(({ rule, severity }) => rule === "policy/small" && severity === "error"));
+    });
+  }
 });

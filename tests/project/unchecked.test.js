@@ -80,3 +80,14 @@ test("init does not pin a release that some root refuses", async () => {
   assert.match(settingsIn(cwd), /^# terraform_version = "1.5.7"/m);
   assert.equal((await check([], { cwd })).status, 0);
 });
+
+test("a run whose variables files are all encrypted is incomplete too", async () => {
+  const cwd = repository({
+    "app/main.tf": stack("n"),
+    "app/dev.tfvars": "\0GITCRYPT",
+    "app/prod.tfvars": "\0GITCRYPT",
+  });
+  assert.match(lastLine(await tfgate(["check"], { cwd })), /^incomplete check/);
+  await tfgate(["init"], { cwd });
+  assert.doesNotMatch(settingsIn(cwd), /supplied_later +=/);
+});

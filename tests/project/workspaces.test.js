@@ -86,6 +86,19 @@ describe("init proposes", { concurrency: 2 }, () => {
     ],
     ["nothing where nothing tells", { "main.tf": output("terraform.workspace") }, "# It reads terraform.workspace."],
     [
+      "nothing if the compared name is that of no variables file",
+      { "main.tf": `${DATABASE}variable "n" {}\n`, "dev.tfvars": "n = 1", "production.tfvars": "n = 2" },
+      "# It reads terraform.workspace.",
+    ],
+    [
+      "no value that is a secret by its name",
+      {
+        "main.tf": `variable "api_token" {}\n${output("terraform.workspace == var.api_token ? 1 : 0")}`,
+        "terraform.tfvars": 'api_token = "Xk29sk1Lq0zz"',
+      },
+      "# It reads terraform.workspace.",
+    ],
+    [
       "no key of a secret",
       { "main.tf": output("nonsensitive(sensitive({ hunter2 = 1 })[terraform.workspace])") },
       "# It reads terraform.workspace.",

@@ -29,25 +29,37 @@ struct Search<'a> {
     report: &'a mut Report,
     checked_file_count: usize,
     unchecked_file_count: usize,
+    /// The variables files that are templates, or that only the pipeline can read.
+    unreadable_file_count: usize,
+    modules_set_aside: Vec<String>,
 }
 
+/// Gives the folders of the modules that were taken for templates or for tests' fixtures.
 pub(in crate::driver) async fn note_all(
     run: &Run<'_>,
     paths: &[String],
     subjects: &[Subject],
     report: &mut Report,
-) -> Result<(), Failure> {
+) -> Result<Vec<String>, Failure> {
     let workspace = run.workspace;
     let options = &workspace.options;
     let has_policies = !run.ruleset.policies.is_empty();
     // Whoever picks the values knows that there are other variables files.
     let user_picked_values = options.picks_environments() || options.last_var_file().is_some() || options.first_plan;
     if user_picked_values && has_policies {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let checked = environments_among(subjects);
     let covered = covered_by(workspace, &checked).await?;
-    let mut search = Search { workspace, covered, report, checked_file_count: 0, unchecked_file_count: 0 };
+    let mut search = Search {
+        workspace,
+        covered,
+        report,
+        checked_file_count: 0,
+        unchecked_file_count: 0,
+        unreadable_file_count: 0,
+        modules_set_aside: Vec::new(),
+    };
     for folder in checked_folders(workspace, paths).await {
         let contents = environments::folder_contents(workspace, &folder).await?;
         if !has_policies {
@@ -66,10 +78,11 @@ pub(in crate::driver) async fn note_all(
             search.note_roots_and_files(&contents, is_module_alone).await?;
         }
     }
-    let Search { report, checked_file_count, unchecked_file_count, .. } = search;
+    let Search { report, checked_file_count, unchecked_file_count, unreadable_file_count, modules_set_aside, .. } =
+        search;
     report.checked.add_gap(unchecked_file_count, "variables file not checked", "variables files not checked");
-    report.checked.incomplete = unchecked_file_count > checked_file_count;
-    Ok(())
+    report.checked.incomplete = unchecked_file_count + unreadable_file_count > checked_file_count;
+    Ok(modules_set_aside)
 }
 
 async fn covered_by(workspace: &Workspace<'_>, checked: &[&Environment]) -> Result<Covered, Failure> {
@@ -144,10 +157,15 @@ impl Search<'_> {
 
     async fn note_roots_and_files(&mut self, contents: &FolderContents, is_module_alone: bool) -> Result<(), Failure> {
         let module = self.workspace.named_module().or(is_module_alone.then(|| contents.top().to_string()));
+        let unseen_notes = self.report.findings.iter().filter(|finding| finding.rule == lint::NOT_IN_CHECKOUT);
+        let unseen_files: BTreeSet<String> = unseen_notes.filter_map(|note| note.file.clone()).collect();
         let mut unread_files = Vec::new();
         for file in &contents.variables_files {
             let is_automatic = is_loaded_automatically(file) && self.covered.modules.contains(&path::join(file, ".."));
-            if is_automatic || self.covered.files.contains(file) {
+            let is_covered = is_automatic || self.covered.files.contains(file);
+            if is_covered && unseen_files.contains(&self.workspace.files.display(file)) {
+                self.unreadable_file_count += 1;
+            } else if is_covered {
                 self.checked_file_count += 1;
             } else if module.as_ref().is_none_or(|module| contents.may_be_passed_to(module, file)) {
                 unread_files.push(file);
@@ -171,11 +189,19 @@ impl Search<'_> {
     fn note_module(&mut self, folder: String, layout: Option<&Discovered>) {
         let name = self.workspace.files.display(&folder);
         if let Some(layout) = layout {
-            if let Some(why) = layout.left_out.get(&folder) {
-                return self.count_left_out(&name, *why);
+            match layout.left_out.get(&folder) {
+                Some(LeftOut::LinkedFiles) => {
+                    let (one, many) = ("folder checked only through links", "folders checked only through links");
+                    return self.report.checked.add_named_gap(&name, one, many);
+                }
+                Some(why) => {
+                    self.modules_set_aside.push(folder);
+                    return self.count_left_out(&name, *why);
+                }
+                None => {}
             }
             // A module that only unchecked roots call is mended along with them.
-            if layout.environments.iter().all(|environment| environment.folder != folder) {
+            if layout.environments.binary_search_by(|environment| environment.folder.cmp(&folder)).is_err() {
                 return;
             }
         }
@@ -194,7 +220,10 @@ impl Search<'_> {
                 return self.report.checked.add_named_gap(&name, "sample not checked", "samples not checked");
             }
             None | Some(LeftOut::WithoutModule) => {}
-            Some(why) => return self.count_left_out(&name, *why),
+            Some(why) => {
+                self.unreadable_file_count += usize::from(*why == LeftOut::Template);
+                return self.count_left_out(&name, *why);
+            }
         }
         let help = if is_module_alone && self.workspace.project.environments.is_empty() {
             "name it as a path, or run tfgate check with no path".to_string()

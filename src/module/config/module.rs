@@ -30,8 +30,10 @@ pub struct Module {
     /// The one workspace that its `cloud` block names.
     pub cloud_workspace: Option<Str>,
     pub has_files: bool,
-    /// Some declaration may have been lost to a syntax error, so nothing can be called undeclared.
+    /// Some declaration may have been lost or be out of sight, so nothing can be called undeclared.
     pub is_damaged: bool,
+    /// That is because a file did not parse, and not just because we cannot see one.
+    pub has_syntax_errors: bool,
     /// It is a built-in stand-in for a module that is not on disk, and has only the variables.
     pub is_interface: bool,
     /// It has files or syntax that only OpenTofu reads.

@@ -26,17 +26,17 @@ impl Library {
             return Err(Unread::Pending);
         }
 
+        // Only `--first-plan` prefers Terraform, and it also says that there is nothing more to see.
+        let expects_pipeline = !self.prefers_terraform;
         let mut files = ParsedFiles::default();
         for name in &names {
-            if !self.prefers_terraform
-                && let Some(note) = note_if_unseen(runtime.files, &path::join(folder, name.whole))?
-            {
+            if expects_pipeline && let Some(note) = note_if_unseen(runtime.files, &path::join(folder, name.whole))? {
                 files.add_unseen(note);
             } else {
                 files.add(runtime, folder, name)?;
             }
         }
-        if !self.prefers_terraform {
+        if expects_pipeline {
             for template in unrendered_templates(&entries) {
                 let file = runtime.files.display(&path::join(folder, template));
                 let message = "the file that this template makes is missing, so what it holds is unknown";
@@ -55,7 +55,8 @@ impl Library {
             folder: folder.into(),
             weight: files.all_blocks().map(|block| 10 + block.body.expressions().count()).sum(),
             has_files: !names.is_empty(),
-            is_damaged: files.is_damaged,
+            is_damaged: files.is_damaged || files.has_unseen_file,
+            has_syntax_errors: files.is_damaged,
             is_tofu,
             findings: files.findings,
             ..Module::default()
@@ -87,6 +88,7 @@ struct ParsedFiles {
     findings: Vec<Finding>,
     /// Some block may have been lost to a syntax error, or was dropped by the grammar.
     is_damaged: bool,
+    has_unseen_file: bool,
     faulty_declarations: FaultyDeclarations,
 }
 
@@ -125,7 +127,7 @@ impl ParsedFiles {
     /// A file that we cannot read may declare anything.
     fn add_unseen(&mut self, note: Finding) {
         self.findings.push(note);
-        self.is_damaged = true;
+        self.has_unseen_file = true;
     }
 
     fn all_blocks(&self) -> impl Iterator<Item = &Block> {

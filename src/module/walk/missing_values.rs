@@ -27,7 +27,7 @@ impl Visit<'_> {
             return Assignment::unset(variable);
         }
         // A syntax error may have swallowed the value or the default.
-        if !self.evaluation.inputs().is_damaged && !self.module().is_damaged {
+        if !self.evaluation.inputs().is_damaged && !self.module().has_syntax_errors {
             self.report_required(variable);
         }
         Assignment::failed(variable)

@@ -198,7 +198,8 @@ impl Visit<'_> {
                 Verdict::Failed(failure) => {
                     let condition = failure.condition;
                     let finding = self.placed(self.validation_finding(failure, value), variable, given);
-                    let caveat = if self.fails_for_every_caller(variable, validation) { None } else { self.caveat };
+                    let is_certain = given.is_none() && self.fails_for_every_caller(variable, validation);
+                    let caveat = if is_certain { None } else { self.caveat };
                     Visit { caveat, ..self.clone() }
                         .report(condition, finding.related(condition, "fails this condition"));
                 }

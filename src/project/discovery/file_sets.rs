@@ -6,10 +6,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::names;
 use super::parts::{Part, parts_of};
+use super::root::Root;
 use super::variables_file::VariablesFile;
 use super::words::Words;
-use super::{Root, names};
 use crate::files::path;
 use crate::source::Str;
 
@@ -56,11 +57,8 @@ pub fn file_sets<'a>(root: &Root<'a>, files: &[&'a VariablesFile], loose: &[&'a 
     }
     let own_paths: BTreeSet<&String> = files.iter().map(|file| &file.path).collect();
     let mut loose_parts = Vec::new();
-    for file in loose {
-        let may_be_of_use = file.names.is_empty() || file.count_declared_by(&root.found.module) > 0;
-        if may_be_of_use && !own_paths.contains(&file.path) {
-            loose_parts.push(Part::of_file(module, file));
-        }
+    for file in loose.iter().filter(|file| !own_paths.contains(&file.path)) {
+        loose_parts.push(Part::of_file(module, file));
     }
     named_sets(Planner::new(root, &parts, &shared_parts, &loose_parts).drafts())
 }
@@ -77,7 +75,7 @@ fn own_and_shared_parts<'a>(module: &str, files: &[&'a VariablesFile]) -> (Vec<P
 
     let mut shared_parts = Vec::new();
     for shared in all_shared {
-        if are_one_set || shared.label.is_empty() || parts.iter().any(|part| shared.covers(part)) {
+        if are_one_set || shared.label.is_empty() || parts.iter().any(|part| shared.adds_to(part)) {
             shared_parts.push(shared);
         } else {
             own_files.extend(shared.files);
@@ -146,7 +144,8 @@ impl<'p, 'a> Planner<'p, 'a> {
             self.add_if_of_use(&mut draft, loose);
         }
         for base in self.suppliers_for(&draft) {
-            let is_wider = base.covers(start) && base.label.len() < start.label.len();
+            let is_wider = base.label.len() < start.label.len() || start.files[0].has_shared_name();
+            let is_wider = is_wider && base.covers(start);
             if is_wider && !base.is_replaced_by(start) && self.is_needed_by(&draft, base) {
                 draft.bases.push(base);
             }
@@ -161,9 +160,11 @@ impl<'p, 'a> Planner<'p, 'a> {
             if fits || path::is_within(&start.files[0].folder, &file.folder) || self.is_needed_by(draft, loose) {
                 draft.shared.push(loose);
             }
-        } else if !loose.is_replaced_by(start) && self.is_needed_by(draft, loose) {
-            draft.bases.push(loose);
-        } else if fits && loose.label == start.label && draft.sets_nothing_of(loose) {
+            return;
+        }
+        let is_base = !loose.is_replaced_by(start) && self.is_needed_by(draft, loose);
+        let is_twin = fits && loose.label == start.label && draft.sets_nothing_of(loose);
+        if is_base || is_twin {
             draft.bases.push(loose);
         }
     }
@@ -217,7 +218,13 @@ impl<'p, 'a> Planner<'p, 'a> {
             return Vec::new();
         }
         let mut choices = self.suppliers_for(draft);
-        choices.retain(|part| draft.sets_nothing_of(part));
+        // If a file of its own kind sets the variable, then this one has simply left it out.
+        if choices.iter().any(|part| !part.names.is_disjoint(&start.names)) {
+            return Vec::new();
+        }
+        // In one folder, only the name of a stage shows that the files are of two kinds.
+        let is_other_kind = |part: &Part| part.files[0].folder != start.files[0].folder || !start.stages.is_empty();
+        choices.retain(|part| draft.sets_nothing_of(part) && is_other_kind(part));
         let words_in_common = |part: &Part| part.label.intersection(&start.label).count();
         let most_in_common = choices.iter().map(|part| words_in_common(part)).max();
         choices.retain(|part| Some(words_in_common(part)) == most_in_common);

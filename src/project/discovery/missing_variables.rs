@@ -1,60 +1,66 @@
 //! Which of the variables that a discovered environment lacks are presumed to come from the pipeline.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::file_sets::FileSet;
-use super::{Root, pipeline};
-use crate::files::Files;
+use super::pipeline;
+use super::root::Root;
+use super::variables_file::VariablesFile;
+use crate::files::{Files, path};
+use crate::project::folder_contents::FolderContents;
 use crate::source::Str;
 
 pub struct Presumptions<'a> {
     files: &'a Files,
-    scripts: &'a [String],
+    contents: &'a FolderContents,
     project_folder: &'a str,
     /// A pipeline may pass a backend's settings with `-var-file` too.
-    set_for_backends: BTreeSet<&'a Str>,
+    backend_files: &'a [&'a VariablesFile],
     /// Scripts are read only if some variable has no real value.
-    set_by_scripts: OnceCell<BTreeSet<Str>>,
+    scripts_by_variable: OnceCell<BTreeMap<Str, BTreeSet<String>>>,
 }
 
 impl<'a> Presumptions<'a> {
     pub fn new(
         files: &'a Files,
-        scripts: &'a [String],
+        contents: &'a FolderContents,
         project_folder: &'a str,
-        set_for_backends: BTreeSet<&'a Str>,
+        backend_files: &'a [&'a VariablesFile],
     ) -> Presumptions<'a> {
-        Presumptions { files, scripts, project_folder, set_for_backends, set_by_scripts: OnceCell::new() }
+        Presumptions { files, contents, project_folder, backend_files, scripts_by_variable: OnceCell::new() }
     }
 
     /// The variables for each of a root's sets, in their order.
     pub fn for_each_set(&self, root: &Root, sets: &[FileSet]) -> Vec<Vec<Str>> {
-        let lacked_by_set: Vec<BTreeSet<&Str>> = sets.iter().map(|set| lacked_by(root, set)).collect();
-        let mut lacked_by_all: BTreeSet<&Str> = root.needs.iter().collect();
-        for lacked in &lacked_by_set {
-            lacked_by_all.retain(|name| lacked.contains(name));
+        let mut set_by_some = BTreeSet::new();
+        for file in sets.iter().flat_map(|set| &set.files) {
+            set_by_some.extend(&file.names);
         }
         // One environment has no sibling to tell by, unless its files are only our guess.
-        if sets.len() == 1 && !root.has_guessed_files {
-            lacked_by_all.clear();
-        }
+        let has_siblings = sets.len() > 1 || root.has_guessed_files;
+
         let mut all = Vec::new();
-        for (set, lacked) in sets.iter().zip(lacked_by_set) {
-            let has_values = root.has_automatic_files || !set.files.is_empty();
+        for set in sets {
+            let files = [&root.automatic_files[..], &set.files].concat();
+            // With no values, or with a file that may set anything, what is missing is unknown in any case.
+            if files.is_empty() || files.iter().any(|file| file.is_unseen) {
+                all.push(Vec::new());
+                continue;
+            }
             // Common files alone do not show that this root is deployed in their environment.
             let is_doubtful = root.has_guessed_files && set.files.iter().all(|file| file.has_shared_name());
             let mut presumed = Vec::new();
-            for name in lacked {
-                let is_presumed = is_doubtful || lacked_by_all.contains(name) || self.set_for_backends.contains(name);
-                if has_values && (is_presumed || self.is_set_by_script(name)) {
+            for name in lacked_by(root, set) {
+                let is_set_by_none = !set_by_some.contains(name) && (has_siblings || self.is_hinted_at(root, name));
+                if is_doubtful || is_set_by_none || self.is_set_by_script(root, name) {
                     presumed.push(name.clone());
                 }
             }
             // A default that is null or empty often awaits the pipeline's value.
             for variable in root.found.module.variables().filter(|variable| variable.has_placeholder()) {
-                let is_set = set.files.iter().any(|file| file.names.contains(&variable.name));
-                if has_values && !is_set && self.is_set_by_script(&variable.name) {
+                let is_set = files.iter().any(|file| file.names.contains(&variable.name));
+                if !is_set && self.is_set_by_script(root, &variable.name) {
                     presumed.push(variable.name.clone());
                 }
             }
@@ -63,9 +69,25 @@ impl<'a> Presumptions<'a> {
         all
     }
 
-    fn is_set_by_script(&self, name: &Str) -> bool {
-        let read_scripts = || pipeline::variables_set_by(self.files, self.scripts, self.project_folder);
-        self.set_by_scripts.get_or_init(read_scripts).contains(name)
+    fn is_set_by_script(&self, root: &Root, name: &Str) -> bool {
+        self.scripts_that_set(name).any(|script| !pipeline::is_prose(script) && self.may_be_for(root, script))
+    }
+
+    /// These signs are too weak to count against a sibling that sets the variable.
+    fn is_hinted_at(&self, root: &Root, name: &Str) -> bool {
+        self.backend_files.iter().any(|file| file.names.contains(name) && self.may_be_for(root, &file.path))
+            || self.scripts_that_set(name).any(|script| self.may_be_for(root, script))
+    }
+
+    fn scripts_that_set(&self, name: &Str) -> impl Iterator<Item = &String> {
+        let read_scripts = || pipeline::scripts_by_variable(self.files, &self.contents.scripts, self.project_folder);
+        self.scripts_by_variable.get_or_init(read_scripts).get(name).into_iter().flatten()
+    }
+
+    /// True unless the file lies in some other module.
+    fn may_be_for(&self, root: &Root, file: &str) -> bool {
+        let nearest_module = path::ancestors(file).find(|folder| self.contents.modules.contains(folder));
+        nearest_module.is_none_or(|module| path::is_within(root.found.folder, &module))
     }
 }
 

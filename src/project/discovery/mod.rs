@@ -1,19 +1,23 @@
 //! Finding the root modules below a folder, and the environments of each, from the layout alone.
 //!
 //! 1. `modules.rs` reads the modules, and tells which cannot be roots.
-//! 2. `owner.rs` gives a variables file to the module that it lies in or is named after.
+//! 2. `owner.rs` gives a variables file to the module that it lies in or is named after, unless `other_uses.rs` finds
+//!    that it is for no environment.
 //! 3. `sharing.rs` gives each other file to the roots nearby that have use for it.
 //! 4. `file_sets.rs` groups a root's files into environments, and `names.rs` names those.
 //! 5. `missing_variables.rs` tells which of the values that they lack are left to the pipeline.
 
 mod calls;
 mod file_sets;
+mod loose_files;
 mod missing_variables;
 mod modules;
 mod names;
+mod other_uses;
 mod owner;
 mod parts;
 mod pipeline;
+mod root;
 mod sharing;
 mod template;
 mod variables_file;
@@ -23,13 +27,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use calls::local_modules;
 use file_sets::{FileSet, file_sets};
+use loose_files::LooseFiles;
 use missing_variables::{Presumptions, lacked_by};
-use modules::{FoundModule, Modules, read_modules};
+use modules::{Modules, read_modules};
 pub use modules::{is_reusable, is_scaffold, targets_of_links};
+use other_uses::OtherUses;
+pub use other_uses::has_no_values_for;
 use owner::OwnerFinder;
 pub(super) use pipeline::is_script;
+use root::Root;
 use variables_file::VariablesFile;
-use words::{from_common_folder, has_word_from};
 
 use super::folder_contents::FolderContents;
 use super::role::is_loaded_automatically;
@@ -38,14 +45,16 @@ use crate::eval::Runtime;
 use crate::files::{LoadError, Unread, path};
 use crate::module::config::Library;
 use crate::module::inputs::Argument;
-use crate::source::Str;
 
 /// What `discover` has found.
 #[derive(Default)]
 pub struct Discovered {
+    /// In the order of their folders.
     pub environments: Vec<Environment>,
     /// The folders and the variables files that are in no environment, with the reason.
     pub left_out: BTreeMap<String, LeftOut>,
+    /// The root modules that have required variables, and no variables file.
+    pub roots_without_values: BTreeSet<String>,
 }
 
 impl Discovered {
@@ -67,18 +76,14 @@ pub enum LeftOut {
     Template,
 }
 
-/// A module that Terraform may be run in.
-struct Root<'a> {
-    found: &'a FoundModule<'a>,
-    /// The variables files for it that Terraform does not load by itself.
-    files: Vec<&'a VariablesFile>,
-    has_automatic_files: bool,
-    /// Some of its files lie in it or are named after it.
-    has_own_files: bool,
-    /// Only the variables that it declares tie it to its files, and they would tie other roots as well.
-    has_guessed_files: bool,
-    /// The required variables that its automatic files do not set.
-    needs: BTreeSet<Str>,
+/// The variables files, by where their paths say that they belong.
+#[derive(Default)]
+struct SortedFiles<'a> {
+    by_module: BTreeMap<&'a str, Vec<&'a VariablesFile>>,
+    /// Those that belong to no one module.
+    loose: Vec<&'a VariablesFile>,
+    for_backends: Vec<&'a VariablesFile>,
+    left_out: BTreeMap<String, LeftOut>,
 }
 
 pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &str) -> Result<Discovered, LoadError> {
@@ -87,146 +92,81 @@ pub fn discover(runtime: &Runtime, library: &Library, project: &Project, top: &s
         return Err(error);
     }
     let modules = read_modules(runtime, library, &contents, &project.folder)?;
-    let all_files: Vec<_> =
-        contents.variables_files.iter().map(|file| VariablesFile::read(runtime, file, top)).collect();
+    let all_files: Vec<_> = contents.variables_files.iter().map(|file| VariablesFile::read(runtime, file)).collect();
     let all_files = all_files.into_iter().collect::<Result<Vec<_>, _>>()?;
-
-    let mut discovered = Discovered::default();
-    for found in modules.values() {
-        discovered.left_out.extend(found.left_out.map(|why| (found.folder.to_string(), why)));
-    }
-    let link_targets = targets_of_links(runtime.files, &contents.modules);
-    let owner_finder = OwnerFinder::new(&modules, top);
-    let mut files_by_module = BTreeMap::<&str, Vec<&VariablesFile>>::new();
-    let mut loose_files = Vec::new();
-    for file in &all_files {
-        let owners = owner_finder.owners_of(file);
-        let is_linked_to = link_targets.contains(&runtime.files.real_file(&file.path));
-        if let Some(why) = reason_to_leave_out(file, &owners, is_linked_to, &modules, &contents) {
-            discovered.left_out.insert(file.path.clone(), why);
-            continue;
-        }
-        for owner in &owners {
-            files_by_module.entry(owner.folder).or_default().push(file);
-        }
-        if owners.is_empty() {
-            loose_files.push(file);
-        }
-    }
+    let mut sorted = sort_files(runtime, &contents, &modules, &all_files);
 
     let mut roots = Vec::new();
     for found in modules.values() {
-        let files = files_by_module.remove(found.folder).unwrap_or_default();
+        let files = sorted.by_module.remove(found.folder).unwrap_or_default();
         if found.stands_alone() || !files.is_empty() {
             roots.push(Root::new(found, files));
         }
     }
-    // A file that lies in one module's folder is not for a module beside it.
-    let is_in_module = |file: &VariablesFile| modules.get(file.folder.as_str()).is_some_and(|it| it.left_out.is_none());
-    let files_to_share: Vec<_> =
-        loose_files.iter().copied().filter(|file| !is_in_module(file) || file.folder == top).collect();
-    sharing::share_out(&files_to_share, &mut roots);
-
-    let backend_files =
-        all_files.iter().filter(|file| discovered.left_out.get(&file.path) == Some(&LeftOut::BackendSettings));
-    let set_for_backends = backend_files.flat_map(|file| &file.names).collect();
-    let presumptions = Presumptions::new(runtime.files, &contents.scripts, &project.folder, set_for_backends);
-    discovered.environments = environments_of(&roots, &files_to_share, &presumptions, top);
+    sharing::share_out(&sorted.loose, &mut roots);
+    let presumptions = Presumptions::new(runtime.files, &contents, &project.folder, &sorted.for_backends);
+    let environments = environments_of(&roots, &LooseFiles::new(&sorted.loose, top), &presumptions, top);
     if runtime.files.is_waiting() {
         return Err(LoadError::Unread(top.into(), Unread::Pending));
     }
-    let used_files: BTreeSet<&String> = discovered.environments.iter().flat_map(Environment::var_files).collect();
+
+    let mut left_out = sorted.left_out;
+    for found in modules.values() {
+        left_out.extend(found.left_out.map(|why| (found.folder.to_string(), why)));
+    }
+    let used_files: BTreeSet<&String> = environments.iter().flat_map(Environment::var_files).collect();
     for file in &all_files {
-        let is_automatic = is_loaded_automatically(&file.path) && is_in_module(file);
+        let is_automatic = is_loaded_automatically(&file.path) && is_in_module(file, &modules);
         if !is_automatic && !used_files.contains(&file.path) {
-            discovered.left_out.entry(file.path.clone()).or_insert(LeftOut::WithoutModule);
+            left_out.entry(file.path.clone()).or_insert(LeftOut::WithoutModule);
         }
     }
-    Ok(discovered)
+    let roots_without_values =
+        roots.iter().filter(|root| root.lacks_all_values()).map(|root| root.found.folder.into()).collect();
+    Ok(Discovered { environments, left_out, roots_without_values })
 }
 
-/// True if a file that is no template sets more than a backend would, and the module declares most of it.
-pub fn has_values_for(runtime: &Runtime, library: &Library, module: &str, file: &str) -> Result<bool, LoadError> {
-    let file = VariablesFile::read(runtime, file, module)?;
-    let module = library.module(runtime, module).map_err(|why| LoadError::Unread(module.into(), why))?;
-    let is_mostly_declared = file.count_declared_by(&module) * 2 > file.names.len();
-    Ok(is_mostly_declared && !file.is_template && !file.has_only_backend_arguments())
-}
-
-fn reason_to_leave_out(
-    file: &VariablesFile,
-    owners: &[&FoundModule],
-    is_linked_to: bool,
-    modules: &Modules,
+fn sort_files<'a>(
+    runtime: &Runtime,
     contents: &FolderContents,
-) -> Option<LeftOut> {
-    if owners.iter().any(|owner| file.is_loaded_by(owner.folder)) {
-        return None;
-    }
-    if file.is_template {
-        return Some(LeftOut::Template);
-    }
-    if is_for_backend(file, owners, modules, contents.top()) {
-        return Some(LeftOut::BackendSettings);
-    }
-    if is_linked_to && (owners.is_empty() || is_loaded_automatically(&file.path)) {
-        return Some(LeftOut::LinkedFiles);
-    }
-    let nearest_module = path::ancestors(&file.folder).find_map(|folder| modules.get(folder.as_str()));
-    if let Some(why @ (LeftOut::Template | LeftOut::ForTests)) = nearest_module.and_then(|found| found.left_out) {
-        return Some(why);
-    }
-    let is_beside_test = || contents.test_files.iter().any(|test| path::join(test, "..") == file.folder);
-    (is_loaded_automatically(&file.path) && is_beside_test()).then_some(LeftOut::ForTests)
-}
-
-/// A service may be called backend too, and a module may have variables with the names of a backend's arguments.
-fn is_for_backend(file: &VariablesFile, owners: &[&FoundModule], modules: &Modules, top: &str) -> bool {
-    let own_path = match owners.first() {
-        Some(owner) => from_common_folder(owner.folder, &file.path).1.to_string(),
-        None => path::relative(top, &file.path),
-    };
-    let is_called_so = has_word_from(&own_path, &words::BACKEND_PATHS);
-    let is_declared = || modules.values().any(|found| file.count_declared_by(&found.module) == file.names.len());
-    if file.has_only_backend_arguments() {
-        let is_owned = owners.iter().any(|owner| file.count_declared_by(&owner.module) == file.names.len());
-        let names_owner =
-            owners.iter().any(|owner| has_word_from(path::file_name(owner.folder), &words::BACKEND_PATHS));
-        return if is_called_so { !(is_owned && names_owner) } else { !is_owned && !is_declared() };
-    }
-    is_called_so && own_path.contains("backend") && (file.names.is_empty() || owners.is_empty() && !is_declared())
-}
-
-impl<'a> Root<'a> {
-    fn new(found: &'a FoundModule<'a>, all_files: Vec<&'a VariablesFile>) -> Root<'a> {
-        let (automatic_files, files): (Vec<_>, Vec<_>) =
-            all_files.into_iter().partition(|file| file.is_loaded_by(found.folder));
-        let mut needs = BTreeSet::new();
-        for variable in found.module.variables() {
-            if variable.default.is_none() && automatic_files.iter().all(|file| !file.names.contains(&variable.name)) {
-                needs.insert(variable.name.clone());
+    modules: &'a Modules<'a>,
+    files: &'a [VariablesFile],
+) -> SortedFiles<'a> {
+    let owner_finder = OwnerFinder::new(modules, contents.top());
+    let mut other_uses = OtherUses::new(runtime.files, contents, modules);
+    let mut sorted = SortedFiles::default();
+    for file in files {
+        let owners = owner_finder.owners_of(file);
+        if let Some(why) = other_uses.of(file, &owners) {
+            sorted.left_out.insert(file.path.clone(), why);
+            if why == LeftOut::BackendSettings {
+                sorted.for_backends.push(file);
             }
+            continue;
         }
-        Root {
-            found,
-            has_own_files: files.iter().any(|file| !file.has_shared_name() && !file.is_sample),
-            files,
-            has_automatic_files: !automatic_files.is_empty(),
-            has_guessed_files: false,
-            needs,
+        for owner in &owners {
+            sorted.by_module.entry(owner.folder).or_default().push(file);
+        }
+        // A file that lies in one module's folder is not for a module beside it.
+        if owners.is_empty() && (!is_in_module(file, modules) || file.folder == contents.top()) {
+            sorted.loose.push(file);
         }
     }
+    sorted
+}
+
+fn is_in_module(file: &VariablesFile, modules: &Modules) -> bool {
+    modules.get(file.folder.as_str()).is_some_and(|found| found.left_out.is_none())
 }
 
 fn environments_of(
     roots: &[Root],
-    loose_files: &[&VariablesFile],
+    loose_files: &LooseFiles,
     presumptions: &Presumptions,
     top: &str,
 ) -> Vec<Environment> {
     let relative_folders: Vec<String> = roots.iter().map(|root| path::relative(top, root.found.folder)).collect();
     let root_names = names::without_common_start(&relative_folders);
-    let loose_files: Vec<_> = loose_files.iter().copied().filter(|file| !file.is_sample).collect();
 
     let mut unique_names = names::UniqueNames::default();
     let mut environments = Vec::new();
@@ -238,8 +178,9 @@ fn environments_of(
             arguments: set.files.iter().map(|file| Argument::File(file.path.clone())).collect(),
             ..Environment::default()
         };
-        let (sample_files, real_files): (Vec<_>, Vec<_>) = root.files.iter().copied().partition(|file| file.is_sample);
-        let mut sets = file_sets(root, &real_files, &loose_files);
+        let (sample_files, real_files): (Vec<_>, Vec<_>) =
+            root.files.iter().copied().partition(|file| file.is_sample_for(root.found.folder));
+        let mut sets = file_sets(root, &real_files, &loose_files.that_may_add_to(root));
         if sets.is_empty() {
             sets.push(FileSet { name: String::new(), files: Vec::new() });
         }

@@ -9,9 +9,9 @@ use super::{LeftOut, calls};
 use crate::eval::Runtime;
 use crate::files::{Files, LoadError, path};
 use crate::host::Kind;
-use crate::module::config::{Library, Module, is_source_file};
+use crate::module::config::{Item, Library, Module, is_source_file};
 use crate::project::folder_contents::FolderContents;
-use crate::project::role::is_loaded_automatically;
+use crate::project::role::{is_loaded_automatically, is_variables_file};
 
 pub struct FoundModule<'a> {
     pub folder: &'a str,
@@ -86,8 +86,10 @@ pub fn read_modules<'a>(
         found.is_called = called_folders.contains(found.folder);
         let is_helper =
             test_helpers.contains(found.folder) && !is_below(&words::EXAMPLES, project_folder, found.folder);
-        let is_fixture = !found.is_called && is_below(&words::FIXTURES, contents.top(), found.folder);
-        if is_only_linked(runtime.files, found.folder, &link_targets) {
+        let is_fixture = !found.is_called
+            && !is_deployable(&found.module)
+            && is_below(&words::FIXTURES, contents.top(), found.folder);
+        if is_only_linked(runtime.files, &found.module, &link_targets) {
             found.left_out = Some(LeftOut::LinkedFiles);
         } else if !found.is_called && is_template(&runtime.files.sources, &found.module.findings) {
             found.left_out = Some(LeftOut::Template);
@@ -111,14 +113,17 @@ pub fn targets_of_links(files: &Files, folders: &BTreeSet<String>) -> BTreeSet<S
     targets
 }
 
-/// A folder that has values or a lock file of its own is run too, as when `dev` links to all the files of `prod`.
-fn is_only_linked(files: &Files, folder: &str, link_targets: &BTreeSet<String>) -> bool {
-    if link_targets.is_empty() {
+/// A folder may be run too, as when `dev` links to all the files of `prod`. Its name, its values or a lock file show that.
+fn is_only_linked(files: &Files, module: &Module, link_targets: &BTreeSet<String>) -> bool {
+    let folder = &module.folder;
+    if link_targets.is_empty() || has_word_from(path::file_name(folder), &words::STAGES) {
         return false;
     }
+    let makes_something = module.items.iter().any(|item| matches!(item, Item::Resource(_) | Item::Call(_)));
     let mut has_linked_file = false;
     for entry in files.entries(folder).unwrap_or_default().iter() {
-        if entry.name == ".terraform.lock.hcl" {
+        let is_own_values = makes_something && is_variables_file(&entry.name) && !is_loaded_automatically(&entry.name);
+        if is_own_values || entry.name == ".terraform.lock.hcl" {
             return false;
         }
         if is_source_file(&entry.name) || is_loaded_automatically(&entry.name) {

@@ -11,7 +11,28 @@ use crate::source::Str;
 pub struct OwnerFinder<'a> {
     modules: &'a Modules<'a>,
     /// By the words of their name.
-    modules_by_name: BTreeMap<Vec<Str>, Vec<&'a FoundModule<'a>>>,
+    modules_by_name: BTreeMap<Vec<Str>, Namesakes<'a>>,
+}
+
+/// Above this many modules of one name, comparing each with each file would be slow.
+const FEW_NAMESAKES: usize = 16;
+
+/// The modules that have one name, such as a `network` in each account's folder.
+#[derive(Default)]
+struct Namesakes<'a> {
+    all: Vec<&'a FoundModule<'a>>,
+    by_word_of_path: BTreeMap<Str, Vec<&'a FoundModule<'a>>>,
+}
+
+impl<'a> Namesakes<'a> {
+    /// Of many, those that have the rarest word of the file's path.
+    fn candidates_for(&self, file: &VariablesFile) -> &[&'a FoundModule<'a>] {
+        if self.all.len() <= FEW_NAMESAKES {
+            return &self.all;
+        }
+        let with_each_word = words_in(&file.path).into_iter().filter_map(|word| self.by_word_of_path.get(&word));
+        with_each_word.min_by_key(|modules| modules.len()).unwrap_or(&self.all)
+    }
 }
 
 /// How well a path names a module. The fields are in the order of their weight.
@@ -26,10 +47,14 @@ struct Likeness {
 
 impl<'a> OwnerFinder<'a> {
     pub fn new(modules: &'a Modules<'a>, top: &str) -> OwnerFinder<'a> {
-        let mut modules_by_name = BTreeMap::<_, Vec<_>>::new();
+        let mut modules_by_name = BTreeMap::<_, Namesakes>::new();
         for found in modules.values().filter(|found| found.left_out.is_none()) {
             if let Some(name) = name_of(&path::relative(top, found.folder)) {
-                modules_by_name.entry(name).or_default().push(found);
+                let namesakes = modules_by_name.entry(name).or_default();
+                namesakes.all.push(found);
+                for word in Words::from_iter(words_in(found.folder)) {
+                    namesakes.by_word_of_path.entry(word).or_default().push(found);
+                }
             }
         }
         OwnerFinder { modules, modules_by_name }
@@ -59,7 +84,7 @@ impl<'a> OwnerFinder<'a> {
         for folder in path::ancestors(&file.folder) {
             if let Some(found) = self.modules.get(folder.as_str())
                 && found.left_out.is_none()
-                && (file.is_loaded_by(found.folder) || file.fits(&found.module) || found.module.is_damaged)
+                && (file.is_loaded_by(found.folder) || file.fits(&found.module) || found.module.has_syntax_errors)
             {
                 return Some(found);
             }
@@ -73,7 +98,8 @@ impl<'a> OwnerFinder<'a> {
             let name = words_in(name);
             for length in 1..=name.len() {
                 for run in name.windows(length) {
-                    for &found in self.modules_by_name.get(run).into_iter().flatten() {
+                    let Some(namesakes) = self.modules_by_name.get(run) else { continue };
+                    for &found in namesakes.candidates_for(file) {
                         candidates.extend(likeness(file, found, run).map(|likeness| (likeness, found)));
                     }
                 }
@@ -112,7 +138,7 @@ fn likeness(file: &VariablesFile, found: &FoundModule, name: &[Str]) -> Option<L
         return None;
     }
     let declared_count = file.count_declared_by(&found.module);
-    let fits = file.fits(&found.module) || found.module.is_damaged;
+    let fits = file.fits(&found.module) || found.module.has_syntax_errors;
     // A file may set little that its module still declares. Its path must then leave no doubt.
     let (folders, file_name) = file_path.rsplit_once('/').unwrap_or(("", file_path));
     let is_folders_name = folders.split('/').any(|folder| words_in(folder) == name);

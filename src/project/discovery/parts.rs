@@ -55,6 +55,13 @@ impl<'a> Part<'a> {
         self.label.is_subset(&other.label) && !self.is_for_other_stage_than(other)
     }
 
+    /// For a file with a shared name. One such as `prod-shared`, which `prod` would override in full, is checked apart.
+    pub fn adds_to(&self, other: &Part) -> bool {
+        let is_overridden = !self.names.is_empty() && self.names.is_subset(&other.names);
+        let names_stage = !stages_in(self.files[0].stem()).is_empty();
+        self.covers(other) && !(is_overridden && names_stage)
+    }
+
     pub fn is_for_other_stage_than(&self, other: &Part) -> bool {
         are_different_stages(&self.stages, &other.stages)
     }

@@ -1,6 +1,6 @@
 //! The variables that a repository's scripts and CI files give to Terraform. The files are only read, as text.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::words::{self, has_word_from};
 use crate::files::{Files, path};
@@ -20,20 +20,31 @@ pub fn is_script(relative_path: &str) -> bool {
         || (is_yaml && has_word_from(relative_path, &words::PIPELINES))
 }
 
-/// The names after `TF_VAR_` or `-var` in these scripts, and in the hidden CI files at the top of the project.
-pub fn variables_set_by(files: &Files, scripts: &[String], project_folder: &str) -> BTreeSet<Str> {
-    let mut names = BTreeSet::new();
+/// The files that name each variable after `TF_VAR_` or `-var`, among these scripts and the hidden CI files at the top
+/// of the project.
+pub fn scripts_by_variable(files: &Files, scripts: &[String], project_folder: &str) -> BTreeMap<Str, BTreeSet<String>> {
+    let mut found = BTreeMap::<Str, BTreeSet<String>>::new();
     for script in scripts.iter().chain(&hidden_pipeline_files(files, project_folder)) {
         // A script that cannot be read only leaves its variables unexplained.
         let Ok(bytes) = files.bytes(script) else { continue };
         let text = decode(&bytes);
-        for line in text.lines().filter(|line| !line.trim_start().starts_with('#')) {
-            for mark in MARKS {
-                names.extend(line.split(mark).skip(1).filter_map(name_at_start));
+        for mark in MARKS {
+            for start in memchr::memmem::find_iter(text.as_bytes(), mark) {
+                let line_start = text[..start].rfind('\n').map_or(0, |end| end + 1);
+                if !text[line_start..].trim_start().starts_with('#')
+                    && let Some(name) = name_at_start(&text[start + mark.len()..])
+                {
+                    found.entry(name).or_default().insert(script.clone());
+                }
             }
         }
     }
-    names
+    found
+}
+
+/// True for a README, which shows what a person may do, and not what always happens.
+pub fn is_prose(script: &str) -> bool {
+    words::words_in(path::file_name(script)).first().is_some_and(|word| word == "readme")
 }
 
 fn name_at_start(text: &str) -> Option<Str> {

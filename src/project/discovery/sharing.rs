@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Root;
 use super::modules::is_deployable;
+use super::root::Root;
 use super::variables_file::VariablesFile;
 use super::words::{are_different_stages, from_common_folder, stages_in};
 use crate::files::path;
@@ -15,6 +15,9 @@ const NEAR: usize = 5;
 
 /// Gives each file to the nearest roots that have use for it, among those that have no files of their own.
 pub fn share_out<'a>(loose_files: &[&'a VariablesFile], roots: &mut [Root<'a>]) {
+    if roots.iter().all(|root| root.has_own_files) {
+        return;
+    }
     let mut roots_below = BTreeMap::<String, Vec<usize>>::new();
     for (position, root) in roots.iter().enumerate() {
         if root.found.stands_alone() {
@@ -26,11 +29,13 @@ pub fn share_out<'a>(loose_files: &[&'a VariablesFile], roots: &mut [Root<'a>]) 
     let mut users_by_file = Vec::new();
     let mut users_by_folder = BTreeMap::<&str, BTreeSet<usize>>::new();
     for file in loose_files {
-        let users = nearest_users(file, roots, &roots_below);
+        let mut users = nearest_users(file, roots, &roots_below);
+        let is_shared = users.len() > 1;
+        users.retain(|position| !roots[*position].has_own_files);
         users_by_folder.entry(&file.folder).or_default().extend(&users);
-        users_by_file.push(users);
+        users_by_file.push((users, is_shared));
     }
-    for (file, mut users) in loose_files.iter().zip(users_by_file) {
+    for (file, (mut users, is_shared)) in loose_files.iter().zip(users_by_file) {
         // An empty or encrypted file tells nothing, so it goes where the files beside it go.
         if file.names.is_empty() {
             users.extend(&users_by_folder[file.folder.as_str()]);
@@ -38,7 +43,7 @@ pub fn share_out<'a>(loose_files: &[&'a VariablesFile], roots: &mut [Root<'a>]) 
         if file.names.is_empty() && users.is_empty() {
             users.extend(only_root_near(file, &roots_below));
         }
-        let is_shared = users.len() > 1;
+        let is_shared = is_shared || users.len() > 1;
         for position in users {
             let root = &mut roots[position];
             if !root.has_own_files {
@@ -49,21 +54,25 @@ pub fn share_out<'a>(loose_files: &[&'a VariablesFile], roots: &mut [Root<'a>]) 
     }
 }
 
+/// A root that declares some of a file's variables.
+struct Candidate<'r, 'a> {
+    position: usize,
+    root: &'r Root<'a>,
+    declared_count: usize,
+}
+
 fn nearest_users(file: &VariablesFile, roots: &[Root], roots_below: &BTreeMap<String, Vec<usize>>) -> Vec<usize> {
     for folder in path::ancestors(&file.folder).take(LEVELS_SEARCHED) {
         let mut candidates = Vec::new();
         for &position in roots_below.get(&folder).into_iter().flatten() {
-            let found = roots[position].found;
-            let (module_path, file_path) = from_common_folder(found.folder, &file.path);
-            let declared_count = file.count_declared_by(&found.module);
-            let distance = module_path.split('/').count() + file_path.matches('/').count();
-            let least_declared = if distance > NEAR { file.names.len().max(1) } else { 1 };
-            if declared_count >= least_declared && !are_different_stages(&stages_in(module_path), &stages_in(file_path))
-            {
-                candidates.push((position, declared_count));
+            let root = &roots[position];
+            let declared_count = file.count_declared_by(&root.found.module);
+            // A root with files of its own takes no more, but keeps this one from a root that suits it less.
+            if declared_count > 0 && (root.has_own_files || paths_agree(file, root, declared_count)) {
+                candidates.push(Candidate { position, root, declared_count });
             }
         }
-        let users = users_among(file, roots, candidates);
+        let users = users_among(file, candidates);
         if !users.is_empty() {
             return users;
         }
@@ -71,23 +80,26 @@ fn nearest_users(file: &VariablesFile, roots: &[Root], roots_below: &BTreeMap<St
     Vec::new()
 }
 
-/// Takes the position of each root, with how many of the file's variables it declares.
-fn users_among(file: &VariablesFile, roots: &[Root], mut candidates: Vec<(usize, usize)>) -> Vec<usize> {
-    candidates.retain(|&(position, _)| {
-        let root = &roots[position];
-        file.fits(&root.found.module) || (!root.found.is_in_library && supplies_most_needs(file, root))
-    });
-    if candidates.iter().any(|&(position, _)| !roots[position].found.is_in_library) {
-        candidates.retain(|&(position, _)| !roots[position].found.is_in_library);
+fn paths_agree(file: &VariablesFile, root: &Root, declared_count: usize) -> bool {
+    let (module_path, file_path) = from_common_folder(root.found.folder, &file.path);
+    let distance = module_path.split('/').count() + file_path.matches('/').count();
+    (distance <= NEAR || declared_count == file.names.len())
+        && !are_different_stages(&stages_in(module_path), &stages_in(file_path))
+}
+
+fn users_among(file: &VariablesFile, mut candidates: Vec<Candidate>) -> Vec<usize> {
+    let is_needed = |root: &Root| !root.found.is_in_library && supplies_most_needs(file, root);
+    candidates.retain(|candidate| file.fits(&candidate.root.found.module) || is_needed(candidate.root));
+    if candidates.iter().any(|candidate| !candidate.root.found.is_in_library) {
+        candidates.retain(|candidate| !candidate.root.found.is_in_library);
     }
-    let most_declared = candidates.iter().map(|&(_, declared_count)| declared_count).max();
+    let most_declared = candidates.iter().map(|candidate| candidate.declared_count).max();
     let mut users = Vec::new();
-    for (position, declared_count) in candidates {
-        let root = &roots[position];
-        let wants_values = !root.needs.is_empty() || !root.has_automatic_files;
+    for Candidate { position, root, declared_count } in candidates {
+        let wants_values = !root.needs.is_empty() || root.automatic_files.is_empty();
         if Some(declared_count) == most_declared
-            || (supplies_most_needs(file, root) && !root.found.is_in_library)
-            || (is_deployable(&root.found.module) && wants_values)
+            || is_needed(root)
+            || (wants_values && is_deployable(&root.found.module))
         {
             users.push(position);
         }

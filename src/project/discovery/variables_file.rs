@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::template::is_template;
-use super::words::{self, has_word_from, is_below};
+use super::words::{self, from_common_folder, has_word_from, words_in};
 use crate::eval::Runtime;
 use crate::files::{LoadError, path};
 use crate::module::config::{Module, parse_variables_file};
@@ -18,29 +18,26 @@ pub struct VariablesFile {
     pub names: BTreeSet<Str>,
     /// A program makes a variables file from it, and it does not parse as it is.
     pub is_template: bool,
-    /// It shows what a real one looks like, or is the input of a test. Its values may be placeholders.
-    pub is_sample: bool,
+    /// It is encrypted, or only the pipeline has it.
+    pub is_unseen: bool,
 }
 
 impl VariablesFile {
-    pub fn read(runtime: &Runtime, file: &str, top: &str) -> Result<VariablesFile, LoadError> {
+    pub fn read(runtime: &Runtime, file: &str) -> Result<VariablesFile, LoadError> {
         let unread = |why| LoadError::Unread(file.into(), why);
         let mut found = VariablesFile {
             path: file.into(),
             folder: path::join(file, ".."),
             names: BTreeSet::new(),
             is_template: false,
-            is_sample: false,
+            is_unseen: note_if_unseen(runtime.files, file).map_err(unread)?.is_some(),
         };
-        let has_sample_name = has_word_from(found.stem(), &words::SAMPLES) && !is_loaded_automatically(file);
-        let is_for_tests =
-            is_below(&words::TESTS, top, &found.folder) || is_below(&words::FIXTURES, top, &found.folder);
-        found.is_sample = has_sample_name || is_for_tests;
-        if note_if_unseen(runtime.files, file).map_err(unread)?.is_some() {
+        if found.is_unseen {
             return Ok(found);
         }
         let (body, syntax_errors) = parse_variables_file(runtime, file).map_err(unread)?;
         found.names = body.attributes.into_iter().map(|attribute| attribute.name.text).collect();
+        let has_sample_name = has_word_from(found.stem(), &words::SAMPLES);
         found.is_template =
             !syntax_errors.is_empty() && (has_sample_name || is_template(&runtime.files.sources, &syntax_errors));
         Ok(found)
@@ -53,6 +50,18 @@ impl VariablesFile {
 
     pub fn has_shared_name(&self) -> bool {
         has_word_from(self.stem(), &words::SHARED)
+    }
+
+    /// True if it shows what a real one looks like, or is the input of a test. Its values may then be placeholders.
+    pub fn is_sample_for(&self, module_folder: &str) -> bool {
+        let (_, own_path) = from_common_folder(module_folder, &self.path);
+        if own_path.split('/').any(|name| words::TESTS.has(name)) {
+            return true;
+        }
+        // A module may itself be called sample-app.
+        let is_sample_word =
+            |word: &Str| words::SAMPLES.has(word) && !words_in(path::file_name(module_folder)).contains(word);
+        words_in(self.stem()).iter().any(is_sample_word) && !is_loaded_automatically(&self.path)
     }
 
     pub fn is_loaded_by(&self, module_folder: &str) -> bool {

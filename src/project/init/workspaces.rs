@@ -7,6 +7,7 @@ use crate::files::path;
 use crate::module::config::Item;
 use crate::module::walk::Evaluation;
 use crate::project::path_pattern;
+use crate::secrets::Secrets;
 use crate::source::Str;
 use crate::syntax::{Call, Expr, ExprKind, Operator, Step};
 use crate::value::{Marks, Type, Value};
@@ -29,7 +30,7 @@ struct Finder<'a> {
     revealed: Revealed,
 }
 
-pub fn revealed_workspaces<'a>(evaluation: &'a Evaluation<'a>) -> Revealed {
+pub fn revealed_workspaces<'a>(evaluation: &'a Evaluation<'a>, secrets: &Secrets) -> Revealed {
     let mut finder = Finder { evaluation, aliases: BTreeSet::new(), revealed: Revealed::default() };
     let items = &evaluation.config().root().items;
     for item in items {
@@ -45,6 +46,9 @@ pub fn revealed_workspaces<'a>(evaluation: &'a Evaluation<'a>) -> Revealed {
         }
     }
     finder.add_matches_of(&format!("{STATES_FOLDER}/*"));
+    for names in [&mut finder.revealed.listed, &mut finder.revealed.compared] {
+        names.retain(|name| *secrets.clean(name) == **name);
+    }
     finder.revealed
 }
 
@@ -156,7 +160,7 @@ impl Finder<'_> {
     fn value_of(&self, expr: &Expr) -> Option<Value> {
         let scope = self.evaluation.root_scope();
         let value = Evaluator::new(&scope, self.evaluation.runtime()).result(expr).ok()?;
-        let is_secret = |value: &Value| value.marks.intersects(Marks::SECRET);
+        let is_secret = |value: &Value| value.marks.intersects(Marks::SECRET | Marks::CONCEALED);
         if is_secret(&value) || value.parts().any(|part| part.as_str().is_some() && is_secret(part)) {
             None
         } else {
