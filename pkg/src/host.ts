@@ -37,6 +37,8 @@ export interface DeployHost extends Host {
   /** Makes a folder, and those above it, where they are missing. */
   makeDir(path: string, mode: number): Awaitable<void>;
   removeFile(path: string): Awaitable<void>;
+  /** With all that is in it, and without following links. Only `tfgate fetch` calls it. */
+  removeFolder?(path: string): Awaitable<void>;
   rename(from: string, to: string): Awaitable<void>;
   mode(path: string): Awaitable<number>;
   setMode(path: string, mode: number): Awaitable<void>;

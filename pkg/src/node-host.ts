@@ -90,6 +90,10 @@ export class NodeHost implements DeployHost {
     fs.unlinkSync(path);
   }
 
+  removeFolder(path: string): void {
+    fs.rmSync(path, { recursive: true });
+  }
+
   rename(from: string, to: string): void {
     fs.renameSync(from, to);
   }

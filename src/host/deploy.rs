@@ -1,4 +1,4 @@
-//! The effects that only `deploy` and `destroy` need.
+//! The effects that only `deploy`, `destroy` and `fetch` need.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,6 +18,9 @@ pub trait DeployHost: Host {
     async fn make_dir(&self, path: &str, mode: u32) -> Result<(), HostError>;
 
     async fn remove_file(&self, path: &str) -> Result<(), HostError>;
+
+    /// Removes a folder and all that is in it, without following links.
+    async fn remove_folder(&self, path: &str) -> Result<(), HostError>;
 
     async fn rename(&self, from: &str, to: &str) -> Result<(), HostError>;
 

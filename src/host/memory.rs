@@ -66,13 +66,7 @@ impl Host for MemoryHost {
         if found.kind != Kind::Directory {
             return Err(HostError::NotADirectory);
         }
-        let entry = |file: &str| match file.split_once('/') {
-            Some((folder, _)) => Entry { name: folder.into(), kind: Kind::Directory },
-            None => Entry { name: file.into(), kind: Kind::File },
-        };
-        let mut entries: Vec<Entry> = files_under(&self.files.borrow(), &found.real_path).map(entry).collect();
-        entries.dedup();
-        Ok(entries)
+        Ok(Entry::first_steps(files_under(&self.files.borrow(), &found.real_path)))
     }
 
     async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
@@ -95,6 +89,5 @@ impl Host for MemoryHost {
 
 /// The files at any depth under `folder`, in order and relative to it.
 fn files_under<'a>(files: &'a BTreeMap<String, Vec<u8>>, folder: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    let prefix = format!("{}/", folder.trim_end_matches('/'));
-    files.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(&prefix))
+    path::keys_below(files, format!("{}/", folder.trim_end_matches('/')))
 }

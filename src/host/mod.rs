@@ -97,6 +97,21 @@ pub struct Entry {
     pub kind: Kind,
 }
 
+impl Entry {
+    /// The entries of a folder, given the paths from it to all the files below it, in order.
+    pub(crate) fn first_steps<'a>(files: impl Iterator<Item = &'a str>) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for file in files {
+            entries.push(match file.split_once('/') {
+                Some((folder, _)) => Entry { name: folder.into(), kind: Kind::Directory },
+                None => Entry { name: file.into(), kind: Kind::File },
+            });
+        }
+        entries.dedup();
+        entries
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Metadata {
     /// Never [`Kind::Link`].

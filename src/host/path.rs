@@ -1,5 +1,7 @@
 //! Paths as text, with forward slashes on every system.
 
+use std::collections::BTreeMap;
+
 /// The length of the leading `/` or `C:/`, if the path is absolute.
 fn root_length(path: &str) -> Option<usize> {
     match path.as_bytes() {
@@ -60,6 +62,11 @@ pub fn relative(from: &str, to: &str) -> String {
         return to.into();
     };
     join(".", &format!("{}{}", "../".repeat(ups), to.get(common.len()..).unwrap_or("").trim_start_matches('/')))
+}
+
+/// The rest of each key that starts with a prefix, in order.
+pub fn keys_below<T>(by_path: &BTreeMap<String, T>, prefix: String) -> impl Iterator<Item = &str> {
+    by_path.range(prefix.clone()..).map_while(move |(path, _)| path.strip_prefix(&prefix))
 }
 
 #[cfg(test)]

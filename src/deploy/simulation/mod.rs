@@ -166,6 +166,10 @@ impl DeployHost for SimulatedHost {
         self.take_file(path).map(drop)
     }
 
+    async fn remove_folder(&self, _: &str) -> Result<(), HostError> {
+        Err(HostError::Other("a deployment removes no folder".into()))
+    }
+
     async fn rename(&self, from: &str, to: &str) -> Result<(), HostError> {
         self.call().await?;
         self.take_file(from).map(|file| self.put_file(to, file))

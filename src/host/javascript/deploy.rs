@@ -20,6 +20,8 @@ extern "C" {
     fn make_dir(this: &DeployObject, path: &str, mode: u32) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch, js_name = removeFile)]
     fn remove_file(this: &DeployObject, path: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = removeFolder)]
+    fn remove_folder(this: &DeployObject, path: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn rename(this: &DeployObject, from: &str, to: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
@@ -68,6 +70,10 @@ impl DeployHost for JavaScriptHost {
 
     async fn remove_file(&self, path: &str) -> Result<(), HostError> {
         self.call(|host| host.remove_file(path)).await.map(drop)
+    }
+
+    async fn remove_folder(&self, path: &str) -> Result<(), HostError> {
+        self.call(|host| host.remove_folder(path)).await.map(drop)
     }
 
     async fn rename(&self, from: &str, to: &str) -> Result<(), HostError> {

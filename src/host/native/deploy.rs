@@ -44,6 +44,10 @@ impl DeployHost for NativeHost {
         Ok(fs::remove_file(path)?)
     }
 
+    async fn remove_folder(&self, path: &str) -> Result<(), HostError> {
+        Ok(fs::remove_dir_all(path)?)
+    }
+
     async fn rename(&self, from: &str, to: &str) -> Result<(), HostError> {
         Ok(fs::rename(from, to)?)
     }
