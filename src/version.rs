@@ -175,6 +175,12 @@ impl Constraint {
     }
 }
 
+/// The one version that a constraint names outright.
+pub fn pinned_version(constraint: &str) -> Option<String> {
+    let version = constraint.split(',').find_map(|part| Version::parse(part.trim().trim_start_matches('=')))?;
+    Some(version.to_string())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

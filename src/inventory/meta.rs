@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::providers::{pinned_version, provider_type};
+use super::providers::provider_type;
 use super::{Backing, Entity, Inventory, Operations, entries, text_or_null, tuple_of_strings};
 use crate::module::config::{Item, ModuleSource, Registry};
 use crate::module::walk::BlockInstance;
 use crate::schema::Subject;
 use crate::source::Str;
 use crate::value::{Type, Value};
+use crate::version::pinned_version;
 
 const COMMON_KEYS: [&str; 4] = ["address", "operation", "tfe_workspace", "tfe_stack"];
 const RESOURCE_KEYS: [&str; 9] = [

@@ -11,7 +11,7 @@ use crate::schema::without_public_host;
 use crate::source::Str;
 use crate::syntax::ExprKind;
 use crate::value::{Type, Value};
-use crate::version::{Constraint, Version};
+use crate::version::{Constraint, Version, pinned_version};
 
 #[derive(Default)]
 pub struct Providers {
@@ -147,12 +147,6 @@ fn read_locks(runtime: &Runtime) -> Vec<Lock> {
 
 fn key(address: &str) -> Str {
     without_public_host(address).to_lowercase().into()
-}
-
-/// The one version that a constraint names outright.
-pub fn pinned_version(constraint: &str) -> Option<String> {
-    let version = constraint.split(',').find_map(|part| Version::parse(part.trim().trim_start_matches('=')))?;
-    Some(version.to_string())
 }
 
 /// The last part of a source address, such as `aws`.

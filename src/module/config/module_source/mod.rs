@@ -1,8 +1,11 @@
 //! The `source` of a module call. This is the only code that takes its text apart.
 
+mod credentials;
+mod package;
 mod registry_module;
 mod remote;
 
+pub use package::{Package, sha256_in_hex};
 use registry_module::RegistryModule;
 use remote::RemoteModule;
 
@@ -70,6 +73,24 @@ impl ModuleSource {
         }
     }
 
+    /// What must be downloaded for it, given the call's `version`. A local module has none.
+    pub fn package(&self, version_constraint: Option<&str>) -> Option<Package> {
+        match &self.kind {
+            SourceKind::Registry(module) => Some(Package::in_registry(module, version_constraint)),
+            SourceKind::Remote(module) => Some(Package::remote(module)),
+            SourceKind::Local(_) | SourceKind::Unknown | SourceKind::Invalid => None,
+        }
+    }
+
+    /// The folder within its package. It is empty for the top.
+    pub fn subfolder(&self) -> &str {
+        match &self.kind {
+            SourceKind::Registry(module) => &module.subfolder,
+            SourceKind::Remote(module) => &module.subfolder,
+            SourceKind::Local(_) | SourceKind::Unknown | SourceKind::Invalid => "",
+        }
+    }
+
     /// The one spelling that `terraform init` records. What Terraform would refuse stays as it is written.
     pub fn normal(&self, registry: Registry) -> String {
         match &self.kind {
@@ -80,12 +101,17 @@ impl ModuleSource {
         }
     }
 
-    /// True if this is the source that `terraform init` has recorded.
+    /// True if this is the source that `terraform init` has recorded. Releases of Terraform and OpenTofu differ in how
+    /// they respell a URL, so it is the package and the folder that are compared.
     pub fn is_recorded_as(&self, recorded: &ModuleSource) -> bool {
         match (&self.kind, &recorded.kind) {
             // An address with no host leaves the choice of registry to the program that ran.
             (SourceKind::Registry(own), SourceKind::Registry(recorded)) if own.host.is_none() => {
                 own.without_host() == recorded.without_host()
+            }
+            (SourceKind::Remote(own), SourceKind::Remote(recorded)) => {
+                let folder_of = |module: &RemoteModule| path::clean(&format!("./{}", module.subfolder));
+                Package::remote(own).name == Package::remote(recorded).name && folder_of(own) == folder_of(recorded)
             }
             _ => self.normal(Registry::default()) == recorded.normal(Registry::default()),
         }

@@ -37,6 +37,14 @@ impl RegistryModule {
         with_subfolder(&self.package, &self.subfolder)
     }
 
+    /// With a host only if one was written.
+    pub(super) fn as_written(&self) -> String {
+        match &self.host {
+            Some(host) => format!("{host}/{}", self.without_host()),
+            None => self.without_host(),
+        }
+    }
+
     pub(super) fn normal(&self, registry: Registry) -> String {
         format!("{}/{}", self.host.as_deref().unwrap_or(registry.host()), self.without_host())
     }

@@ -24,6 +24,7 @@ pub struct RemoteModule {
 impl RemoteModule {
     pub(super) fn parse(written: &str) -> RemoteModule {
         let (address, query) = match written.split_once('?') {
+            Some((address, "")) if !address.contains("://") => (address, None),
             Some((address, query)) => (address, Some(query)),
             None => (written, None),
         };
@@ -80,6 +81,22 @@ impl RemoteModule {
         self.getter.get_or_insert_with(|| implied_getter.into());
     }
 
+    pub(super) fn is_in_git(&self) -> bool {
+        self.getter.as_deref() == Some("git")
+    }
+
+    /// The value of a parameter in the query, unless it is missing or empty.
+    pub(super) fn parameter(&self, name: &str) -> Option<String> {
+        for parameter in self.query.as_deref()?.split('&') {
+            if let Some((key, value)) = parameter.split_once('=')
+                && key == name
+            {
+                return if value.is_empty() { None } else { Some(unescaped(value)) };
+            }
+        }
+        None
+    }
+
     pub(super) fn normal(&self) -> String {
         match &self.getter {
             Some(getter) => self.with_subfolder_and_query(&format!("{getter}::{}", self.url)),
@@ -89,7 +106,7 @@ impl RemoteModule {
 
     /// The other ways to write a git repository: without its scheme, and with or without `.git`.
     pub(super) fn other_spellings(&self) -> Vec<String> {
-        if self.getter.as_deref() != Some("git") {
+        if !self.is_in_git() {
             return Vec::new();
         }
         let mut packages = Vec::new();
@@ -133,7 +150,7 @@ fn bucket_url(host: &str, path: &str) -> Option<String> {
 }
 
 /// Terraform writes the query of an scp-style address anew: sorted by key, and escaped.
-fn sorted_query(query: &str) -> String {
+pub(super) fn sorted_query(query: &str) -> String {
     let mut pairs: Vec<(&str, &str)> =
         query.split('&').map(|pair| pair.split_once('=').unwrap_or((pair, ""))).collect();
     pairs.sort_by_key(|(key, _)| *key);
@@ -142,7 +159,9 @@ fn sorted_query(query: &str) -> String {
 }
 
 fn escaped(text: &str) -> String {
-    let with_spaces = text.replace('+', " ");
-    let plain = percent_decode_str(&with_spaces).decode_utf8_lossy();
-    utf8_percent_encode(&plain, ESCAPED_IN_QUERY).to_string().replace("%20", "+")
+    utf8_percent_encode(&unescaped(text), ESCAPED_IN_QUERY).to_string().replace("%20", "+")
+}
+
+pub(super) fn unescaped(text: &str) -> String {
+    percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into()
 }
