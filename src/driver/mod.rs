@@ -6,6 +6,7 @@
 //! A front end opens a `Workspace`, and passes it to one of the functions below.
 
 mod baseline_file;
+pub mod cache;
 mod environments;
 mod evaluation;
 mod inherited_values;
@@ -15,7 +16,8 @@ mod output;
 mod plan_file;
 mod policy_files;
 mod policy_tests;
-mod progress;
+pub mod progress;
+mod remote_calls;
 mod rendering;
 mod repositories;
 mod run;
@@ -34,6 +36,7 @@ pub use options::Options;
 pub use output::{init, save};
 pub use policy_files::{describe_policies, lint_policies};
 pub use policy_tests::test_policies;
+pub use remote_calls::{environments_to_check, follow_calls};
 pub use rendering::redact;
 pub use run::{check_environment, check_environments, check_paths};
 pub use selection::one_environment;

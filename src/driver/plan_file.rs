@@ -58,7 +58,7 @@ async fn environment_of_plan(workspace: &Workspace<'_>, file: Option<&str>) -> R
 }
 
 /// The one that `--module` names; or else the plan's own folder, or for a piped plan the working folder.
-async fn module_of_plan(workspace: &Workspace<'_>, file: Option<&str>) -> Option<String> {
+pub(super) async fn module_of_plan(workspace: &Workspace<'_>, file: Option<&str>) -> Option<String> {
     if workspace.named_interface().await.is_some() {
         return None;
     }

@@ -4,11 +4,15 @@ use super::Workspace;
 use super::repositories::Repositories;
 use super::subject::refuse_empty_path;
 use crate::check::{Checked, INPUT_PREFIX, InputChannel, InputSource, Policies, read_input_file};
+use crate::eval::Runtime;
 use crate::failure::Failure;
+use crate::files::{LoadError, Unread};
+use crate::host::HostError;
 use crate::policy::{self, InputValues, POLICY_ENDING, PolicyLoader, SelectedPolicies, refuse_faulty};
-use crate::project::Reach;
+use crate::project::{PolicySource, Reach};
 use crate::report::Report;
 use crate::rules::description::Description;
+use crate::source::Fault;
 
 /// The policies of a run that checks these paths, and the repositories that both lie in.
 pub(super) async fn load_for_run<'w>(
@@ -19,6 +23,7 @@ pub(super) async fn load_for_run<'w>(
     let selections = selected_policies(workspace).await?;
     let folders: Vec<&str> = selections.iter().map(SelectedPolicies::folder).collect();
     let repositories = Repositories::find(workspace, checked_paths, &folders).await;
+    repositories.refuse_cache_in_reach(workspace).await?;
     let reaches = repositories.reaches(workspace).await;
 
     let mut input_sources = named_input_sources(workspace, &repositories).await?;
@@ -57,6 +62,9 @@ async fn selected_policies(workspace: &Workspace<'_>) -> Result<Vec<SelectedPoli
         refuse_none_found(workspace, &found, place, POLICY_ENDING)?;
         files.extend(found);
     }
+    for source in &workspace.project.policy_sources {
+        files.extend(find_fetched(workspace, source).await?);
+    }
     files.sort();
     files.dedup();
     let selections = parse(workspace, &files).await?;
@@ -66,6 +74,35 @@ async fn selected_policies(workspace: &Workspace<'_>) -> Result<Vec<SelectedPoli
         return Err(Failure::new("the policy files hold no policy"));
     }
     Ok(selections)
+}
+
+/// The policy files of a module source. A run never goes on without them.
+async fn find_fetched(workspace: &Workspace<'_>, source: &PolicySource) -> Result<Vec<String>, Failure> {
+    let PolicySource { package, subfolder, span } = source;
+    let files = &workspace.files;
+    let attempt = |_: &Runtime| {
+        let fetched = match workspace.library.fetched.open(files, package) {
+            Ok(fetched) if fetched.record.is_pinned => fetched,
+            Ok(_) => return Err(source.branch_fault().into()),
+            Err(Unread::Pending) => return Err(LoadError::Unread(package.name.clone(), Unread::Pending)),
+            Err(_) => {
+                let fault = Fault::new(*span, format!("the policies of {} are not in the cache", package.shown));
+                return Err(fault.help("run tfgate fetch".to_string()).into());
+            }
+        };
+        let found = match fetched.folder(files, subfolder) {
+            Ok(folder) => policy::find_files(files, &folder, POLICY_ENDING),
+            Err(why) => Err(LoadError::Unread(package.name.clone(), why)),
+        };
+        match found {
+            Ok(found) if !found.is_empty() => Ok(found),
+            Ok(_) | Err(LoadError::Unread(_, Unread::Failed(HostError::NotFound))) => {
+                Err(Fault::new(*span, format!("there are no *{POLICY_ENDING} files at this source")).into())
+            }
+            Err(error) => Err(error),
+        }
+    };
+    workspace.load(attempt).await
 }
 
 async fn parse(workspace: &Workspace<'_>, files: &[String]) -> Result<Vec<SelectedPolicies>, Failure> {

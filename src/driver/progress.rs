@@ -3,7 +3,7 @@
 use super::Workspace;
 use crate::host::Stream;
 
-const ERASE_LINE: &str = "\r\u{1b}[K";
+pub const ERASE_LINE: &str = "\r\u{1b}[K";
 
 /// A smaller plan is checked before anyone could read the line.
 const SLOW_PLAN_BYTES: usize = 8 << 20;

@@ -2,8 +2,10 @@
 //!
 //! That decides a file's `Reach`: the mandatory policies that it may make an exception to.
 
+use super::cache::{CACHE_VARIABLE, Cache};
 use super::{Workspace, subject};
 use crate::check::Reaches;
+use crate::failure::Failure;
 use crate::files::{path, whole_repository};
 use crate::host::Host;
 use crate::project::{Reach, Role};
@@ -52,10 +54,31 @@ impl Repositories {
             repositories.of_checked_paths.push(repository);
         }
         for folder in policy_folders {
-            let repository = repositories.repository_of(host, folder).await;
+            // Whoever can edit a `tfgate.hcl` chooses the policies that it fetches, as with a submodule's commit.
+            let is_fetched = workspace.library.fetched.path_within(folder).is_some();
+            let place = if is_fetched { workspace.project.folder.as_str() } else { folder };
+            let repository = repositories.repository_of(host, place).await;
             repositories.of_policy_folders.push((Str::new(folder), repository));
         }
         repositories
+    }
+
+    /// Fails if a pull request could have written the cached copy of policies that an outside `tfgate.hcl` names.
+    pub async fn refuse_cache_in_reach(&self, workspace: &Workspace<'_>) -> Result<(), Failure> {
+        let Workspace { host, project, .. } = workspace;
+        if !project.policy_sources.is_empty()
+            && let Some(cache) = Cache::find(*host).await
+            && self.is_checked(&self.repository_of(*host, &cache.folder).await)
+            && !self.is_checked(&self.repository_of(*host, &project.folder).await)
+        {
+            let message = "the cache is inside the repository that is checked, so a pull request could replace the outside policies";
+            return Err(Failure::new(message).help(format!("set {CACHE_VARIABLE} to a folder outside the repository")));
+        }
+        Ok(())
+    }
+
+    fn is_checked(&self, repository: &Repository) -> bool {
+        repository.is_some() && self.of_checked_paths.contains(repository)
     }
 
     /// The reach of the run's settings and baseline. That of comments is set for each environment.
@@ -92,9 +115,8 @@ impl Repositories {
         // A pull request can write a link as well as its target.
         for place in [file, &path::join(file, "..")] {
             let repository = self.repository_of(host, place).await;
-            let is_checked = repository.is_some() && self.of_checked_paths.contains(&repository);
             let may_be_checked = self.may_check_any && whole_repository(host, place).await.is_some();
-            if is_checked || may_be_checked {
+            if self.is_checked(&repository) || may_be_checked {
                 self.limit_to(&mut reach, &repository);
             }
         }

@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
+use super::cache::{CacheView, OpenedEntries};
 use super::{Options, settings_file};
 use crate::eval::Runtime;
 use crate::failure::Failure;
 use crate::files::{Boundary, Files, LoadError, Unread, is_stream, path};
 use crate::host::{Host, Kind};
+use crate::inventory::PlanFile;
 use crate::meter::Budget;
-use crate::module::config::{Graphs, Interface, Library};
+use crate::module::config::{FetchedPackages, Graphs, Interface, Library, Lookup};
 use crate::packs;
 use crate::plan::without_wrapper;
 use crate::project::{self, Project};
@@ -25,6 +27,7 @@ pub struct Workspace<'h> {
     /// The modules that have been read, which environments share.
     pub(super) library: Library,
     pub(super) graphs: Graphs,
+    opened_entries: OpenedEntries,
     /// The absolute paths that the command is about, if it takes any.
     pub(super) named_paths: Vec<String>,
     pub(super) store: Store,
@@ -62,16 +65,19 @@ impl<'h> Workspace<'h> {
     pub async fn without_settings(host: &'h dyn Host, options: Options) -> Workspace<'h> {
         let mut library = Library::new(options.first_plan, packs::interfaces());
         library.assumes_tofu = options.is_for_tofu;
+        let boundary = Boundary::new(host, &options.allowed).await;
+        library.fetched = FetchedPackages::in_project(&boundary.top);
         let store_without_hints = Store::default();
         store_without_hints.users_files.get_or_init(Vec::new);
         Workspace {
             host,
-            files: Files::new(&host.context().cwd, Boundary::new(host, &options.allowed).await),
+            files: Files::new(&host.context().cwd, boundary),
             options,
             project: Project::default(),
             staged_from: None,
             library,
             graphs: Graphs::default(),
+            opened_entries: OpenedEntries::default(),
             named_paths: Vec::new(),
             store: Store::default(),
             store_without_hints,
@@ -96,6 +102,24 @@ impl<'h> Workspace<'h> {
     /// The absolute form of a path that the user wrote.
     pub fn locate(&self, written: &str) -> String {
         path::join(&self.files.cwd, written)
+    }
+
+    /// Where an editor can open a file that a report names. That of a fetched package is in the cache.
+    pub fn locate_on_disk(&self, name: &str) -> String {
+        let place = self.locate(name);
+        let stored = self.library.fetched.path_within(&place).and_then(|rest| self.opened_entries.stored_file(rest));
+        stored.unwrap_or(place)
+    }
+
+    /// Where remote modules are looked for. Terraform makes a plan or a deployment from its own download, which only
+    /// a pinned package in the cache is sure to match.
+    pub(super) fn lookup<'a>(&self, data_folder: &'a str, plan: Option<&PlanFile>) -> Lookup<'a> {
+        let data_folder = Some(data_folder);
+        if plan.is_some() || self.staged_from.is_some() {
+            Lookup { data_folder, may_use_fetched: &|package| package.is_pinned }
+        } else {
+            Lookup { data_folder, may_use_fetched: &|_| true }
+        }
     }
 
     /// An empty one counts as unset.
@@ -127,8 +151,10 @@ impl<'h> Workspace<'h> {
             let Some(fault) = runtime.limit_reached() else { return result };
             Err(limit_reached.insert(Failure::at(std::slice::from_ref(fault), &self.files.sources)).clone())
         };
-        let answer = self.files.run_until_loaded(self.host, attempt).await?;
-        answer.ok_or_else(|| Failure::new("internal fault: a file was never loaded"))
+        let view = CacheView { host: self.host, packages: &self.library.fetched, opened: &self.opened_entries };
+        let answer = self.files.run_until_loaded(&view, attempt).await;
+        self.opened_entries.refuse_damaged()?;
+        answer?.ok_or_else(|| Failure::new("internal fault: a file was never loaded"))
     }
 
     /// As `run_until_loaded`, for work that says which file it could not read.

@@ -11,6 +11,11 @@ use crate::source::decode;
 /// It marks the top of a repository, and in CI its `config` holds a token.
 const GIT_FOLDER: &str = ".git";
 
+/// True if any step of a path is git's own folder.
+pub fn is_in_git_folder(path: &str) -> bool {
+    path.split('/').any(|name| name.eq_ignore_ascii_case(GIT_FOLDER))
+}
+
 /// Such as `/dev/stdin`. These links are the system's, even where a container makes the root the working folder.
 pub fn is_stream(path: &str) -> bool {
     matches!(path::parent(path).as_deref(), Some("/dev" | "/dev/fd"))
@@ -55,6 +60,8 @@ pub async fn repository(host: &dyn Host, folder: &str) -> Option<String> {
 /// A path is inside if it is written within a named place, and leads to somewhere within a granted one.
 #[derive(Default)]
 pub struct Boundary {
+    /// The top of the project around the working folder.
+    pub top: String,
     named: RefCell<Vec<String>>,
     granted: RefCell<Vec<String>>,
     /// The names of the links in each folder that has been asked about.
@@ -64,8 +71,9 @@ pub struct Boundary {
 impl Boundary {
     /// The project around the working folder, and the paths of `--allow-read`, wherever they lead.
     pub async fn new(host: &dyn Host, allowed: &[String]) -> Boundary {
-        let (boundary, cwd) = (Boundary::default(), &host.context().cwd);
-        for place in allowed.iter().map(|written| path::join(cwd, written)).chain([project_folder(host, cwd).await]) {
+        let cwd = &host.context().cwd;
+        let boundary = Boundary { top: project_folder(host, cwd).await, ..Boundary::default() };
+        for place in allowed.iter().map(|written| path::join(cwd, written)).chain([boundary.top.clone()]) {
             let real_path = boundary.resolve(host, &place, &host.inspect(&place).await).await;
             boundary.grant(place, real_path);
         }
@@ -116,9 +124,9 @@ impl Boundary {
 
     /// Git's folders can be listed, so that a search of the whole project has an answer.
     fn holds(&self, real_path: &str, is_folder: bool) -> bool {
-        let is_gits = |rest: &str| rest.split('/').any(|name| name.eq_ignore_ascii_case(GIT_FOLDER));
         self.granted.borrow().iter().any(|place| {
-            path::is_within(real_path, place) && (is_folder || !real_path.get(place.len()..).is_some_and(is_gits))
+            path::is_within(real_path, place)
+                && (is_folder || !real_path.get(place.len()..).is_some_and(is_in_git_folder))
         })
     }
 

@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-pub use boundary::{Boundary, is_stream, project_folder, repository, whole_repository};
+pub use boundary::{Boundary, is_in_git_folder, is_stream, project_folder, repository, whole_repository};
 pub use load_error::LoadError;
 use rustc_hash::FxHashMap;
 

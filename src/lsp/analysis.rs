@@ -38,6 +38,7 @@ pub struct Analysis<'a> {
     pub evaluation: &'a Evaluation<'a>,
     pub environment_name: Option<&'a Str>,
     pub redactor: Redactor<'a>,
+    workspace: &'a Workspace<'a>,
     role: Role,
     /// The sites in the tree of calls that have the document's module. A variables file has none.
     own_sites: Vec<usize>,
@@ -65,7 +66,8 @@ impl Editor {
         let workspace = Workspace::open(&host, self.options()).await.ok()?;
         let environment = self.shown_environment(&workspace, &file).await.ok()?;
         let answer = driver::evaluate(&workspace, &environment, None, |evaluation| {
-            let Some(analysis) = Analysis::new(self, &file, &environment, evaluation, params.range()) else {
+            let Some(analysis) = Analysis::new(self, &workspace, &file, &environment, evaluation, params.range())
+            else {
                 return Ok(None);
             };
             Ok(handler(&analysis, position::span(&analysis.source, params.range())))
@@ -77,6 +79,7 @@ impl Editor {
 impl<'a> Analysis<'a> {
     fn new(
         editor: &'a Editor,
+        workspace: &'a Workspace<'a>,
         file: &str,
         environment: &'a Environment,
         evaluation: &'a Evaluation<'a>,
@@ -94,7 +97,7 @@ impl<'a> Analysis<'a> {
         };
         let redactor = redactor_for_all_files(evaluation, position::span(&source, selection));
         let environment_name = environment.name.as_ref();
-        Some(Analysis { editor, source, body, evaluation, environment_name, redactor, role, own_sites })
+        Some(Analysis { editor, source, body, evaluation, environment_name, redactor, workspace, role, own_sites })
     }
 
     pub fn clean(&self, text: &str) -> String {
@@ -116,9 +119,8 @@ impl<'a> Analysis<'a> {
         if span.is_in(Tier::Policy) {
             return None;
         }
-        let files = self.evaluation.runtime().files;
-        let source = files.sources.find(span)?;
-        Some(self.editor.location(&path::join(&files.cwd, &source.name), &source, span))
+        let source = self.workspace.files.sources.find(span)?;
+        Some(self.editor.location(&self.workspace.locate_on_disk(&source.name), &source, span))
     }
 
     /// The module that the document is part of.

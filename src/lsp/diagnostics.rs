@@ -44,7 +44,7 @@ pub fn add_findings(
     let report = Redacted::new(&checked.report, &workspace.files.sources, &checked.secrets);
     for finding in report.gravest_first() {
         let path = match finding.path() {
-            Some(name) => workspace.locate(name),
+            Some(name) => workspace.locate_on_disk(name),
             None => checked_file.to_string(),
         };
         if !problems.is_full(&path) {
@@ -68,7 +68,7 @@ fn problem_of_finding(editor: &Editor, workspace: &Workspace, report: &Redacted,
     }
     for related in &finding.related {
         let Some(source) = workspace.files.sources.find(related.span) else { continue };
-        let location = editor.location(&workspace.locate(&source.name), &source, related.span);
+        let location = editor.location(&workspace.locate_on_disk(&source.name), &source, related.span);
         let information = DiagnosticRelatedInformation { location, message: related.label.to_string() };
         problem.diagnostic.related_information.get_or_insert_default().push(information);
     }

@@ -7,12 +7,13 @@
 //!
 //! `finish` then makes sure that every finding names something that the user can open.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::config::Variable;
+use super::config::{Site, Variable};
 use super::walk::Evaluation;
+use crate::address::Address;
 use crate::files::path;
-use crate::finding::Finding;
+use crate::finding::{Finding, Related};
 use crate::source::{Span, Tier};
 
 /// The code that uses the value that a finding is about.
@@ -89,13 +90,16 @@ fn folder_of(span: Span, source: &Evaluation) -> Option<String> {
     path::parent(&file)
 }
 
-/// Moves findings out of built-in interfaces, and names the plan for those that have no place in the source.
+/// Moves findings out of built-in interfaces and fetched modules, and names the plan for those that have no place in the source.
 pub fn finish(findings: &mut [Finding], source: Option<&Evaluation>, plan_name: Option<&String>) {
     if findings.is_empty() {
         return;
     }
     let interface_files = source.map(interface_files).unwrap_or_default();
     let is_in_interface = |span: Span| interface_files.iter().any(|file| file.contains(span));
+    if let Some(source) = source {
+        move_out_of_fetched_modules(findings, source);
+    }
     for finding in findings {
         finding.related.retain(|related| !is_in_interface(related.span));
         if is_in_interface(finding.span) {
@@ -112,6 +116,41 @@ pub fn finish(findings: &mut [Finding], source: Option<&Evaluation>, plan_name: 
             finding.file = plan_name.cloned();
         }
     }
+}
+
+/// A fetched file is not in the checkout, so nobody can edit it and a pull request has no line to mark. A finding in
+/// one goes to the user's call, and keeps its first place as a related one.
+fn move_out_of_fetched_modules(findings: &mut [Finding], source: &Evaluation) {
+    let config = source.config();
+    let mut sites_by_folder = SitesByFolder::default();
+    for site in config.sites.iter().filter(|site| site.is_fetched) {
+        sites_by_folder.entry(&site.module.folder).or_default().push(site);
+    }
+    if sites_by_folder.is_empty() {
+        return;
+    }
+    for finding in findings {
+        let first_edit = finding.fix.as_ref().and_then(|fix| fix.edits.first());
+        if first_edit.is_some_and(|edit| sites_around(edit.span, &sites_by_folder, source).is_some()) {
+            finding.fix = None;
+        }
+        let Some(sites) = sites_around(finding.span, &sites_by_folder, source) else { continue };
+        // Several calls may lead to one folder, and the address tells which of them the finding is about.
+        let address = finding.address.as_ref().map(Address::without_keys).unwrap_or_default();
+        let own_site = sites.iter().find(|site| address.is_within(&site.address));
+        if let Some(call) = own_site.or(sites.first()).and_then(|site| site.call) {
+            let first_place = std::mem::replace(&mut finding.span, config.source_in_project(call));
+            finding.related.retain(|related| related.span != finding.span);
+            finding.related.insert(0, Related { span: first_place, label: "here in the fetched module".into() });
+        }
+    }
+}
+
+type SitesByFolder<'a> = FxHashMap<&'a str, Vec<&'a Site>>;
+
+/// The sites of the module that a span is in. A template may lie in a folder below its module's.
+fn sites_around<'a>(span: Span, sites: &'a SitesByFolder, source: &Evaluation) -> Option<&'a Vec<&'a Site>> {
+    path::ancestors(&folder_of(span, source)?).find_map(|folder| sites.get(folder.as_str()))
 }
 
 /// The whole span of each built-in file that stands in for a module of this configuration.

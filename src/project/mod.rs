@@ -15,6 +15,7 @@ pub mod init;
 mod levels;
 mod path_pattern;
 mod pattern;
+mod policy_sources;
 mod reach;
 mod role;
 mod settings;
@@ -29,6 +30,7 @@ pub use baseline::Baseline;
 pub use environment::Environment;
 pub use folder_contents::{FolderContents, has_source};
 pub use pattern::Pattern;
+pub use policy_sources::PolicySource;
 pub use reach::Reach;
 pub use role::{Role, is_loaded_automatically, is_variables_file};
 pub use waiver_comments::waivable_regions;
@@ -61,6 +63,8 @@ pub struct Project {
     pub environments: Vec<Environment>,
     pub terraform_version: Option<Version>,
     pub policies: Vec<String>,
+    /// The entries of `policies` that are not paths.
+    pub policy_sources: Vec<PolicySource>,
     pub policy_inputs: BTreeMap<Str, Value>,
     pub supplied_later: Vec<Str>,
     pub schemas: Vec<String>,

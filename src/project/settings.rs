@@ -6,7 +6,7 @@ use super::levels::Level;
 use super::pattern::rule_pattern;
 use super::settings_body::{SettingsBody, WrittenText};
 use super::waiver_blocks::{self, WaiverBlock, WaiverBlocks};
-use super::{Exclusion, Project, environment_blocks};
+use super::{Exclusion, Project, environment_blocks, policy_sources};
 use crate::eval::Runtime;
 use crate::files::{LoadError, path};
 use crate::finding::Severity;
@@ -71,10 +71,12 @@ impl Project {
             Some(expr) if undecided_blocks == UndecidedBlocks::Never => Some(expr.span),
             _ => None,
         };
+        let policies = policy_sources::read(settings)?;
         Ok(Project {
             folder: folder.into(),
             terraform_version: settings.get("terraform_version", "one release, such as \"1.9.8\"", as_release)?,
-            policies: settings.texts("policies")?.into_iter().map(locate).collect(),
+            policies: policies.paths.into_iter().map(locate).collect(),
+            policy_sources: policies.sources,
             policy_inputs: settings.entries("policy_inputs")?,
             supplied_later: settings.names("supplied_later")?,
             schemas: settings.texts("schemas")?.into_iter().map(locate).collect(),

@@ -89,7 +89,7 @@ impl<'a> SettingsBody<'a> {
         Ok(self.get(name, "an object, as in { name = \"value\" }", convert)?.unwrap_or_default())
     }
 
-    fn as_text(self, attribute: &str, value: &Value) -> Option<WrittenText> {
+    pub fn as_text(self, attribute: &str, value: &Value) -> Option<WrittenText> {
         let text = value.as_str()?;
         if text.trim().is_empty() {
             return None;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Interface, Module, ModuleSource, Releases};
+use super::{FetchedPackages, Interface, Module, ModuleSource, Releases};
 use crate::eval::Runtime;
 use crate::files::Unread;
 use crate::meter;
@@ -18,6 +18,7 @@ pub struct Library {
     /// OpenTofu is known to run these modules, even those that show no sign of it.
     pub assumes_tofu: bool,
     pub interfaces: Vec<Interface>,
+    pub fetched: FetchedPackages,
     modules_by_folder: RefCell<FxHashMap<String, Rc<Module>>>,
 }
 

@@ -1,4 +1,4 @@
-//! Building the tree of module calls: finding each call's module, on disk or among the built-in interfaces.
+//! Building the tree of module calls: finding each call's module, on disk, in the cache or among the built-in interfaces.
 
 use std::rc::Rc;
 
@@ -6,23 +6,38 @@ use rustc_hash::FxHashMap;
 
 use super::early_scope::EarlyScope;
 use super::manifest::{Manifest, is_not_installed};
-use super::{Call, Child, Config, Item, Library, Module, ModuleSource, Node, ROOT_SITE, Site, SourceKind, call_checks};
+use super::{
+    Call, Child, Config, Item, Library, Module, ModuleSource, Node, Package, ROOT_SITE, Site, SourceKind, call_checks,
+};
 use crate::address::Address;
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::Finding;
+use crate::host::HostError;
 use crate::limits::{self, Limit};
 use crate::meter;
 use crate::module::inputs::Inputs;
 use crate::rules::terraform;
-use crate::source::{Fault, Span, Str};
+use crate::source::{Fault, Str};
 use crate::value::Type;
 
+/// Where the module of a remote call is looked for, in this order.
+#[derive(Clone, Copy)]
+pub struct Lookup<'a> {
+    /// Where `terraform init` installs modules, which is usually `.terraform`.
+    pub data_folder: Option<&'a str>,
+    /// Which packages may be taken from the cache of `tfgate fetch`.
+    pub may_use_fetched: &'a dyn Fn(&Package) -> bool,
+}
+
 impl Config {
-    /// Reads the modules below the root, which is in the runtime's folder. `data_folder` is usually `.terraform`.
-    pub fn load(root: Rc<Module>, runtime: &Runtime, library: &Library, inputs: &Inputs, data_folder: &str) -> Config {
-        let manifest = Manifest::read(runtime, data_folder);
-        let mut loader = Loader { runtime, library, inputs, manifest, config: Config::of(root) };
+    /// Reads the modules below the root, which is in the runtime's folder.
+    pub fn load(root: Rc<Module>, runtime: &Runtime, library: &Library, inputs: &Inputs, lookup: Lookup) -> Config {
+        let manifest = match lookup.data_folder {
+            Some(data_folder) => Manifest::read(runtime, data_folder),
+            None => Manifest::default(),
+        };
+        let mut loader = Loader { runtime, library, inputs, lookup, manifest, config: Config::of(root) };
         loader.load_children(ROOT_SITE, 0);
         runtime.is_tofu.set(loader.config.sites.iter().any(|site| site.module.is_tofu));
         loader.config
@@ -33,6 +48,7 @@ pub(super) struct Loader<'a> {
     pub runtime: &'a Runtime<'a>,
     pub library: &'a Library,
     inputs: &'a Inputs,
+    pub lookup: Lookup<'a>,
     manifest: Manifest,
     pub config: Config,
 }
@@ -57,6 +73,10 @@ impl Loader<'_> {
                 child.source = ModuleSource::parse(&written);
             }
             child.version_constraint = self.early_text(site, call, "version");
+            // A version that is not known could be any, so no package stands for it.
+            if child.version_constraint.is_some() || call.argument("version").is_none() {
+                child.package = child.source.package(child.version_constraint.as_deref());
+            }
             if let Some(found) = self.find_on_disk(node, call, &mut child).or_else(|| self.find_interface(&child)) {
                 let child_site = self.add_site(node, call, found);
                 child.site = Some(child_site);
@@ -89,12 +109,14 @@ impl Loader<'_> {
         self.config.findings.extend(call_checks::own_provider(&self.config, node, &module));
         let sources = &self.runtime.files.sources;
         self.config.findings.extend(call_checks::arguments(call, &module, &address, caller_is_damaged, sources));
+        let is_fetched = self.library.fetched.path_within(&module.folder).is_some();
         self.config.sites.push(Site {
             module,
             call: Some(node),
             address,
             children: FxHashMap::default(),
             is_installed,
+            is_fetched,
         });
         self.config.sites.len() - 1
     }
@@ -124,21 +146,29 @@ impl Loader<'_> {
             let finding = Finding::new(terraform::MODULE, source.span, "this is not the address of a module");
             self.report(node, finding.help("a folder's path starts with ./ or ../".to_string()));
         }
-        self.find_installed(&self.config.address(node), child, source.span)
-    }
-
-    fn find_installed(&self, call_address: &Address, child: &mut Child, source_span: Span) -> Option<Found> {
-        let installed = self.manifest.find(call_address, &child.source, child.version_constraint.as_deref())?;
-        child.installed_version = installed.version.as_deref().map(Str::from);
-        match self.library.module(self.runtime, &path::join(&self.runtime.folder, &installed.dir)) {
-            Ok(module) => return Some(Found { module, is_installed: true }),
-            Err(Unread::Past(limit)) => self.runtime.halt(limit.at(source_span)),
-            Err(why) if is_not_installed(&why) => {}
+        match self.find_installed(&self.config.address(node), child) {
+            Ok(found) => return Some(found),
+            Err(Unread::Pending) => {}
+            Err(Unread::Past(limit)) => self.runtime.halt(limit.at(source.span)),
+            Err(why) if is_not_installed(&why) => return self.find_fetched(node, child, source.span),
             Err(why) => {
-                self.runtime.halt(Fault::new(source_span, format!("the installed module cannot be read: {why}")))
+                self.runtime.halt(Fault::new(source.span, format!("the installed module cannot be read: {why}")))
             }
         }
         None
+    }
+
+    fn find_installed(&self, call_address: &Address, child: &mut Child) -> Result<Found, Unread> {
+        if self.manifest.is_pending {
+            return Err(Unread::Pending);
+        }
+        let Some(installed) = self.manifest.find(call_address, &child.source, child.version_constraint.as_deref())
+        else {
+            return Err(Unread::Failed(HostError::NotFound));
+        };
+        child.installed_version = installed.version.as_deref().map(Str::from);
+        let module = self.library.module(self.runtime, &path::join(&self.runtime.folder, &installed.dir))?;
+        Ok(Found { module, is_installed: true })
     }
 
     fn find_interface(&self, child: &Child) -> Option<Found> {

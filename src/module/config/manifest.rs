@@ -14,6 +14,8 @@ use crate::version::{Constraint, Version};
 pub struct Manifest {
     /// In the order of their keys.
     modules: Vec<Installed>,
+    /// The file is not loaded yet, so there is no telling what is installed.
+    pub is_pending: bool,
 }
 
 /// Terraform accepts a document in which any of these parts is null or missing.
@@ -43,6 +45,7 @@ impl Manifest {
                 Ok(manifest) => return manifest,
                 Err(error) => format!("it is damaged at line {}", error.line()),
             },
+            Err(Unread::Pending) => return Manifest { is_pending: true, ..Manifest::default() },
             Err(why) if is_not_installed(&why) => return Manifest::default(),
             Err(why) => why.to_string(),
         };
@@ -59,7 +62,7 @@ impl Manifest {
         let listed = document.and_then(|document| document.modules).unwrap_or_default();
         let mut modules: Vec<Installed> = listed.into_iter().flatten().collect();
         modules.sort_by(|a, b| a.key.cmp(&b.key));
-        Ok(Manifest { modules })
+        Ok(Manifest { modules, is_pending: false })
     }
 
     /// What was installed for a call, unless its source or its version has changed since.
@@ -79,5 +82,5 @@ impl Manifest {
 
 /// True if a path could not be read just because `terraform init` has put nothing there.
 pub fn is_not_installed(why: &Unread) -> bool {
-    matches!(why, Unread::Pending | Unread::Outside | Unread::Failed(HostError::NotFound | HostError::NotADirectory))
+    matches!(why, Unread::Outside | Unread::Failed(HostError::NotFound | HostError::NotADirectory))
 }

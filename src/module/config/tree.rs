@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Call, Item, Key, Module, ModuleSource, Space};
+use super::{Call, Item, Key, Module, ModuleSource, Package, Space};
 use crate::address::Address;
 use crate::eval::Reference;
 use crate::finding::Finding;
-use crate::source::Str;
+use crate::source::{Span, Str};
 
 /// The position of the root module among the sites.
 pub const ROOT_SITE: usize = 0;
@@ -30,8 +30,10 @@ pub struct Site {
     pub address: Address,
     /// What each of the module's calls leads to, by the position of the call among its items.
     pub children: FxHashMap<usize, Child>,
-    /// It is someone else's code, which `init` downloaded.
+    /// It is someone else's code, which `init` or `tfgate fetch` downloaded.
     pub is_installed: bool,
+    /// Its files are in the cache of `tfgate fetch`.
+    pub is_fetched: bool,
 }
 
 /// What a call leads to.
@@ -42,6 +44,8 @@ pub struct Child {
     pub source: ModuleSource,
     pub version_constraint: Option<Str>,
     pub installed_version: Option<Str>,
+    /// What `tfgate fetch` gets for it. There is none for a local module, or if its source or version is not known.
+    pub package: Option<Package>,
 }
 
 /// An item of the module at one site. It stands for all the instances there.
@@ -67,6 +71,7 @@ impl Config {
             address: Address::default(),
             children: FxHashMap::default(),
             is_installed: false,
+            is_fetched: false,
         };
         Config { sites: vec![root], findings: Vec::new() }
     }
@@ -101,6 +106,19 @@ impl Config {
         match self.item(self.sites[site].call?) {
             Item::Call(call) => Some(call),
             _ => None,
+        }
+    }
+
+    /// The `source` of a call. For a call in a fetched module, that of the user's own call which leads there.
+    pub fn source_in_project(&self, mut call: Node) -> Span {
+        while self.sites[call.site].is_fetched
+            && let Some(outer_call) = self.sites[call.site].call
+        {
+            call = outer_call;
+        }
+        match self.item(call) {
+            Item::Call(call) => call.argument("source").map_or(call.block.header(), |source| source.span),
+            other => other.header(),
         }
     }
 
