@@ -46,7 +46,8 @@ pub async fn evaluate<T>(
     let planned_value = |address: &Address, written: &Value| plan?.value(address, written);
 
     let mut attempt = |runtime: &Runtime| {
-        let config = Config::load(root.clone(), runtime, &workspace.library, &inputs, &data_folder);
+        let config =
+            Config::load(root.clone(), runtime, &workspace.library, &inputs, workspace.lookup(&data_folder, plan));
         let terraform_workspace = terraform_workspace(workspace, environment, &data_folder);
         if files.is_waiting() || !runtime.affords(0, Span::NONE) {
             return Ok(None);
@@ -93,7 +94,7 @@ async fn data_folder(workspace: &Workspace<'_>, environment: &Environment) -> St
     folder
 }
 
-async fn load_root_and_inputs(
+pub(super) async fn load_root_and_inputs(
     workspace: &Workspace<'_>,
     environment: &Environment,
     plan: Option<&PlanFile<'_>>,
