@@ -11,6 +11,7 @@ pub mod deploy;
 mod driver;
 mod eval;
 mod failure;
+mod fetch;
 mod files;
 pub mod finding;
 pub mod host;

@@ -56,6 +56,12 @@ pub const LINK_TURNS: usize = 2;
 /// Files of which each is named by what was read from the last.
 pub const FILE_CHAIN: usize = 500;
 
+/// Files and folders in one fetched package, counting those that a link leads to once for each link.
+pub const PACKAGE_FILES: usize = 200_000;
+
+/// The size of all the files that are kept of one fetched package.
+pub const PACKAGE_BYTES: usize = 2000 << 20;
+
 // Caps. Past one, the run goes on, and shows or keeps less.
 
 /// Bytes in one compiled regular expression. The result of a larger one is unknown.
@@ -100,6 +106,8 @@ pub enum Limit {
     FolderDepth,
     LinkTurns,
     FileChain,
+    PackageFiles,
+    PackageBytes,
 }
 
 impl fmt::Display for Limit {
@@ -120,6 +128,8 @@ impl fmt::Display for Limit {
             Limit::FolderDepth => (FOLDER_DEPTH, "levels of folders"),
             Limit::LinkTurns => (LINK_TURNS, "turns round a circle of links"),
             Limit::FileChain => (FILE_CHAIN, "files in a chain"),
+            Limit::PackageFiles => (PACKAGE_FILES, "files in one package"),
+            Limit::PackageBytes => (PACKAGE_BYTES >> 20, "MiB for one package"),
         };
         write!(f, "past the limit of {count} {unit}")
     }

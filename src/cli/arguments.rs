@@ -4,6 +4,7 @@ use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::deploy::DeployOptions;
+use super::fetch::FetchOptions;
 use super::learn::LearnOptions;
 use super::output::{PlainFormat, ReportOptions};
 use crate::driver::Options;
@@ -47,6 +48,21 @@ pub enum Command {
     /// Write a tfgate.hcl for the modules and environments in this folder
     #[command(after_help = "Example:\n  tfgate init && tfgate check")]
     Init,
+    /// Download the remote modules and shared policies that check needs, into a cache
+    #[command(
+        after_help = "The cache is $TFGATE_CACHE, or else tfgate in your cache folder.\n\nExample:\n  tfgate fetch && tfgate check"
+    )]
+    // These two change only how a module is checked.
+    #[command(mut_arg("schema", |option| option.hide(true)), mut_arg("first_plan", |option| option.hide(true)))]
+    Fetch {
+        /// What tfgate check will be given [default: every environment, or else .]
+        #[arg(value_name = "PATH")]
+        paths: Vec<String>,
+        #[command(flatten)]
+        common: Common,
+        #[command(flatten)]
+        options: FetchOptions,
+    },
     /// Run the tests of policies, *.policytest.hcl
     #[command(after_help = "Example:\n  tfgate test policies")]
     Test {
@@ -202,8 +218,10 @@ pub fn parse(arguments: Vec<String>) -> Result<CommandLine, clap::Error> {
     }
     let matches = CommandLine::command().bin_name("tfgate").try_get_matches_from(with_two_dashes(arguments))?;
     let mut line = CommandLine::from_arg_matches(&matches)?;
-    if let Command::Check { common, .. } | Command::Preview { common, .. } | Command::Eval { common, .. } =
-        &mut line.command
+    if let Command::Check { common, .. }
+    | Command::Fetch { common, .. }
+    | Command::Preview { common, .. }
+    | Command::Eval { common, .. } = &mut line.command
     {
         let places =
             |given: &ArgMatches| ["var_file", "var"].iter().filter_map(|id| given.indices_of(id)).flatten().collect();
@@ -224,6 +242,7 @@ fn terraform_habit(arguments: &[String]) -> Option<String> {
         "validate" => ("validate", "run tfgate check"),
         "plan" => ("plan", "run tfgate preview to see what would be made, or tfgate check on a plan in JSON"),
         "apply" => ("apply", "run tfgate deploy"),
+        "get" => ("get", "run tfgate fetch"),
         "console" => ("console", "run tfgate eval"),
         "version" => ("version command", "run tfgate --version"),
         _ if arguments.iter().any(|it| it.starts_with("-chdir=")) => ("-chdir", "name the folder as the path"),

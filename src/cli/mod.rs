@@ -2,6 +2,7 @@
 
 mod arguments;
 mod deploy;
+mod fetch;
 mod init;
 mod learn;
 mod lsp;
@@ -40,6 +41,7 @@ pub async fn run(host: &dyn DeployHost, arguments: Vec<String>) -> u8 {
         Command::Check { paths, common, policies, baseline, report } => {
             check(host, &paths, &common, &policies, baseline, &report, colour).await.map(status)
         }
+        Command::Fetch { paths, common, options } => fetch::run(host, paths, &common, options).await.map(|()| PASSED),
         Command::Init => init::run(host).await.map(|()| PASSED),
         Command::Rules { rule, policy, format } => rules::run(host, rule.as_deref(), policy, format).await.map(status),
         Command::Test { paths, policies, report } => test(host, &paths, &policies, &report, colour).await.map(status),

@@ -9,7 +9,7 @@ mod event;
 mod folder;
 mod gate;
 mod outputs;
-mod program;
+pub(crate) mod program;
 mod record;
 mod rescue;
 mod run;

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::folder::PROVIDER_LOCKS;
+use crate::eval::Runtime;
 use crate::failure::Failure;
 use crate::files::path;
 use crate::host::{Host, Kind};
-use crate::module::config::is_source_file;
+use crate::module::config::{Config, is_source_file};
 use crate::module::walk::Evaluation;
 use crate::source::decode;
 
@@ -122,10 +123,15 @@ fn is_opentofu_file(name: &str) -> bool {
 
 /// Whatever says that a module is meant for OpenTofu, each in a few words.
 pub fn opentofu_signs(source: &Evaluation, host: &dyn Host) -> Vec<String> {
-    let (files, root) = (source.runtime().files, &source.runtime().folder);
+    opentofu_signs_in(source.config(), source.runtime(), host)
+}
+
+/// As `opentofu_signs`, for a module that has not been evaluated.
+pub fn opentofu_signs_in(config: &Config, runtime: &Runtime, host: &dyn Host) -> Vec<String> {
+    let (files, root) = (runtime.files, &runtime.folder);
     let mut signs = Vec::new();
     // A module that `init` has downloaded may well be written for both.
-    for site in source.config().sites.iter().filter(|site| site.module.is_tofu && !site.is_installed) {
+    for site in config.sites.iter().filter(|site| site.module.is_tofu && !site.is_installed) {
         let (folder, count) = (&site.module.folder, signs.len());
         for entry in files.entries(folder).unwrap_or_default().iter().filter(|entry| is_opentofu_file(&entry.name)) {
             signs.push(path::relative(root, &path::join(folder, &entry.name)));
