@@ -17,10 +17,14 @@ export const FORMATS = ["text", "json", "sarif", "junit", "github", "gitlab", "m
 
 const CHANGES_RESULTS = /^(TF_|TFGATE_|NODE_TEST_|NO_COLOR$|FORCE_COLOR$)/;
 
-/** With `TFGATE_STRICT_RULES`, a built-in rule that cannot be evaluated is exit 2, and not a note. */
+/**
+ * With `TFGATE_STRICT_RULES`, a built-in rule that cannot be evaluated is exit 2, and not a note.
+ * `TFGATE_CACHE` is below a file, so it is empty and stays so: no test sees the developer's own cache.
+ */
 export const cleanEnv = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !CHANGES_RESULTS.test(name))),
   TFGATE_STRICT_RULES: "1",
+  TFGATE_CACHE: join(root, "Cargo.toml", "no-cache"),
 };
 
 /** The npm command line, through the built WebAssembly, or with NATIVE=1 the native binary. */
