@@ -8,6 +8,10 @@ inputs:
   args:
     description: Arguments for `tfgate check`, parted by white space. Quotes group words, and nothing is expanded.
     default: ""
+  fetch:
+    description: >-
+      Runs `tfgate fetch` first, which needs Terraform or OpenTofu on PATH. Give `true`, or the arguments for it.
+    default: "false"
   working-directory:
     description: The folder to run in.
     default: "."
@@ -34,5 +38,6 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/github-action"'
       env:
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_PACKAGE: ${{ inputs.package }}
