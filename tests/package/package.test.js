@@ -148,6 +148,15 @@ describeWasm("the GitHub Action", () => {
     assert.match(stdout, MISSPELT_MESSAGE);
   });
 
+  test("fetches first if it is asked to, and stops if that fails", async () => {
+    const folder = folderWith({ "main.tf": "" });
+    const fetched = await action({ fetch: "true", "working-directory": folder });
+    assert.deepEqual([fetched.status, fetched.outputs.status], [0, "0"]);
+    assert.match(fetched.stderr, /no remote modules or policies to fetch/);
+    const failed = await action({ fetch: "--env none", "working-directory": folder });
+    assert.deepEqual([failed.status, failed.outputs], [2, { status: "2" }]);
+  });
+
   test("offers no report when it could not check", async () => {
     const { status, outputs } = await action({ args: "none.tfvars" });
     assert.deepEqual([status, outputs], [2, { status: "2" }]);
