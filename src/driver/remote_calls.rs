@@ -35,7 +35,7 @@ pub async fn follow_calls<T>(
     finish: impl Fn(&Config, &Runtime) -> T,
 ) -> Result<T, Failure> {
     let (root, inputs) = evaluation::load_root_and_inputs(workspace, environment, None).await?;
-    let lookup = Lookup { data_folder: None, may_use_fetched: is_ready };
+    let lookup = Lookup { data_folder: None, is_ready_in_cache: is_ready, needs_pinned: false };
     let attempt = |runtime: &Runtime| {
         let config = Config::load(root.clone(), runtime, &workspace.library, &inputs, lookup);
         if workspace.files.is_waiting() { Ok(None) } else { Ok(Some(finish(&config, runtime))) }

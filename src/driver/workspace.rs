@@ -114,12 +114,8 @@ impl<'h> Workspace<'h> {
     /// Where remote modules are looked for. Terraform makes a plan or a deployment from its own download, which only
     /// a pinned package in the cache is sure to match.
     pub(super) fn lookup<'a>(&self, data_folder: &'a str, plan: Option<&PlanFile>) -> Lookup<'a> {
-        let data_folder = Some(data_folder);
-        if plan.is_some() || self.staged_from.is_some() {
-            Lookup { data_folder, may_use_fetched: &|package| package.is_pinned }
-        } else {
-            Lookup { data_folder, may_use_fetched: &|_| true }
-        }
+        let needs_pinned = plan.is_some() || self.staged_from.is_some();
+        Lookup { data_folder: Some(data_folder), is_ready_in_cache: &|_| true, needs_pinned }
     }
 
     /// An empty one counts as unset.

@@ -168,6 +168,17 @@ test("a policy sees the release that was fetched", async (t) => {
   assert.match((await project.run(["check", "--policy", "a.policy.hcl"])).stdout, /it is 1\.4\.0/);
 });
 
+test("a path into another call's package under .terraform leads into the cache", async (t) => {
+  const project = await Project.start(t, (remote) => {
+    remote.commit("acme/leaf", SIZED, { tag: "v1.0.0" });
+    const inner = `variable "size" {}\n${call("leaf", "github.com/acme/leaf?ref=v1.0.0", "size = var.size")}`;
+    remote.commit("acme/net", { "inner/main.tf": inner }, { tag: "v1.0.0" });
+    return { "a.tf": call("inner", "./.terraform/modules/all/inner", "size = 11"), "z.tf": call("all", NET) };
+  });
+  assert.match(await project.fetch(), /2 packages fetched/);
+  assert.deepEqual(await project.errors(), ["a.tf:3 terraform/validation"]);
+});
+
 test("a folder that the package lacks is an error", async (t) => {
   const project = await fetched(t, SIZED, { "main.tf": call("net", "github.com/acme/net//none?ref=v1.0.0") });
   assert.deepEqual(await project.errors(), ["main.tf:2 terraform/module"]);

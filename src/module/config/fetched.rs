@@ -71,7 +71,8 @@ impl FetchedPackages {
 
 pub struct FetchedPackage {
     pub record: FetchRecord,
-    top: String,
+    /// Where a run sees the top of the download.
+    pub top: String,
 }
 
 impl FetchedPackage {

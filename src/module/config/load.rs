@@ -26,8 +26,10 @@ use crate::value::Type;
 pub struct Lookup<'a> {
     /// Where `terraform init` installs modules, which is usually `.terraform`.
     pub data_folder: Option<&'a str>,
-    /// Which packages may be taken from the cache of `tfgate fetch`.
-    pub may_use_fetched: &'a dyn Fn(&Package) -> bool,
+    /// Which packages to look for in the cache. `tfgate fetch` leaves out those that it may yet replace.
+    pub is_ready_in_cache: &'a dyn Fn(&Package) -> bool,
+    /// A package in the cache counts only if it is pinned.
+    pub needs_pinned: bool,
 }
 
 impl Config {
@@ -68,15 +70,7 @@ impl Loader<'_> {
                 return;
             }
             let node = Node { site, item };
-            let mut child = Child::default();
-            if let Some(written) = self.early_text(site, call, "source") {
-                child.source = ModuleSource::parse(&written);
-            }
-            child.version_constraint = self.early_text(site, call, "version");
-            // A version that is not known could be any, so no package stands for it.
-            if child.version_constraint.is_some() || call.argument("version").is_none() {
-                child.package = child.source.package(child.version_constraint.as_deref());
-            }
+            let mut child = self.read_source_and_version(site, call);
             if let Some(found) = self.find_on_disk(node, call, &mut child).or_else(|| self.find_interface(&child)) {
                 let child_site = self.add_site(node, call, found);
                 child.site = Some(child_site);
@@ -84,6 +78,19 @@ impl Loader<'_> {
             }
             self.config.sites[site].children.insert(item, child);
         }
+    }
+
+    pub(super) fn read_source_and_version(&mut self, site: usize, call: &Call) -> Child {
+        let mut child = Child::default();
+        if let Some(written) = self.early_text(site, call, "source") {
+            child.source = ModuleSource::parse(&written);
+        }
+        child.version_constraint = self.early_text(site, call, "version");
+        // A version that is not known could be any, so no package stands for it.
+        if child.version_constraint.is_some() || call.argument("version").is_none() {
+            child.package = child.source.package(child.version_constraint.as_deref());
+        }
+        child
     }
 
     fn check_limits(&self, depth: usize) -> Result<(), Limit> {
@@ -139,6 +146,9 @@ impl Loader<'_> {
                 && let Some(version) = call.argument("version")
             {
                 self.report(node, Finding::new(terraform::MODULE, version.span, "a local module has no version"));
+            }
+            if let Some(found) = self.find_in_other_calls_package(&folder) {
+                return Some(found);
             }
             return self.find_local(node, &folder, source.span);
         }
