@@ -49,7 +49,8 @@ pub async fn evaluate<T>(
     let mut attempt = |runtime: &Runtime| {
         runtime.expects_pipeline.set(!options.first_plan);
         runtime.has_unknown_caller.set(inputs.purpose == Purpose::Reusable);
-        let config = Config::load(root.clone(), runtime, &workspace.library, &inputs, &data_folder);
+        let config =
+            Config::load(root.clone(), runtime, &workspace.library, &inputs, workspace.lookup(&data_folder, plan));
         let terraform_workspace = terraform_workspace(workspace, environment, &root, &data_folder);
         if files.is_waiting() || !runtime.affords(0, Span::NONE) {
             return Ok(None);
@@ -96,7 +97,7 @@ async fn data_folder(workspace: &Workspace<'_>, environment: &Environment) -> St
     folder
 }
 
-async fn load_root_and_inputs(
+pub(super) async fn load_root_and_inputs(
     workspace: &Workspace<'_>,
     environment: &Environment,
     plan: Option<&PlanFile<'_>>,
