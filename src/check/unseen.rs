@@ -36,7 +36,11 @@ fn modules_not_fetched(source: &Evaluation) -> Vec<Finding> {
         if is_remote && child.site.is_none() && seen_spans.insert(call.block.header()) {
             let message = "this module is not on disk, so it was not checked and its outputs are unknown";
             let note = Finding::new(lint::UNCHECKED_MODULE, call.block.header(), message);
-            notes.push(note.address(config.address(node)).help("run tfgate fetch".to_string()));
+            let help = match child.package {
+                Some(_) => "run tfgate fetch",
+                None => "give its version a value with --var, both here and to tfgate fetch",
+            };
+            notes.push(note.address(config.address(node)).help(help.to_string()));
         }
     }
     notes
