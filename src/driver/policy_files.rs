@@ -82,7 +82,7 @@ async fn find_fetched(workspace: &Workspace<'_>, source: &PolicySource) -> Resul
     let files = &workspace.files;
     let attempt = |_: &Runtime| {
         let fetched = match workspace.library.fetched.open(files, package) {
-            Ok(fetched) if fetched.record.is_pinned => fetched,
+            Ok(fetched) if !fetched.record.is_branch => fetched,
             Ok(_) => return Err(source.branch_fault().into()),
             Err(Unread::Pending) => return Err(LoadError::Unread(package.name.clone(), Unread::Pending)),
             Err(_) => {

@@ -128,6 +128,7 @@ impl<'a> Store<'a> {
             version: download.version.clone(),
             subfolder: download.subfolder.clone(),
             is_pinned: package.is_pinned && !is_branch,
+            is_branch,
             fetched_at: self.host.context().now,
             contents: self.store_contents(files).await.map_err(cannot_store)?,
         };

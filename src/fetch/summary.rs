@@ -16,8 +16,8 @@ pub struct Summary {
     kept_count: usize,
     /// Those of the kept that may have changed at their source.
     kept_unpinned_count: usize,
-    /// The names of the packages that are in the cache and are not pinned.
-    unpinned: BTreeSet<String>,
+    /// The names of the packages that are in the cache and come from a branch.
+    branches: BTreeSet<String>,
     /// By the package's name.
     failures: BTreeMap<String, FailedPackage>,
 }
@@ -32,16 +32,20 @@ impl Summary {
         // Another spelling of it may have failed.
         self.failures.remove(&package.name);
         self.fetched_count += 1;
-        if !record.is_pinned {
-            self.unpinned.insert(package.name.clone());
-        }
+        self.note_branch(package, record);
     }
 
     pub fn add_kept(&mut self, package: &Package, record: &FetchRecord) {
         self.kept_count += 1;
         if !record.is_pinned {
             self.kept_unpinned_count += 1;
-            self.unpinned.insert(package.name.clone());
+        }
+        self.note_branch(package, record);
+    }
+
+    fn note_branch(&mut self, package: &Package, record: &FetchRecord) {
+        if record.is_branch {
+            self.branches.insert(package.name.clone());
         }
     }
 
@@ -79,7 +83,7 @@ impl Summary {
             faults.extend(survey.callers.get(package_name).and_then(|callers| failed.fault(callers)));
         }
         for source in &workspace.project.policy_sources {
-            if self.unpinned.contains(&source.package.name) {
+            if self.branches.contains(&source.package.name) {
                 faults.push(source.branch_fault());
             }
         }

@@ -73,7 +73,8 @@ fn pinned_source(written: &WrittenText, version: Option<&str>) -> Result<PolicyS
     if version.is_some() && !package.is_in_registry() {
         return Err(Fault::new(written.span, "only a module in a registry has a version"));
     }
-    if !package.is_pinned {
+    // Only the repository can tell a tag from a branch, so `fetch` does that.
+    if !package.is_pinned && package.git_ref().is_none() {
         let help = if package.is_in_registry() {
             "give it an exact version, such as version = \"1.2.0\""
         } else {
@@ -86,7 +87,7 @@ fn pinned_source(written: &WrittenText, version: Option<&str>) -> Result<PolicyS
 }
 
 impl PolicySource {
-    /// For a `ref` that reads like a release, and turned out to be a branch when it was fetched.
+    /// For a `ref` that turned out to be a branch when it was fetched.
     pub fn branch_fault(&self) -> Fault {
         let message = format!("{} names a branch, so its policies could change unseen", self.package.shown);
         Fault::new(self.span, message).help("name a tag or a commit".to_string())

@@ -41,8 +41,7 @@ test("check refuses to run without them, and applies them once they are fetched"
 
 for (const [entry, message] of [
   ['"git::https://git.example.com/acme/policies.git"', /not pinned.*\?ref=/],
-  ['"github.com/acme/policies?ref=main"', /not pinned/],
-  ['"git@github.com:acme/policies.git?ref=v1"', /not pinned/],
+  ['"git@github.com:acme/policies.git"', /not pinned/],
   ['"https://example.com/policies.zip"', /not pinned.*checksum/],
   ['{ source = "acme/policies/aws" }', /not pinned.*exact version/],
   ['{ source = "acme/policies/aws", version = "~> 3.0" }', /not pinned.*exact version/],
@@ -59,6 +58,15 @@ for (const [entry, message] of [
     }
   });
 }
+
+test("any tag will do", async (t) => {
+  const project = await Project.start(t, (remote) => {
+    remote.commit("acme/policies", { "doors/a.policy.hcl": policy("closed") }, { tag: "v1" });
+    return { "main.tf": DOOR, "tfgate.hcl": settings(SHARED.replace("v1.2.0", "v1")) };
+  });
+  await project.fetch();
+  assert.deepEqual(await project.errors(), ["main.tf:2 policy/closed"]);
+});
 
 test("a branch that reads like a release is refused once it is seen to be one", async (t) => {
   const project = await withPolicies(t, { "tfgate.hcl": settings(SHARED.replace("v1.2.0", "release-1.2")) });

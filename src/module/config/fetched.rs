@@ -27,6 +27,8 @@ pub struct FetchRecord {
     /// The folder of the download that a registry gave as the module's top.
     pub subfolder: String,
     pub is_pinned: bool,
+    /// Its git ref turned out to be a branch, and not a tag or a commit.
+    pub is_branch: bool,
     /// Seconds since the Unix epoch.
     pub fetched_at: i64,
     /// The digest of its files, under which they are stored.

@@ -217,11 +217,13 @@ impl<'p, 'a> Planner<'p, 'a> {
         if start.names.is_empty() {
             return Vec::new();
         }
-        let mut choices = self.suppliers_for(draft);
         // If a file of its own kind sets the variable, then this one has simply left it out.
-        if choices.iter().any(|part| !part.names.is_disjoint(&start.names)) {
-            return Vec::new();
+        for (name, suppliers) in &self.suppliers {
+            if !draft.sets(name) && suppliers.iter().any(|part| !part.names.is_disjoint(&start.names)) {
+                return Vec::new();
+            }
         }
+        let mut choices = self.suppliers_for(draft);
         // In one folder, only the name of a stage shows that the files are of two kinds.
         let is_other_kind = |part: &Part| part.files[0].folder != start.files[0].folder || !start.stages.is_empty();
         choices.retain(|part| draft.sets_nothing_of(part) && is_other_kind(part));
