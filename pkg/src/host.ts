@@ -1,5 +1,6 @@
 /**
- * The outside world, as the core sees it. Every path is absolute, with forward slashes (`C:/...` on Windows).
+ * The outside world, as the core sees it. Every path is absolute, with forward slashes. On Windows it starts
+ * with a drive or a share, as in `C:/a` or `//server/share/a`.
  *
  * A call fails by throwing an error with a `code`, such as `ENOENT`, `EACCES`, `EISDIR` or `ENOTDIR`.
  * Any other exception is an internal fault.

@@ -171,7 +171,7 @@ fn places(host: &dyn Host, name: &str) -> Vec<String> {
     if is_path(name) {
         return vec![path::join(&context.cwd, name)];
     }
-    let (separator, ending) = if context.cwd.starts_with('/') { (':', "") } else { (';', ".exe") };
+    let (separator, ending) = if path::is_on_windows(&context.cwd) { (';', ".exe") } else { (':', "") };
     let list = context.env.get("PATH").or(context.env.get("Path")).map_or("", String::as_str);
     let folders = list.split(separator).filter(|folder| !folder.is_empty());
     folders.map(|folder| path::join(&context.cwd, &format!("{folder}/{name}{ending}"))).collect()

@@ -168,7 +168,9 @@ impl Evaluator<'_> {
     fn fileset(&self, folder: &str, pattern: &str, span: Span) -> Outcome<Option<Value>> {
         let base = path::join(&self.runtime.folder, folder);
         // The search starts from the part of the pattern that has no wildcard, which may lead upwards.
-        let pattern = path::join(".", &format!("{}/{pattern}", path::join(".", folder)));
+        // An absolute folder is read as the working folder's system reads it, so that it keeps a share.
+        let anchor = if path::is_absolute(folder) { self.runtime.folder.as_str() } else { "." };
+        let pattern = path::join(anchor, &format!("{}/{pattern}", path::join(anchor, folder).trim_end_matches('/')));
         let fixed = pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())]
             .rfind('/')
             .map_or(0, |at| at + 1);

@@ -70,7 +70,7 @@ impl Host for MemoryHost {
     }
 
     async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
-        let (real_path, files) = (path::clean(path), self.files.borrow());
+        let (real_path, files) = (path::normal(path), self.files.borrow());
         if let Some(content) = files.get(&real_path) {
             Ok(Metadata { kind: Kind::File, size: content.len() as u64, real_path })
         } else if real_path == self.context.cwd || files_under(&files, &real_path).next().is_some() {

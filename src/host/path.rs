@@ -2,26 +2,56 @@
 
 use std::collections::BTreeMap;
 
-/// The length of the leading `/` or `C:/`, if the path is absolute.
-fn root_length(path: &str) -> Option<usize> {
-    match path.as_bytes() {
-        [b'/', ..] => Some(1),
-        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => Some(3),
-        _ => None,
+/// Parts a Windows path after its drive (`C:`) or its share (`//server/share`). `None` if it starts with neither.
+fn split_volume(path: &str) -> Option<(&str, &str)> {
+    if let [drive, b':', b'/', ..] = path.as_bytes()
+        && drive.is_ascii_alphabetic()
+    {
+        return Some(path.split_at(2));
     }
+    let mut names = path.strip_prefix("//")?.split('/');
+    let (server, share) = (names.next()?, names.next()?);
+    if server.is_empty() || share.is_empty() {
+        return None;
+    }
+    Some(path.split_at("//".len() + server.len() + "/".len() + share.len()))
+}
+
+/// True if a path that a host or `join` gave is on a drive or a share.
+pub fn is_on_windows(path: &str) -> bool {
+    split_volume(path).is_some()
 }
 
 pub fn is_absolute(path: &str) -> bool {
-    root_length(path).is_some()
+    path.starts_with('/') || is_on_windows(path)
 }
 
 /// A path as seen from a folder, without `.`, and without `..` where it can go.
 pub fn join(folder: &str, path: &str) -> String {
-    // Only on Windows is a backslash a separator.
-    let path = if root_length(folder) == Some(3) { path.replace('\\', "/") } else { path.into() };
-    let whole = if is_absolute(&path) { path } else { format!("{folder}/{path}") };
-    let (drive, rest) = whole.split_at(root_length(&whole).map_or(0, |length| length - 1));
-    format!("{drive}{}", clean(rest))
+    // Only on Windows is a backslash a separator, and only there do two slashes start a share.
+    let Some((folder_volume, folder_rest)) = split_volume(folder) else {
+        return match split_volume(path) {
+            _ if path.starts_with('/') => clean(path),
+            Some((drive, rest)) => format!("{drive}{}", clean(rest)),
+            None => clean(&format!("{folder}/{path}")),
+        };
+    };
+    let path = path.replace('\\', "/");
+    match split_volume(&path) {
+        Some((volume, rest)) => format!("{volume}{}", clean(&format!("/{rest}"))),
+        None if path.starts_with('/') => clean(&path),
+        None => format!("{folder_volume}{}", clean(&format!("/{folder_rest}/{path}"))),
+    }
+}
+
+/// An absolute path in the form that `join` gives. The top of a share ends with a slash, as that of a drive does.
+pub fn normal(path: &str) -> String {
+    join(path, ".")
+}
+
+/// True if a relative path starts by leaving its folder.
+pub fn leads_upwards(path: &str) -> bool {
+    path.contains("..") && clean(&path.replace('\\', "/")).split('/').next() == Some("..")
 }
 
 /// The shortest way to write a path that has no drive, going by its text alone.
@@ -80,6 +110,24 @@ mod tests {
         assert_eq!(join(".", "../x"), "../x");
         assert_eq!(join("C:/a", r"..\b\c"), "C:/b/c");
         assert_eq!(join("C:/a", r"D:\b"), "D:/b");
+    }
+
+    #[test]
+    fn a_share_is_a_root() {
+        assert_eq!(join("//server/share/a", r"..\b"), "//server/share/b");
+        assert_eq!(join("//server/share/a", "../../.."), "//server/share/");
+        assert_eq!(join("C:/a", r"\\server\share\b"), "//server/share/b");
+        assert_eq!(join("//server/share/a", "C:/b"), "C:/b");
+        assert_eq!(normal("//server/share"), "//server/share/");
+        assert_eq!(ancestors("//server/share/a").collect::<Vec<_>>(), ["//server/share/a", "//server/share/"]);
+        assert_eq!(relative("//server/share/a", "//server/share/b"), "../b");
+        assert_eq!(relative("//server/share/a", "//server/other/a"), "//server/other/a");
+    }
+
+    #[test]
+    fn two_slashes_are_one_on_other_systems() {
+        assert_eq!(join("/a", "//b/c/d"), "/b/c/d");
+        assert_eq!(join("/", "b/c/d"), "/b/c/d");
     }
 
     #[test]

@@ -53,16 +53,24 @@ function kindOf(type: FileType): Kind {
   return type & FileType.Directory ? "directory" : "other";
 }
 
-/** As the core writes it: a Windows path starts with its drive, in upper case. */
-const pathOf = (file: Uri) => file.path.replace(/^\/([a-z]:)/i, (_, drive: string) => drive.toUpperCase());
+/** A Windows share has its server as the URI's authority. */
+const isOnShare = ({ scheme, authority }: Uri) => scheme === "file" && !["", "localhost"].includes(authority);
+
+/** As the core writes it: a Windows path starts with its drive in upper case, or with its server in lower case. */
+function pathOf(file: Uri): string {
+  if (isOnShare(file)) return `//${file.authority.toLowerCase()}${file.path}`;
+  return file.path.replace(/^\/([a-z]:)/i, (_, drive: string) => drive.toUpperCase());
+}
 
 /** With the scheme and authority of the workspace folder that holds it, or else of the first folder or document. */
 function uriOf(path: string): Uri {
+  if (path.startsWith("//")) return Uri.file(path);
   const folders = workspace.workspaceFolders?.map(({ uri }) => uri) ?? [];
   const saved = workspace.textDocuments.map(({ uri }) => uri).filter(isProjectFile);
   const like = folders.find((folder) => `${path}/`.startsWith(`${pathOf(folder)}/`)) ?? folders[0] ?? saved[0];
   if (!like) throw FileSystemError.FileNotFound(path);
-  return like.with({ path: path.startsWith("/") ? path : `/${path}`, query: "", fragment: "" });
+  const authority = isOnShare(like) ? "" : like.authority;
+  return like.with({ authority, path: path.startsWith("/") ? path : `/${path}`, query: "", fragment: "" });
 }
 
 /** Not an old version from source control, say, which has the same path as the real file. */

@@ -161,7 +161,7 @@ async fn users_cache_folder(host: &dyn Host) -> Option<String> {
     if let Some(folder) = folder_in_variable(host, "XDG_CACHE_HOME") {
         return Some(folder);
     }
-    let is_on_windows = !host.context().cwd.starts_with('/');
+    let is_on_windows = path::is_on_windows(&host.context().cwd);
     if is_on_windows && let Some(folder) = folder_in_variable(host, "LOCALAPPDATA") {
         return Some(folder);
     }

@@ -11,7 +11,7 @@ use js_sys::{Array, Function, Object, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
+use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream, path};
 
 #[wasm_bindgen]
 extern "C" {
@@ -94,7 +94,7 @@ impl JavaScriptHost {
             Some((pair.get(0).as_string()?, pair.get(1).as_string()?))
         };
         let context = Context {
-            cwd: object.cwd(),
+            cwd: path::normal(&object.cwd()),
             env: Object::entries(&object.env()).iter().filter_map(variable).collect::<BTreeMap<_, _>>(),
             stdout_is_terminal: object.stdout_is_terminal(),
             stderr_is_terminal: object.stderr_is_terminal().unwrap_or(false),
@@ -130,7 +130,7 @@ impl Host for JavaScriptHost {
 
     async fn inspect(&self, path: &str) -> Result<Metadata, HostError> {
         let found: Description = await_answer(self.object.inspect(path)).await?.unchecked_into();
-        Ok(Metadata { kind: kind_of(&found), size: found.size() as u64, real_path: found.real_path() })
+        Ok(Metadata { kind: kind_of(&found), size: found.size() as u64, real_path: path::normal(&found.real_path()) })
     }
 
     async fn read_link(&self, path: &str) -> Result<String, HostError> {

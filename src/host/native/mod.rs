@@ -16,7 +16,7 @@ use std::{env, fs, thread};
 use async_trait::async_trait;
 pub use built_in::read_built_in;
 
-use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream};
+use super::{Context, Entry, Host, HostError, Kind, Metadata, Stream, path};
 
 #[derive(Debug)]
 pub struct NativeHost {
@@ -29,7 +29,7 @@ impl NativeHost {
     /// Fails when the working folder cannot be found.
     pub fn new() -> Result<Self, HostError> {
         let context = Context {
-            cwd: with_forward_slashes(&env::current_dir()?),
+            cwd: path::normal(&with_forward_slashes(&env::current_dir()?)),
             env: env::vars_os()
                 .map(|(name, value)| (name.display().to_string(), value.display().to_string()))
                 .collect(),
@@ -78,7 +78,7 @@ impl Host for NativeHost {
         let kind = metadata.file_type().into();
         // A pipe such as /dev/fd/63 has no real path.
         let real_path = if kind == Kind::Other { path.into() } else { with_forward_slashes(&fs::canonicalize(path)?) };
-        Ok(Metadata { kind, size: metadata.len(), real_path })
+        Ok(Metadata { kind, size: metadata.len(), real_path: path::normal(&real_path) })
     }
 
     async fn read_link(&self, path: &str) -> Result<String, HostError> {
