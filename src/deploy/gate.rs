@@ -71,6 +71,7 @@ impl Host for WithEnvironment<'_> {
 /// What the staged module says about how to run Terraform on it.
 pub struct Needs {
     pub has_backend: bool,
+    pub has_remote_backend: bool,
     pub opentofu_signs: Vec<String>,
 }
 
@@ -140,8 +141,9 @@ impl Session<'_> {
         let (workspace, environment) = gate.open().await?;
         let (mut checked, needs) = driver::evaluate(&workspace, &environment, None, |source| {
             let has_backend = source.config().root().has_backend;
+            let has_remote_backend = source.config().root().has_remote_backend;
             let opentofu_signs = opentofu_signs(source, &gate.host);
-            Ok((check_as_terraform(source), Needs { has_backend, opentofu_signs }))
+            Ok((check_as_terraform(source), Needs { has_backend, has_remote_backend, opentofu_signs }))
         })
         .await?;
         // The source tells what would be made. A policy against that must not keep it from being destroyed.

@@ -11,6 +11,7 @@ mod gate;
 mod outputs;
 pub(crate) mod program;
 mod record;
+mod remote_runs;
 mod rescue;
 mod run;
 mod settings;

@@ -13,7 +13,7 @@ use super::settings::Settings;
 use super::staging::Bundle;
 use super::state::State;
 use super::terraform::Terraform;
-use super::{End, Goal, Happening, Outcome, Session, Step, rescue};
+use super::{End, Goal, Happening, Outcome, Session, Step, remote_runs, rescue};
 use crate::driver::{self, Options, Workspace};
 use crate::failure::Failure;
 use crate::files::{Boundary, path};
@@ -159,6 +159,11 @@ impl<'a> Deployment<'a> {
         let checks = Options { is_for_tofu, ..session.request.checks.clone() };
         let gate = Gate::new(session.host, surroundings.variables.clone(), &checks, settings);
         let needs = session.check_inputs(&gate).await?;
+        if needs.has_remote_backend
+            && let Some(note) = remote_runs::note_on_remote_backend(surroundings)
+        {
+            session.note(note).await;
+        }
         let evidence = Evidence {
             asked,
             recorded,
@@ -255,6 +260,7 @@ impl<'a> Deployment<'a> {
                 let _ = session.read_plan(&shown.stdout);
             }
             session.show_errors(&planned).await;
+            remote_runs::refuse_if_plan_cannot_be_saved(&planned)?;
         }
         Ok(planned.failure)
     }

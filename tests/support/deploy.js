@@ -110,3 +110,37 @@ export async function httpBackend(t) {
   backend.block = `terraform {\n  backend "http" { address = "http://127.0.0.1:${server.address().port}" }\n}`;
   return backend;
 }
+
+/** As much of HCP Terraform's API as the `remote` backend needs for a first plan, on loopback. */
+export async function remoteBackend(t, { runsRemotely }) {
+  const workspace = {
+    name: "app",
+    operations: runsRemotely,
+    "execution-mode": runsRemotely ? "remote" : "local",
+    "terraform-version": "latest",
+    permissions: { "can-queue-run": true, "can-queue-apply": true, "can-update": true },
+  };
+  const server = createServer((request, response) => {
+    const answer = (type, attributes) => response.end(JSON.stringify({ data: { id: "ws-1", type, attributes } }));
+    const path = request.url.split("?")[0];
+    response.setHeader("Content-Type", "application/vnd.api+json").setHeader("TFP-API-Version", "2.6");
+    if (path.endsWith("/ping")) response.writeHead(204).end();
+    else if (path.endsWith("/entitlement-set")) answer("entitlement-sets", { operations: true });
+    else if (/\/(app|lock|unlock)$/.test(path)) answer("workspaces", workspace);
+    else if (path.endsWith("/workspaces")) {
+      const data = [{ id: "ws-1", type: "workspaces", attributes: workspace }];
+      response.end(JSON.stringify({ data, meta: { pagination: { "current-page": 1, "total-pages": 1 } } }));
+    } else response.writeHead(404).end();
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  const host = `127.0.0.1:${server.address().port}`;
+  const services = ["tfe.v2", "tfe.v2.1", "state.v2"].map((name) => `"${name}" = "http://${host}/api/v2/"`);
+  const settings = `host "${host}" {\n  services = {\n${services.join("\n")}\n}\n}\n`;
+  const credentials = `credentials "${host}" {\n  token = "none"\n}\n`;
+  const body = `hostname = "${host}"\norganization = "acme"\nworkspaces { name = "app" }`;
+  return {
+    block: `terraform {\n  backend "remote" {\n${body}\n}\n}\n`,
+    env: { TF_CLI_CONFIG_FILE: join(folderWith({ "cli.tfrc": settings + credentials }), "cli.tfrc") },
+  };
+}

@@ -27,6 +27,8 @@ pub struct Module {
     /// A measure of its size, from the number of its blocks and expressions.
     pub weight: usize,
     pub has_backend: bool,
+    /// Its backend is the one that is called `remote`.
+    pub has_remote_backend: bool,
     /// The one workspace that its `cloud` block names.
     pub cloud_workspace: Option<Str>,
     pub has_files: bool,

@@ -35,6 +35,7 @@ impl Module {
         self.has_backend |= body.blocks.iter().any(is_backend);
         for backend in body.blocks.iter().filter(|block| is_backend(block)) {
             self.cloud_workspace = cloud_workspace(backend);
+            self.has_remote_backend = backend.labels.first().is_some_and(|label| label.text == "remote");
         }
         for block in body.blocks_of("required_providers") {
             for Attribute { name, value } in &block.body.attributes {
