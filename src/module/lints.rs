@@ -69,12 +69,33 @@ pub fn silent_changes(variable: &Variable, address: &str, value: &Value, spellin
     if ty.has_dynamic()
         && let Ok(converted) = value.convert(&ty)
     {
-        ty = converted.ty();
+        ty = with_any_decided(&ty, &converted.ty());
     }
     let mut finder =
         ChangeFinder { variable, address, path: Path::default(), speller: Speller::default(), findings: Vec::new() };
     finder.visit(value, spelling, &ty);
     finder.findings
+}
+
+/// A constraint with each `any` replaced by the type that it came to have. Optional attributes stay optional.
+fn with_any_decided(constraint: &Type, converted: &Type) -> Type {
+    match constraint {
+        _ if !constraint.has_dynamic() => constraint.clone(),
+        Type::Dynamic => converted.clone(),
+        Type::Object(fields) => {
+            let mut decided_fields = Vec::new();
+            for field in fields.iter() {
+                let converted_type = converted.field(&field.name).map_or(&Type::Dynamic, |converted| &converted.ty);
+                decided_fields.push(Field { ty: with_any_decided(&field.ty, converted_type), ..field.clone() });
+            }
+            Type::object(decided_fields)
+        }
+        Type::Tuple(types) => {
+            let mut converted_types = converted.parts();
+            Type::tuple(types.iter().map(|ty| with_any_decided(ty, converted_types.next().unwrap_or(&Type::Dynamic))))
+        }
+        _ => constraint.with_element(with_any_decided(&constraint.element_or_any(), &converted.element_or_any())),
+    }
 }
 
 /// Walks a value, its spelling and its type side by side.
