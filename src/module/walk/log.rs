@@ -26,6 +26,8 @@ pub struct Log {
     doubted_code: FxHashSet<Span>,
     /// The findings about what a provider refuses in a value, by their rule and place.
     refusals: FxHashMap<(Rule, Span), Stage>,
+    /// The validations that failed in the first walk, by their condition and site. True if under a caveat.
+    pub validations_failed_early: FxHashMap<(Span, usize), bool>,
     seen: FxHashSet<Identity>,
 }
 
