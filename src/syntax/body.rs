@@ -11,6 +11,7 @@ impl Parser<'_> {
     pub fn file(&mut self) -> Body {
         let mut body = Body::default();
         while self.peek_past_lines().is_some() {
+            self.first_token.get_or_insert(self.at);
             self.statement(&mut body);
         }
         self.drop_repeats(&mut body);
@@ -58,7 +59,7 @@ impl Parser<'_> {
             Some(b'"') => mistake(span, "an argument's name cannot be in quotes", "write `name = value`"),
             Some(b'0'..=b'9') => Fault::new(span, "a name cannot start with a digit"),
             Some(b'}' | b']' | b')') => mistake(span, "this bracket closes nothing", "remove it, or add its opener"),
-            Some(b'{') => mistake(span, "this brace has no name before it", "a JSON file's name must end in .json"),
+            Some(b'{') => self.brace_without_name(),
             _ => self.unexpected("an argument or a block"),
         };
         fault.into()

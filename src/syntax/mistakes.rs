@@ -47,6 +47,21 @@ impl Parser<'_> {
         Fault::new(span, format!("expected {expected}, found {}", describe(rest)))
     }
 
+    /// The fault for a `{` where an argument or a block should start.
+    pub fn brace_without_name(&self) -> Fault {
+        let after_brace = self.rest().strip_prefix('{').unwrap_or_default();
+        let help = if after_brace.starts_with(['%', '{', '#']) {
+            "if this file is a template, render it first"
+        } else if self.first_token != Some(self.at) {
+            "write `name = {` for an argument, or put a block's brace on the line of its name"
+        } else if starts_json_object(after_brace) {
+            "a JSON file's name must end in .json"
+        } else {
+            "a file needs no braces around it"
+        };
+        mistake(self.here(), "this brace has no name before it", help)
+    }
+
     /// Reports and skips a character that looks like a space, or like nothing.
     pub fn skip_odd_space(&mut self) -> bool {
         let Some(character) = self.rest().chars().next() else { return false };
@@ -62,6 +77,15 @@ impl Parser<'_> {
         self.report_once_a_line(mistake(span, message, "delete it, or type an ordinary space in its place"));
         self.at += character.len_utf8();
         true
+    }
+}
+
+/// True if what follows a `{` is its end, or a key in quotes and then a colon.
+fn starts_json_object(after_brace: &str) -> bool {
+    let inside = after_brace.trim_start();
+    match inside.strip_prefix('"').and_then(|key_and_rest| key_and_rest.split_once('"')) {
+        Some((_, after_key)) => after_key.trim_start().starts_with(':'),
+        None => inside.starts_with('}'),
     }
 }
 

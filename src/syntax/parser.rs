@@ -48,6 +48,8 @@ pub struct Parser<'a> {
     /// The outermost `{` that was still open at the end of the text.
     pub unclosed_brace: Option<usize>,
     pub trust_indentation_from: usize,
+    /// Where a file's first token starts, after any comments.
+    pub first_token: Option<usize>,
     /// The first marker of a merge conflict has been reported.
     pub in_conflict: bool,
     /// Recovery has passed over some text, so brackets may no longer pair up.
