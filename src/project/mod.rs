@@ -22,6 +22,7 @@ mod settings;
 mod settings_body;
 mod waiver_blocks;
 mod waiver_comments;
+mod waiver_statements;
 mod waiver_tracker;
 
 use std::collections::BTreeMap;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::FILE_NAME;
 use super::pattern::{Pattern, rule_pattern};
 use crate::source::{Fault, Source, Span};
 use crate::syntax::{self, Body, ExprKind};
@@ -18,25 +19,87 @@ pub struct WaiverComment {
 
 /// Each comment in a file that starts with the marker: as a waiver, or as what is wrong with it.
 pub fn waiver_comments(source: &Source) -> Vec<Result<WaiverComment, Fault>> {
-    if source.name.ends_with(".json") || !source.text.contains(MARKER) {
+    if !source.text.contains(MARKER) {
         return Vec::new();
     }
+    if source.name.ends_with(".json") {
+        return waivers_in_json(source).into_iter().map(Err).collect();
+    }
     let (body, _) = syntax::parse_body(&source.text, source.base);
-    let regions = region_of_each_line(source, &body);
+    let comments = comments(source, &body);
+    let regions = region_of_each_line(source, &body, &comments);
     let mut waivers = Vec::new();
-    for bytes in line_comments(source, &body) {
-        let comment = source.text[bytes.clone()].trim_end();
-        let Some(arguments) = text_after_marker(comment) else { continue };
-        let start = source.base + bytes.start as u32;
-        let span = Span { start, end: start + comment.len() as u32 };
-        waivers.push(WaiverComment::parse(arguments, span, regions[line_index(source, bytes.start)]));
+    for comment in comments {
+        let region = regions[line_index(source, comment.start)];
+        for Marked { bytes, arguments } in marked_parts(&source.text, comment) {
+            waivers.push(WaiverComment::parse(&arguments, span_of(source, bytes), region));
+        }
     }
     waivers
 }
 
-fn text_after_marker(comment: &str) -> Option<&str> {
-    let text = comment.strip_prefix('#').or(comment.strip_prefix("//"))?;
-    text.trim_start().strip_prefix(MARKER)
+/// A part of a comment that starts with the marker.
+struct Marked {
+    /// Those of its first line.
+    bytes: Range<usize>,
+    /// The text after the marker.
+    arguments: String,
+}
+
+fn marked_parts(text: &str, comment: Range<usize>) -> Vec<Marked> {
+    let written = text[comment.clone()].trim_end();
+    if written.starts_with("/*") {
+        return marked_lines(written, comment.start);
+    }
+    let words = written.strip_prefix('#').or(written.strip_prefix("//")).unwrap_or_default();
+    match words.trim_start().strip_prefix(MARKER) {
+        Some(arguments) => {
+            vec![Marked { bytes: comment.start..comment.start + written.len(), arguments: arguments.into() }]
+        }
+        None => Vec::new(),
+    }
+}
+
+/// Any line of a `/* */` comment may start a waiver, which goes on to the next one or to an empty line.
+/// One after a `#` does not count, since that is code which has been commented out.
+fn marked_lines(comment: &str, comment_start: usize) -> Vec<Marked> {
+    let mut found: Vec<Marked> = Vec::new();
+    let mut is_in_waiver = false;
+    let mut line_start = comment_start;
+    for whole_line in comment.split('\n') {
+        let line = whole_line.trim();
+        let without_end = line.strip_suffix("*/").unwrap_or(line);
+        let words = without_end.strip_prefix("/*").unwrap_or(without_end).trim_matches('*').trim();
+        if let Some(arguments) = words.strip_prefix(MARKER) {
+            let end = line_start + whole_line.trim_end().len();
+            found.push(Marked { bytes: end - line.len()..end, arguments: arguments.into() });
+            is_in_waiver = true;
+        } else if words.is_empty() {
+            is_in_waiver = false;
+        } else if is_in_waiver && let Some(waiver) = found.last_mut() {
+            waiver.arguments.push(' ');
+            waiver.arguments.push_str(words);
+        }
+        line_start += whole_line.len() + 1;
+    }
+    found
+}
+
+/// In JSON, Terraform takes a `"//"` key for a comment. It waives nothing, and its author must hear of that.
+fn waivers_in_json(source: &Source) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for (start, _) in source.text.match_indices(MARKER) {
+        let Some(before_string) = source.text[..start].trim_end().strip_suffix('"') else { continue };
+        if before_string.trim_end().strip_suffix(':').is_some_and(|key| key.trim_end().ends_with("\"//\"")) {
+            let fault = Fault::new(span_of(source, start..start + MARKER.len()), "it is in a JSON file");
+            faults.push(fault.help(format!("write a waiver block in {FILE_NAME}")));
+        }
+    }
+    faults
+}
+
+fn span_of(source: &Source, bytes: Range<usize>) -> Span {
+    Span { start: source.base + bytes.start as u32, end: source.base + bytes.end as u32 }
 }
 
 impl WaiverComment {
@@ -67,7 +130,7 @@ pub fn waivable_regions(body: &Body) -> Vec<Span> {
 }
 
 /// For each line, the region that a comment on it would cover, or else `Span::NONE`.
-fn region_of_each_line(source: &Source, body: &Body) -> Vec<Span> {
+fn region_of_each_line(source: &Source, body: &Body, comments: &[Range<usize>]) -> Vec<Span> {
     let line_starts = source.line_starts();
     // The extra entry is for the line below the last.
     let mut regions = vec![Span::NONE; line_starts.len() + 1];
@@ -76,11 +139,12 @@ fn region_of_each_line(source: &Source, body: &Body) -> Vec<Span> {
         let last_byte = bytes.end.saturating_sub(1).max(bytes.start);
         regions[line_index(source, bytes.start)..=line_index(source, last_byte)].fill(region);
     }
-    // Comment lines above a region belong to it.
-    for (line, &start) in line_starts.iter().enumerate().rev() {
-        let text = source.text[start..].trim_start_matches([' ', '\t']);
-        if text.starts_with('#') || text.starts_with("//") {
-            regions[line] = regions[line].or(regions[line + 1]);
+    // Comments that start their lines belong to the region that follows at once.
+    for comment in comments.iter().rev() {
+        let first_line = line_index(source, comment.start);
+        let last_line = line_index(source, comment.end - 1);
+        if source.text[line_starts[first_line]..comment.start].trim_end().is_empty() {
+            regions[first_line] = regions[first_line].or(regions[last_line]).or(regions[last_line + 1]);
         }
     }
     regions
@@ -91,15 +155,17 @@ fn line_index(source: &Source, byte: usize) -> usize {
     source.line_starts().partition_point(|&start| start <= byte) - 1
 }
 
-/// The bytes of each `#` or `//` comment.
-fn line_comments(source: &Source, body: &Body) -> Vec<Range<usize>> {
+/// The bytes of each comment.
+fn comments(source: &Source, body: &Body) -> Vec<Range<usize>> {
     let code = with_strings_blanked(source, body);
     let mut comments = Vec::new();
     let mut position = 0;
     while position < code.len() {
         let rest = &code[position..];
         if rest.starts_with(b"/*") {
-            position += length_before(b"*/", rest) + 2;
+            let end = code.len().min(position + "/*".len() + length_before(b"*/", &rest[2..]) + "*/".len());
+            comments.push(position..end);
+            position = end;
         } else if rest.starts_with(b"#") || rest.starts_with(b"//") {
             let end = position + length_before(b"\n", rest);
             comments.push(position..end);

@@ -7,14 +7,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::pattern::Pattern;
 use super::waiver_blocks::WaiverBlock;
 use super::waiver_comments::{WaiverComment, waiver_comments};
+use super::waiver_statements::StatementsByAddress;
 use super::{FILE_NAME, Project};
 use crate::address::Address;
+use crate::files::path;
 use crate::finding::{Finding, Means, Suppression};
 use crate::inventory::{FoundItem, find_item};
-use crate::module::config::Config;
+use crate::module::config::{Config, Site, is_source_file};
 use crate::module::walk::Evaluation;
 use crate::rules::lint;
 use crate::source::{Fault, Source, Span, Str};
+use crate::syntax::Block;
 
 /// What one run learns of the waivers. A waiver is known by its span: a block's header, or a whole comment.
 #[derive(Default)]
@@ -66,14 +69,16 @@ impl WaiverTracker {
         findings: &mut [Finding],
         now: i64,
     ) {
+        let mut statements = StatementsByAddress::default();
         if let Some(source) = source {
             self.read_comments(project, source);
+            statements = self.commented_statements(source.config());
             self.note_possibly_needed(project, source, environment, findings);
         }
         for finding in findings {
             finding.environment = environment.cloned();
             let mut waivers = match source {
-                Some(source) => self.matching_comments(source.config(), finding),
+                Some(source) => self.matching_comments(source.config(), &statements, finding),
                 None => Vec::new(),
             };
             waivers.extend(matching_blocks(project, finding, now));
@@ -83,16 +88,36 @@ impl WaiverTracker {
         }
     }
 
-    /// A comment covers the findings in its region, and those about its block or about what its module call makes.
-    fn matching_comments(&self, config: &Config, finding: &Finding) -> Vec<MatchingWaiver> {
+    /// The `moved`, `removed` and `import` blocks that have a waiver.
+    fn commented_statements(&self, config: &Config) -> StatementsByAddress {
+        let mut statements = StatementsByAddress::default();
+        for site in &config.sites {
+            for block in &site.module.statements {
+                if !self.comments_covering(block.header()).is_empty() {
+                    statements.add(&site.address, block);
+                }
+            }
+        }
+        statements
+    }
+
+    /// A comment covers the findings in its region, and those about its block, about what its module call makes, or
+    /// about what its `moved`, `removed` or `import` block names.
+    fn matching_comments(
+        &self,
+        config: &Config,
+        statements: &StatementsByAddress,
+        finding: &Finding,
+    ) -> Vec<MatchingWaiver> {
         let mut matching = Vec::new();
         if self.comments_by_region.is_empty() {
             return matching;
         }
-        let mut places = match &finding.address {
-            Some(address) => headers_leading_to(config, address),
-            None => Vec::new(),
-        };
+        let mut places = Vec::new();
+        if let Some(address) = &finding.address {
+            places.extend(headers_leading_to(config, address));
+            places.extend(statements.headers_naming(address));
+        }
         places.push(finding.span);
         for place in places {
             for comment in self.comments_covering(place) {
@@ -127,15 +152,21 @@ impl WaiverTracker {
 
     /// Reads the comments in the project's own files. A module that `terraform init` downloaded waives nothing.
     fn read_comments(&mut self, project: &Project, source: &Evaluation) {
-        let mut spans = Vec::new();
-        for site in &source.config().sites {
-            if !site.is_installed {
-                spans.extend(site.module.items.iter().map(|item| item.header()));
+        let files = source.runtime().files;
+        let mut paths: Vec<String> = source.inputs().files.iter().map(|name| path::join(&files.cwd, name)).collect();
+        let mut seen_folders = FxHashSet::default();
+        for Site { module, is_installed, .. } in &source.config().sites {
+            if *is_installed || module.is_interface || !seen_folders.insert(&module.folder) {
+                continue;
+            }
+            for entry in files.entries(&module.folder).unwrap_or_default().iter() {
+                if is_source_file(&entry.name) {
+                    paths.push(path::join(&module.folder, &entry.name));
+                }
             }
         }
-        spans.extend(source.inputs().names_in_files().map(|name| name.span));
-        for span in spans {
-            if let Some(file) = source.sources().find(span)
+        for path in paths {
+            if let Some(file) = files.source_if_read(&path)
                 && self.files_read.insert(file.base)
             {
                 self.read_comments_in(project, &file);
@@ -189,6 +220,9 @@ impl WaiverTracker {
         }
         if may_hide_any_finding {
             places.extend(config.nodes().map(|node| config.item(node).header()));
+            for site in &config.sites {
+                places.extend(site.module.statements.iter().map(Block::header));
+            }
         }
         if may_hide_any_finding || !missing_modules.is_empty() {
             places.extend(source.inputs().names_in_files().map(|name| name.span));
