@@ -10,7 +10,7 @@ use crate::files::{Boundary, Files, LoadError, Unread, is_stream, path};
 use crate::host::{Host, Kind};
 use crate::inventory::PlanFile;
 use crate::meter::Budget;
-use crate::module::config::{FetchedPackages, Graphs, Interface, Library, Lookup};
+use crate::module::config::{FetchedPackages, Graphs, Interface, Library, Lookup, is_source_file};
 use crate::packs;
 use crate::plan::without_wrapper;
 use crate::project::{self, Project};
@@ -167,7 +167,10 @@ impl<'h> Workspace<'h> {
         let attempt = |runtime: &Runtime| match work(runtime) {
             Ok(loaded) => Ok(Some(loaded)),
             Err(LoadError::Unread(_, Unread::Pending)) => Ok(None),
-            Err(LoadError::Unread(path, why)) => Err(Failure::unreadable(&self.files.display(&path), why)),
+            Err(LoadError::Unread(path, why)) => {
+                let path = self.files.unread_file_in(&path, &why, is_source_file).unwrap_or(path);
+                Err(Failure::unreadable(&self.files.display(&path), self.files.explain_unread(&path, &why)))
+            }
             Err(LoadError::Faulty(faults)) => Err(Failure::at(&faults, &self.files.sources)),
         };
         self.run_until_loaded(folder, attempt).await

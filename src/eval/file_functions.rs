@@ -56,7 +56,7 @@ impl Evaluator<'_> {
         meter::afford(texts.iter().map(|text| 4 * text.len()).sum())?;
         let result = match name {
             "abspath" | "fileset" if !self.runtime.may_rely_on_checkout() => None,
-            "abspath" => Some(Value::string(path::join(&self.runtime.folder, texts[0]))),
+            "abspath" => Some(Value::string(self.absolute(texts[0]))),
             // The home folder here need not be the one where Terraform runs.
             "pathexpand" => Some(Value::string(texts[0].clone())).filter(|_| !texts[0].starts_with('~')),
             "file" => self.read_text(texts[0], span)?.map(|(_, text)| text),
@@ -71,7 +71,16 @@ impl Evaluator<'_> {
     fn locate(&self, written: &str) -> Option<String> {
         match written.strip_prefix('~') {
             Some(rest) => Some(path::join(self.runtime.home.as_deref()?, &format!("./{rest}"))),
-            None => Some(path::join(&self.runtime.folder, written)),
+            None => Some(self.absolute(written)),
+        }
+    }
+
+    /// A policy's paths go by their text alone, since its folder is no program's working folder.
+    fn absolute(&self, written: &str) -> String {
+        if self.scope.is_policy() {
+            path::join(&self.runtime.folder, written)
+        } else {
+            self.runtime.files.locate_from(&self.runtime.folder, written)
         }
     }
 
@@ -166,7 +175,6 @@ impl Evaluator<'_> {
     }
 
     fn fileset(&self, folder: &str, pattern: &str, span: Span) -> Outcome<Option<Value>> {
-        let base = path::join(&self.runtime.folder, folder);
         // The search starts from the part of the pattern that has no wildcard, which may lead upwards.
         // An absolute folder is read as the working folder's system reads it, so that it keeps a share.
         let anchor = if path::is_absolute(folder) { self.runtime.folder.as_str() } else { "." };
@@ -192,7 +200,13 @@ impl Evaluator<'_> {
         };
         let deepest = if pattern.contains("**") { limits::NESTING } else { pattern.matches('/').count() };
 
-        let top = path::join(&self.runtime.folder, start);
+        let top = self.absolute(start);
+        // The results are relative to the folder, which must be spelt as the start of the search is.
+        let base = if path::leads_upwards(start) && !self.scope.is_policy() {
+            path::join(&self.runtime.files.resolved_folder(&self.runtime.folder), folder)
+        } else {
+            self.absolute(folder)
+        };
         let (mut found, mut is_complete, mut queue) = (Vec::new(), true, vec![(String::new(), 0)]);
         while let Some((within, depth)) = queue.pop() {
             let entries = match self.look(Some(&path::join(&top, &within)), Kind::Directory, span) {

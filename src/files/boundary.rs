@@ -1,6 +1,7 @@
 //! Where the project ends. A pull request's files are untrusted, so only the user can move that line.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
@@ -64,6 +65,8 @@ pub struct Boundary {
     pub top: String,
     named: RefCell<Vec<String>>,
     granted: RefCell<Vec<String>>,
+    /// The real path of each granted place that is reached through a link, as a project under `/tmp` is on macOS.
+    aliases: RefCell<BTreeMap<String, String>>,
     /// The names of the links in each folder that has been asked about.
     links: RefCell<FxHashMap<String, Vec<String>>>,
 }
@@ -95,12 +98,28 @@ impl Boundary {
     }
 
     fn grant(&self, place: String, real_path: Option<String>) {
+        if let Some(real_path) = &real_path
+            && *real_path != place
+        {
+            self.aliases.borrow_mut().insert(place.clone(), real_path.clone());
+        }
         for form in real_path.into_iter().chain([place]) {
             if !self.granted.borrow().contains(&form) {
                 self.named.borrow_mut().push(form.clone());
                 self.granted.borrow_mut().push(form);
             }
         }
+    }
+
+    /// The real path of something, spelt with the links by which the user named the project around it.
+    pub fn as_named(&self, written: &str, real_path: String) -> String {
+        // The outermost place comes first.
+        for (place, real_place) in self.aliases.borrow().iter() {
+            if path::is_within(written, place) && path::is_within(&real_path, real_place) {
+                return path::join(place, &path::relative(real_place, &real_path));
+            }
+        }
+        real_path
     }
 
     /// As the host's own, for what is inside. Of anything else, not even whether it exists is told.

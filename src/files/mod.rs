@@ -4,6 +4,7 @@
 
 mod absence;
 mod boundary;
+mod links;
 mod load_error;
 
 use std::cell::RefCell;
@@ -153,10 +154,12 @@ impl Files {
 
     async fn note_broken_link(&self, host: &dyn Host, link: &str) {
         let folder = path::join(link, "..");
-        if self.boundary.inspect(host, &folder).await.is_ok()
+        if let Ok(found) = self.boundary.inspect(host, &folder).await
             && let Ok(text) = host.read_link(link).await
         {
-            self.broken_links.borrow_mut().insert(link.into(), path::join(&folder, &text));
+            // A link's text starts from where its folder really is.
+            let start = self.boundary.as_named(&folder, found.real_path);
+            self.broken_links.borrow_mut().insert(link.into(), path::join(&start, &text));
         }
     }
 
@@ -229,6 +232,11 @@ impl Files {
         let source = self.sources.add_to(tier, self.display(path), decode(&self.bytes(path)?));
         self.texts.borrow_mut().insert(path.into(), source.clone());
         Ok(source)
+    }
+
+    /// As `source`, but only for a file that has been read as text already.
+    pub fn source_if_read(&self, path: &str) -> Option<Rc<Source>> {
+        self.texts.borrow().get(path).cloned()
     }
 
     /// A path as reports show it.

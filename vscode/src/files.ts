@@ -15,7 +15,7 @@ const CODES: Record<string, string> = {
 export async function answer({ method, path }: FileQuestion, platform: Platform, providers: Uri): Promise<FileAnswer> {
   try {
     if (method === "readProvider") return { result: await readFile(Uri.joinPath(providers, path)) };
-    return { result: await { readFile, listDir, inspect }[method](uriOf(path), platform) };
+    return { result: await { readFile, listDir, inspect, readLink }[method](uriOf(path), platform) };
   } catch (error) {
     const { code, message } = error as FileSystemError;
     return { code: CODES[code] ?? code ?? "EIO", message };
@@ -36,6 +36,12 @@ async function inspect(file: Uri, platform: Platform): Promise<Metadata> {
     size,
     realPath: pathOf((await platform.resolveLinks(file)) ?? (await withoutLinks(file))),
   };
+}
+
+async function readLink(file: Uri, platform: Platform): Promise<string> {
+  const text = await platform.readLink(file);
+  if (text === undefined) throw FileSystemError.FileNotFound(file);
+  return text;
 }
 
 /** A link that cannot be resolved may lead out of the project. Those on the way to a workspace folder are the user's. */

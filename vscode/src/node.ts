@@ -1,6 +1,7 @@
 // The entry of the Node extension host.
 
-import { realpath } from "node:fs/promises";
+import { readlink, realpath } from "node:fs/promises";
+import { sep } from "node:path";
 import { type TransferListItem, Worker } from "node:worker_threads";
 import { type ExtensionContext, Uri } from "vscode";
 import { activateOn } from "./extension.js";
@@ -13,4 +14,5 @@ export const activate = (context: ExtensionContext) =>
       return worker;
     },
     resolveLinks: async (file) => (file.scheme === "file" ? Uri.file(await realpath(file.fsPath)) : undefined),
+    readLink: async (file) => (file.scheme === "file" ? (await readlink(file.fsPath)).replaceAll(sep, "/") : undefined),
   });

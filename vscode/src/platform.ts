@@ -6,6 +6,8 @@ export interface Platform {
   startWorker(folder: Uri, start: WorkerStart, onCrash: () => void): Promise<{ terminate(): void }>;
   /** With every link resolved, or nothing if this host cannot tell where links lead. */
   resolveLinks(file: Uri): Promise<Uri | undefined>;
+  /** The text of a link, or nothing if this host cannot read it. VS Code's own API has no call for that. */
+  readLink(file: Uri): Promise<string | undefined>;
 }
 
 export interface WorkerStart {
@@ -17,7 +19,7 @@ export interface WorkerStart {
 }
 
 export interface FileQuestion {
-  method: "readFile" | "listDir" | "inspect" | "readProvider";
+  method: "readFile" | "listDir" | "inspect" | "readLink" | "readProvider";
   /** For `readProvider`, the name of a built-in provider's file. */
   path: string;
 }

@@ -58,6 +58,7 @@ class EditorHost implements ReadOnlyHost {
   readFile = (path: string) => this.ask<Uint8Array>({ method: "readFile", path });
   listDir = (path: string) => this.ask<Entry[]>({ method: "listDir", path });
   inspect = (path: string) => this.ask<Metadata>({ method: "inspect", path });
+  readLink = (path: string) => this.ask<string>({ method: "readLink", path });
   readProvider = (path: string) => this.ask<Uint8Array>({ method: "readProvider", path });
 
   forget() {

@@ -16,4 +16,5 @@ export const activate = (context: ExtensionContext) =>
       return worker;
     },
     resolveLinks: async () => undefined,
+    readLink: async () => undefined,
   });

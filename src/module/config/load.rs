@@ -141,7 +141,8 @@ impl Loader<'_> {
         if !child.source.is_known() {
             return None;
         }
-        if let Some(folder) = child.source.local_folder(&caller.folder) {
+        if let Some(written) = child.source.local_path() {
+            let folder = self.runtime.files.locate_from(&caller.folder, written);
             if child.version_constraint.is_some()
                 && let Some(version) = call.argument("version")
             {

@@ -2,7 +2,6 @@
 
 use super::visit::Visit;
 use crate::eval::{Evaluator, Reference, Scope};
-use crate::files::path;
 use crate::module::config::{Item, Target, undeclared};
 use crate::source::{Fault, Span};
 use crate::syntax::Call;
@@ -67,7 +66,9 @@ impl Visit<'_> {
             Target::CountIndex | Target::EachKey => self.repetition.key.clone(),
             Target::EachValue => self.repetition.value.clone(),
             Target::Itself => self.itself.clone(),
-            Target::PathModule => Some(Value::string(path::relative(root_folder, &self.module().folder))),
+            Target::PathModule => {
+                Some(Value::string(self.runtime().files.way_from(root_folder, &self.module().folder)))
+            }
             Target::PathRoot | Target::PathCwd if self.runtime().has_unknown_caller.get() => {
                 Some(Value::unseen(Type::String).not_null())
             }

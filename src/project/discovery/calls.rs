@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::eval::Runtime;
-use crate::files::{LoadError, path};
+use crate::files::{Files, LoadError, path};
 use crate::limits;
 use crate::module::config::{Item, Library, Module, ModuleSource};
 use crate::project::FolderContents;
@@ -21,18 +21,18 @@ pub fn local_modules(runtime: &Runtime, library: &Library, root: &str) -> BTreeS
         if found.insert(folder.clone())
             && let Ok(module) = library.module(runtime, &folder)
         {
-            folders_to_read.extend(called_folders(&module));
+            folders_to_read.extend(called_folders(runtime.files, &module));
         }
     }
     found
 }
 
-/// The other folders that a module calls by a path that is written out.
-pub fn called_folders(module: &Module) -> Vec<String> {
+/// The other folders that a module calls by a path that is written out, with links resolved.
+pub fn called_folders(files: &Files, module: &Module) -> Vec<String> {
     let mut folders = Vec::new();
     for item in &module.items {
         if let Item::Call(call) = item {
-            folders.extend(other_folder_named(&call.block.body, &module.folder));
+            folders.extend(other_folder_named(files, &call.block.body, &module.folder));
         }
     }
     folders
@@ -48,7 +48,7 @@ pub fn folders_run_by_tests(runtime: &Runtime, contents: &FolderContents) -> Res
         for run in body.blocks_of("run") {
             for module in run.body.blocks_of("module") {
                 // A module outside the tested one is there for more than this test.
-                let folder = other_folder_named(&module.body, &tested);
+                let folder = other_folder_named(runtime.files, &module.body, &tested);
                 folders.extend(folder.filter(|folder| path::is_within(folder, &tested)));
             }
         }
@@ -56,7 +56,8 @@ pub fn folders_run_by_tests(runtime: &Runtime, contents: &FolderContents) -> Res
     Ok(folders)
 }
 
-fn other_folder_named(call: &Body, caller_folder: &str) -> Option<String> {
+fn other_folder_named(files: &Files, call: &Body, caller_folder: &str) -> Option<String> {
     let Some(Expr { kind: ExprKind::String(source), .. }) = call.expr("source") else { return None };
-    ModuleSource::parse(source).local_folder(caller_folder).filter(|folder| folder != caller_folder)
+    let folder = files.resolved_folder(&files.locate_from(caller_folder, ModuleSource::parse(source).local_path()?));
+    if folder == caller_folder { None } else { Some(folder) }
 }

@@ -75,7 +75,7 @@ pub fn read_modules<'a>(
     let mut called_folders = BTreeSet::new();
     for (folder, result) in contents.modules.iter().zip(results) {
         let module = result.map_err(|why| LoadError::Unread(folder.clone(), why))?;
-        called_folders.extend(calls::called_folders(&module));
+        called_folders.extend(calls::called_folders(runtime.files, &module));
         let is_in_library = is_in_library(&module, project_folder);
         modules.insert(folder, FoundModule { folder, module, is_called: false, is_in_library, left_out: None });
     }

@@ -65,6 +65,14 @@ impl ModuleSource {
         }
     }
 
+    /// The path of a local module, as its call writes it.
+    pub fn local_path(&self) -> Option<&str> {
+        match &self.kind {
+            SourceKind::Local(folder) => Some(folder),
+            _ => None,
+        }
+    }
+
     /// The branch, tag or commit that `?ref=` names.
     pub fn git_ref(&self) -> Option<&str> {
         match &self.kind {
