@@ -12,9 +12,6 @@ use crate::host::DeployHost;
 
 #[derive(Args)]
 pub struct FetchOptions {
-    /// Get again whatever is not pinned, even if it was fetched in the last day
-    #[arg(long)]
-    refresh: bool,
     /// The program to run, by name or path [default: the one that the modules are for]
     #[arg(long, value_name = "PROGRAM")]
     terraform: Option<String>,
@@ -27,8 +24,8 @@ pub async fn run(
     host: &dyn DeployHost,
     paths: Vec<String>,
     common: &Common,
-    FetchOptions { refresh, terraform, timeout }: FetchOptions,
+    FetchOptions { terraform, timeout }: FetchOptions,
 ) -> Result<(), Failure> {
     let timeout = Duration::from_secs(timeout.get().into());
-    fetch::run(host, &Request { paths, selection: common.options()?, refresh, terraform, timeout }).await
+    fetch::run(host, &Request { paths, selection: common.options()?, terraform, timeout }).await
 }

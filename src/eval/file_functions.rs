@@ -71,7 +71,7 @@ impl Evaluator<'_> {
     fn locate(&self, written: &str) -> Option<String> {
         match written.strip_prefix('~') {
             Some(rest) => Some(path::join(self.runtime.home.as_deref()?, &format!("./{rest}"))),
-            None => Some(path::join(&self.runtime.folder, written)),
+            None => Some(self.runtime.locate(written)),
         }
     }
 
@@ -190,7 +190,8 @@ impl Evaluator<'_> {
         };
         let deepest = if pattern.contains("**") { limits::NESTING } else { pattern.matches('/').count() };
 
-        let top = path::join(&self.runtime.folder, start);
+        let top = self.runtime.locate(start);
+        let top_as_written = path::join(&self.runtime.folder, start);
         let (mut found, mut is_complete, mut queue) = (Vec::new(), true, vec![(String::new(), 0)]);
         while let Some((within, depth)) = queue.pop() {
             let entries = match self.look(Some(&path::join(&top, &within)), Kind::Directory, span) {
@@ -217,7 +218,7 @@ impl Evaluator<'_> {
                     kind => kind == Kind::File,
                 };
                 if is_file && matcher.is_match(&name) {
-                    found.push(Value::string(path::relative(&base, &whole)));
+                    found.push(Value::string(path::relative(&base, &path::join(&top_as_written, &name))));
                 } else if entry.kind == Kind::Directory && depth < deepest {
                     queue.push((name + "/", depth + 1));
                 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::PolicyMode;
 use super::recall::Recall;
-use crate::files::{Absence, Files};
+use crate::files::{Absence, Files, path};
 use crate::host::Kind;
 use crate::limits::{self, Limit};
 use crate::meter::{self, Budget};
@@ -39,6 +39,8 @@ pub struct Runtime<'a> {
     pub has_relied_on_checkout: Cell<bool>,
     /// Terraform ran in another checkout, which may have had more files, so each such result is unknown.
     pub is_other_checkout: Cell<bool>,
+    /// By the folder where `terraform init` would install a package: that of the fetched copy, which is read instead.
+    pub stand_ins: RefCell<FxHashMap<String, String>>,
     pub recall: Recall,
     pub policy_mode: PolicyMode,
     pub(super) templates: RefCell<FxHashMap<String, Rc<Template>>>,
@@ -63,6 +65,7 @@ impl<'a> Runtime<'a> {
             has_unknown_caller: Cell::new(false),
             has_relied_on_checkout: Cell::new(false),
             is_other_checkout: Cell::new(false),
+            stand_ins: RefCell::default(),
             recall: Recall::default(),
             policy_mode: PolicyMode::default(),
             templates: RefCell::default(),
@@ -81,9 +84,21 @@ impl<'a> Runtime<'a> {
         Runtime {
             home: self.home.clone(),
             is_tofu: self.is_tofu.clone(),
+            stand_ins: self.stand_ins.clone(),
             expects_pipeline: self.expects_pipeline.clone(),
             ..Runtime::new(self.files, &self.folder)
         }
+    }
+
+    /// Where to read a path that starts from Terraform's working folder.
+    pub(super) fn locate(&self, written: &str) -> String {
+        let place = path::join(&self.folder, written);
+        for folder in path::ancestors(&place) {
+            if let Some(stand_in) = self.stand_ins.borrow().get(&folder) {
+                return path::join(stand_in, &path::relative(&folder, &place));
+            }
+        }
+        place
     }
 
     /// Asked before giving a result that another checkout of the same source might not give.

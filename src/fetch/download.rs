@@ -1,15 +1,18 @@
-//! Running `terraform get` on a made-up module that calls some packages.
+//! Running `terraform get` on a made-up module that calls one package.
 //!
-//! Each call names a folder that its package does not have. Terraform downloads the package, misses the folder, and
-//! goes on to the next call. So it never reads a module: it does not ask for required arguments, refuse another
-//! release's syntax, or download the modules that this one calls, which the cache may have already.
+//! The call names a folder that the package does not have. Terraform downloads the package and misses the folder. So it
+//! never reads a module: it does not ask for required arguments, refuse another release's syntax, or download the
+//! modules that this one calls, which the cache may have already.
+//!
+//! Each package has a run of its own. If two calls of one run lead to the same address, Terraform copies the first
+//! download, and leaves out the files whose names start with a dot.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::interrupted;
 use super::progress::Progress;
-use super::transcript::{MadeUpCall, Transcript};
+use super::transcript::{ABSENT_FOLDER, CALL_NAME, FILE_NAME, Transcript};
 use crate::failure::Failure;
 use crate::files::path;
 use crate::host::{Command, DeployHost, HostError, Occurrence, Signal};
@@ -37,6 +40,12 @@ pub struct Downloader<'a> {
     pub timeout: Duration,
 }
 
+pub struct Order<'a> {
+    pub package: &'a Package,
+    /// The release of it that the cache has, which need not be downloaded again.
+    pub newer_than: Option<&'a str>,
+}
+
 pub struct Download {
     /// For a folder on this machine, it is a link to that.
     pub folder: String,
@@ -49,27 +58,22 @@ pub struct Download {
 /// A cause has no credentials in it.
 pub enum Outcome {
     Downloaded(Download),
+    /// The registry has no release that meets the constraint.
+    NoSuchRelease(String),
     Failed(String),
-    /// Terraform ended without a word on this package, so the cause may lie with another.
-    Unexplained(String),
 }
 
 impl Downloader<'_> {
-    /// Gives an outcome for each package, in order.
-    pub async fn get(&self, scratch_folder: &str, packages: &[&Package]) -> Result<Vec<Outcome>, Failure> {
-        let mut calls = Vec::new();
-        for (number, package) in packages.iter().enumerate() {
-            let call = MadeUpCall::new(number, package);
-            let file = path::join(scratch_folder, &call.file_name());
-            let written = self.host.write_file(&file, module_block(&call).as_bytes(), PRIVATE).await;
-            written.map_err(|why| Failure::new(format!("cannot write {file}: {why}")))?;
-            calls.push(call);
-        }
-        let transcript = self.run_to_end(scratch_folder, &calls).await?;
-        Ok(calls.iter().map(|call| transcript.outcome_of(call, scratch_folder)).collect())
+    pub async fn get(&self, scratch_folder: &str, order: &Order<'_>) -> Result<Outcome, Failure> {
+        let file = path::join(scratch_folder, FILE_NAME);
+        let written = self.host.write_file(&file, module_block(order).as_bytes(), PRIVATE).await;
+        written.map_err(|why| Failure::new(format!("cannot write {file}: {why}")))?;
+        self.progress.download_started(order.package).await;
+        let transcript = self.run_to_end(scratch_folder).await?;
+        Ok(transcript.outcome(order.package, scratch_folder))
     }
 
-    async fn run_to_end(&self, scratch_folder: &str, calls: &[MadeUpCall<'_>]) -> Result<Transcript, Failure> {
+    async fn run_to_end(&self, scratch_folder: &str) -> Result<Transcript, Failure> {
         let host = self.host;
         let command = Command {
             program: self.program.clone(),
@@ -83,24 +87,17 @@ impl Downloader<'_> {
 
         let mut transcript = Transcript::default();
         let mut was_interrupted = false;
-        // Terraform prints a line as each download starts.
-        let mut last_output = host.clock();
+        let start = host.clock();
         loop {
             match host.wait(Duration::from_secs(1)).await {
                 Ok(Some(Occurrence::Exit(_))) => break,
-                Ok(Some(Occurrence::Output(stream, bytes))) => {
-                    last_output = host.clock();
-                    transcript.add(stream, &bytes);
-                    for call in calls.iter().filter(|call| transcript.has_started(call)) {
-                        self.progress.download_started(call.package).await;
-                    }
-                }
+                Ok(Some(Occurrence::Output(stream, bytes))) => transcript.add(stream, &bytes),
                 Ok(Some(Occurrence::Interrupt)) => {
                     was_interrupted = true;
                     // It has no state to save, and only this signal reaches git as well.
                     host.signal(Signal::Kill).await;
                 }
-                Ok(None) if host.clock().saturating_sub(last_output) >= self.timeout => {
+                Ok(None) if host.clock().saturating_sub(start) >= self.timeout => {
                     transcript.timed_out_after = Some(self.timeout);
                     host.signal(Signal::Kill).await;
                 }
@@ -115,12 +112,14 @@ impl Downloader<'_> {
     }
 }
 
-fn module_block(call: &MadeUpCall) -> String {
-    let mut attributes = vec![("source", write::string(&call.package.source_of(&call.absent_folder())))];
-    if let Some(constraint) = call.package.version_constraint() {
-        attributes.push(("version", write::string(constraint)));
+fn module_block(Order { package, newer_than }: &Order) -> String {
+    let mut conditions = Vec::from_iter(package.version_constraint().map(String::from));
+    conditions.extend(newer_than.map(|version| format!("> {version}")));
+    let mut attributes = vec![("source", write::string(&package.source_of(ABSENT_FOLDER)))];
+    if !conditions.is_empty() {
+        attributes.push(("version", write::string(&conditions.join(", "))));
     }
-    write::block("module", &call.name, &attributes)
+    write::block("module", CALL_NAME, &attributes)
 }
 
 /// The user's own, so that credentials, proxies and mirrors work as they do for `terraform init`.

@@ -3,7 +3,8 @@
 //! It works in rounds, since a fetched module may call others.
 //!
 //! 1. `survey.rs` follows the calls of each environment, and lists the packages that they need.
-//! 2. `download.rs` has Terraform get those that the cache lacks, and `transcript.rs` reads what it says.
+//! 2. `download.rs` has Terraform get those that the cache lacks or that are not pinned, and
+//!    `transcript.rs` reads what it says.
 //! 3. `files.rs` chooses which files of a download to keep, and `store.rs` puts them in the cache.
 
 mod download;
@@ -14,10 +15,10 @@ mod summary;
 mod survey;
 mod transcript;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use download::{Download, Downloader, Outcome};
+use download::{Download, Downloader, Order, Outcome};
 use progress::Progress;
 use store::Store;
 use summary::Summary;
@@ -30,18 +31,10 @@ use crate::host::{DeployHost, Occurrence};
 use crate::module::config::{FetchRecord, Package};
 use crate::project::Environment;
 
-/// What is not pinned is fetched again once it is this old, so that a cache which CI keeps does not go stale.
-const SECONDS_FRESH: i64 = 24 * 60 * 60;
-
-/// Terraform is started once for this many packages. An interruption loses no more.
-const PACKAGES_AT_ONCE: usize = 16;
-
 pub struct Request {
     pub paths: Vec<String>,
     /// The options of `tfgate check` that choose environments and give them values.
     pub selection: Options,
-    /// Gets again whatever is not pinned.
-    pub refresh: bool,
     /// A name to find on PATH, or a path. Otherwise the one that the modules are for.
     pub terraform: Option<String>,
     /// For each download.
@@ -124,37 +117,33 @@ impl Run<'_> {
     }
 
     async fn obtain(&mut self, store: &Store<'_>, needs: Vec<Need>) -> Result<(), Failure> {
-        let mut lacking = VecDeque::new();
+        let mut lacking = Vec::new();
         for need in needs {
             refuse_if_interrupted(self.host).await?;
             let package = need.package();
             let record = store.whole_record(package).await;
             if record.is_some() {
-                // If it is old and cannot be fetched again, the modules that it calls are still worth having.
+                // If it is not pinned and cannot be fetched again, the modules that it calls are still worth having.
                 self.ready.insert(package.name.clone());
             }
             match record {
-                Some(record) if self.is_fresh(package, &record) => self.summary.add_kept(package, &record),
+                Some(record) if record.is_pinned => self.summary.add_kept(package, &record),
                 _ if !package.is_well_formed() => {
                     let cause = "the URL is not valid; in a password, write /, ? and # as %2F, %3F and %23";
                     self.summary.add_failure(package, cause.into());
                 }
-                _ => lacking.push_back(need),
+                old_record => lacking.push((need, old_record)),
             }
         }
         if lacking.is_empty() { Ok(()) } else { self.download_all(store, lacking).await }
     }
 
-    fn is_fresh(&self, package: &Package, record: &FetchRecord) -> bool {
-        if record.is_pinned {
-            return true;
-        }
-        let age = self.host.context().now.saturating_sub(record.fetched_at);
-        // The age is below zero if the run that we waited for started after this one, or if a clock is wrong.
-        !self.request.refresh && !package.is_on_this_machine() && age.saturating_abs() < SECONDS_FRESH
-    }
-
-    async fn download_all(&mut self, store: &Store<'_>, mut lacking: VecDeque<Need>) -> Result<(), Failure> {
+    /// Each need comes with the record of the copy that it would replace.
+    async fn download_all(
+        &mut self,
+        store: &Store<'_>,
+        lacking: Vec<(Need, Option<FetchRecord>)>,
+    ) -> Result<(), Failure> {
         let evidence = Evidence {
             asked: self.request.terraform.as_deref(),
             recorded: None,
@@ -166,28 +155,23 @@ impl Run<'_> {
             Downloader { host: self.host, progress: self.progress, program, timeout: self.request.timeout };
         self.progress.expect_downloads(lacking.len());
 
-        let mut to_try_alone = VecDeque::new();
-        loop {
-            let batch: Vec<Need> = match to_try_alone.pop_front() {
-                Some(need) => vec![need],
-                None if lacking.is_empty() => return Ok(()),
-                None => lacking.drain(..lacking.len().min(PACKAGES_AT_ONCE)).collect(),
-            };
-            let is_alone = batch.len() == 1;
-            let packages: Vec<&Package> = batch.iter().map(Need::package).collect();
-            let outcomes = downloader.get(&store.empty_scratch_folder().await?, &packages).await?;
-            for (need, outcome) in batch.into_iter().zip(outcomes) {
-                match outcome {
-                    Outcome::Downloaded(download) => self.keep(store, need.package(), &download).await,
-                    Outcome::Unexplained(_) if !is_alone => to_try_alone.push_back(need),
-                    Outcome::Failed(cause) | Outcome::Unexplained(cause) => {
-                        self.summary.add_failure(need.package(), cause);
-                        // Another call may reach the same package with credentials that work.
-                        lacking.extend(need.without_first_spelling());
+        for (need, old_record) in lacking {
+            let newer_than = old_record.as_ref().and_then(|record| record.version.as_deref());
+            // Another call may reach the same package with credentials that work.
+            for package in &need.spellings {
+                let order = Order { package, newer_than };
+                match (downloader.get(&store.empty_scratch_folder().await?, &order).await?, &old_record) {
+                    (Outcome::Downloaded(download), _) => self.keep(store, package, &download).await,
+                    (Outcome::NoSuchRelease(_), Some(record)) => self.summary.add_kept(package, record),
+                    (Outcome::NoSuchRelease(cause) | Outcome::Failed(cause), _) => {
+                        self.summary.add_failure(package, cause);
+                        continue;
                     }
                 }
+                break;
             }
         }
+        Ok(())
     }
 
     async fn keep(&mut self, store: &Store<'_>, package: &Package, download: &Download) {

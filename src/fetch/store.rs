@@ -129,7 +129,6 @@ impl<'a> Store<'a> {
             subfolder: download.subfolder.clone(),
             is_pinned: package.is_pinned && !is_branch,
             is_branch,
-            fetched_at: self.host.context().now,
             contents: self.store_contents(files).await.map_err(cannot_store)?,
         };
         self.write_record(package, &record).await.map_err(cannot_store)?;

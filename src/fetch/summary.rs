@@ -14,8 +14,6 @@ use crate::source::{Fault, Sources};
 pub struct Summary {
     fetched_count: usize,
     kept_count: usize,
-    /// Those of the kept that may have changed at their source.
-    kept_unpinned_count: usize,
     /// The names of the packages that are in the cache and come from a branch.
     branches: BTreeSet<String>,
     /// By the package's name.
@@ -36,10 +34,8 @@ impl Summary {
     }
 
     pub fn add_kept(&mut self, package: &Package, record: &FetchRecord) {
+        self.failures.remove(&package.name);
         self.kept_count += 1;
-        if !record.is_pinned {
-            self.kept_unpinned_count += 1;
-        }
         self.note_branch(package, record);
     }
 
@@ -64,6 +60,10 @@ impl Summary {
         for (place, address) in &survey.unknown_calls {
             let address = address.as_deref().unwrap_or_default();
             let message = format!("the source or version of {address} is not known, so it was not fetched");
+            progress.line(&format!("note: {}", at_place(Fault::new(*place, message), sources))).await;
+        }
+        for place in &survey.syntax_errors {
+            let message = "a syntax error may hide calls in this module; tfgate check describes it";
             progress.line(&format!("note: {}", at_place(Fault::new(*place, message), sources))).await;
         }
         let errors = self.errors(survey, workspace);
@@ -103,10 +103,6 @@ impl Summary {
         let mut text = format!("{fetched} fetched, {} already in the cache", self.kept_count);
         if !self.failures.is_empty() {
             text += &format!(", {} failed", self.failures.len());
-        }
-        if self.kept_unpinned_count > 0 {
-            let unpinned = counted(self.kept_unpinned_count, "unpinned package", "unpinned packages");
-            text += &format!("; for the latest of {unpinned}, pass --refresh");
         }
         text
     }

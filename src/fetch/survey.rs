@@ -9,23 +9,18 @@ use crate::eval::Runtime;
 use crate::failure::Failure;
 use crate::module::config::{Config, Node, Package};
 use crate::project::Environment;
+use crate::rules::terraform;
 use crate::source::Span;
 
 /// One package, in each of the spellings that were met. There is at least one.
 #[derive(Clone)]
 pub struct Need {
-    spellings: Vec<Package>,
+    pub spellings: Vec<Package>,
 }
 
 impl Need {
-    /// In the spelling to try next.
     pub fn package(&self) -> &Package {
         &self.spellings[0]
-    }
-
-    pub fn without_first_spelling(mut self) -> Option<Need> {
-        self.spellings.remove(0);
-        if self.spellings.is_empty() { None } else { Some(self) }
     }
 }
 
@@ -40,6 +35,8 @@ pub struct Survey {
     pub callers: BTreeMap<String, Callers>,
     /// The calls whose source or version is computed from something that we cannot see.
     pub unknown_calls: Callers,
+    /// The first syntax error of each module that has any, since it may hide calls.
+    pub syntax_errors: BTreeSet<Span>,
     /// Why some environments could not be read.
     pub failures: Vec<Failure>,
     /// From the environments that need a package.
@@ -72,9 +69,10 @@ impl Survey {
     ) -> bool {
         let is_ready = |package: &Package| ready.contains(&package.name);
         let describe = |config: &Config, runtime: &Runtime| {
-            (remote_calls(config), opentofu_signs_in(config, runtime, workspace.host))
+            (remote_calls(config), first_syntax_errors(config), opentofu_signs_in(config, runtime, workspace.host))
         };
-        let (calls, opentofu_signs) = match driver::follow_calls(workspace, environment, &is_ready, describe).await {
+        let followed = driver::follow_calls(workspace, environment, &is_ready, describe).await;
+        let (calls, syntax_errors, opentofu_signs) = match followed {
             Ok(found) => found,
             Err(failure) => {
                 if self.failures.iter().all(|known| known.message != failure.message) {
@@ -83,6 +81,7 @@ impl Survey {
                 return false;
             }
         };
+        self.syntax_errors.extend(syntax_errors);
         let mut has_new_need = false;
         for RemoteCall { package, address, place } in calls {
             match package {
@@ -128,4 +127,14 @@ fn remote_calls(config: &Config) -> Vec<RemoteCall> {
         }
     }
     calls
+}
+
+fn first_syntax_errors(config: &Config) -> Vec<Span> {
+    let mut places = Vec::new();
+    for site in &config.sites {
+        if let Some(finding) = site.module.findings.iter().find(|finding| finding.rule == terraform::SYNTAX) {
+            places.push(finding.span);
+        }
+    }
+    places
 }

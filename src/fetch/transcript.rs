@@ -12,32 +12,15 @@ use crate::module::config::Package;
 use crate::source::decode;
 
 const MODULES_FOLDER: &str = ".terraform/modules";
-
-/// A call in the made-up module. It has a file of its own, whose name ties an error to it.
-pub struct MadeUpCall<'a> {
-    pub name: String,
-    pub package: &'a Package,
-}
-
-impl MadeUpCall<'_> {
-    pub fn new(number: usize, package: &Package) -> MadeUpCall<'_> {
-        MadeUpCall { name: format!("fetch{number}"), package }
-    }
-
-    pub fn file_name(&self) -> String {
-        format!("{}.tf", self.name)
-    }
-
-    pub fn absent_folder(&self) -> String {
-        format!("tfgate-absent-{}", self.name)
-    }
-}
+pub const CALL_NAME: &str = "tfgate";
+pub const FILE_NAME: &str = "tfgate.tf";
+pub const ABSENT_FOLDER: &str = "tfgate-absent";
 
 #[derive(Default)]
 pub struct Transcript {
     stdout: Vec<u8>,
     stderr: Vec<u8>,
-    /// Set if the program was killed for its silence.
+    /// Set if the program was killed for taking too long.
     pub timed_out_after: Option<Duration>,
 }
 
@@ -45,8 +28,6 @@ pub struct Transcript {
 #[derive(Default)]
 struct Diagnostic {
     summary: String,
-    /// The indented lines, which name the file and quote it.
-    snippet: String,
     detail: String,
 }
 
@@ -58,42 +39,37 @@ impl Transcript {
         }
     }
 
-    pub fn has_started(&self, call: &MadeUpCall) -> bool {
-        self.line_between("Downloading ", &format!(" for {}...", call.name)).is_some()
-    }
-
-    pub fn outcome_of(&self, call: &MadeUpCall, scratch_folder: &str) -> Outcome {
+    pub fn outcome(&self, package: &Package, scratch_folder: &str) -> Outcome {
         let errors = self.errors();
-        let folder = path::join(scratch_folder, &format!("{MODULES_FOLDER}/{}", call.name));
-        if call.package.is_in_registry() {
-            if let Some((version, subfolder)) = self.release_from_registry(call) {
+        let folder = path::join(scratch_folder, &format!("{MODULES_FOLDER}/{CALL_NAME}"));
+        if package.is_in_registry() {
+            if let Some((version, subfolder)) = self.release_from_registry() {
                 return Outcome::Downloaded(Download { folder, version: Some(version), subfolder });
             }
-        } else {
-            let has_missed_folder = format!("subdir \"{}\" not found", call.absent_folder());
-            if errors.iter().any(|error| error.detail == has_missed_folder) {
-                return Outcome::Downloaded(Download { folder, version: None, subfolder: String::new() });
-            }
+        } else if errors.iter().any(|error| error.detail == format!("subdir \"{ABSENT_FOLDER}\" not found")) {
+            return Outcome::Downloaded(Download { folder, version: None, subfolder: String::new() });
         }
-        if let Some(error) = errors.iter().find(|error| error.is_about(call)) {
-            return Outcome::Failed(error.cause(call));
+        if let Some(time) = self.timed_out_after {
+            let cause = format!("there was no answer in {} s; to wait longer, pass --timeout", time.as_secs());
+            return Outcome::Failed(cause);
         }
-        Outcome::Unexplained(match (self.timed_out_after, errors.first()) {
-            (Some(time), _) => format!("there was no answer in {} s; to wait longer, pass --timeout", time.as_secs()),
-            (None, Some(error)) => error.cause(call),
-            (None, None) => match decode(&self.stderr).lines().find(|line| !line.trim().is_empty()) {
-                Some(line) => call.package.hide_credentials(line),
-                None => "the program ended without downloading it".into(),
-            },
+        if let Some(error) = errors.first() {
+            let cause = package.hide_credentials(&error.cause());
+            let is_unmet = error.summary == "Unresolvable module version constraint";
+            return if is_unmet { Outcome::NoSuchRelease(cause) } else { Outcome::Failed(cause) };
+        }
+        Outcome::Failed(match decode(&self.stderr).lines().find(|line| !line.trim().is_empty()) {
+            Some(line) => package.hide_credentials(line),
+            None => "the program ended without downloading it".into(),
         })
     }
 
     /// From "Downloading ADDRESS VERSION for NAME...", and "- NAME in FOLDER" once that is done.
-    fn release_from_registry(&self, call: &MadeUpCall) -> Option<(String, String)> {
-        let release = self.line_between("Downloading ", &format!(" for {}...", call.name))?;
+    fn release_from_registry(&self) -> Option<(String, String)> {
+        let release = self.line_between("Downloading ", &format!(" for {CALL_NAME}..."))?;
         let (_, version) = release.rsplit_once(' ')?;
-        let folder = self.line_between(&format!("- {} in ", call.name), &call.absent_folder())?.replace('\\', "/");
-        let (_, subfolder) = folder.split_once(&format!("{MODULES_FOLDER}/{}/", call.name))?;
+        let folder = self.line_between(&format!("- {CALL_NAME} in "), ABSENT_FOLDER)?.replace('\\', "/");
+        let (_, subfolder) = folder.split_once(&format!("{MODULES_FOLDER}/{CALL_NAME}/"))?;
         Some((version.into(), subfolder.trim_end_matches('/').into()))
     }
 
@@ -125,8 +101,8 @@ impl Transcript {
 
 impl Diagnostic {
     fn add_line(&mut self, line: &str) {
+        // The indented lines at the start name the file and quote it.
         if self.detail.is_empty() && line.starts_with(' ') {
-            self.snippet.push_str(line);
             return;
         }
         for word in line.split_whitespace() {
@@ -137,30 +113,25 @@ impl Diagnostic {
         }
     }
 
-    fn is_about(&self, call: &MadeUpCall) -> bool {
-        self.snippet.contains(&call.file_name()) || self.detail.contains(&call.file_name())
-    }
-
     /// Terraform's words on one line, without those that are about the made-up module.
-    fn cause(&self, call: &MadeUpCall) -> String {
+    fn cause(&self) -> String {
         let mut cause = if self.detail.is_empty() { self.summary.clone() } else { self.detail.clone() };
         if let Some((_, from_source)) = cause.split_once(" source code from \"")
             && let Some((_, after_source)) = from_source.split_once("\": ")
         {
             cause = after_source.into();
         }
-        let (name, file) = (&call.name, call.file_name());
         let made_up_parts = [
-            format!("//{}", call.absent_folder()),
-            format!(" (\"{name}\" from {file}:1)"),
-            format!(" (from {file}:1)"),
-            format!(" ({file}:1)"),
-            format!(" \"{name}\""),
-            format!(" Cloning into '{MODULES_FOLDER}/{name}'..."),
+            format!("//{ABSENT_FOLDER}"),
+            format!(" (\"{CALL_NAME}\" from {FILE_NAME}:1)"),
+            format!(" (from {FILE_NAME}:1)"),
+            format!(" ({FILE_NAME}:1)"),
+            format!(" \"{CALL_NAME}\""),
+            format!(" Cloning into '{MODULES_FOLDER}/{CALL_NAME}'..."),
         ];
         for part in made_up_parts {
             cause = cause.replace(&part, "");
         }
-        call.package.hide_credentials(&cause)
+        cause
     }
 }

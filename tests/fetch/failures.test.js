@@ -106,7 +106,7 @@ for (const signal of ["SIGINT", "SIGKILL"]) {
   });
 }
 
-test("a second run waits for the first, and then has nothing to download", async (t) => {
+test("a second run waits for the first, and then downloads only what may have changed", async (t) => {
   const { project, requested, release } = await withSlowArchive(t);
   const first = project.startFetch();
   await requested;
@@ -116,12 +116,12 @@ test("a second run waits for the first, and then has nothing to download", async
   assert.equal((await first.ended).status, 0);
   const { status, stderr } = await second.ended;
   assert.equal(status, 0);
-  assert.match(stderr, /^waiting for another tfgate fetch.*\n0 packages fetched, 2 already in the cache/);
-  assert.equal(project.remote.downloads().length, 2);
+  assert.match(stderr, /^waiting for another tfgate fetch.*\n1 package fetched, 1 already in the cache/s);
+  assert.equal(project.remote.downloads().length, 3);
   assert.deepEqual(await project.errors(), BOTH_ERRORS);
 });
 
-test("a download that stalls is given up, and the others of its batch are still fetched", async (t) => {
+test("a download that stalls is given up, and the others are still fetched", async (t) => {
   const { project } = await withSlowArchive(t);
   project.remote.pages.set("/other.tar.gz", archiveOf(SIZED));
   writeFileSync(join(project.cwd, "other.tf"), call("other", `${project.remote.url}/other.tar.gz`));

@@ -1,7 +1,7 @@
 // What `tfgate fetch` gets, and when, with the real Terraform and OpenTofu.
 
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { archiveOf } from "../support/remote.js";
@@ -40,7 +40,7 @@ for (const program of ["terraform", "tofu"]) {
   });
 }
 
-test("each package is downloaded once, and a second run needs no Terraform", async (t) => {
+test("each package is downloaded once, however often fetch runs", async (t) => {
   const project = await Project.start(t, (remote) => {
     remote.commit("acme/net", { ...within("a", SIZED), ...within("b", SIZED) }, { tag: "v1.0.0" });
     remote.commit("acme/app", { "main.tf": call("a", "github.com/acme/net//a?ref=v1.0.0") }, { tag: "v1.0.0" });
@@ -64,10 +64,9 @@ test("each package is downloaded once, and a second run needs no Terraform", asy
     "https://github.com/acme/net.git",
   ];
   assert.deepEqual(project.remote.downloads().sort(), downloads);
-  assert.equal(
-    await project.fetch([], { PATH: "" }),
-    "0 packages fetched, 4 already in the cache; for the latest of 1 unpinned package, pass --refresh\n",
-  );
+  assert.match(await project.fetch(), /^0 packages fetched, 4 already in the cache$/m);
+  assert.deepEqual(project.remote.downloads().sort(), downloads);
+  assert.equal(await project.fetch(["one"], { PATH: "" }), "0 packages fetched, 2 already in the cache\n");
 });
 
 test("calls are followed through local and fetched modules, and through computed sources", async (t) => {
@@ -109,7 +108,7 @@ test("a call whose version is not known is named, and the latest release does no
   assert.deepEqual(await project.errors(["--var", "release=1.0.0"]), ["a.tf:3 terraform/validation"]);
 });
 
-test("what is not pinned is fetched again after a day, or with --refresh", async (t) => {
+test("what is not pinned is brought up to date", async (t) => {
   const project = await Project.start(t, (remote) => {
     remote.commit("acme/net", SIZED, { tag: "v1.0.0", branch: "release-1.0" });
     remote.publish("acme/db/aws", "1.0.0", SIZED);
@@ -123,20 +122,15 @@ test("what is not pinned is fetched again after a day, or with --refresh", async
   const stricter = { "main.tf": SIZED["main.tf"].replace("10", "3") };
   project.remote.commit("acme/net", stricter, { branch: "release-1.0" });
   project.remote.publish("acme/db/aws", "1.1.0", stricter);
-  assert.match(await project.fetch(), /^0 packages fetched, 3 already .* 2 unpinned packages/);
   assert.deepEqual(await project.errors(), []);
 
-  for (const file of project.cached(".json").filter((name) => name.includes("/sources/"))) {
-    const record = JSON.parse(readFileSync(file, "utf8"));
-    writeFileSync(file, JSON.stringify({ ...record, fetched_at: record.fetched_at - 25 * 3600 }));
-  }
   assert.match(await project.fetch(), /2 packages fetched, 1 already in the cache\n$/);
   const errors = ["branch.tf:3 terraform/validation", "range.tf:3 terraform/validation"];
   assert.deepEqual(await project.errors(), errors);
-  assert.match(await project.fetch(["--refresh"]), /2 packages fetched, 1 already in the cache\n$/);
+  assert.match(await project.fetch(["--terraform", "tofu"]), /1 package fetched, 2 already in the cache\n$/);
 
   project.remote.stop();
-  assert.equal((await project.run(["fetch", "--refresh"])).status, 2);
+  assert.equal((await project.run(["fetch"])).status, 2);
   assert.deepEqual(await project.errors(), errors, "the old copies are kept");
 });
 
@@ -195,19 +189,35 @@ test("the settings of Terraform and of a git hook do not lead it into the reposi
   assert.deepEqual(await project.errors(), ["main.tf:3 terraform/validation"]);
 });
 
-test("forty packages take three runs of Terraform", async (t) => {
+test("two modules that a registry sends to one repository both keep their hidden files", async (t) => {
   const project = await Project.start(t, (remote) => {
-    const archive = archiveOf(SIZED);
+    const reading = { "main.tf": `output "a" {\n  value = file("\${path.module}/.hidden")\n}\n`, ".hidden": "a" };
+    remote.commit("acme/net", reading, { tag: "v1.0.0" });
     let calls = "";
-    for (let number = 0; number < 40; number++) {
-      remote.pages.set(`/${number}.tar.gz`, archive);
-      calls += call(`m${number}`, `${remote.url}/${number}.tar.gz`, "size = 11");
+    for (const name of ["one", "two"]) {
+      remote.publish(`acme/${name}/aws`, "1.0.0", {}, "git::https://github.com/acme/net.git?ref=v1.0.0");
+      calls += call(name, `acme/${name}/aws`, VERSION("1.0.0"));
     }
     return { "main.tf": calls };
   });
-  const wrapper = join(folderWith(), "counting");
-  writeFileSync(wrapper, '#!/bin/sh\necho run >>"$0.log"\nexec terraform "$@"\n', { mode: 0o755 });
-  assert.match(await project.fetch(["--terraform", wrapper]), /fetching 40 of 40: .*\n40 packages fetched/);
-  assert.equal(readFileSync(`${wrapper}.log`, "utf8"), "run\n".repeat(3));
-  assert.equal((await project.errors()).length, 40);
+  assert.match(await project.fetch(), /fetching 2 of 2: .*\n2 packages fetched/);
+  assert.deepEqual(await project.errors(), []);
+});
+
+test("a null version is none, and only a module in a registry has any other", async (t) => {
+  const project = await Project.start(t, (remote) => {
+    remote.commit("acme/net", SIZED, { tag: "v1.0.0" });
+    remote.publish("acme/db/aws", "1.0.0", SIZED);
+    return {
+      "a.tf": call("a", "acme/db/aws", "size = 11", "version = null"),
+      "b.tf": call("b", "github.com/acme/net?ref=v1.0.0", "size = 1", VERSION("1.0.0")),
+    };
+  });
+  await project.fetch();
+  assert.deepEqual(await project.errors(), ["a.tf:3 terraform/validation", "b.tf:4 terraform/module"]);
+});
+
+test("a syntax error that may hide a call is named", async (t) => {
+  const project = await Project.start(t, () => ({ "main.tf": 'module "a" "b" = {\n' }));
+  assert.match(await project.fetch(), /^note: main.tf:1:\d+: a syntax error may hide calls/);
 });

@@ -70,7 +70,7 @@ test("any tag will do", async (t) => {
 
 test("a branch that reads like a release is refused once it is seen to be one", async (t) => {
   const project = await withPolicies(t, { "tfgate.hcl": settings(SHARED.replace("v1.2.0", "release-1.2")) });
-  for (const args of [["fetch"], ["check"], ["fetch", "--refresh", "--terraform", "tofu"]]) {
+  for (const args of [["fetch"], ["check"], ["fetch", "--terraform", "tofu"]]) {
     const { status, stderr } = await project.run(args);
     assert.equal(status, 2);
     assert.match(stderr, /tfgate.hcl:2:13: .* names a branch/);

@@ -90,7 +90,7 @@ test("a repository cannot read the rest of the cache, nor what a link in it lead
   assert.doesNotMatch(await evaluated(project, `file("${stored}")`), /private/);
 
   writeFileSync(join(project.cwd, "main.tf"), output("nothing", "1"));
-  assert.equal(await evaluated(project, `fileexists("${folder}/a.txt")`), "false");
+  assert.equal(await evaluated(project, `fileexists("${folder}/a.txt")`), "(unknown)");
 });
 
 test("a cache inside the repository is no part of the project", async (t) => {
@@ -177,6 +177,16 @@ test("a path into another call's package under .terraform leads into the cache",
   });
   assert.match(await project.fetch(), /2 packages fetched/);
   assert.deepEqual(await project.errors(), ["a.tf:3 terraform/validation"]);
+});
+
+test("path.module is what it would be after terraform init", async (t) => {
+  const outputs = output("folder", "path.module") + output("own", `file(${inModule("../../../../own.txt")})`);
+  const files = { "main.tf": call("net", "github.com/acme/net//sub?ref=v1.0.0"), "own.txt": "own" };
+  const project = await fetched(t, { "sub/main.tf": outputs }, files);
+  const before = await evaluated(project, "module.net");
+  assert.match(before, /"\.terraform\/modules\/net\/sub"/);
+  assert.equal((await terraform(["get"], project.options())).status, 0);
+  assert.equal(await evaluated(project, "module.net"), before);
 });
 
 test("a folder that the package lacks is an error", async (t) => {

@@ -1,7 +1,7 @@
 //! The packages that `tfgate fetch` has put in the cache.
 //!
 //! Wherever the cache is, a run sees a package at `.tfgate/fetched/NAME` in the project, and its record at
-//! `.tfgate/fetched/NAME.json`. So reports, baselines and `path.module` are the same on every machine. Nothing is at
+//! `.tfgate/fetched/NAME.json`. So reports and baselines are the same on every machine. Nothing is at
 //! those paths on disk: the driver answers for them from the cache.
 
 use std::cell::RefCell;
@@ -29,8 +29,6 @@ pub struct FetchRecord {
     pub is_pinned: bool,
     /// Its git ref turned out to be a branch, and not a tag or a commit.
     pub is_branch: bool,
-    /// Seconds since the Unix epoch.
-    pub fetched_at: i64,
     /// The digest of its files, under which they are stored.
     pub contents: String,
 }

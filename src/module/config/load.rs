@@ -19,7 +19,7 @@ use crate::meter;
 use crate::module::inputs::Inputs;
 use crate::rules::terraform;
 use crate::source::{Fault, Str};
-use crate::value::Type;
+use crate::value::{Type, Value};
 
 /// Where the module of a remote call is looked for, in this order.
 #[derive(Clone, Copy)]
@@ -82,12 +82,13 @@ impl Loader<'_> {
 
     pub(super) fn read_source_and_version(&mut self, site: usize, call: &Call) -> Child {
         let mut child = Child::default();
-        if let Some(written) = self.early_text(site, call, "source") {
-            child.source = ModuleSource::parse(&written);
+        if let Some(written) = self.early_value(site, call, "source").as_str() {
+            child.source = ModuleSource::parse(written);
         }
-        child.version_constraint = self.early_text(site, call, "version");
+        let version = self.early_value(site, call, "version");
+        child.version_constraint = version.as_str().cloned();
         // A version that is not known could be any, so no package stands for it.
-        if child.version_constraint.is_some() || call.argument("version").is_none() {
+        if version.is_known() {
             child.package = child.source.package(child.version_constraint.as_deref());
         }
         child
@@ -109,7 +110,7 @@ impl Loader<'_> {
         meter::spend(module.weight.saturating_mul(4 * meter::EXPRESSION));
         for variable in module.variables().filter(|variable| variable.is_const) {
             // This reports an argument that is not known in time.
-            self.early_text(node.site, call, &variable.name);
+            self.early_value(node.site, call, &variable.name);
         }
         let address = self.config.address(node);
         let caller_is_damaged = self.config.sites[node.site].module.is_damaged;
@@ -130,7 +131,7 @@ impl Loader<'_> {
 
     /// Reports what is wrong with the call's source, and notes in `child` which version is installed.
     fn find_on_disk(&mut self, node: Node, call: &Call, child: &mut Child) -> Option<Found> {
-        let caller = &self.config.sites[node.site].module;
+        let caller = self.config.sites[node.site].module.clone();
         let Some(source) = call.argument("source") else {
             if !caller.is_damaged {
                 let message = "this module block needs the argument \"source\"";
@@ -141,12 +142,16 @@ impl Loader<'_> {
         if !child.source.is_known() {
             return None;
         }
+        if child.version_constraint.is_some()
+            && !child.source.is_in_registry()
+            && let Some(version) = call.argument("version")
+        {
+            self.report(
+                node,
+                Finding::new(terraform::MODULE, version.span, "only a module in a registry has a version"),
+            );
+        }
         if let Some(folder) = child.source.local_folder(&caller.folder) {
-            if child.version_constraint.is_some()
-                && let Some(version) = call.argument("version")
-            {
-                self.report(node, Finding::new(terraform::MODULE, version.span, "a local module has no version"));
-            }
             if let Some(found) = self.find_in_other_calls_package(&folder) {
                 return Some(found);
             }
@@ -186,14 +191,15 @@ impl Loader<'_> {
         Some(Found { module: Rc::new(interface.module(releases, self.runtime)), is_installed: true })
     }
 
-    /// The text of an argument that is needed before the walks. It reports one that uses what is not known by then.
-    fn early_text(&mut self, site: usize, call: &Call, name: &str) -> Option<Str> {
+    /// An argument that is needed before the walks, as a string. It reports one that uses what is not known by then.
+    fn early_value(&mut self, site: usize, call: &Call, name: &str) -> Value {
+        let Some(argument) = call.argument(name) else { return Value::null(Type::String) };
         let scope = EarlyScope { config: &self.config, inputs: self.inputs, runtime: self.runtime, site };
-        match scope.evaluate(call.argument(name)?) {
-            Ok(value) => value.convert(&Type::String).ok()?.as_str().cloned(),
+        match scope.evaluate(argument) {
+            Ok(value) => value.convert(&Type::String).unwrap_or(Value::unseen(Type::String)),
             Err(fault) => {
                 self.config.findings.push(Finding::from_fault(terraform::MODULE, fault));
-                None
+                Value::excused(Type::String)
             }
         }
     }

@@ -3,7 +3,9 @@
 use super::fetched::FetchedPackage;
 use super::load::{Found, Loader};
 use super::manifest::is_not_installed;
-use super::{Child, Item, Key, Node, Package, ROOT_SITE, Space};
+use super::{Child, Config, Item, Key, Node, Package, ROOT_SITE, Space};
+use crate::address::Address;
+use crate::eval::Runtime;
 use crate::files::{Unread, path};
 use crate::finding::Finding;
 use crate::host::HostError;
@@ -17,14 +19,18 @@ impl Loader<'_> {
         child.installed_version = fetched.record.version.as_deref().map(Str::from);
         let folder = fetched.folder(self.runtime.files, child.source.subfolder());
         match folder.and_then(|folder| self.library.module(self.runtime, &folder)) {
-            Ok(module) => return Some(Found { module, is_installed: true }),
+            Ok(module) => {
+                let installed = install_folder(self.runtime, &self.config.address(node));
+                self.runtime.stand_ins.borrow_mut().insert(installed, fetched.top);
+                return Some(Found { module, is_installed: true });
+            }
             Err(Unread::Pending) => {}
             Err(Unread::Past(limit)) => self.runtime.halt(limit.at(source_span)),
             Err(Unread::Failed(HostError::NotFound | HostError::NotADirectory)) => {
                 let message = "the package that was fetched does not have the folder that is named after //";
                 let mut finding = Finding::new(terraform::MODULE, source_span, message);
                 if !fetched.record.is_pinned {
-                    finding = finding.only_likely("the source is not pinned, so run tfgate fetch --refresh");
+                    finding = finding.only_likely("the source is not pinned, so tfgate fetch may find a newer copy");
                 }
                 self.report(node, finding);
             }
@@ -64,4 +70,26 @@ impl Loader<'_> {
         let fetched = self.library.fetched.open(self.runtime.files, package).ok()?;
         if self.lookup.needs_pinned && !fetched.record.is_pinned { None } else { Some(fetched) }
     }
+}
+
+impl Config {
+    /// The folder of a site's module, as Terraform would see it. A fetched package is where `init` would install it.
+    pub fn folder_for_terraform(&self, site: usize, runtime: &Runtime) -> String {
+        let folder = &self.sites[site].module.folder;
+        let mut outer_site = &self.sites[site];
+        while outer_site.is_fetched
+            && let Some(call) = outer_site.call
+        {
+            let installed = install_folder(runtime, &outer_site.address);
+            if let Some(top) = runtime.stand_ins.borrow().get(&installed) {
+                return path::join(&installed, &path::relative(top, folder));
+            }
+            outer_site = &self.sites[call.site];
+        }
+        folder.clone()
+    }
+}
+
+fn install_folder(runtime: &Runtime, call: &Address) -> String {
+    path::join(&runtime.folder, &format!(".terraform/modules/{}", call.calls().join(".")))
 }

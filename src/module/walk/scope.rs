@@ -67,7 +67,10 @@ impl Visit<'_> {
             Target::CountIndex | Target::EachKey => self.repetition.key.clone(),
             Target::EachValue => self.repetition.value.clone(),
             Target::Itself => self.itself.clone(),
-            Target::PathModule => Some(Value::string(path::relative(root_folder, &self.module().folder))),
+            Target::PathModule => {
+                let folder = self.config().folder_for_terraform(self.site, self.runtime());
+                Some(Value::string(path::relative(root_folder, &folder)))
+            }
             Target::PathRoot | Target::PathCwd if self.runtime().has_unknown_caller.get() => {
                 Some(Value::unseen(Type::String).not_null())
             }

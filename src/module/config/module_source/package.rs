@@ -99,11 +99,6 @@ impl Package {
         matches!(self.origin, Origin::Registry { .. })
     }
 
-    /// True for a folder or an archive that is named by its absolute path.
-    pub fn is_on_this_machine(&self) -> bool {
-        matches!(&self.origin, Origin::Remote(module) if module.url.starts_with("file://") && !module.is_in_git())
-    }
-
     /// False if its URL cannot be taken apart, so that there is no telling which part is a password.
     pub fn is_well_formed(&self) -> bool {
         !matches!(&self.origin, Origin::Remote(module) if SplitUrl::parse(&module.url).is_none())
