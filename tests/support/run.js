@@ -36,9 +36,9 @@ export function tfgate(args, options) {
 /** The native binary. */
 export const native = (args, options) => run(nativeBin(), args, options);
 
-/** The real Terraform, which `make test` puts on PATH. */
-export const terraform = (args, options) =>
-  run("terraform", args, { ...options, env: { CHECKPOINT_DISABLE: "1", TF_IN_AUTOMATION: "1", ...options?.env } });
+/** The real Terraform, which `make test` puts on PATH, or else the one at `options.program`. */
+export const terraform = (args, { program = "terraform", ...options } = {}) =>
+  run(program, args, { ...options, env: { CHECKPOINT_DISABLE: "1", TF_IN_AUTOMATION: "1", ...options.env } });
 
 /** Any program. If a signal ends it, `status` is the signal's name. */
 export async function run(program, args, { cwd = root, env, stdin, inherited = cleanEnv } = {}) {

@@ -5,7 +5,7 @@ import { filesOf } from "../support/cases.js";
 import { lines, parseExactly } from "../support/results.js";
 import { folderWith, terraform } from "../support/run.js";
 
-const MODULE_CALL = /^\s*module\s+\S+\s*\{|"module"\s*:/m;
+const CALL_OR_BACKEND = /^\s*(module|backend)\s+\S+\s*\{|"module"\s*:/m;
 const VARIABLE_HEADERS = /^\W*variable\s+"?([\w-]+)/gm;
 
 // These recognise Terraform's own wording.
@@ -15,29 +15,32 @@ const VARIABLE_IN_DETAIL =
 const FAILED_CONDITION = /^Invalid value for variable$|(precondition|postcondition|assertion) failed$/;
 const WITHHELD_MESSAGE = /^(The error message included|Failed to evaluate condition|This check failed, but)/;
 
-/** The case's "expect". */
-export async function planModule(each) {
+/** The case's "expect", or `undefined` if the program crashes. */
+export async function planModule(each, program) {
   const files = filesOf(each);
-  const options = { cwd: folderWith(files), env: each.env };
+  const options = { cwd: folderWith(files), env: each.env, program };
   const planFile = join(folderWith(), "plan");
-  const ask = async (...args) => {
-    const answer = await terraform(args, options);
-    if (answer.stderr.trim()) throw new Error(`${each.id}: ${answer.stderr}`);
-    return answer;
-  };
+  const ask = (...args) => terraform(args, options);
 
   const flags = ["-json", "-input=false", ...(each.args ?? [])];
-  const callsModules = Object.entries(files).some(
-    ([name, text]) => /\.tf(\.json)?$/.test(name) && MODULE_CALL.test(text),
+  const needsInit = Object.entries(files).some(
+    ([name, text]) => /\.(tf|tofu)(\.json)?$/.test(name) && CALL_OR_BACKEND.test(text),
   );
-  let last = callsModules ? await ask("init", ...flags) : { status: 0 };
+  let last = needsInit ? await ask("init", ...flags) : { status: 0 };
+  // Before Terraform 1.9, `init` prints no JSON. Its faults are then found again by `plan`.
+  if (last.status !== 0 && !last.stdout.startsWith("{")) {
+    await ask("init", "-input=false");
+    last = { status: 0 };
+  }
   if (last.status === 0) last = await ask("plan", `-out=${planFile}`, ...flags);
 
   // The diagnostics decide: `plan` can report a broken variables file and still exit 0.
   const diagnostics = lines(last.stdout).flatMap((line) => (line.startsWith("{") && JSON.parse(line).diagnostic) || []);
   const [errors, warnings] = ["error", "warning"].map((severity) => described(diagnostics, severity, files));
   if (errors.length > 0) return { ok: false, errors, warnings };
-  const plan = parseExactly((await ask("show", "-json", planFile)).stdout);
+  const shown = await ask("show", "-json", planFile);
+  if (shown.status !== 0) return undefined;
+  const plan = parseExactly(shown.stdout);
   return { ok: true, errors, warnings, outputs: outputsOf(plan), instances: instancesOf(plan) };
 }
 

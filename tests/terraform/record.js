@@ -2,21 +2,12 @@
 // Writes the real Terraform's answer into each case that has none, and into each whose id starts with ID_PREFIX.
 
 import { readFileSync, writeFileSync } from "node:fs";
-import { askTerraform } from "../support/ask-terraform.js";
-import { caseFiles, isExpression } from "../support/cases.js";
+import { caseFiles } from "../support/cases.js";
 import { lines, parseExactly, stringifyExactly } from "../support/results.js";
-import { planModule } from "./plan-module.js";
+import { answersTo } from "./answers.js";
 
 const [prefix] = process.argv.slice(2);
 const isWanted = ({ id, expect }) => !expect || (prefix !== undefined && id.startsWith(prefix));
-
-async function answersTo(cases) {
-  const expressions = cases.filter(isExpression);
-  const results = await askTerraform(expressions.map(({ expr }) => expr));
-  const answers = new Map(expressions.map((each, index) => [each, results[index]]));
-  for (const each of cases.filter((each) => !isExpression(each))) answers.set(each, await planModule(each));
-  return answers;
-}
 
 for (const path of caseFiles) {
   const old = lines(readFileSync(path, "utf8"));
