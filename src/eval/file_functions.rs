@@ -71,7 +71,7 @@ impl Evaluator<'_> {
     fn locate(&self, written: &str) -> Option<String> {
         match written.strip_prefix('~') {
             Some(rest) => Some(path::join(self.runtime.home.as_deref()?, &format!("./{rest}"))),
-            None => Some(self.absolute(written)),
+            None => Some(self.runtime.with_stand_in(&self.absolute(written))),
         }
     }
 
@@ -175,6 +175,7 @@ impl Evaluator<'_> {
     }
 
     fn fileset(&self, folder: &str, pattern: &str, span: Span) -> Outcome<Option<Value>> {
+        let base = path::join(&self.runtime.folder, folder);
         // The search starts from the part of the pattern that has no wildcard, which may lead upwards.
         // An absolute folder is read as the working folder's system reads it, so that it keeps a share.
         let anchor = if path::is_absolute(folder) { self.runtime.folder.as_str() } else { "." };
@@ -200,13 +201,8 @@ impl Evaluator<'_> {
         };
         let deepest = if pattern.contains("**") { limits::NESTING } else { pattern.matches('/').count() };
 
-        let top = self.absolute(start);
-        // The results are relative to the folder, which must be spelt as the start of the search is.
-        let base = if path::leads_upwards(start) && !self.scope.is_policy() {
-            path::join(&self.runtime.files.resolved_folder(&self.runtime.folder), folder)
-        } else {
-            self.absolute(folder)
-        };
+        let top = self.runtime.with_stand_in(&self.absolute(start));
+        let top_as_written = path::join(&self.runtime.folder, start);
         let (mut found, mut is_complete, mut queue) = (Vec::new(), true, vec![(String::new(), 0)]);
         while let Some((within, depth)) = queue.pop() {
             let entries = match self.look(Some(&path::join(&top, &within)), Kind::Directory, span) {
@@ -233,7 +229,7 @@ impl Evaluator<'_> {
                     kind => kind == Kind::File,
                 };
                 if is_file && matcher.is_match(&name) {
-                    found.push(Value::string(path::relative(&base, &whole)));
+                    found.push(Value::string(path::relative(&base, &path::join(&top_as_written, &name))));
                 } else if entry.kind == Kind::Directory && depth < deepest {
                     queue.push((name + "/", depth + 1));
                 }

@@ -67,7 +67,8 @@ impl Visit<'_> {
             Target::EachValue => self.repetition.value.clone(),
             Target::Itself => self.itself.clone(),
             Target::PathModule => {
-                Some(Value::string(self.runtime().files.way_from(root_folder, &self.module().folder)))
+                let folder = self.config().folder_for_terraform(self.site, self.runtime());
+                Some(Value::string(self.runtime().files.way_from(root_folder, &folder)))
             }
             Target::PathRoot | Target::PathCwd if self.runtime().has_unknown_caller.get() => {
                 Some(Value::unseen(Type::String).not_null())
