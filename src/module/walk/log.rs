@@ -26,8 +26,8 @@ pub struct Log {
     doubted_code: FxHashSet<Span>,
     /// The findings about what a provider refuses in a value, by their rule and place.
     refusals: FxHashMap<(Rule, Span), Stage>,
-    /// The validations that failed in the first walk, by their condition and site. True if under a caveat.
-    pub validations_failed_early: FxHashMap<(Span, usize), bool>,
+    /// The validations that failed in the first walk, by their condition and site.
+    early_failures: FxHashMap<(Span, usize), EarlyFailure>,
     seen: FxHashSet<Identity>,
 }
 
@@ -35,6 +35,12 @@ pub struct Log {
 pub struct CodeFinding {
     code: Span,
     finding: Finding,
+}
+
+struct EarlyFailure {
+    /// Where its finding is in `findings`, until the second walk has given that its message.
+    position: Option<usize>,
+    has_caveat: bool,
 }
 
 /// The first of Terraform's commands at which a provider gets to refuse something.
@@ -124,6 +130,27 @@ impl Log {
             self.code_with_errors.insert(code);
         }
         self.findings.push(finding);
+    }
+
+    /// Adds a validation that fails in the first walk, and so whatever the inputs.
+    pub fn add_early_failure(&mut self, condition: Span, site: usize, finding: Finding, caveat: Option<&str>) {
+        let count_before = self.findings.len();
+        self.add(condition, finding, caveat);
+        let position = if self.findings.len() > count_before { Some(count_before) } else { None };
+        self.early_failures.insert((condition, site), EarlyFailure { position, has_caveat: caveat.is_some() });
+    }
+
+    /// Adds a validation that fails in the second walk. If it failed as surely in the first, only its message is new,
+    /// since that may show values which the first did not know.
+    pub fn add_late_failure(&mut self, condition: Span, site: usize, finding: Finding, caveat: Option<&str>) {
+        match self.early_failures.get_mut(&(condition, site)) {
+            Some(early) if !early.has_caveat || caveat.is_some() => {
+                if let Some(position) = early.position.take() {
+                    self.findings[position].message = finding.message;
+                }
+            }
+            _ => self.add(condition, finding, caveat),
+        }
     }
 
     pub fn has_faults_of_walks(&self) -> bool {

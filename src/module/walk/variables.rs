@@ -200,28 +200,18 @@ impl Visit<'_> {
                     let finding = self.placed(self.validation_finding(failure, value), variable, given);
                     let is_certain = given.is_none() && self.fails_for_every_caller(variable, validation);
                     let caveat = if is_certain { None } else { self.caveat };
-                    let reporter = Visit { caveat, ..self.clone() };
-                    if reporter.is_new_failure(condition) {
-                        reporter.report(condition, finding.related(condition, "fails this condition"));
+                    let finding = finding.related(condition, "fails this condition");
+                    let mut log = self.evaluation.log.borrow_mut();
+                    if self.is_planning() {
+                        log.add_late_failure(condition, self.site, finding, caveat);
+                    } else {
+                        log.add_early_failure(condition, self.site, finding, caveat);
                     }
                 }
             }
             is_valid = false;
         }
         is_valid
-    }
-
-    /// A validation that fails whatever the inputs does so in both walks. The second adds nothing, unless it is surer.
-    fn is_new_failure(&self, condition: Span) -> bool {
-        let failed_early = &mut self.evaluation.log.borrow_mut().validations_failed_early;
-        if !self.is_planning() {
-            failed_early.insert((condition, self.site), self.caveat.is_some());
-            return true;
-        }
-        match failed_early.get(&(condition, self.site)) {
-            Some(had_caveat) => *had_caveat && self.caveat.is_none(),
-            None => true,
-        }
     }
 
     /// It is about the part of the value that made the condition false if there is one, and otherwise the whole.
