@@ -134,7 +134,13 @@ async fn environments_at(workspace: &Workspace<'_>, named: &str) -> Result<Vec<E
 
 async fn environments_at_file(workspace: &Workspace<'_>, file: &str) -> Result<Vec<Environment>, Failure> {
     if !workspace.project.environments.is_empty() || workspace.options.picks_environments() {
-        return environments_of(workspace, file).await;
+        let environments = environments_of(workspace, file).await?;
+        if !environments.is_empty() || !is_source_file(file) {
+            return Ok(environments);
+        }
+        // Its folder may be a link, and environments know a module by the link's target.
+        let folder = workspace.load(|runtime| Ok(runtime.files.resolved_folder(&path::join(file, "..")))).await?;
+        return environments_of(workspace, &path::join(&folder, path::file_name(file))).await;
     }
     let module_is_at_hand = workspace.options.module.is_some() || workspace.is_module(&path::join(file, "..")).await;
     if module_is_at_hand {

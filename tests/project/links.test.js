@@ -88,6 +88,18 @@ describe("a linked module folder", () => {
     assert.deepEqual(report.findings[0].environments, ["dev", "prod"]);
   });
 
+  for (const file of ["prod/app/main.tf", "lib/app/main.tf"]) {
+    test(`has its callers checked, when named as ${file}`, async () => {
+      const files = {
+        "tfgate.hcl": 'version = 1\nenvironment "prod" {\n  module = "prod"\n}\n',
+        "prod/main.tf": call("a", "./app"),
+        "lib/app/main.tf": 'variable "size" {}\n',
+      };
+      const report = await check([file], { cwd: repository(files, { "prod/app": "../lib/app" }) });
+      assert.deepEqual(report.findings.map(({ severity, file }) => `${severity} ${file}`), ["error prod/main.tf"]);
+    });
+  }
+
   test("lacks a module that is only beside the link", async () => {
     const files = { "app/main.tf": call("a", "./a"), "app/b/main.tf": "", "lib/a/main.tf": call("b", "../b") };
     const report = await check(["app"], { cwd: repository(files, { "app/a": "../lib/a" }) });
