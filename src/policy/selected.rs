@@ -36,6 +36,10 @@ impl SelectedPolicies {
         starting_before > 0 && self.selected_spans[starting_before - 1].contains(span)
     }
 
+    pub fn spans(&self) -> &[Span] {
+        &self.selected_spans
+    }
+
     pub fn folder(&self) -> &str {
         &self.namespace.folder
     }

@@ -35,7 +35,7 @@ pub use policy_sources::PolicySource;
 pub use reach::Reach;
 pub use role::{Role, is_loaded_automatically, is_variables_file};
 pub use waiver_comments::waivable_regions;
-pub use waiver_tracker::WaiverTracker;
+pub use waiver_tracker::{WaiverTracker, misplaced_waivers};
 
 use crate::files::path;
 use crate::matcher::Matcher;

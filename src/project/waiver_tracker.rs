@@ -277,6 +277,17 @@ impl WaiverTracker {
     }
 }
 
+/// A finding for each waiver comment in a file where none works, such as a policy.
+pub fn misplaced_waivers(file: &Source) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for comment in waiver_comments(file) {
+        let (Ok(WaiverComment { span, .. }) | Err(Fault { span, .. })) = comment;
+        let finding = invalid_waiver(span, "it is not in a module or a variables file");
+        findings.push(finding.help(format!("write a waiver block in {FILE_NAME}")));
+    }
+    findings
+}
+
 fn invalid_waiver(waiver: Span, reason: &str) -> Finding {
     Finding::new(lint::INVALID_WAIVER, waiver, format!("this waiver has no effect: {reason}"))
 }

@@ -38,6 +38,7 @@ describe("a waiver that does nothing is reported", () => {
     ["in a file of comments", "a.tf", `# ${MARKER} agreed\n`, INVALID],
     ["in a variables file of comments", "terraform.tfvars", `# ${MARKER} agreed\n`, INVALID],
     ["in JSON", "a.tf.json", JSON.stringify({ "//": `${MARKER} agreed` }), INVALID],
+    ["in the settings", "tfgate.hcl", `# ${MARKER} agreed\nversion = 1\n`, INVALID],
     ["above a terraform block", "a.tf", `# ${MARKER} agreed\nterraform {}\n`, UNUSED],
     ["above a removed block", "a.tf", `# ${MARKER} agreed\nremoved {\n  from = a_b.c\n}\n`, UNUSED],
   ]) {
@@ -46,6 +47,12 @@ describe("a waiver that does nothing is reported", () => {
       assert.deepEqual(brief(report), [`${expected} ${file}`]);
     });
   }
+
+  test("in a policy", async () => {
+    const policy = `# ${MARKER} agreed\nresource_policy "terraform_data" "a" {\nenforce {\ncondition = true\n}\n}\n`;
+    const cwd = repository({ "main.tf": 'resource "terraform_data" "a" {}\n', "a.policy.hcl": policy });
+    assert.deepEqual(brief(await check(["--policy", "a.policy.hcl"], { cwd })), [`${INVALID} a.policy.hcl`]);
+  });
 });
 
 describe("on a plan, a comment covers what its block names", () => {
