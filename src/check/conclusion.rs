@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use super::Ruleset;
+use crate::files::path;
+use crate::module::config::FetchedPackages;
 use crate::project::{WaiverTracker, misplaced_waivers};
 use crate::report::Report;
 use crate::source::Source;
@@ -33,8 +35,10 @@ fn settings_and_policy_files(Ruleset { project, policies, .. }: &Ruleset) -> Vec
     if let Some(settings_file) = &project.file {
         files.extend(policies.files.source_if_read(settings_file));
     }
+    let top = &policies.files.boundary.top;
+    let fetched = FetchedPackages::in_project(top);
     for selection in &policies.selections {
-        if policies.reaches.comments.includes(selection.folder()) {
+        if path::is_within(selection.folder(), top) && fetched.path_within(selection.folder()).is_none() {
             files.extend(selection.spans().iter().filter_map(|span| policies.files.sources.find(*span)));
         }
     }
