@@ -69,6 +69,25 @@ test("a credential that is only a part of a sensitive argument is hidden, and a 
   assert.match(stdout, /Xq7almond.*production/s);
 });
 
+test("a value that a sensitive argument only tests is shown", async () => {
+  const cwd = folderWith({
+    "versions.tf": versions("6.46.0"),
+    "main.tf": `variable "cluster" { default = { engine = "OpenSearch" } }
+      variable "kinds" { default = ["PostgreSQL"] }
+      variable "a" { default = "Xq7walnut1" }
+      resource "terraform_data" "host" {}
+      locals {
+        is_on   = var.cluster != null && length(var.kinds) > 0
+        address = "\${terraform_data.host.id}:\${local.is_on && var.a != "" ? var.a : "none"}"
+      }
+      ${parameter('type = "SecureString"\nvalue = local.address')}`,
+  });
+  const { stdout } = await tfgate(["preview"], { cwd });
+  assert.doesNotMatch(stdout, /walnut/);
+  assert.match(stdout, /OpenSearch/);
+  assert.match(stdout, /PostgreSQL/);
+});
+
 test("a hover hides a value on its way to a sensitive argument", async (t) => {
   const source = (cursor) =>
     `variable "te${cursor}xt" { default = "walnut" }\nvariable "other" { default = "almond" }\n` +

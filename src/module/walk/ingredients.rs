@@ -3,18 +3,24 @@
 //! No mark leads back from the argument to them, so they are found through references. Many are harmless, such as a
 //! region, and only what may be a credential is hidden.
 
+use std::ptr;
+
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
 use super::Evaluation;
 use crate::eval::{Reference, references};
 use crate::module::config::{Config, Item, Node, Target};
 use crate::secrets::{Secrets, may_be_credential, named_parts};
 use crate::source::Str;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, Operator};
 use crate::value::{Marks, Value};
 
 /// A shorter text is more often a name or a setting.
 const SHORTEST_CREDENTIAL: usize = 8;
+
+const TESTING_FUNCTIONS: [&str; 8] =
+    ["alltrue", "anytrue", "can", "contains", "endswith", "length", "startswith", "strcontains"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Ingredient {
@@ -64,8 +70,14 @@ impl Evaluation<'_> {
 
 fn ingredients_of(config: &Config, site: usize, expr: &Expr) -> Vec<Ingredient> {
     let mut ingredients = Vec::new();
+    // These go by identity, since the parts of a string in JSON may share one span.
+    let mut only_tested = FxHashSet::default();
+    for test in tests_in(expr) {
+        only_tested.extend(references(test).iter().map(|reference| ptr::from_ref(reference.name)));
+    }
     for reference in references(expr) {
-        if let Ok((Target::Item(key), steps_used)) = Target::of(reference)
+        if !only_tested.contains(&ptr::from_ref(reference.name))
+            && let Ok((Target::Item(key), steps_used)) = Target::of(reference)
             && let Some(node) = config.find(site, &key)
             && matches!(config.item(node), Item::Variable(_) | Item::Local(_))
         {
@@ -73,6 +85,30 @@ fn ingredients_of(config: &Config, site: usize, expr: &Expr) -> Vec<Ingredient> 
         }
     }
     ingredients
+}
+
+/// The parts of an expression that give only a yes, a no or a count, so that no text of theirs gets into its value.
+fn tests_in(expr: &Expr) -> Vec<&Expr> {
+    let mut tests = Vec::new();
+    let mut waiting = vec![expr];
+    while let Some(part) = waiting.pop() {
+        if is_test(part) {
+            tests.push(part);
+        } else {
+            waiting.extend(part.children());
+        }
+    }
+    tests
+}
+
+fn is_test(expr: &Expr) -> bool {
+    use Operator::{Add, Divide, Multiply, Remainder, Subtract};
+    match &expr.kind {
+        ExprKind::Not(_) => true,
+        ExprKind::Binary(_, rest) => !matches!(rest.first(), Some((Add | Subtract | Multiply | Divide | Remainder, _))),
+        ExprKind::Call(call) => TESTING_FUNCTIONS.contains(&call.function()),
+        _ => false,
+    }
 }
 
 fn attributes_from(reference: Reference, first_step: usize) -> Vec<Str> {
