@@ -52,6 +52,10 @@ pub enum Addressed<'a> {
         ty: &'a str,
         name: &'a str,
     },
+    Action {
+        ty: &'a str,
+        name: &'a str,
+    },
     Output(&'a str),
     Check(&'a str),
     /// A variable, or a part of one.
@@ -80,6 +84,7 @@ impl Address {
             [] => Addressed::Module,
             ["data", ty, name] => Addressed::Data { ty, name },
             ["ephemeral", ty, name] => Addressed::Ephemeral { ty, name },
+            ["action", ty, name] => Addressed::Action { ty, name },
             ["var", name, ..] => Addressed::Variable(name),
             ["output", name] => Addressed::Output(name),
             ["check", name] => Addressed::Check(name),

@@ -67,7 +67,9 @@ impl<'a> Change<'a> {
         }
         if let Some(source) = self.source() {
             for item in source.config().sites.iter().flat_map(|site| &site.module.items) {
-                if let Item::Resource(resource) = item {
+                if let Item::Resource(resource) = item
+                    && !resource.is_action()
+                {
                     types.insert(resource.key.kind.as_str());
                 }
             }

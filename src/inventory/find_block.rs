@@ -37,6 +37,7 @@ pub fn find_item(config: &Config, address: &Address) -> Option<FoundItem> {
         Addressed::Resource { ty, name } => (Space::Resource, ty, name),
         Addressed::Data { ty, name } => (Space::Data, ty, name),
         Addressed::Ephemeral { ty, name } => (Space::Ephemeral, ty, name),
+        Addressed::Action { ty, name } => (Space::Action, ty, name),
         Addressed::Variable(name) => (Space::Variable, "", name),
         Addressed::Output(name) => (Space::Output, "", name),
         Addressed::Check(name) => (Space::Check, "", name),

@@ -1,7 +1,6 @@
 //! References to a provider's configuration, in resources and in the `providers` map of a call.
 
-use crate::eval::Reference;
-use crate::module::config::{Call, Config, Item, Module, Node};
+use crate::module::config::{Call, Config, Item, Module, Node, ProviderReference};
 use crate::source::Str;
 use crate::syntax::{Expr, ExprKind};
 
@@ -24,20 +23,11 @@ impl ProviderName {
 
     /// `None` for one of several instances, which OpenTofu has.
     pub fn read(expr: &Expr, module: &Module) -> Option<ProviderName> {
-        if let ExprKind::String(text) = &expr.kind {
-            return Some(match text.split_once('.') {
-                Some((name, alias)) => ProviderName { source: module.provider_source(name), alias: Some(alias.into()) },
-                None => ProviderName { source: module.provider_source(text), alias: None },
-            });
+        let reference = ProviderReference::of(expr)?;
+        if reference.has_instance_key {
+            return None;
         }
-        let reference = Reference::of(expr)?;
-        let alias = reference.attribute(0).cloned();
-        let has_other_steps = reference.steps.len() != usize::from(alias.is_some());
-        if has_other_steps {
-            None
-        } else {
-            Some(ProviderName { source: module.provider_source(reference.name), alias })
-        }
+        Some(ProviderName { source: module.provider_source(&reference.name), alias: reference.alias })
     }
 
     /// What the `providers` map of a call gives for this name in the module that it calls.

@@ -51,11 +51,15 @@ impl Parser<'_> {
         for (name, mut value) in self.properties(value) {
             if let Some(&(_, labels, inner)) = shape.blocks.iter().find(|(kind, ..)| name.text == *kind) {
                 self.json_blocks(&mut vec![name], labels, value, inner, &mut body.blocks);
+            } else if name.text == "//" {
+                continue;
             } else if let Some(content) = shape.content().filter(|_| holds_dynamic_block(&value)) {
                 self.json_blocks(&mut vec![name], 0, value, content, &mut body.blocks);
-            } else if name.text != "//" {
+            } else {
                 let exception = shape.except.iter().find(|(attribute, _)| name.text == *attribute);
-                self.read_strings(&mut value, exception.map_or(shape.strings, |&(_, strings)| strings));
+                let strings = exception.map_or(shape.strings, |&(_, strings)| strings);
+                let may_be_block = shape.content().is_some();
+                self.read_strings(&mut value, strings, may_be_block);
                 body.attributes.push(Attribute { name, value });
             }
         }
@@ -105,7 +109,7 @@ impl Parser<'_> {
         }
     }
 
-    fn read_strings(&mut self, value: &mut Expr, strings: Strings) {
+    fn read_strings(&mut self, value: &mut Expr, strings: Strings, may_be_block: bool) {
         self.depth += 1;
         match &mut value.kind {
             ExprKind::String(text) if strings == Strings::Expression => {
@@ -114,23 +118,38 @@ impl Parser<'_> {
             ExprKind::String(text) if strings == Strings::Template && text.contains('{') => {
                 value.kind = self.embedded(text, value.span, |inner| inner.whole_template());
             }
-            ExprKind::Tuple(items) => items.iter_mut().for_each(|item| self.read_strings(item, strings)),
-            ExprKind::Object(entries) => self.read_entries(entries, strings),
+            ExprKind::Tuple(items) => items.iter_mut().for_each(|item| self.read_strings(item, strings, may_be_block)),
+            ExprKind::Object(entries) => self.read_entries(entries, strings, may_be_block),
             _ => {}
         }
         self.depth -= 1;
     }
 
-    fn read_entries(&mut self, entries: &mut [(Expr, Expr)], strings: Strings) {
+    fn read_entries(&mut self, entries: &mut [(Expr, Expr)], strings: Strings, may_be_block: bool) {
         let mut seen = FxHashSet::default();
         for (key, value) in entries {
-            self.read_strings(key, strings);
+            self.read_strings(key, strings, false);
             make_key(key);
+            let is_repeat = matches!(&key.kind, ExprKind::String(text) if !seen.insert(text.clone()));
+            if may_be_block && matches!(&key.kind, ExprKind::String(text) if text == "//") {
+                self.read_possible_comment(value, strings, is_repeat);
+                continue;
+            }
             // Unlike native syntax, where the last one wins.
-            if matches!(&key.kind, ExprKind::String(text) if !seen.insert(text.clone())) {
+            if is_repeat {
                 self.report(mistake(key.span, "this key is already in the object", "remove one of the two"));
             }
-            self.read_strings(value, strings);
+            self.read_strings(value, strings, may_be_block);
+        }
+    }
+
+    /// What only a comment could be becomes `Invalid`. That is a fault only if a schema shows that it is no comment.
+    fn read_possible_comment(&mut self, value: &mut Expr, strings: Strings, is_repeat: bool) {
+        let mut aside = Parser::new("", value.span.start);
+        aside.depth = self.depth;
+        aside.read_strings(value, strings, false);
+        if is_repeat || !aside.into_faults().is_empty() {
+            value.kind = ExprKind::Invalid;
         }
     }
 

@@ -133,7 +133,7 @@ pub enum ExprKind {
     Binary(Box<Expr>, Vec<(Operator, Expr)>),
     /// The condition, then the two results.
     Conditional(Box<[Expr; 3]>),
-    /// What did not parse. Its fault has been reported.
+    /// What did not parse. Its fault has been reported, unless it may be a comment in JSON.
     Invalid,
 }
 

@@ -25,12 +25,21 @@ export function providerBinary(type, version) {
 export const pluginPath = (source, version, platform = PLATFORM) =>
   `registry.terraform.io/${source}/${version}/${platform}/terraform-provider-${source.split("/")[1]}_v${version}`;
 
+/** A folder of plugins with these releases, such as `hashicorp/random/3.9.0`. The namespace may be any. */
+export function pluginFolder(releases) {
+  const plugins = folderWith();
+  for (const release of releases) {
+    const [namespace, type, version] = release.split("/");
+    const link = join(plugins, pluginPath(`${namespace}/${type}`, version));
+    mkdirSync(join(link, ".."), { recursive: true });
+    symlinkSync(providerBinary(type, version), link);
+  }
+  return plugins;
+}
+
 /** A root module in which the real `terraform init` has installed a release, under any source address. */
 export async function initialised(source, version, env = {}) {
-  const plugins = folderWith();
-  const link = join(plugins, pluginPath(source, version));
-  mkdirSync(join(link, ".."), { recursive: true });
-  symlinkSync(providerBinary(source.split("/")[1], version), link);
+  const plugins = pluginFolder([`${source}/${version}`]);
   const cwd = folderWith({ "versions.tf": requiring(source, version) });
   const { status, stderr } = await terraform(["init", `-plugin-dir=${plugins}`], { cwd, env });
   assert.equal(status, 0, stderr);

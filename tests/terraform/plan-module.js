@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { filesOf } from "../support/cases.js";
+import { pluginFolder } from "../support/providers.js";
 import { lines, parseExactly } from "../support/results.js";
 import { folderWith, terraform } from "../support/run.js";
 
@@ -26,10 +27,11 @@ export async function planModule(each, program) {
   const needsInit = Object.entries(files).some(
     ([name, text]) => /\.(tf|tofu)(\.json)?$/.test(name) && CALL_OR_BACKEND.test(text),
   );
-  let last = needsInit ? await ask("init", ...flags) : { status: 0 };
+  const plugins = each.providers ? [`-plugin-dir=${pluginFolder(each.providers)}`] : [];
+  let last = needsInit || each.providers ? await ask("init", ...flags, ...plugins) : { status: 0 };
   // Before Terraform 1.9, `init` prints no JSON. Its faults are then found again by `plan`.
   if (last.status !== 0 && !last.stdout.startsWith("{")) {
-    await ask("init", "-input=false");
+    await ask("init", "-input=false", ...plugins);
     last = { status: 0 };
   }
   if (last.status === 0) last = await ask("plan", `-out=${planFile}`, ...flags);
@@ -90,9 +92,10 @@ function outputsOf(plan) {
 }
 
 function instancesOf(plan) {
-  const results = (plan.resource_changes ?? []).map(({ address, change }) => [
+  const managed = (plan.resource_changes ?? []).filter(({ mode }) => mode === "managed");
+  const results = managed.map(({ address, change }) => [
     address,
-    hasUnknown(change.after_unknown.input) ? { unknown: true } : { input: change.after.input },
+    hasUnknown(change.after_unknown.input) ? { unknown: true } : { input: change.after.input ?? null },
   ]);
   return Object.fromEntries(results.sort(([a], [b]) => (a < b ? -1 : 1)));
 }

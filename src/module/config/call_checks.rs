@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Call, Config, Module, Node, Provider, is_meta_argument};
+use super::{Call, Config, Module, Node, is_meta_argument};
 use crate::address::Address;
 use crate::finding::Finding;
 use crate::module::fixes;
@@ -54,7 +54,7 @@ pub fn arguments(
 /// A provider's configuration must outlive its resources. So if a module configures one, neither its call nor any
 /// call above it may have `count`, `for_each` or `depends_on`.
 pub fn own_provider(config: &Config, call: Node, module: &Module) -> Option<Finding> {
-    let provider = module.providers().find(|provider| is_configured(provider))?;
+    let provider = module.providers().find(|provider| provider.is_configured())?;
     let mut next_call = Some(call);
     while let Some(call) = next_call {
         for Attribute { name, .. } in &config.item(call).block()?.body.attributes {
@@ -67,10 +67,4 @@ pub fn own_provider(config: &Config, call: Node, module: &Module) -> Option<Find
         next_call = config.sites[call.site].call;
     }
     None
-}
-
-/// A `provider` block that has nothing but an alias only declares that the caller passes one.
-fn is_configured(provider: &Provider) -> bool {
-    let body = &provider.block.body;
-    !body.blocks.is_empty() || body.attributes.iter().any(|attribute| attribute.name.text != "alias")
 }

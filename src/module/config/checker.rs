@@ -42,6 +42,10 @@ impl DeclarationChecker<'_> {
         }
     }
 
+    pub fn is_in_json(&self, span: Span) -> bool {
+        self.runtime.files.sources.find(span).is_some_and(|source| source.name.ends_with(".json"))
+    }
+
     pub fn constant(&mut self, expr: &Expr) -> Option<Value> {
         self.or_report_all(Evaluator::new(&Constants, self.runtime).result(expr))
     }

@@ -1,9 +1,9 @@
 //! Turning a module's blocks into its items.
 
 use super::checker::DeclarationChecker;
-use super::{Call, Item, Key, Module, Output, Provider, Resource, Space, Variable};
-use super::{meta_arguments, overrides, statements, terraform_block};
-use crate::eval::{Reference, Runtime};
+use super::{Call, Item, Key, Module, Output, Provider, ProviderReference, Resource, Space, Variable};
+use super::{json_comments, meta_arguments, overrides, provider_names, statements, terraform_block};
+use crate::eval::Runtime;
 use crate::finding::Finding;
 use crate::rules::terraform;
 use crate::schema::Subject;
@@ -59,7 +59,7 @@ impl Module {
                 }
             }
             "output" => self.add(Item::Output(output(block, checker)), checker),
-            "resource" | "data" | "ephemeral" => self.add(Item::Resource(resource(block)), checker),
+            "resource" | "data" | "ephemeral" | "action" => self.add(Item::Resource(resource(block, checker)), checker),
             "module" => self.add(Item::Call(Call::new(block)), checker),
             "provider" => self.add(Item::Provider(provider(block, checker)), checker),
             "check" => self.declare_check(block, checker),
@@ -76,7 +76,8 @@ impl Module {
             if data.is_repeated() {
                 checker.refuse(data.header(), "a data source in a check cannot have count or for_each");
             }
-            self.add(Item::Resource(Resource { is_in_check: true, ..resource(data) }), checker);
+            provider_names::check_provider_argument(&data.body, checker);
+            self.add(Item::Resource(Resource { is_in_check: true, ..resource(data, checker) }), checker);
         }
         self.add(Item::Check(block), checker);
     }
@@ -103,7 +104,8 @@ fn provider(block: Block, checker: &mut DeclarationChecker) -> Provider {
             checker.refuse(attribute.name.span, format!("a provider block cannot have {reserved}"));
         }
     }
-    Provider { name: block.labels[0].text.clone(), alias, block }
+    let possible_comments = json_comments::possible_comments(&block, checker);
+    Provider { name: block.labels[0].text.clone(), alias, possible_comments, block }
 }
 
 fn output(block: Block, checker: &mut DeclarationChecker) -> Output {
@@ -124,16 +126,18 @@ fn output(block: Block, checker: &mut DeclarationChecker) -> Output {
     }
 }
 
-fn resource(block: Block) -> Resource {
+fn resource(block: Block, checker: &DeclarationChecker) -> Resource {
     let (space, subject) = match block.kind.text.as_str() {
         "data" => (Space::Data, Subject::Data),
         "ephemeral" => (Space::Ephemeral, Subject::Ephemeral),
+        "action" => (Space::Action, Subject::Resource),
         _ => (Space::Resource, Subject::Resource),
     };
     let key = Key { space, kind: block.labels[0].text.clone(), name: block.labels[1].text.clone() };
-    let provider = match block.body.expr("provider").and_then(Reference::of) {
-        Some(reference) => reference.name.clone(),
-        None => key.kind.split('_').next().unwrap_or_default().into(),
+    let (provider, provider_alias) = match block.body.expr("provider").and_then(ProviderReference::of) {
+        Some(reference) => (reference.name, reference.alias),
+        None => (key.kind.split('_').next().unwrap_or_default().into(), None),
     };
-    Resource { key, subject, provider, is_in_check: false, block }
+    let possible_comments = json_comments::possible_comments(&block, checker);
+    Resource { key, subject, provider, provider_alias, is_in_check: false, possible_comments, block }
 }

@@ -33,7 +33,7 @@ pub static MODULE: Shape = shape(&[
     ("moved", 0, &MOVED),
     ("import", 0, &IMPORT),
     ("removed", 0, &REMOVED),
-    ("action", 2, &VALUES),
+    ("action", 2, &ACTION),
     ("language", 0, &VALUES),
 ]);
 
@@ -71,10 +71,12 @@ static RESOURCE: Shape = shape(&[
     ("dynamic", 1, &DYNAMIC),
 ]);
 static LIFECYCLE: Shape = Shape {
-    blocks: &[("precondition", 0, &PLAIN), ("postcondition", 0, &PLAIN), ("action_trigger", 0, &VALUES)],
+    blocks: &[("precondition", 0, &PLAIN), ("postcondition", 0, &PLAIN), ("action_trigger", 0, &ACTION_TRIGGER)],
     strings: Template,
     except: &[("ignore_changes", Expression), ("replace_triggered_by", Expression)],
 };
+static ACTION: Shape = shape(&[("config", 0, &CONTENT)]);
+static ACTION_TRIGGER: Shape = Shape { except: &[("events", Expression), ("actions", Expression)], ..PLAIN };
 static PROVISIONER: Shape = Shape { blocks: &[("connection", 0, &PLAIN)], ..PLAIN };
 static DYNAMIC: Shape =
     Shape { blocks: &[("content", 0, &CONTENT)], strings: Template, except: &[("iterator", Expression)] };
@@ -118,6 +120,8 @@ pub fn arguments_of(block: &Block) -> Option<Arguments> {
                 "destroy",
             ],
         },
+        "action" => Arguments { required: &[], optional: &["count", "for_each", "provider"] },
+        "action_trigger" => Arguments { required: &["events", "actions"], optional: &["condition"] },
         "dynamic" => Arguments { required: &["for_each"], optional: &["iterator", "labels"] },
         "moved" => Arguments { required: &["from", "to"], optional: &[] },
         "removed" => Arguments { required: &["from"], optional: &[] },

@@ -63,7 +63,7 @@ impl GrammarChecker<'_> {
 
     fn check_listed_block(&mut self, block: &mut Block, shape: &Shape) {
         let kind = block.kind.text.clone();
-        if matches!(kind.as_str(), "resource" | "data" | "ephemeral" | "module")
+        if matches!(kind.as_str(), "resource" | "data" | "ephemeral" | "action" | "module")
             && block.body.attribute("count").is_some()
             && let Some(for_each) = block.body.attribute("for_each")
         {

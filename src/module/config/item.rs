@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Config, Key, Space, Variable};
-use crate::eval::Reference;
+use super::{Key, PossibleComment, Space, Variable};
 use crate::schema::Subject;
 use crate::source::{Span, Str};
 use crate::syntax::{Attribute, Block, Expr};
@@ -33,15 +32,18 @@ pub struct Output {
     pub block: Block,
 }
 
-/// A managed resource, a data source or an ephemeral resource.
+/// A managed resource, a data source, an ephemeral resource or an action. A provider defines each of them.
 #[derive(Debug)]
 pub struct Resource {
     pub key: Key,
+    /// It means nothing for an action, since no schema has those.
     pub subject: Subject,
     /// The provider's local name.
     pub provider: Str,
+    pub provider_alias: Option<Str>,
     /// It is a data source inside a `check` block, so its faults only warn.
     pub is_in_check: bool,
+    pub possible_comments: Vec<PossibleComment>,
     pub block: Block,
 }
 
@@ -60,6 +62,7 @@ pub struct Provider {
     /// The provider's local name.
     pub name: Str,
     pub alias: Option<Str>,
+    pub possible_comments: Vec<PossibleComment>,
     pub block: Block,
 }
 
@@ -67,17 +70,16 @@ impl Provider {
     /// Why a fault in a block that may be unused is only a warning.
     pub const UNUSED: &'static str = "Terraform configures a provider only if a resource uses it";
 
-    /// True if a resource in its module names the configuration. A default one also serves the rest of the tree.
-    pub fn is_surely_used(&self, config: &Config, site: usize) -> bool {
-        let uses_it = |item: &Item| {
-            let Item::Resource(resource) = item else { return false };
-            let named = resource.block.body.expr("provider").and_then(Reference::of);
-            resource.provider == self.name && named.and_then(|named| named.attribute(0)) == self.alias.as_ref()
-        };
-        if self.alias.is_some() {
-            return config.sites[site].module.items.iter().any(uses_it);
-        }
-        config.sites.iter().flat_map(|site| &site.module.items).any(uses_it)
+    /// A block that has nothing but an alias only declares that the caller passes one.
+    pub fn is_configured(&self) -> bool {
+        let body = &self.block.body;
+        !body.blocks.is_empty() || body.attributes.iter().any(|attribute| attribute.name.text != "alias")
+    }
+}
+
+impl Resource {
+    pub fn is_action(&self) -> bool {
+        self.key.space == Space::Action
     }
 }
 

@@ -8,6 +8,7 @@ use super::early_scope::EarlyScope;
 use super::manifest::{Manifest, is_not_installed};
 use super::{
     Call, Child, Config, Item, Library, Module, ModuleSource, Node, Package, ROOT_SITE, Site, SourceKind, call_checks,
+    call_providers,
 };
 use crate::address::Address;
 use crate::eval::Runtime;
@@ -117,6 +118,12 @@ impl Loader<'_> {
         self.config.findings.extend(call_checks::own_provider(&self.config, node, &module));
         let sources = &self.runtime.files.sources;
         self.config.findings.extend(call_checks::arguments(call, &module, &address, caller_is_damaged, sources));
+        self.config.findings.extend(call_providers::check(
+            call,
+            &self.config.sites[node.site].module,
+            &module,
+            &address,
+        ));
         let is_fetched = self.library.fetched.path_within(&module.folder).is_some();
         self.config.sites.push(Site {
             module,

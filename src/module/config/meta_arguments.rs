@@ -2,7 +2,7 @@
 
 use super::blocks::bare_word;
 use super::checker::DeclarationChecker;
-use super::{Space, Target};
+use super::{Space, Target, action_triggers, provider_names};
 use crate::eval::{Reference, references};
 use crate::syntax::{Attribute, Block, Body, ExprKind, Step};
 
@@ -12,6 +12,8 @@ pub fn check(block: &Block, checker: &mut DeclarationChecker) {
         "output" => check_depends_on(&block.body, checker),
         "module" => check_call(&block.body, checker),
         "resource" | "data" | "ephemeral" => check_resource(block, checker),
+        "action" => check_action(&block.body, checker),
+        "import" => provider_names::check_provider_argument(&block.body, checker),
         _ => {}
     }
 }
@@ -23,21 +25,19 @@ fn check_depends_on(body: &Body, checker: &mut DeclarationChecker) {
 
 fn check_call(body: &Body, checker: &mut DeclarationChecker) {
     check_depends_on(body, checker);
-    if let Some(providers) = body.expr("providers")
-        && !matches!(providers.kind, ExprKind::Object(_))
-    {
-        checker.refuse(providers.span, "providers is a map that is written out, such as { aws = aws.west }");
-    }
+    provider_names::check_providers_map(body, checker);
+}
+
+fn check_action(body: &Body, checker: &mut DeclarationChecker) {
+    provider_names::check_provider_argument(body, checker);
+    checker.at_most_one(body.blocks_of("config"), "config block in an action");
 }
 
 fn check_resource(resource: &Block, checker: &mut DeclarationChecker) {
     let body = &resource.body;
     check_depends_on(body, checker);
-    if let Some(provider) = body.expr("provider")
-        && Reference::of(provider).is_none()
-    {
-        checker.refuse(provider.span, "provider takes a name, such as aws or aws.west");
-    }
+    provider_names::check_provider_argument(body, checker);
+    action_triggers::check(resource, checker);
     checker.at_most_one(body.blocks_of("lifecycle"), "lifecycle block");
     for lifecycle in body.blocks_of("lifecycle") {
         check_lifecycle(&lifecycle.body, resource, checker);

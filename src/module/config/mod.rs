@@ -5,9 +5,11 @@
 //! 3. `load.rs` follows the module calls, and builds the tree of sites that is a `Config`.
 //! 4. `graph/` checks the references between all items, and puts the items in order.
 
+mod action_triggers;
 mod attribute_path;
 mod blocks;
 mod call_checks;
+mod call_providers;
 mod checker;
 mod declare;
 mod declare_variable;
@@ -21,6 +23,7 @@ mod grammar_check;
 mod graph;
 mod interface;
 mod item;
+mod json_comments;
 mod key;
 mod library;
 mod load;
@@ -32,6 +35,9 @@ mod module;
 mod module_source;
 mod normalize;
 mod overrides;
+mod provider_names;
+mod provider_reference;
+mod provider_table;
 mod read;
 mod registry;
 mod signs;
@@ -43,19 +49,23 @@ mod tree;
 mod unsupported;
 mod variable;
 
+pub use action_triggers::ActionTrigger;
 pub use attribute_path::{AttributePath, PathFault};
 pub use blocks::{is_meta_argument, is_meta_block, iterator_name};
 pub use fetched::{FetchRecord, FetchedPackages, RECORD_ENDING};
 pub use file::{parse_lock_file, parse_variables_file};
 pub use file_names::is_source_file;
-pub use graph::{Graph, Graphs};
+pub use graph::{Deferral, DeferredFinding, Graph, Graphs};
 pub use interface::{Interface, Releases};
 pub use item::{Call, Item, Output, Provider, Resource};
+pub use json_comments::{PossibleComment, blank_comments};
 pub use key::{Key, Space};
 pub use library::Library;
 pub use load::Lookup;
 pub use module::Module;
 pub use module_source::{ModuleSource, Package, SourceKind, sha256_in_hex};
+pub use provider_reference::{PassedProvider, ProviderReference};
+pub use provider_table::ProviderTable;
 pub use registry::{Registry, normal_provider};
 pub use signs::ModuleSigns;
 pub use statement_address::StatementAddress;

@@ -38,7 +38,7 @@ fn unquote_references(block: &mut Block) {
                     items.iter_mut().for_each(unquote);
                 }
             }
-            ("resource" | "data", "provider") | ("provisioner", "when" | "on_failure") => unquote(value),
+            ("provisioner", "when" | "on_failure") => unquote(value),
             _ => {}
         }
     }

@@ -47,6 +47,7 @@ impl Target {
             "resource" => item_by_type_and_name(Space::Resource, reference),
             "data" => item_by_type_and_name(Space::Data, reference),
             "ephemeral" => item_by_type_and_name(Space::Ephemeral, reference),
+            "action" => item_by_type_and_name(Space::Action, reference),
             "count" | "each" | "path" | "terraform" | "tofu" => Ok((built_in(reference)?, 1)),
             _ => {
                 let name = word_at(reference, 0)?.clone();

@@ -1,7 +1,7 @@
 //! `terraform` blocks: the versions and providers that a module needs.
 
-use super::Module;
 use super::checker::DeclarationChecker;
+use super::{Module, ProviderReference, provider_names};
 use crate::source::{Span, Str};
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 use crate::version::Constraint;
@@ -11,8 +11,8 @@ use crate::version::Constraint;
 pub struct Requirement {
     pub source: Option<Str>,
     pub version: Option<Str>,
-    /// The module expects its caller to pass configurations of this provider.
-    pub has_aliases: bool,
+    /// The configurations of this provider that the module expects its caller to pass.
+    pub aliases: Vec<ProviderReference>,
 }
 
 /// A `required_version` argument.
@@ -39,7 +39,7 @@ impl Module {
         }
         for block in body.blocks_of("required_providers") {
             for Attribute { name, value } in &block.body.attributes {
-                self.required_providers.insert(name.text.clone(), requirement(value, checker));
+                self.required_providers.insert(name.text.clone(), requirement(&name.text, value, checker));
             }
         }
     }
@@ -66,7 +66,7 @@ fn cloud_workspace(backend: &Block) -> Option<Str> {
     literal_text(backend.body.blocks_of("workspaces").next()?.body.expr("name")?)
 }
 
-fn requirement(expr: &Expr, checker: &mut DeclarationChecker) -> Requirement {
+fn requirement(name: &str, expr: &Expr, checker: &mut DeclarationChecker) -> Requirement {
     let ExprKind::Object(entries) = &expr.kind else {
         // The older form is just a version constraint.
         return Requirement { version: literal_text(expr), ..Requirement::default() };
@@ -76,7 +76,9 @@ fn requirement(expr: &Expr, checker: &mut DeclarationChecker) -> Requirement {
         match literal_text(key).as_deref() {
             Some("source") => requirement.source = literal_text(value),
             Some("version") => requirement.version = literal_text(value),
-            Some("configuration_aliases") => requirement.has_aliases = true,
+            Some("configuration_aliases") => {
+                requirement.aliases = provider_names::configuration_aliases(name, value, checker)
+            }
             _ => checker.refuse(key.span, "a provider has only a source, a version and configuration_aliases"),
         }
     }

@@ -6,7 +6,7 @@ use super::expansion::Expansion;
 use super::visit::Visit;
 use super::{BlockInstance, Caveat};
 use crate::meter;
-use crate::module::config::{is_meta_argument, is_meta_block, iterator_name};
+use crate::module::config::{blank_comments, is_meta_argument, is_meta_block, iterator_name};
 use crate::rules::terraform;
 use crate::schema::{self, Nested, Nesting};
 use crate::source::{Fault, Span, Str};
@@ -109,7 +109,8 @@ impl Visit<'_> {
         } else {
             self
         };
-        let value = value_visit.eval(expr);
+        let value = value_visit.eval_without_comments(expr);
+        value_visit.check_ephemeral_argument(argument, &value, schema);
         let Some(schema) = schema else { return value };
         if let Some(declared) = schema.attributes.get(&name.text) {
             return value_visit.conform_argument(argument, &value, declared);
@@ -122,6 +123,16 @@ impl Visit<'_> {
         }
         self.refuse_unknown_argument(argument, &value, schema);
         value
+    }
+
+    fn eval_without_comments(&self, expr: &Expr) -> Value {
+        let comments = &self.evaluation.setup.graph.json_comments;
+        if comments.is_empty() {
+            return self.eval(expr);
+        }
+        let mut blanked = expr.clone();
+        blank_comments(&mut blanked, &|span| comments.contains(&span));
+        self.eval(&blanked)
     }
 
     fn is_in_json_file(&self, span: Span) -> bool {
@@ -149,6 +160,7 @@ impl Visit<'_> {
         let Some(for_each) = dynamic.body.expr("for_each") else { return };
         let Some(content) = dynamic.body.blocks_of("content").next() else { return };
         let collection = self.eval(for_each);
+        self.check_ephemeral_dynamic_block(for_each, &collection);
         if collection.as_items().is_some() || collection.as_entries().is_some() {
             blocks.is_inexact |= collection.marks.contains(Marks::INEXACT);
             let count = self.allowed_instances(collection.length_bounds().1, for_each.span);

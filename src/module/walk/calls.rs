@@ -6,7 +6,7 @@ use super::visit::Visit;
 use super::{BlockInstance, Evaluation, ModuleInstance};
 use crate::eval::Reference;
 use crate::module::config::{Call, Item, Module, Node};
-use crate::syntax::{ExprKind, Step};
+use crate::syntax::Step;
 use crate::value::{Type, Value};
 
 pub struct ExpandedCall {
@@ -19,13 +19,7 @@ impl Visit<'_> {
     /// Makes the instances of the called module. Its variables evaluate the call's arguments when they are visited.
     pub fn expand_call(&self, call: &Call) -> ExpandedCall {
         let expansion = self.expand(&call.block);
-        if let Some(providers) = call.argument("providers")
-            && let ExprKind::Object(passed) = &providers.kind
-        {
-            for (_, provider) in passed {
-                self.check_provider_alias(provider);
-            }
-        }
+        self.check_passed_providers(call);
         let mut children = Vec::new();
         if let Some(child_site) = self.config().child_site(self.site, self.node().item) {
             for visit in self.instances(&expansion) {

@@ -6,11 +6,13 @@
 //! `run.rs` drives both. For each item in each module instance it makes a `Visit`, whose methods are in the file for
 //! that kind of item. `results.rs` has what other code may ask afterwards.
 
+mod actions;
 mod assumptions;
 mod body;
 mod calls;
 mod conditions;
 mod deprecations;
+mod ephemeral;
 mod expansion;
 mod ingredients;
 mod instances;
@@ -38,6 +40,7 @@ mod written_object;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use actions::TriggeringInstance;
 use assumptions::Assumptions;
 use indexmap::IndexSet;
 use ingredients::Ingredient;
@@ -92,6 +95,9 @@ pub struct Evaluation<'a> {
     pub blocks: Vec<BlockInstance>,
     /// The instances of calls whose module is not on disk, with their arguments.
     pub missing_calls: Vec<BlockInstance>,
+    /// The instances of actions. No rule reads them, but their arguments may hold secrets.
+    actions: Vec<BlockInstance>,
+    triggering_instances: RefCell<Vec<TriggeringInstance>>,
     /// The root variables that have no value and are left unknown.
     pub unset: Vec<Str>,
     /// The root is taken for a module that others call, since it needs values and has been given none.

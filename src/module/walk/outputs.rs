@@ -1,5 +1,6 @@
 //! Evaluating an `output` block.
 
+use super::ephemeral::holds_ephemeral_as;
 use super::visit::Visit;
 use crate::module::config::Output;
 use crate::rules::terraform;
@@ -16,6 +17,10 @@ impl Visit<'_> {
         let Some(expr) = body.expr("value") else { return Value::excused(Type::Dynamic) };
         let value = self.eval(expr);
         self.check_what_output_exposes(output, &value, expr.span);
+        // That has been reported, and should not be again wherever the caller uses it.
+        if !self.is_in_root() && !output.marks.contains(Marks::EPHEMERAL) && holds_ephemeral_as(&value, &output.ty) {
+            return Value::excused(Type::Dynamic);
+        }
         let converted = self.convert_output(output, &value, expr.span);
         if output.has_faulty_declaration {
             return Declaration { name: &output.name, marks: output.marks, has_fault: true }.conceal(&converted);
@@ -43,7 +48,7 @@ impl Visit<'_> {
         let is_declared_sensitive = output.marks.contains(Marks::SENSITIVE);
         let (message, help) = if is_root_output && is_declared_ephemeral {
             ("a root module's output cannot be ephemeral", "ephemeral outputs are for child modules")
-        } else if !is_declared_ephemeral && value.has_certain(Marks::EPHEMERAL) {
+        } else if !is_declared_ephemeral && holds_ephemeral_as(value, &output.ty) {
             (
                 "this output holds an ephemeral value",
                 "pass it through ephemeralasnull(), or in a child module set ephemeral = true",

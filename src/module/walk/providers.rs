@@ -2,12 +2,24 @@
 
 use super::BlockInstance;
 use super::visit::Visit;
-use crate::eval::Reference;
-use crate::module::config::{Key, Provider, Space};
+use crate::finding::Finding;
+use crate::module::config::{Call, Module, Provider, ProviderReference, Resource};
 use crate::rules::terraform;
 use crate::schema::{Doubt, Subject};
-use crate::source::{Fault, Str};
-use crate::syntax::Expr;
+use crate::source::Str;
+
+/// The faults of a module that expects providers from a caller, if it is planned as the root.
+pub fn aliases_that_nothing_passes(root: &Module) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for alias in root.required_providers.values().flat_map(|requirement| &requirement.aliases) {
+        if alias.alias.is_some() && root.provider_block(alias).is_none() && !root.is_damaged {
+            let finding =
+                Finding::new(terraform::REFERENCE, alias.span, format!("nothing passes {alias} to the root module"));
+            findings.push(finding.help("add a provider block with this alias".to_string()));
+        }
+    }
+    findings
+}
 
 impl Visit<'_> {
     pub fn evaluate_provider(&self, provider: &Provider) -> Vec<BlockInstance> {
@@ -17,7 +29,7 @@ impl Visit<'_> {
         let schema = schemas.find(Subject::Provider, &source, provider_type);
         let mut visit = Visit { doubts: schemas.doubts(Subject::Provider, &source, provider_type), ..self.clone() };
         let may_be_unused = Doubt { help: Provider::UNUSED.into(), may_have_other_names: false };
-        if !provider.is_surely_used(self.config(), self.site) {
+        if !self.evaluation.setup.graph.used_providers.contains(&self.node()) {
             // Terraform does not even validate such a block, and the first walk has no caveats.
             if !self.is_planning() {
                 return Vec::new();
@@ -33,26 +45,70 @@ impl Visit<'_> {
             .collect()
     }
 
-    /// Reports a reference such as `aws.west` that names no configuration.
-    pub fn check_provider_alias(&self, expr: &Expr) {
-        let Some(reference) = Reference::of(expr) else { return };
-        let Some(alias) = reference.attribute(0) else { return };
-        let name = reference.name;
-        if self.is_planning() && !self.module().is_damaged && !self.may_have_provider(name, alias) {
-            let message = format!("there is no provider \"{name}\" with the alias \"{alias}\" in this module");
-            self.report_fault(terraform::REFERENCE, Fault::new(expr.span, message));
+    /// A resource needs its alias to be in its own module. For a default configuration, an empty one will do.
+    pub fn check_provider_of(&self, resource: &Resource) {
+        if !self.is_planning()
+            && resource.provider_alias.is_some()
+            && let Some(reference) = resource.block.body.expr("provider").and_then(ProviderReference::of)
+        {
+            self.check_configuration_is_here(&reference, self.module().short_provider_source(&reference.name));
         }
     }
 
-    /// A configuration with an alias is never inherited: the module has it, or its caller passes it.
-    fn may_have_provider(&self, name: &Str, alias: &Str) -> bool {
-        let module = self.module();
-        if module.find(&Key { space: Space::Provider, kind: name.clone(), name: alias.clone() }).is_some() {
-            return true;
+    /// A module can pass on only what it declares or is passed, and not what it inherits.
+    pub fn check_passed_providers(&self, call: &Call) {
+        if self.is_planning() {
+            return;
         }
-        let expects_aliases = module.required_providers.get(name).is_some_and(|requirement| requirement.has_aliases);
-        let is_passed_some = self.config().call_of(self.site).is_some_and(|call| call.argument("providers").is_some());
-        // Two local names may stand for one provider, so the alias may be under the other.
-        expects_aliases || is_passed_some || module.providers().any(|provider| provider.alias.as_ref() == Some(alias))
+        for passed in call.passed_providers().unwrap_or_default() {
+            self.check_configuration_is_here(&passed.in_caller, passed.source(self.module()));
+        }
+    }
+
+    /// Terraform needs the configuration even for a block that has no instance, so this belongs to the first walk.
+    fn check_configuration_is_here(&self, reference: &ProviderReference, source: Str) {
+        let is_here = self.evaluation.setup.graph.providers.has(self.site, source.clone(), reference.alias.clone());
+        let may_be_hidden = self.module().is_damaged || !self.config().shows_passed_providers(self.site);
+        if is_here || may_be_hidden || self.is_faulty(reference.span) || self.is_expected_from_caller(reference) {
+            return;
+        }
+        let mut finding = self.missing_configuration(reference, &source).address(self.address());
+        if self.is_in_root() && self.evaluation.is_reusable && !self.module().has_backend {
+            finding = finding.only_likely("a caller of this module may pass it");
+        } else if self.evaluation.inputs().is_for_scaffold {
+            finding = finding.only_likely("this seems to be a template, to which a script may add files");
+        }
+        self.report(reference.span, finding);
+    }
+
+    fn is_expected_from_caller(&self, reference: &ProviderReference) -> bool {
+        let Some(requirement) = self.module().required_providers.get(&reference.name) else { return false };
+        requirement.aliases.iter().any(|alias| alias.is_same_as(reference))
+    }
+
+    fn missing_configuration(&self, reference: &ProviderReference, source: &str) -> Finding {
+        let name = &reference.name;
+        let call = self.config().call_of(self.site);
+        let message = match &reference.alias {
+            _ if source != self.module().short_provider_source(name) => {
+                format!("{reference} is not a configuration of {source}")
+            }
+            Some(alias) => format!("there is no provider \"{name}\" with the alias \"{alias}\" in this module"),
+            None => format!("this module has no configuration of {name} to pass on"),
+        };
+        let finding = Finding::new(terraform::REFERENCE, reference.span, message);
+        match (call, &reference.alias) {
+            (None, Some(_)) => finding,
+            (None, None) => finding.help(format!("list {name} in required_providers, or add a provider block")),
+            (Some(call), alias) => {
+                let reason = if alias.is_some() {
+                    "an alias is never inherited"
+                } else {
+                    "an inherited one cannot be passed on"
+                };
+                let help = format!("{reason}; add {reference} to the providers of the call to this module");
+                finding.related(call.block.header(), "this call does not pass it").help(help)
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@
 //! symbol that says what it stands for, such as `aws_vpc.main.id`.
 
 use super::BlockInstance;
+use super::ephemeral::holds_ephemeral;
 use crate::eval::Reference;
 use crate::module::config::Resource;
 use crate::schema::{self, Subject};
@@ -143,6 +144,10 @@ fn written_attribute(
     subject: Subject,
     knowledge: Option<&Knowledge>,
 ) -> Option<Value> {
+    // Either the attribute is write-only, or the value has been refused.
+    if subject != Subject::Ephemeral && holds_ephemeral(value) {
+        return None;
+    }
     let changed = || after_provider(value, symbol, PathStep::Attribute(name.clone()));
     let Some(knowledge) = knowledge else { return if name.ends_with("_wo") { None } else { Some(changed()) } };
     let Some(attribute) = knowledge.schema.attributes.get(name) else { return Some(changed()) };
@@ -164,7 +169,11 @@ fn terraform_data(written: &Value, ignored: IgnoredChanges, symbol: &Symbol) -> 
         if ignored.may_include(name) {
             return Value::unseen(Type::Dynamic);
         }
-        written.get(name).cloned().unwrap_or(Value::null(Type::Dynamic))
+        match written.get(name) {
+            Some(value) if holds_ephemeral(value) => Value::excused(Type::Dynamic),
+            Some(value) => value.clone(),
+            None => Value::null(Type::Dynamic),
+        }
     };
     let input = argument("input");
     let output = if input.is_null() {

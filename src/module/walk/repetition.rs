@@ -55,7 +55,7 @@ impl<'a> Visit<'a> {
 
     /// `None` if the value does not yet tell which instances there are.
     fn known_expansion(&self, repeater: Repeater, value: &Value, span: Span) -> Result<Option<Expansion>, Fault> {
-        if is_surely_ephemeral(value) {
+        if value.marks.contains(Marks::EPHEMERAL) {
             return Err(Fault::new(span, "an ephemeral value cannot decide how many instances there are"));
         }
         match repeater {
@@ -87,7 +87,7 @@ impl<'a> Visit<'a> {
     }
 
     fn unknown_repetition(&self, repeater: Repeater, value: &Value) -> Repetition {
-        if is_surely_ephemeral(value) {
+        if value.marks.contains(Marks::EPHEMERAL) {
             return Repetition::default();
         }
         let unknown = |ty| Some(Value::unknown(ty).marked(value.marks & Marks::UNCERTAIN));
@@ -175,10 +175,6 @@ impl<'a> Visit<'a> {
         affordable
             .map(|repetition| Visit { repetition: repetition.clone(), ..self.clone() }.with_caveat(expansion.caveat))
     }
-}
-
-fn is_surely_ephemeral(value: &Value) -> bool {
-    value.marks.contains(Marks::EPHEMERAL) && !value.marks.contains(Marks::UNSEEN)
 }
 
 /// Says whether the keys of a `for_each` are known. The fault is that it is neither a map nor a set of strings.

@@ -30,9 +30,7 @@ impl<'a> Visit<'a> {
         // Only the legacy SDK adds an optional `id` for which it then refuses any value.
         block_visit.uses_legacy_sdk = schema.and_then(|it| it.attributes.get("id")).is_some_and(|id| id.refuses_value);
         let expansion = block_visit.expand(block);
-        if let Some(provider) = block.body.expr("provider") {
-            block_visit.check_provider_alias(provider);
-        }
+        self.check_provider_of(resource);
         if let Some(schema) = schema
             && !self.is_planning()
         {
@@ -48,10 +46,16 @@ impl<'a> Visit<'a> {
             let instance = visit.block_instance(block, schema, &expansion);
             let value = visit.value_for_references(resource, &instance, schema);
             instances.push(instance);
+            visit.note_action_triggers(block);
             let passes = Visit { itself: Some(value.clone()), ..visit }.check_blocks_that_see_self(block);
             values.push(if passes { value } else { Value::excused(Type::Dynamic) });
         }
-        EvaluatedResource { value: expansion.assemble(values.into_iter()), instances }
+        let mut value = expansion.assemble(values.into_iter());
+        // Until Terraform has made the instances, the whole of an ephemeral resource is one ephemeral value.
+        if resource.subject == Subject::Ephemeral && (!self.is_planning() || expansion.is_unknown()) {
+            value = value.marked(Marks::EPHEMERAL);
+        }
+        EvaluatedResource { value, instances }
     }
 
     /// It reports a type that the provider is known not to have.

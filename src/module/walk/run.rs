@@ -7,11 +7,10 @@ use super::calls::ExpandedCall;
 use super::instances::CallInstances;
 use super::log::Log;
 use super::visit::Visit;
-use super::{Evaluation, ModuleInstance, Phase, Setup, body, static_findings};
+use super::{Evaluation, ModuleInstance, Phase, Setup, actions, body, static_findings};
 use crate::address::Address;
-use crate::finding::Finding;
 use crate::meter;
-use crate::module::config::{Item, Module, Node, ROOT_SITE};
+use crate::module::config::{Deferral, DeferredFinding, Item, Module, Node, ROOT_SITE};
 use crate::module::inputs::{Inputs, Purpose};
 use crate::source::Span;
 use crate::suggest::Speller;
@@ -29,6 +28,7 @@ impl<'a> Evaluation<'a> {
         }
         if setup.runtime.affords(0, Span::NONE) {
             evaluation.check_statements();
+            evaluation.check_action_triggers();
         }
         evaluation.sort_blocks();
         evaluation
@@ -50,6 +50,8 @@ impl<'a> Evaluation<'a> {
             modules: Vec::new(),
             blocks: Vec::new(),
             missing_calls: Vec::new(),
+            actions: Vec::new(),
+            triggering_instances: RefCell::default(),
             unset: Vec::new(),
             is_reusable: !setup.first_plan && is_for_callers && !setup.inputs.has_any_for(root),
             phase: Phase::Validate,
@@ -81,6 +83,7 @@ impl<'a> Evaluation<'a> {
     fn start(&mut self, phase: Phase) {
         self.phase = phase;
         self.blocks.clear();
+        self.actions.clear();
         self.instance_count.set(0);
         self.modules = self.config().sites.iter().map(|_| Vec::new()).collect();
         let mut root = ModuleInstance::new(self.config(), ROOT_SITE, Address::default(), None);
@@ -119,6 +122,11 @@ impl<'a> Evaluation<'a> {
             }
             Item::Local(local) => Some(visit.eval(&local.value)),
             Item::Output(output) => Some(visit.evaluate_output(output)),
+            Item::Resource(action) if action.is_action() => {
+                let evaluated = visit.evaluate_action(action);
+                self.actions.extend(evaluated.instances);
+                Some(evaluated.keys)
+            }
             Item::Resource(resource) => {
                 let evaluated = visit.evaluate_resource(resource);
                 self.blocks.extend(evaluated.instances);
@@ -163,10 +171,14 @@ impl<'a> Evaluation<'a> {
 /// A log of what was found before the walks.
 fn first_log(setup: &Setup) -> Log {
     let mut log = Log::starting_with(static_findings::all(setup));
-    let mut in_dynamic_blocks: Vec<&Finding> = setup.graph.dynamic_block_findings.values().collect();
-    in_dynamic_blocks.sort_by_key(|finding| finding.span);
-    for finding in in_dynamic_blocks {
-        log.add(finding.span, finding.clone(), body::NOT_MADE_YET);
+    let mut deferred_findings: Vec<&DeferredFinding> = setup.graph.deferred_findings.values().collect();
+    deferred_findings.sort_by_key(|deferred| deferred.finding.span);
+    for DeferredFinding { finding, deferral } in deferred_findings {
+        let caveat = match deferral {
+            Deferral::UntilMade => body::NOT_MADE_YET,
+            Deferral::UntilTriggered => actions::NOT_TRIGGERED_YET,
+        };
+        log.add(finding.span, finding.clone(), caveat);
     }
     log
 }

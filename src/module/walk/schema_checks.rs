@@ -4,7 +4,6 @@ use super::body::NOT_MADE_YET;
 use super::visit::Visit;
 use super::written_object::{fewest_in_set, is_misspelt};
 use crate::finding::Finding;
-use crate::module::config::{Item, Space};
 use crate::rules::terraform;
 use crate::schema::{self, Nested, Nesting};
 use crate::secrets::conceal_every_part;
@@ -16,14 +15,6 @@ impl Visit<'_> {
     /// Checks an argument's type, and gives its value as the provider gets it.
     pub fn conform_argument(&self, argument: &Attribute, value: &Value, declared: &schema::Attribute) -> Value {
         let Attribute { name, value: expr } = argument;
-        if value.has_certain(Marks::EPHEMERAL)
-            && !value.marks.contains(Marks::INEXACT)
-            && !may_be_write_only(declared)
-            && self.is_kept_in_state()
-        {
-            let message = format!("\"{}\" is kept in the state, so it cannot take an ephemeral value", name.text);
-            self.report_schema_fault(Fault::new(expr.span, message).origin(value.origin));
-        }
         let value = self.marked_if_sensitive(argument, value, declared);
         let mismatch = match value.convert(&declared.constraint()) {
             Ok(converted) => return converted,
@@ -73,10 +64,6 @@ impl Visit<'_> {
             Some((name, declared)) => self.with_sensitive_parts_marked(name, member, declared),
             None => member.clone(),
         })
-    }
-
-    fn is_kept_in_state(&self) -> bool {
-        matches!(self.visited_item(), Item::Resource(resource) if resource.key.space != Space::Ephemeral)
     }
 
     /// Reports an argument that the schema does not have, unless the schema is only partial.
@@ -178,12 +165,6 @@ impl Visit<'_> {
         }
         self.report(header, finding);
     }
-}
-
-/// True if the attribute takes ephemeral values, or if some member of it may.
-fn may_be_write_only(attribute: &schema::Attribute) -> bool {
-    let mut members = attribute.members.iter().flat_map(|members| members.block.attributes.values());
-    attribute.write_only || members.any(|member| member.write_only || member.members.is_some())
 }
 
 /// True if the value of a kind of nested block is sure to hold fewer than this many.

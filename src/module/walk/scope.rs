@@ -16,8 +16,8 @@ impl Scope for Visit<'_> {
             return Ok((value.clone(), 0));
         }
         let excused = || (Value::excused(Type::Dynamic), reference.steps.len());
-        if let Some(finding) = self.evaluation.setup.graph.dynamic_block_findings.get(&reference.span) {
-            self.report(reference.span, finding.clone());
+        if let Some(deferred) = self.evaluation.setup.graph.deferred_findings.get(&reference.span) {
+            self.report(reference.span, deferred.finding.clone());
             return Ok(excused());
         }
         if self.evaluation.setup.graph.doubted_references.contains(&reference.span) {

@@ -21,7 +21,7 @@ impl Evaluation<'_> {
                 self.collect_from_instance(instance, has_labels, secrets);
             }
         }
-        for block in self.blocks.iter().chain(&self.missing_calls) {
+        for block in self.blocks.iter().chain(&self.missing_calls).chain(&self.actions) {
             let block_type = config.item(block.node).key().kind;
             secrets.add(name_of_block(&block_type), &block.attributes);
         }

@@ -133,7 +133,11 @@ impl Visit<'_> {
     fn import_repetitions(&self, block: &Block) -> Vec<Repetition> {
         let Some(for_each) = block.body.expr("for_each") else { return vec![Repetition::default()] };
         let collection = self.eval(for_each);
-        if collection.marks.contains(Marks::INEXACT) {
+        if collection.marks.contains(Marks::EPHEMERAL) {
+            let fault = Fault::new(for_each.span, "an ephemeral value cannot decide what is imported");
+            self.report_fault(terraform::REPETITION, fault);
+        }
+        if collection.marks.intersects(Marks::INEXACT | Marks::EPHEMERAL) {
             return Vec::new();
         }
         collection.pairs().map(|(key, element)| Repetition { key: Some(key), value: Some(element.clone()) }).collect()

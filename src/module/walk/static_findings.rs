@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Setup, TERRAFORM};
+use super::{Setup, TERRAFORM, providers};
 use crate::finding::Finding;
 use crate::module::config::Site;
 use crate::rules::terraform;
@@ -14,6 +14,9 @@ pub fn all(setup: &Setup) -> Vec<Finding> {
     let mut findings = inputs.findings.clone();
     findings.extend_from_slice(&config.findings);
     findings.extend(inputs.undeclared(config.root()));
+    if setup.first_plan {
+        findings.extend(providers::aliases_that_nothing_passes(config.root()));
+    }
     let release = if setup.first_plan { Some(TERRAFORM) } else { setup.terraform_version.cloned() };
     let mut seen_folders = FxHashSet::default();
     for site in &config.sites {

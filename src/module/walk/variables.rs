@@ -1,6 +1,7 @@
 //! Giving a variable its value: finding it, converting it, and validating it.
 
 use super::conditions::{FailedCondition, Verdict};
+use super::ephemeral::holds_ephemeral_as;
 use super::visit::Visit;
 use crate::eval::references;
 use crate::finding::Finding;
@@ -99,10 +100,11 @@ impl Visit<'_> {
         let caller =
             Visit { repetition: instance.repetition.clone(), ..Visit::of_item(self.evaluation, call, instance.caller) };
         let value = caller.with_caveat(self.caveat).eval(argument);
-        if value.has_certain(Marks::EPHEMERAL) && !variable.marks.contains(Marks::EPHEMERAL) {
+        if holds_ephemeral_as(&value, &variable.ty) && !variable.marks.contains(Marks::EPHEMERAL) {
             let help = format!("set ephemeral = true in the module's variable \"{}\"", variable.name);
             let fault = Fault::new(argument.span, "this variable cannot take an ephemeral value");
             self.report_fault(terraform::SENSITIVE, fault.help(help));
+            return Some(Given::of_value(unknown_value_of(variable)));
         }
         Some(Given::of_argument(value, argument))
     }

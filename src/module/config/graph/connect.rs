@@ -2,28 +2,31 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::conditions;
 use super::edges::Edges;
 use super::uses::{Place, Use, uses_of};
+use super::{DeferredFinding, conditions};
 use crate::eval::Reference;
 use crate::finding::Finding;
 use crate::module::config::{
-    AttributePath, Config, Item, Key, Node, PathFault, Provider, Resource, Space, Target, is_meta_argument, undeclared,
+    AttributePath, Config, Item, Key, Node, PathFault, Provider, ProviderTable, Resource, Space, Target,
+    is_meta_argument, undeclared,
 };
 use crate::rules::terraform;
-use crate::schema::Schemas;
+use crate::schema::{self, Schemas, Subject};
 use crate::source::{Fault, Span};
 use crate::suggest::Speller;
 use crate::syntax::Step;
 
 pub struct Connector<'a> {
-    config: &'a Config,
+    pub config: &'a Config,
     schemas: &'a Schemas,
     speller: Speller,
     pub edges: Edges,
     pub findings: Vec<Finding>,
-    pub dynamic_block_findings: FxHashMap<Span, Finding>,
+    pub deferred_findings: FxHashMap<Span, DeferredFinding>,
     pub doubted_references: FxHashSet<Span>,
+    pub used_providers: FxHashSet<Node>,
+    pub json_comments: FxHashSet<Span>,
 }
 
 impl<'a> Connector<'a> {
@@ -34,23 +37,43 @@ impl<'a> Connector<'a> {
             speller: Speller::default(),
             edges: Edges::new(config),
             findings: Vec::new(),
-            dynamic_block_findings: FxHashMap::default(),
+            deferred_findings: FxHashMap::default(),
             doubted_references: FxHashSet::default(),
+            used_providers: FxHashSet::default(),
+            json_comments: FxHashSet::default(),
+        }
+    }
+
+    /// This must come first, since it tells which providers are used.
+    pub fn connect_to_providers(&mut self, providers: &ProviderTable) {
+        for node in self.config.nodes() {
+            if let Item::Resource(resource) = self.config.item(node)
+                && let Some(provider) = providers.block_for(self.config, node.site, resource)
+            {
+                self.edges.add(node, provider);
+                self.used_providers.insert(provider);
+            }
         }
     }
 
     pub fn connect(&mut self, node: Node) {
         self.connect_to_its_module(node);
-        let uses = uses_of(self.config.item(node));
+        let mut uses = uses_of(self.config.item(node));
+        for comment in self.find_json_comments(node) {
+            uses.retain(|used| !comment.contains(used.reference.span));
+            self.json_comments.insert(comment);
+        }
         for used in &uses {
             match self.dependencies(node, used) {
                 Ok(dependencies) => self.add_edges(node, used, dependencies),
+                Err(_) if used.place == Place::UnusedConnection => {}
                 Err(fault) if self.may_be_unused_provider(node) => {
                     self.doubted_references.insert(used.reference.span);
                     self.findings.push(Finding::from_fault(terraform::REFERENCE, fault).only_likely(Provider::UNUSED));
                 }
-                Err(fault) if used.is_in_dynamic_block => {
-                    self.dynamic_block_findings.insert(fault.span, Finding::from_fault(terraform::REFERENCE, fault));
+                Err(fault) if let Some(deferral) = used.deferral => {
+                    let finding = Finding::from_fault(terraform::REFERENCE, fault);
+                    self.deferred_findings.insert(used.reference.span, DeferredFinding { finding, deferral });
                 }
                 Err(fault) => self.findings.push(Finding::from_fault(terraform::REFERENCE, fault)),
             }
@@ -59,7 +82,40 @@ impl<'a> Connector<'a> {
     }
 
     fn may_be_unused_provider(&self, node: Node) -> bool {
-        matches!(self.config.item(node), Item::Provider(provider) if !provider.is_surely_used(self.config, node.site))
+        matches!(self.config.item(node), Item::Provider(_)) && !self.used_providers.contains(&node)
+    }
+
+    /// The values of the `"//"` properties that may be comments. It reports any other that only a comment could have.
+    fn find_json_comments(&mut self, node: Node) -> Vec<Span> {
+        let (block, possible_comments) = match self.config.item(node) {
+            Item::Resource(resource) => (&resource.block, &resource.possible_comments),
+            Item::Provider(provider) => (&provider.block, &provider.possible_comments),
+            _ => return Vec::new(),
+        };
+        let mut comments = Vec::new();
+        for comment in possible_comments {
+            if !comment.is_in_argument(block, self.schema_of(node)) {
+                comments.push(comment.span);
+            } else if comment.is_malformed && !self.may_be_unused_provider(node) {
+                let message = "in an argument, \"//\" is no comment: it can be set once, and its text is a template";
+                self.findings.push(Finding::new(terraform::SYNTAX, comment.span, message));
+            }
+        }
+        comments
+    }
+
+    fn schema_of(&self, node: Node) -> Option<&'a schema::Block> {
+        let module = &self.config.sites[node.site].module;
+        match self.config.item(node) {
+            Item::Resource(resource) if !resource.is_action() => {
+                self.schemas.find(resource.subject, &module.provider_source(&resource.provider), &resource.key.kind)
+            }
+            Item::Provider(provider) => {
+                let source = module.provider_source(&provider.name);
+                self.schemas.find(Subject::Provider, &source, source.rsplit('/').next()?)
+            }
+            _ => None,
+        }
     }
 
     /// An item comes after the call to its module, and before that module's end.
@@ -78,6 +134,10 @@ impl<'a> Connector<'a> {
     }
 
     fn add_edges(&mut self, node: Node, used: &Use, dependencies: Vec<Node>) {
+        // A resource does not wait for a trigger that fires only after its change.
+        if matches!(used.place, Place::ActionList | Place::ActionCondition) && !used.is_before_change {
+            return;
+        }
         let Some(user) = self.user_of(node, used) else { return };
         for dependency in dependencies {
             self.edges.add(user, dependency);
@@ -104,6 +164,12 @@ impl<'a> Connector<'a> {
             check_built_in(&target, config.item(node), used)?;
             return Ok(Vec::new());
         };
+        if key.space == Space::Action && used.place != Place::ActionList {
+            return Err(Fault::new(
+                reference.span,
+                "an action has no value; only an action_trigger's actions can name it",
+            ));
+        }
         let Some(dependency) = config.find(node.site, &key) else {
             let module = &config.sites[node.site].module;
             if module.is_damaged {
@@ -116,7 +182,10 @@ impl<'a> Connector<'a> {
         match config.item(dependency) {
             // A validation refers to its own variable.
             Item::Variable(_) if dependency == node => dependencies.clear(),
-            Item::Resource(_) | Item::Local(_) if dependency == node => {
+            // The walk checks the key.
+            Item::Resource(resource) if resource.is_action() => {}
+            // A trigger's condition may read its own resource, unless that makes a cycle.
+            Item::Resource(_) | Item::Local(_) if used.place != Place::ActionCondition && dependency == node => {
                 check_reference_to_itself(&key, after_name, used.place)?;
                 dependencies.clear();
             }
@@ -141,8 +210,8 @@ impl<'a> Connector<'a> {
         let Some([Step::Attribute(first), steps @ ..]) = steps_within_instance(resource, after_name)? else {
             return Ok(());
         };
-        // Terraform looks for a trigger's attribute only once the resource exists.
-        if place == Place::Trigger {
+        // Terraform looks for a trigger's attribute only once the resource exists, and for an unused connection's never.
+        if matches!(place, Place::Trigger | Place::UnusedConnection) {
             return Ok(());
         }
         let provider = self.config.sites[user.site].module.provider_source(&resource.provider);
@@ -169,7 +238,7 @@ impl<'a> Connector<'a> {
     }
 
     /// The output that a reference to a call names, or else the end of the whole module. It warns of a deprecated one.
-    fn dependency_within_call(&mut self, call: Node, reference: Reference) -> Option<Node> {
+    pub fn dependency_within_call(&mut self, call: Node, reference: Reference) -> Option<Node> {
         let child = self.config.child_on_disk(call.site, call.item)?;
         let Some(named) = self.config.named_output(child, reference) else { return Some(self.edges.end_of(child)) };
         if let Item::Output(output) = self.config.item(named.node)
@@ -185,6 +254,11 @@ impl<'a> Connector<'a> {
 /// `count.index`, `each` and `self` work only in some places.
 fn check_built_in(target: &Target, user: &Item, used: &Use) -> Result<(), Fault> {
     let problem = match target {
+        Target::CountIndex | Target::EachKey | Target::EachValue
+            if used.place == Place::ActionCondition && used.is_before_change =>
+        {
+            "the condition of a trigger with a before_ event cannot use count or each"
+        }
         Target::CountIndex if !is_in_instance_of("count", user, used.place) => {
             "count.index works only inside a block that has count"
         }
@@ -210,7 +284,7 @@ fn check_reference_to_itself(key: &Key, after_name: Reference, place: Place) -> 
         Place::Provisioner | Place::DependsOn => return Ok(()),
         Place::Postcondition if after_name.steps.first().is_some_and(Step::is_literal_index) => return Ok(()),
         Place::Postcondition => format!("in its own postcondition, {key} is called self"),
-        Place::Repetition | Place::Body | Place::Trigger => format!("{key} refers to itself"),
+        _ => format!("{key} refers to itself"),
     };
     Err(Fault::new(after_name.span, problem))
 }

@@ -2,10 +2,13 @@
 //!
 //! The node of a module call stands only for its `count` or `for_each`. Each of its other arguments belongs to the
 //! child's variable, so two modules may feed each other.
+//!
+//! A resource also depends on the `provider` block that serves it, and on whatever its `import` blocks refer to.
 
 mod conditions;
 mod connect;
 mod edges;
+mod imports;
 mod sort;
 mod uses;
 
@@ -15,7 +18,7 @@ use std::rc::Rc;
 use connect::Connector;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Config, Module, Node};
+use super::{Config, Module, Node, ProviderTable};
 use crate::finding::Finding;
 use crate::schema::{Schemas, SchemasIdentity};
 use crate::source::Span;
@@ -24,22 +27,46 @@ pub struct Graph {
     /// Each node comes after those that it depends on, unless they form a cycle.
     pub order: Vec<Node>,
     pub findings: Vec<Finding>,
-    /// The findings for faulty references in the content of dynamic blocks, by the span of the reference. Each is an
-    /// error only once a block is made.
-    pub dynamic_block_findings: FxHashMap<Span, Finding>,
+    /// The findings for faulty references that Terraform may never evaluate, by the span of the reference.
+    pub deferred_findings: FxHashMap<Span, DeferredFinding>,
     /// The references to what the learnt releases of a provider lack, and the release that runs may have.
     pub doubted_references: FxHashSet<Span>,
+    pub providers: ProviderTable,
+    /// The `provider` blocks that some resource is sure to use.
+    pub used_providers: FxHashSet<Node>,
+    /// The values of the `"//"` properties that are, or may be, comments in a nested block.
+    pub json_comments: FxHashSet<Span>,
+}
+
+/// It is an error only once Terraform evaluates the reference.
+pub struct DeferredFinding {
+    pub finding: Finding,
+    pub deferral: Deferral,
+}
+
+/// What must happen before Terraform looks at a reference.
+#[derive(Clone, Copy)]
+pub enum Deferral {
+    /// A dynamic block makes a block.
+    UntilMade,
+    /// One of a trigger's events happens.
+    UntilTriggered,
 }
 
 impl Graph {
     pub fn new(config: &Config, schemas: &Schemas) -> Graph {
+        let providers = ProviderTable::new(config);
         let mut connector = Connector::new(config, schemas);
+        connector.connect_to_providers(&providers);
         for node in config.nodes() {
             connector.connect(node);
         }
-        let Connector { edges, mut findings, dynamic_block_findings, doubted_references, .. } = connector;
+        connector.connect_imports();
+        let Connector {
+            edges, mut findings, deferred_findings, doubted_references, used_providers, json_comments, ..
+        } = connector;
         let order = sort::in_dependency_order(config, edges, &mut findings);
-        Graph { order, findings, dynamic_block_findings, doubted_references }
+        Graph { order, findings, deferred_findings, doubted_references, providers, used_providers, json_comments }
     }
 }
 

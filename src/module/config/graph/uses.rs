@@ -1,7 +1,8 @@
 //! Finding the references that an item makes.
 
+use super::Deferral;
 use crate::eval::{Reference, references};
-use crate::module::config::{Item, is_meta_argument, is_meta_block, iterator_name};
+use crate::module::config::{ActionTrigger, Item, is_meta_argument, is_meta_block, iterator_name};
 use crate::source::Str;
 use crate::syntax::{Attribute, Block, Body, Expr};
 
@@ -11,8 +12,10 @@ pub struct Use<'a> {
     pub place: Place,
     /// The argument that it is in, if that is at the top of the item's block.
     pub argument: Option<&'a Str>,
-    /// It is in the content of a dynamic block, where Terraform looks only once a block is made.
-    pub is_in_dynamic_block: bool,
+    /// `None` if Terraform always looks at it.
+    pub deferral: Option<Deferral>,
+    /// It is in an `action_trigger` that has an event which comes before the resource's change.
+    pub is_before_change: bool,
 }
 
 /// Where in its block a reference stands, which decides what it may name.
@@ -23,9 +26,15 @@ pub enum Place {
     DependsOn,
     /// In `replace_triggered_by`.
     Trigger,
+    /// In the `actions` of an `action_trigger`.
+    ActionList,
+    /// In the `condition` of an `action_trigger`.
+    ActionCondition,
     Postcondition,
     /// In a `provisioner` or `connection` block.
     Provisioner,
+    /// In a `connection` block that no provisioner uses. Terraform orders by it, but never evaluates it.
+    UnusedConnection,
     /// Anywhere else.
     Body,
 }
@@ -61,6 +70,7 @@ struct Collector<'a> {
     iterators: Vec<&'a Str>,
     /// The current argument at the top of the item's block.
     argument: Option<&'a Str>,
+    is_before_change: bool,
 }
 
 impl<'a> Collector<'a> {
@@ -75,8 +85,9 @@ impl<'a> Collector<'a> {
         for inner in &block.body.blocks {
             match inner.kind.text.as_str() {
                 "lifecycle" => self.add_lifecycle(&inner.body),
-                // Only a provisioner makes Terraform evaluate a connection.
-                "connection" if block.body.blocks_of("provisioner").next().is_none() => {}
+                "connection" if block.body.blocks_of("provisioner").next().is_none() => {
+                    self.add_nested_block(inner, Place::UnusedConnection);
+                }
                 kind if is_meta_block(kind) => self.add_nested_block(inner, Place::Provisioner),
                 _ => self.add_nested_block(inner, Place::Body),
             }
@@ -96,6 +107,20 @@ impl<'a> Collector<'a> {
         for block in lifecycle.blocks_of("postcondition") {
             self.add_nested_block(block, Place::Postcondition);
         }
+        for trigger in lifecycle.blocks_of("action_trigger").map(ActionTrigger) {
+            self.add_action_trigger(trigger);
+        }
+    }
+
+    fn add_action_trigger(&mut self, trigger: ActionTrigger<'a>) {
+        self.is_before_change = trigger.fires_before();
+        for entry in trigger.actions() {
+            self.add_expr(entry, Place::ActionList);
+        }
+        if let Some(condition) = trigger.condition() {
+            self.add_references(condition, Place::ActionCondition, Some(Deferral::UntilTriggered));
+        }
+        self.is_before_change = false;
     }
 
     fn add_nested_block(&mut self, block: &'a Block, place: Place) {
@@ -103,7 +128,7 @@ impl<'a> Collector<'a> {
             "dynamic" => {
                 // Terraform checks the `for_each` of a dynamic block even inside another that makes no block.
                 if let Some(for_each) = block.body.expr("for_each") {
-                    self.add_references(for_each, place, false);
+                    self.add_references(for_each, place, None);
                 }
                 self.iterators.push(iterator_name(block));
                 self.add_body(&block.body, place, &["for_each", "iterator"]);
@@ -126,13 +151,15 @@ impl<'a> Collector<'a> {
     }
 
     fn add_expr(&mut self, expr: &'a Expr, place: Place) {
-        self.add_references(expr, place, !self.iterators.is_empty());
+        let deferral = if self.iterators.is_empty() { None } else { Some(Deferral::UntilMade) };
+        self.add_references(expr, place, deferral);
     }
 
-    fn add_references(&mut self, expr: &'a Expr, place: Place, is_in_dynamic_block: bool) {
+    fn add_references(&mut self, expr: &'a Expr, place: Place, deferral: Option<Deferral>) {
         for reference in references(expr) {
             if !self.iterators.contains(&reference.name) {
-                self.uses.push(Use { reference, place, argument: self.argument, is_in_dynamic_block });
+                let (argument, is_before_change) = (self.argument, self.is_before_change);
+                self.uses.push(Use { reference, place, argument, deferral, is_before_change });
             }
         }
     }
