@@ -8,6 +8,7 @@
 # make differential   compares tfgate with the real Terraform on COUNT random expressions from SEED
 # make test-install   installs the last commit from git, with npm, pre-commit and cargo (slow)
 # make record  asks the real Terraform about new cases in tests/cases (ONLY=ID_PREFIX asks again)
+# make record-releases   asks the other releases about every case in tests/cases (ONLY=ID_PREFIX for some; slow)
 # make providers   learns the releases in providers/releases.txt again, into providers/ (ONLY=TYPE for one; slow)
 # make fuzz    runs each fuzzer for SECONDS (ONLY=NAME for one)
 # make bench   times tfgate beside other programs (ONLY=NAME for one comparison)
@@ -40,7 +41,7 @@ TFGATE := node pkg/bin/tfgate.js
 FIXTURES := cargo test --locked --test fixtures -- --quiet
 RANDOM_CASES := target/random-cases
 
-.PHONY: build dev demo playground quick test snapshots differential test-install record providers fuzz bench lint types dist
+.PHONY: build dev demo playground quick test snapshots differential test-install record record-releases providers fuzz bench lint types dist
 .NOTPARALLEL:
 
 build: $(WASM_STAMP) $(LIBRARY)
@@ -65,7 +66,7 @@ quick:
 # The fixtures run twice: natively, then in the WebAssembly.
 test: build $(PLAYGROUND) differential
 	@scripts/install-tools rust terraform tofu terraform-provider-aws code-server chromium
-	cargo test --locked -- --quiet
+	ALL_CASES=1 cargo test --locked -- --quiet
 	WASM=1 $(FIXTURES)
 	WASM=1 CASE_FOLDER=$(RANDOM_CASES) $(FIXTURES) cases::
 	cargo build --locked
@@ -87,6 +88,10 @@ test-install:
 record:
 	@scripts/install-tools node terraform
 	node tests/terraform/record.js $(ONLY)
+
+record-releases:
+	@scripts/install-tools node
+	node tests/terraform/record-releases.js $(ONLY)
 
 providers:
 	@scripts/install-tools rust

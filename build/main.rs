@@ -1,11 +1,12 @@
-//! Turns the folder `rules/` into the table of built-in rules, which `src/rules/mod.rs` includes, and lists
-//! the built-in providers.
+//! Turns the folder `rules/` into the table of built-in rules, which `src/rules/mod.rs` includes. It also lists
+//! the built-in providers, and the differences between releases.
 //!
 //! A rule that is malformed, or a policy that has no page, stops the build.
 
 mod pages;
 mod policies;
 mod providers;
+mod releases;
 mod table;
 
 use std::error::Error;
@@ -44,6 +45,7 @@ impl Group {
 fn main() {
     println!("cargo::rerun-if-changed=rules");
     println!("cargo::rerun-if-changed=providers");
+    println!("cargo::rerun-if-changed={}", releases::TABLE);
     if let Err(error) = write_table() {
         eprintln!("error: {error}");
         process::exit(1);
@@ -62,6 +64,7 @@ fn write_table() -> Result<()> {
     fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), table::as_rust(&groups)?)?;
     fs::write(Path::new(&env::var("OUT_DIR")?).join("providers.rs"), providers::names_as_rust()?)?;
     fs::write(Path::new(&env::var("OUT_DIR")?).join("provider_files.rs"), providers::contents_as_rust()?)?;
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("features.rs"), releases::as_rust()?)?;
     Ok(())
 }
 

@@ -29,6 +29,7 @@ pub mod plan;
 mod policy;
 mod preview;
 mod project;
+mod release;
 pub mod report;
 mod rules;
 mod schema;

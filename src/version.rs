@@ -123,6 +123,20 @@ impl Constraint {
         self.at_least(&Version::start_of_major(major)).before_major(major.saturating_add(1))
     }
 
+    pub fn in_minor(&self, major: u64, minor: u64) -> Constraint {
+        self.at_least(&Version::new(major, minor, 0)).and("<", &Version::new(major, minor.saturating_add(1), 0))
+    }
+
+    /// What meets both.
+    pub fn with(&self, other: &Constraint) -> Constraint {
+        Constraint([&self.0[..], &other.0].concat())
+    }
+
+    /// The first version that meets it, prereleases aside.
+    pub fn oldest(&self) -> Option<Version> {
+        self.candidates(&Constraint::default()).filter(|version| !version.is_prerelease() && self.allows(version)).min()
+    }
+
     fn and(&self, operator: &'static str, version: &Version) -> Constraint {
         let mut narrowed = self.clone();
         narrowed.0.push(Condition { operator, version: version.clone(), written: 3 });

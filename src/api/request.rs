@@ -103,7 +103,7 @@ pub struct InputOptions {
     config: Option<String>,
     /// Files from `terraform providers schema -json`.
     schemas: Option<Vec<String>>,
-    /// Assumes these inputs alone, an empty state and Terraform 1.15.
+    /// Assumes these inputs alone, an empty state and by default Terraform 1.15.
     first_plan: Option<bool>,
     /// What modules may read outside the project.
     allow_read: Option<Vec<String>>,

@@ -120,7 +120,6 @@ impl PlanTyping<'_> {
             config: &config,
             graph: &graph,
             inputs: &given,
-            terraform_version: None,
             schemas: &schemas,
             runtime: self.runtime,
             workspace: &workspace,

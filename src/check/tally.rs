@@ -12,6 +12,7 @@ pub fn of(change: Change) -> Tally {
     if let Some(source) = change.source() {
         tally.add_gap(source.config().missing_modules().len(), "module not on disk", "modules not on disk");
         tally.variables = source.config().root().variables().count();
+        note_release(source, &mut tally);
     }
     match change {
         Change::Source(source) => count_source(source, &mut tally),
@@ -22,6 +23,19 @@ pub fn of(change: Change) -> Tally {
         Change::PlanWithSource { plan, .. } | Change::PlanWithStaleSource { plan, .. } => count_plan(plan, &mut tally),
     }
     tally
+}
+
+fn note_release(source: &Evaluation, tally: &mut Tally) {
+    let release = source.runtime().release();
+    let has_unread_files = source.config().has_unread_tofu_files(&release);
+    if has_unread_files || !release.is_default() {
+        tally.add_release(&release);
+    }
+    tally.add_gap(
+        usize::from(has_unread_files),
+        "environment checked without its .tofu files",
+        "environments checked without their .tofu files",
+    );
 }
 
 fn count_source(source: &Evaluation, tally: &mut Tally) {

@@ -51,6 +51,10 @@ fn of_source(source: &Evaluation) -> Vec<Finding> {
         let help = "to have it read, pass --allow-read with its folder";
         findings.push(Finding::new(lint::OUTSIDE_PROJECT, *span, message).help(help.to_string()));
     }
+    for (span, name) in source.runtime().calls_that_may_be_new.borrow().iter() {
+        let finding = Finding::new(terraform::EXPRESSION, *span, format!("there is no function \"{name}\""));
+        findings.push(finding.doubted(&source.runtime().release().reason_for_doubt()));
+    }
     findings
 }
 

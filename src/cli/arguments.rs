@@ -157,7 +157,7 @@ pub struct Common {
     /// Check resources against the output of `terraform providers schema -json`
     #[arg(long, value_name = "FILE")]
     schema: Vec<String>,
-    /// Assume these inputs alone, an empty state and Terraform 1.15
+    /// Assume these inputs alone, an empty state and by default Terraform 1.15
     #[arg(long)]
     first_plan: bool,
     /// Let modules read a file or folder outside the project

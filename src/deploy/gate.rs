@@ -73,6 +73,8 @@ pub struct Needs {
     pub has_backend: bool,
     pub has_remote_backend: bool,
     pub opentofu_signs: Vec<String>,
+    /// The verdict on it may differ from one version of the program to the next.
+    pub depends_on_release: bool,
 }
 
 /// The staged module, seen with the environment that Terraform gets.
@@ -98,6 +100,19 @@ impl<'h> Gate<'h> {
         let inputs = Argument::File(path::join(deploy_path, INPUTS));
         let environment = driver::environment_in(&workspace, deploy_path.clone(), Some(inputs)).await;
         Ok((workspace, environment))
+    }
+
+    pub async fn needs(&self) -> Result<Needs, Failure> {
+        let (workspace, environment) = self.open().await?;
+        driver::evaluate(&workspace, &environment, None, |source| {
+            Ok(Needs {
+                has_backend: source.config().root().has_backend,
+                has_remote_backend: source.config().root().has_remote_backend,
+                opentofu_signs: opentofu_signs(source, &self.host),
+                depends_on_release: source.depends_on_release(),
+            })
+        })
+        .await
     }
 }
 
@@ -137,22 +152,14 @@ impl Session<'_> {
         Ok(settings?)
     }
 
-    pub(super) async fn check_inputs(&self, gate: &Gate<'_>) -> Result<Needs, End> {
+    pub(super) async fn check_inputs(&self, gate: &Gate<'_>) -> Result<(), End> {
         let (workspace, environment) = gate.open().await?;
-        let (mut checked, needs) = driver::evaluate(&workspace, &environment, None, |source| {
-            let has_backend = source.config().root().has_backend;
-            let has_remote_backend = source.config().root().has_remote_backend;
-            let opentofu_signs = opentofu_signs(source, &gate.host);
-            Ok((check_as_terraform(source), Needs { has_backend, has_remote_backend, opentofu_signs }))
-        })
-        .await?;
         // The source tells what would be made. A policy against that must not keep it from being destroyed.
-        if self.request.goal == Goal::Deploy {
-            self.secrets.borrow_mut().absorb(checked.secrets);
-            checked = driver::check_environment(&workspace, &environment, None).await?;
-        }
-        self.enforce(Step::CheckInputs, &workspace, checked, "the inputs are blocked; Terraform was not run").await?;
-        Ok(needs)
+        let checked = match self.request.goal {
+            Goal::Deploy => driver::check_environment(&workspace, &environment, None).await?,
+            Goal::Destroy => driver::evaluate(&workspace, &environment, None, |it| Ok(check_as_terraform(it))).await?,
+        };
+        self.enforce(Step::CheckInputs, &workspace, checked, "the inputs are blocked; Terraform was not run").await
     }
 
     /// Learns a plan's secrets, and returns what it does.

@@ -9,6 +9,7 @@ use crate::files::path;
 use crate::host::{Host, Kind};
 use crate::module::config::{Config, is_source_file};
 use crate::module::walk::Evaluation;
+use crate::release::{self, Release, program_of_lock_file};
 use crate::source::decode;
 
 const TERRAFORM: &str = "terraform";
@@ -81,14 +82,15 @@ impl Program {
         let text = decode(state);
         // OpenTofu writes a state on one line, and Terraform indents it.
         let by_layout = if text.starts_with("{\"") { OPENTOFU } else { TERRAFORM };
-        Program::named(owner_of_registry(&text, "provider[\\\"").unwrap_or(by_layout))
+        Program::named(owner_of_registry(&text).unwrap_or(by_layout))
     }
 
     /// The one that wrote a `.terraform.lock.hcl`.
     pub fn of_provider_locks(locks: &[u8]) -> Option<Program> {
-        let text = decode(locks);
-        let by_heading = [TERRAFORM, OPENTOFU].into_iter().find(|name| text.contains(&format!("\"{name} init\"")));
-        by_heading.or(owner_of_registry(&text, "provider \"")).map(Program::named)
+        Some(Program::named(match program_of_lock_file(&decode(locks))? {
+            release::Program::Terraform => TERRAFORM,
+            release::Program::OpenTofu => OPENTOFU,
+        }))
     }
 
     /// OpenTofu, if Terraform could read none of these files.
@@ -100,17 +102,26 @@ impl Program {
 }
 
 /// Whether a program's name or path says that it is OpenTofu.
-pub fn is_opentofu(program: &str) -> bool {
+fn is_opentofu(program: &str) -> bool {
     path::file_name(program).contains(OPENTOFU)
+}
+
+/// What a program's name or path says of it. That of a wrapper may say nothing.
+pub fn release_by_name(program: &str) -> Option<Release> {
+    let source = "the program that is run";
+    if is_opentofu(program) {
+        return Some(Release::of_program(release::Program::OpenTofu, source));
+    }
+    path::file_name(program).contains(TERRAFORM).then(|| Release::of_program(release::Program::Terraform, source))
 }
 
 fn undecided(message: String) -> Failure {
     Failure::new(message).help("choose with --terraform tofu or --terraform terraform; the choice is recorded")
 }
 
-/// The program whose registry a text names after this prefix, unless it names both or neither.
-fn owner_of_registry(text: &str, prefix: &str) -> Option<&'static str> {
-    let mut named = REGISTRIES.iter().filter(|(_, registry)| text.contains(&format!("{prefix}{registry}")));
+/// The program whose registry a state names, unless it names both or neither.
+fn owner_of_registry(state: &str) -> Option<&'static str> {
+    let mut named = REGISTRIES.iter().filter(|(_, registry)| state.contains(&format!("provider[\\\"{registry}")));
     match (named.next(), named.next()) {
         (Some((program, _)), None) => Some(program),
         _ => None,
@@ -131,7 +142,7 @@ pub fn opentofu_signs_in(config: &Config, runtime: &Runtime, host: &dyn Host) ->
     let (files, root) = (runtime.files, &runtime.folder);
     let mut signs = Vec::new();
     // A module that `init` has downloaded may well be written for both.
-    for site in config.sites.iter().filter(|site| site.module.is_tofu && !site.is_installed) {
+    for site in config.sites.iter().filter(|site| site.module.is_for_opentofu() && !site.is_installed) {
         let (folder, count) = (&site.module.folder, signs.len());
         for entry in files.entries(folder).unwrap_or_default().iter().filter(|entry| is_opentofu_file(&entry.name)) {
             signs.push(path::relative(root, &path::join(folder, &entry.name)));
@@ -148,6 +159,9 @@ pub fn opentofu_signs_in(config: &Config, runtime: &Runtime, host: &dyn Host) ->
     }
     if host.context().env.get(ENCRYPTION_VARIABLE).is_some_and(|settings| !settings.is_empty()) {
         signs.push(ENCRYPTION_VARIABLE.into());
+    }
+    if signs.is_empty() && runtime.release().is_opentofu() {
+        signs.push(runtime.release().source.to_string());
     }
     signs
 }

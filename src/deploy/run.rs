@@ -7,7 +7,7 @@ use super::changes::{Approval, Changes};
 use super::environment::Surroundings;
 use super::folder::{APPLYING, AUTOMATIC_INPUTS, Folder, INPUTS, LOCK, OUTPUTS, PLAN, PRIVATE};
 use super::gate::Gate;
-use super::program::{Evidence, Program, is_opentofu};
+use super::program::{Evidence, Program, release_by_name};
 use super::record::{Deployed, Digests, Record, differences, digest};
 use super::settings::Settings;
 use super::staging::Bundle;
@@ -18,6 +18,7 @@ use crate::driver::{self, Options, Workspace};
 use crate::failure::Failure;
 use crate::files::{Boundary, path};
 use crate::host::Command;
+use crate::release::Release;
 use crate::report::counted;
 
 pub const UNATTENDED: [&str; 2] = ["-input=false", "-no-color"];
@@ -155,10 +156,12 @@ impl<'a> Deployment<'a> {
         let Deployment { session, settings, folder, surroundings, .. } = *self;
         session.begin(Step::CheckInputs, "checking the inputs").await;
         let (asked, recorded) = (session.request.terraform.as_deref(), self.record.program.as_ref());
-        let is_for_tofu = asked.or(recorded.map(|program| program.name.as_str())).is_some_and(is_opentofu);
-        let checks = Options { is_for_tofu, ..session.request.checks.clone() };
-        let gate = Gate::new(session.host, surroundings.variables.clone(), &checks, settings);
-        let needs = session.check_inputs(&gate).await?;
+        let gate_for = |running_release| {
+            let checks = Options { running_release, ..session.request.checks.clone() };
+            Gate::new(session.host, surroundings.variables.clone(), &checks, settings)
+        };
+        let presumed = asked.or(recorded.map(|program| program.name.as_str())).and_then(release_by_name);
+        let needs = gate_for(presumed.clone()).needs().await?;
         if needs.has_remote_backend
             && let Some(note) = remote_runs::note_on_remote_backend(surroundings)
         {
@@ -170,13 +173,24 @@ impl<'a> Deployment<'a> {
             opentofu_signs: &needs.opentofu_signs,
             is_deployed: self.state.may_have_objects().await?,
         };
-        let (program, location) = Program::choose(session.host, evidence).await?;
+        let (program, location) = match Program::choose(session.host, evidence).await {
+            Ok(chosen) => chosen,
+            Err(failure) => {
+                // Faulty inputs are reported even where there is no program to run.
+                session.check_inputs(&gate_for(presumed.filter(Release::is_opentofu))).await?;
+                return Err(failure.into());
+            }
+        };
+        let env = surroundings.variables.clone();
+        let command = Command { program: location, args: Vec::new(), cwd: settings.deploy_path.clone(), env };
+        let terraform = Terraform { command, timeout: settings.timeout, folder };
+        let told = if needs.depends_on_release { session.ask_release(&terraform).await? } else { None };
+        let gate = gate_for(told.or_else(|| release_by_name(&program.name)));
+        session.check_inputs(&gate).await?;
         if let Some(note) = self.state.adopt(needs.has_backend).await? {
             session.note(&note).await;
         }
-        let env = surroundings.variables.clone();
-        let command = Command { program: location, args: Vec::new(), cwd: settings.deploy_path.clone(), env };
-        Ok(Tools { program, terraform: Terraform { command, timeout: settings.timeout, folder }, gate })
+        Ok(Tools { program, terraform, gate })
     }
 
     async fn provision(&mut self, tools: &Tools<'_>) -> Result<(), End> {

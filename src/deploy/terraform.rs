@@ -8,7 +8,9 @@ use super::{End, Happening, Session, Step};
 use crate::failure::Failure;
 use crate::files::path;
 use crate::host::{Command, Occurrence, Signal, Stream};
+use crate::release::Release;
 use crate::secrets::Clean;
+use crate::source::decode;
 
 /// From TERM to KILL.
 const GRACE: Duration = Duration::from_secs(60);
@@ -59,6 +61,16 @@ impl Session<'_> {
     pub(super) async fn execute(&self, terraform: &Terraform<'_>, step: Step, args: &[&str]) -> Result<Finished, End> {
         let finished = self.execute_to_end(terraform, step, args).await?;
         if finished.was_interrupted { Err(End::interrupted()) } else { Ok(finished) }
+    }
+
+    /// The release that the program says it is, if it says so.
+    pub(super) async fn ask_release(&self, terraform: &Terraform<'_>) -> Result<Option<Release>, End> {
+        let mut command = terraform.command.clone();
+        // Otherwise it would ask a server whether there is a newer one.
+        command.env.insert("CHECKPOINT_DISABLE".into(), "1".into());
+        let asked = Terraform { command, ..*terraform };
+        let finished = self.execute(&asked, Step::CheckInputs, &["version"]).await?;
+        Ok(Release::printed_by(&decode(&finished.stdout), &format!("`{} version`", terraform.name())))
     }
 
     /// Runs a command, and returns even if it was interrupted.

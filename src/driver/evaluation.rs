@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::inherited_values::{self, InheritedValues};
-use super::{Workspace, schemas};
+use super::{Workspace, release, schemas};
 use crate::address::Address;
 use crate::check::interfaces;
 use crate::eval::Runtime;
@@ -16,6 +16,7 @@ use crate::module::inputs::{Inputs, Purpose};
 use crate::module::walk::{Evaluation, Setup};
 use crate::project::Environment;
 use crate::project::discovery::{is_reusable, is_scaffold};
+use crate::release::Release;
 use crate::schema::UsedType;
 use crate::source::{Span, Str, decode};
 use crate::value::{Type, Value};
@@ -38,7 +39,7 @@ pub async fn evaluate<T>(
     let Workspace { files, options, .. } = workspace;
     let data_folder = data_folder(workspace, environment).await;
     // These are loaded first, so that a large variables file is not parsed again for each level of modules.
-    let (root, inputs) = load_root_and_inputs(workspace, environment, plan).await?;
+    let Start { root, inputs, release } = load_start(workspace, environment, plan).await?;
     if !root.has_files {
         let failure = Failure::new(format!("there are no Terraform files in {}", files.display(&environment.folder)));
         return Err(failure.help("name a module's folder; for a variables file, name its module with --module"));
@@ -47,6 +48,7 @@ pub async fn evaluate<T>(
     let planned_value = |address: &Address, written: &Value| plan?.value(address, written);
 
     let mut attempt = |runtime: &Runtime| {
+        runtime.set_release(release.clone());
         runtime.expects_pipeline.set(!options.first_plan);
         runtime.has_unknown_caller.set(inputs.purpose == Purpose::Reusable);
         let config =
@@ -66,7 +68,6 @@ pub async fn evaluate<T>(
             config: &config,
             graph: &graph,
             inputs: &inputs,
-            terraform_version: workspace.project.terraform_version.as_ref(),
             schemas: &schemas,
             runtime,
             workspace: &terraform_workspace,
@@ -97,26 +98,36 @@ async fn data_folder(workspace: &Workspace<'_>, environment: &Environment) -> St
     folder
 }
 
-pub(super) async fn load_root_and_inputs(
+/// What is read before the modules that the root calls.
+pub(super) struct Start {
+    pub root: Rc<Module>,
+    pub inputs: Inputs,
+    /// As far as something names it.
+    pub release: Rc<Release>,
+}
+
+pub(super) async fn load_start(
     workspace: &Workspace<'_>,
     environment: &Environment,
     plan: Option<&PlanFile<'_>>,
-) -> Result<(Rc<Module>, Inputs), Failure> {
+) -> Result<Start, Failure> {
     let inherited = match plan {
         Some(_) => InheritedValues::default(),
         None => inherited_values::read(workspace, environment).await?,
     };
     let attempt = |runtime: &Runtime| {
+        let unread = |why| LoadError::Unread(environment.folder.clone(), why);
+        let release_warning = release::choose(workspace, environment, plan, runtime).map_err(unread)?;
         runtime.expects_pipeline.set(!workspace.options.first_plan);
         let mut inputs = read_inputs(workspace, environment, &inherited, runtime)?;
-        let root = root_module(workspace, environment, &inputs, plan, runtime)
-            .map_err(|why| LoadError::Unread(environment.folder.clone(), why))?;
+        inputs.findings.extend(release_warning);
+        let root = root_module(workspace, environment, &inputs, plan, runtime).map_err(unread)?;
         if let Some(plan) = plan {
             inputs.take_from_plan(&root, &plan.variables, runtime);
         } else if !workspace.options.first_plan {
             allow_for_pipeline(workspace, environment, &root, &mut inputs);
         }
-        Ok((root, inputs))
+        Ok(Start { root, inputs, release: runtime.release() })
     };
     workspace.load_in(&environment.folder, attempt).await
 }

@@ -43,7 +43,7 @@ pub async fn init(workspace: &Workspace<'_>, writer: &dyn DeployHost) -> Result<
         let workspaces = progress::show_during(workspace, progress::of_many(index, real.len()), work).await?;
         proposals.push(Proposal { environment: environment.clone(), workspaces });
     }
-    let text = workspace.load(|runtime| Ok(starter_file(runtime, &workspace.library, &discovered, &proposals))).await?;
+    let text = workspace.load(|runtime| Ok(starter_file(runtime, &discovered, &proposals))).await?;
     save(workspace, writer, FILE_NAME, &text).await?;
     Ok(Found { discovered, proposals })
 }

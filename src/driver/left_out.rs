@@ -18,8 +18,8 @@ use crate::finding::Finding;
 use crate::inventory::PlanFile;
 use crate::project::{Environment, Project, discovery};
 
-/// Checks an environment again with no `supplied_later`, `schemas` or `workspace` from `tfgate.hcl`, and with none of
-/// the project's learnt providers.
+/// Checks an environment again with no `supplied_later`, `schemas` or `workspace` from `tfgate.hcl`, with none of
+/// the project's learnt providers, and with no release that the repository names.
 pub async fn recheck_without_settings(
     run: &mut Run<'_>,
     environment: &Environment,
@@ -36,7 +36,8 @@ pub async fn recheck_without_settings(
         || !project.supplied_later.is_empty()
         || !environment.supplied_later.is_empty()
         || !environment.presumed_supplied.is_empty()
-        || environment.is_sample;
+        || environment.is_sample
+        || !checked.report.checked.releases.is_empty();
     if !run.ruleset.policies.has_mandatory_beyond_settings() {
         return Ok(());
     }

@@ -18,6 +18,7 @@ mod plan_file;
 mod policy_files;
 mod policy_tests;
 pub mod progress;
+mod release;
 mod remote_calls;
 mod rendering;
 mod repositories;

@@ -1,6 +1,7 @@
 //! What the user has asked of a run.
 
 use crate::module::inputs::Argument;
+use crate::release::Release;
 use crate::source::Str;
 
 /// Paths here are as the user wrote them.
@@ -16,8 +17,8 @@ pub struct Options {
     pub inputs: Vec<(Str, String)>,
     pub input_files: Vec<String>,
     pub first_plan: bool,
-    /// OpenTofu is known to be the program that will run.
-    pub is_for_tofu: bool,
+    /// What is known of the program that tfgate itself will run.
+    pub running_release: Option<Release>,
     /// What may be read outside the project.
     pub allowed: Vec<String>,
     /// The `tfgate.hcl` to read in place of the nearest.

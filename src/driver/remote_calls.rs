@@ -1,5 +1,6 @@
 //! What `tfgate fetch` needs of the driver: the environments, and the module calls of each.
 
+use super::evaluation::Start;
 use super::subject::Subject;
 use super::{Workspace, evaluation, plan_file, selection};
 use crate::eval::Runtime;
@@ -34,9 +35,10 @@ pub async fn follow_calls<T>(
     is_ready: &dyn Fn(&Package) -> bool,
     finish: impl Fn(&Config, &Runtime) -> T,
 ) -> Result<T, Failure> {
-    let (root, inputs) = evaluation::load_root_and_inputs(workspace, environment, None).await?;
+    let Start { root, inputs, release } = evaluation::load_start(workspace, environment, None).await?;
     let lookup = Lookup { data_folder: None, is_ready_in_cache: is_ready, needs_pinned: false };
     let attempt = |runtime: &Runtime| {
+        runtime.set_release(release.clone());
         let config = Config::load(root.clone(), runtime, &workspace.library, &inputs, lookup);
         if workspace.files.is_waiting() { Ok(None) } else { Ok(Some(finish(&config, runtime))) }
     };

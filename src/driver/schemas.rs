@@ -15,6 +15,7 @@ use crate::meter::Budget;
 use crate::packs;
 use crate::project::LEARNT_FOLDER;
 use crate::schema::{LearntFile, Schemas, Store, UnreadableFile, UsedType};
+use crate::version::Constraint;
 
 const EXTENSION: &str = ".provider";
 
@@ -59,7 +60,8 @@ pub fn of_types(
 ) -> Result<Schemas, Failure> {
     let providers = LazyCell::new(providers);
     let admitted = |provider: &str| providers.admitted(provider);
-    Ok(store.schemas(used_types, &admitted, &|used, versions| packs::describe(used, versions, runtime))?)
+    let describe = |used: &UsedType, versions: &Constraint| packs::describe(used, versions, runtime);
+    Ok(store.schemas(used_types, &admitted, &describe, &runtime.release())?)
 }
 
 /// For a plan whose source is not at hand.

@@ -1,6 +1,6 @@
 //! What `tfgate preview` and `tfgate eval` do.
 
-use super::{Workspace, evaluate, one_environment};
+use super::{Workspace, evaluate, one_environment, release};
 use crate::check::{Checked, check_as_terraform};
 use crate::eval::Runtime;
 use crate::failure::Failure;
@@ -50,7 +50,13 @@ pub async fn evaluate_expressions_in(
     texts: &[String],
 ) -> Result<(Vec<Evaluated>, Checked), Failure> {
     let Some(environment) = environment else {
-        let attempt = |runtime: &Runtime| Ok(Some(evaluate_all(texts, &NoModule, runtime, &Secrets::default())));
+        let here = Environment { folder: workspace.files.cwd.clone(), ..Environment::default() };
+        let attempt = |runtime: &Runtime| {
+            if release::choose(workspace, &here, None, runtime).is_err() {
+                return Ok(None);
+            }
+            Ok(Some(evaluate_all(texts, &NoModule, runtime, &Secrets::default())))
+        };
         let results = workspace.run_until_loaded(&workspace.files.cwd, attempt).await?;
         return Ok((results, Checked::default()));
     };

@@ -64,7 +64,6 @@ impl<'h> Workspace<'h> {
     /// With neither `tfgate.hcl` nor schemas.
     pub async fn without_settings(host: &'h dyn Host, options: Options) -> Workspace<'h> {
         let mut library = Library::new(options.first_plan, packs::interfaces());
-        library.assumes_tofu = options.is_for_tofu;
         let boundary = Boundary::new(host, &options.allowed).await;
         library.fetched = FetchedPackages::in_project(&boundary.top);
         let store_without_hints = Store::default();

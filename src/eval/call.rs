@@ -1,9 +1,12 @@
 //! Function calls, and the functions that take expressions instead of values.
 
+use std::rc::Rc;
+
 use super::attempts::result_of_try;
 use super::functions::{self, CallError, Function, Outcome};
-use super::{Evaluator, constraint, file_functions, members, result_in_policy};
+use super::{Evaluator, constraint, file_functions, members, other_releases, result_in_policy};
 use crate::meter;
+use crate::release::{Release, feature};
 use crate::source::{Fault, Span};
 use crate::suggest::respelling;
 use crate::syntax::{Call, Expr};
@@ -14,14 +17,29 @@ const SPECIAL_FORMS: [&str; 5] = ["can", "convert", "templatefile", "templatestr
 /// For these, one unknown argument leaves as much open as any number of arguments would.
 const TAKE_GAPS: [&str; 5] = ["concat", "max", "merge", "min", "setunion"];
 
+/// Those of the default release, which policies have too.
 pub fn function_names() -> impl Iterator<Item = &'static str> {
-    functions::all().map(|function| function.name).chain(SPECIAL_FORMS).chain(file_functions::NAMES)
+    function_names_in(Rc::default())
+}
+
+fn function_names_in(release: Rc<Release>) -> impl Iterator<Item = &'static str> {
+    let names = functions::all().map(|function| function.name).chain(SPECIAL_FORMS).chain(file_functions::NAMES);
+    names.filter(move |name| feature::of_function(name).is_none_or(|feature| release.has(feature)))
 }
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Call, span: Span) -> Value {
         if let Some(result) = self.scope.call(self, call, span) {
             return result;
+        }
+        if let Some(feature) = feature::of_function(call.function())
+            && !self.runtime.has_needed(feature)
+        {
+            let release = self.runtime.release();
+            if release.is_newer_than_known() {
+                return self.call_that_may_be_new(call, span);
+            }
+            return self.fail(release.refusal(feature, call.name.span));
         }
         match (call.function(), &call.arguments[..]) {
             ("try", choices) if !call.expands => self.first_that_works(choices, span),
@@ -40,14 +58,24 @@ impl Evaluator<'_> {
                 ("can", [only]) => Ok(only.is_wholly_known().then_some(true).into()),
                 _ => Err(CallError::new(format!("it cannot take {} arguments", given.len()))),
             }),
-            (name, _) if name.starts_with("provider::") => self.apply(call, span, |_, given| {
-                Ok(given.iter().fold(Value::unseen(Type::Dynamic), |result, value| result.marked(value.deep_marks())))
-            }),
+            (name, _) if name.starts_with("provider::") => self.call_that_we_cannot_compute(call, span),
+            _ if self.runtime.release().is_newer_than_known() => self.call_that_may_be_new(call, span),
             (name, _) => self.fail(
                 Fault::new(call.name.span, format!("there is no function \"{name}\""))
-                    .suggest(respelling(name, function_names())),
+                    .suggest(respelling(name, function_names_in(self.runtime.release()))),
             ),
         }
+    }
+
+    fn call_that_may_be_new(&mut self, call: &Call, span: Span) -> Value {
+        self.runtime.calls_that_may_be_new.borrow_mut().insert(call.name.span, call.name.text.clone());
+        self.call_that_we_cannot_compute(call, span)
+    }
+
+    fn call_that_we_cannot_compute(&mut self, call: &Call, span: Span) -> Value {
+        self.apply(call, span, |_, given| {
+            Ok(given.iter().fold(Value::unseen(Type::Dynamic), |result, value| result.marked(value.deep_marks())))
+        })
     }
 
     fn pure_function(&self, function: &Function, given: &[Value], span: Span) -> Outcome {
@@ -55,6 +83,9 @@ impl Evaluator<'_> {
             self.runtime.recall.or_compute(span, function.name, given, work)
         };
         if !self.scope.is_policy() {
+            if let Some(outcome) = other_releases::outcome(function, given, self.runtime) {
+                return outcome;
+            }
             return recalled(given, &|| Ok(members::with_certain_members(function, given, function.call(given)?)));
         }
         let in_policy = |given: &[Value]| recalled(given, &|| result_in_policy(function, given, function.call(given)));
@@ -90,7 +121,8 @@ impl Evaluator<'_> {
     /// Evaluates the arguments, and places the function's error, if any, on the one at fault.
     pub fn apply(&mut self, call: &Call, span: Span, function: impl FnOnce(&mut Self, &[Value]) -> Outcome) -> Value {
         let before = self.faults.len();
-        let mut given: Vec<Value> = call.arguments.iter().map(|argument| self.eval(argument)).collect();
+        let mut given: Vec<Value> =
+            call.arguments.iter().map(|argument| other_releases::as_seen(self.eval(argument), self.runtime)).collect();
         if let Some(last) = given.pop_if(|_| call.expands) {
             match last.as_items() {
                 Some(items) => given.extend(items.iter().map(|item| item.clone().within(&last))),

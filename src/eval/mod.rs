@@ -12,6 +12,7 @@ pub mod functions;
 mod in_policy;
 mod members;
 mod operators;
+mod other_releases;
 mod policy_mode;
 mod ranges;
 mod recall;

@@ -1,7 +1,8 @@
 //! Operators, the conditional among them.
 
-use super::{Evaluator, ranges};
+use super::{Evaluator, Runtime, other_releases, ranges};
 use crate::limits::Limit;
+use crate::release::feature;
 use crate::source::{Fault, Span};
 use crate::syntax::{Expr, Operator};
 use crate::value::{Bounds, Kind, Marks, Number, NumberError, Type, Value, shared_type, unify};
@@ -11,6 +12,12 @@ struct Operand {
     value: Value,
     faults: Vec<Fault>,
     span: Span,
+}
+
+impl Operand {
+    fn seen_by(self, runtime: &Runtime) -> Operand {
+        Operand { value: other_releases::as_seen(self.value, runtime), ..self }
+    }
 }
 
 impl Evaluator<'_> {
@@ -43,9 +50,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Value {
-        let mut left = self.operand(first);
+        let mut left = self.operand(first).seen_by(self.runtime);
         for (operator, next) in rest.iter().take_while(|_| self.runtime.limit_reached().is_none()) {
-            let right = self.operand(next);
+            let right = self.operand(next).seen_by(self.runtime);
             let span = first.span.to(next.span);
             let (value, faults) = self.aside(|this| match operator {
                 Operator::And | Operator::Or => this.logic(*operator == Operator::Or, left, right),
@@ -62,7 +69,6 @@ impl Evaluator<'_> {
 
     /// An operand that decides the result hides the faults of the other, whichever side it is on.
     fn logic(&mut self, decisive: bool, left: Operand, right: Operand) -> Value {
-        const ROLE: &str = "an operand of && or ||";
         let marks = left.value.marks | right.value.marks;
         let truth = |operand: &Operand| {
             operand.value.convert(&Type::Bool).map(|v| v.is_known().then(|| v.as_bool() == Some(true)))
@@ -78,6 +84,9 @@ impl Evaluator<'_> {
             _ => None,
         };
         if let Some((result, operand)) = deciding {
+            if !self.may_skip_a_side(&left, &right) {
+                return self.logic_without_short_circuit(decisive, left, right);
+            }
             // Unseen by us is not unknown to Terraform, for which that operand may be the one that decides.
             let may_be_hidden = operand.value.marks != marks && marks.intersects(Marks::UNCERTAIN);
             self.faults.extend(operand.faults.iter().filter(|_| !may_be_hidden).cloned());
@@ -86,11 +95,40 @@ impl Evaluator<'_> {
                 if result == Some(true) || result.is_none() || !decisive { operand.value.origin } else { Span::NONE };
             return Value::from(result).marked(if is_certain { marks - Marks::UNCERTAIN } else { marks }).at(origin);
         }
+        self.logic_of_both_sides(decisive, left, right)
+    }
+
+    /// Older releases never skip a side, but that shows only if one is faulty, null or unknown to them too.
+    fn may_skip_a_side(&self, left: &Operand, right: &Operand) -> bool {
+        let is_faulty = |side: &Operand| !side.faults.is_empty() || side.value.is_null();
+        if is_faulty(left) || is_faulty(right) {
+            return self.runtime.has_needed(feature::SHORT_CIRCUIT);
+        }
+        let is_unknown = |side: &Operand| !side.value.is_known() && !side.value.marks.intersects(Marks::UNCERTAIN);
+        self.runtime.has(feature::SHORT_CIRCUIT) || !(is_unknown(left) || is_unknown(right))
+    }
+
+    fn logic_without_short_circuit(&mut self, decisive: bool, left: Operand, right: Operand) -> Value {
+        let (result, faults) = self.aside(|this| this.logic_of_both_sides(decisive, left, right));
+        for fault in faults {
+            let release = self.runtime.release();
+            let help = format!("{release} evaluates both sides of && and ||; write a conditional, or use try()");
+            self.faults.push(fault.help(help));
+        }
+        result
+    }
+
+    fn logic_of_both_sides(&mut self, decisive: bool, left: Operand, right: Operand) -> Value {
+        const ROLE: &str = "an operand of && or ||";
+        let marks = left.value.marks | right.value.marks;
         self.faults.extend(left.faults.into_iter().chain(right.faults));
         let a = self.require(&left.value, &Type::Bool, ROLE, left.span);
         let b = self.require(&right.value, &Type::Bool, ROLE, right.span);
         match (a, b) {
-            (Ok(a), Ok(_)) => Value::from(a.as_bool()).marked(marks),
+            (Ok(a), Ok(b)) => {
+                let truths = a.as_bool().zip(b.as_bool());
+                Value::from(truths.map(|(a, b)| if decisive { a || b } else { a && b })).marked(marks)
+            }
             (Err(unknown), _) | (_, Err(unknown)) => unknown,
         }
     }
@@ -148,7 +186,11 @@ impl Evaluator<'_> {
         {
             test = Value::from(guess).within(&test);
         }
-        let marks = marks | test.marks;
+        let mut marks = marks | test.marks;
+        if !self.runtime.has(feature::CONDITIONAL_JOINS_MARKS) {
+            // The chosen result still has its own.
+            marks -= Marks::SENSITIVE;
+        }
         if !test.is_known() {
             return either(&yes.value, &no.value, ty).marked(marks);
         }

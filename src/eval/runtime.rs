@@ -12,7 +12,8 @@ use crate::files::{Absence, Files, path};
 use crate::host::Kind;
 use crate::limits::{self, Limit};
 use crate::meter::{self, Budget};
-use crate::source::{Fault, Span};
+use crate::release::{Feature, Release};
+use crate::source::{Fault, Span, Str};
 use crate::syntax::Expr;
 use crate::value::{Type, Value};
 
@@ -25,8 +26,12 @@ pub struct Runtime<'a> {
     pub folder: String,
     /// What `~` stands for.
     pub home: Option<String>,
-    /// The configuration is for OpenTofu, which lets one template render another.
-    pub is_tofu: Cell<bool>,
+    /// The one release that holds for the whole configuration.
+    release: RefCell<Rc<Release>>,
+    /// The features without which some expression would have had a fault, whether or not the release has them.
+    pub needed_features: RefCell<Vec<&'static Feature>>,
+    /// The calls of functions that we do not know, and that a newer release may have.
+    pub calls_that_may_be_new: RefCell<BTreeMap<Span, Str>>,
     /// The calls that asked for a file outside the project.
     pub refused_reads: RefCell<BTreeSet<Span>>,
     /// A pipeline may make, fetch or decrypt files before it runs Terraform.
@@ -58,7 +63,9 @@ impl<'a> Runtime<'a> {
             files,
             folder: folder.into(),
             home: None,
-            is_tofu: Cell::new(false),
+            release: RefCell::default(),
+            needed_features: RefCell::default(),
+            calls_that_may_be_new: RefCell::default(),
             refused_reads: RefCell::default(),
             expects_pipeline: Cell::new(false),
             absent_reads: RefCell::default(),
@@ -83,11 +90,32 @@ impl<'a> Runtime<'a> {
     pub fn afresh(&self) -> Runtime<'a> {
         Runtime {
             home: self.home.clone(),
-            is_tofu: self.is_tofu.clone(),
+            release: self.release.clone(),
             stand_ins: self.stand_ins.clone(),
             expects_pipeline: self.expects_pipeline.clone(),
             ..Runtime::new(self.files, &self.folder)
         }
+    }
+
+    pub fn release(&self) -> Rc<Release> {
+        self.release.borrow().clone()
+    }
+
+    pub fn set_release(&self, release: impl Into<Rc<Release>>) {
+        self.release.replace(release.into());
+    }
+
+    pub fn has(&self, feature: &Feature) -> bool {
+        self.release.borrow().has(feature)
+    }
+
+    /// As `has`, where there is a fault without the feature. It notes that the verdict depends on the release.
+    pub fn has_needed(&self, feature: &'static Feature) -> bool {
+        let mut needed = self.needed_features.borrow_mut();
+        if !needed.contains(&feature) {
+            needed.push(feature);
+        }
+        self.has(feature)
     }
 
     /// Where to read what Terraform would find at this absolute path.

@@ -6,6 +6,7 @@ use super::functions::{CallError, Outcome};
 use super::traversal::inexact_like;
 use super::{Evaluator, Reference, Scope, references};
 use crate::meter;
+use crate::release::feature;
 use crate::secrets::HIDDEN;
 use crate::source::{Fault, Span, Tier};
 use crate::suggest::suggestion;
@@ -96,15 +97,16 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn templatestring(&mut self, call: &Call, arguments: &[Value]) -> Outcome {
-        let mut written = call.arguments.first().map(|argument| &argument.kind);
-        while let Some(ExprKind::Group(inner)) = written {
-            written = Some(&inner.kind);
-        }
-        if matches!(written, Some(ExprKind::String(_) | ExprKind::Template(_))) {
+        let takes_any = self.runtime.has(feature::ANY_TEMPLATESTRING);
+        if has_literal_template(call) && !self.runtime.has_needed(feature::ANY_TEMPLATESTRING) {
             return Err(CallError::argument(0, "the template must come from a reference, such as local.template"));
         }
-        let Some((text, variables)) = template_arguments(arguments)? else {
-            return Ok(pending(arguments, Type::String));
+        let mut arguments = arguments.to_vec();
+        if takes_any && let Some(Ok(text)) = arguments.first().map(|template| template.convert(&Type::String)) {
+            arguments[0] = text;
+        }
+        let Some((text, variables)) = template_arguments(&arguments)? else {
+            return Ok(pending(&arguments, if takes_any { Type::Dynamic } else { Type::String }));
         };
         meter::afford(text.len().saturating_mul(4))?;
         let rendered =
@@ -115,6 +117,9 @@ impl Evaluator<'_> {
                     ..CallError::new(if is_secret { "the template is faulty".into() } else { fault.explained() })
                 }
             })?;
+        if takes_any {
+            return Ok(rendered.marked(arguments[0].marks));
+        }
         let text = rendered.convert(&Type::String).ok().filter(|text| !text.is_null());
         Ok(text.ok_or_else(|| CallError::new("the template must give a string"))?.marked(arguments[0].marks))
     }
@@ -128,6 +133,14 @@ impl Evaluator<'_> {
         let result = Evaluator::new(&scope, self.runtime).first_result(template);
         result.map(|value| value.marked(variables.marks).at(Span::NONE))
     }
+}
+
+fn has_literal_template(call: &Call) -> bool {
+    let mut written = call.arguments.first().map(|argument| &argument.kind);
+    while let Some(ExprKind::Group(inner)) = written {
+        written = Some(&inner.kind);
+    }
+    matches!(written, Some(ExprKind::String(_) | ExprKind::Template(_)))
 }
 
 /// The template or its path, and its variables, once both are known.
@@ -170,7 +183,7 @@ impl Scope for TemplateScope<'_> {
 
     fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
         let nests = matches!(call.function(), "templatefile" | "templatestring");
-        (nests && !evaluator.runtime.is_tofu.get())
+        (nests && !evaluator.runtime.has_needed(feature::NESTED_TEMPLATES))
             .then(|| evaluator.fail(Fault::new(span, "this template cannot render another")))
     }
 }

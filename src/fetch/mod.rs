@@ -24,7 +24,7 @@ use store::Store;
 use summary::Summary;
 use survey::{Need, Survey};
 
-use crate::deploy::program::{Evidence, Program, is_opentofu};
+use crate::deploy::program::{Evidence, Program, release_by_name};
 use crate::driver::{self, Options, Workspace};
 use crate::failure::Failure;
 use crate::host::{DeployHost, Occurrence};
@@ -43,8 +43,8 @@ pub struct Request {
 
 /// It fails at the end if anything could not be fetched.
 pub async fn run(host: &dyn DeployHost, request: &Request) -> Result<(), Failure> {
-    let is_for_tofu = request.terraform.as_deref().is_some_and(is_opentofu);
-    let options = Options { is_for_tofu, ..request.selection.clone() };
+    let running_release = request.terraform.as_deref().and_then(release_by_name);
+    let options = Options { running_release, ..request.selection.clone() };
     let workspace = Workspace::open_for(host, options, &request.paths).await?;
     let environments = driver::environments_to_check(&workspace, &request.paths).await?;
     let progress = Progress::new(host);

@@ -44,6 +44,8 @@ pub struct Finding {
     pub waiver: Span,
     /// Present if it comes from a user's policy that is mandatory.
     pub mandate: Option<Mandate>,
+    /// It refuses a word that the language lacks, and that a newer release may add.
+    pub is_about_unknown_word: bool,
 }
 
 /// A second place that helps to understand a finding.
@@ -72,6 +74,7 @@ impl Finding {
             suppression: None,
             waiver: Span::NONE,
             mandate: None,
+            is_about_unknown_word: false,
         }
     }
 
@@ -110,6 +113,10 @@ impl Finding {
             None => reason.into(),
         };
         self.certainty(Certainty::Likely).help(help)
+    }
+
+    pub fn about_unknown_word(self) -> Finding {
+        Finding { is_about_unknown_word: true, ..self }
     }
 
     pub fn address(self, address: impl Into<Address>) -> Finding {

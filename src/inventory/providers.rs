@@ -48,7 +48,7 @@ impl Providers {
         let mut providers = Providers::default();
         let locks = read_locks(runtime);
         // A lock file has addresses in full, and so tells which program made it.
-        providers.registry = if runtime.is_tofu.get() {
+        providers.registry = if runtime.release().is_opentofu() {
             Registry::OpenTofu
         } else {
             Registry::behind(locks.iter().map(|lock| lock.address.as_str())).unwrap_or_default()

@@ -2,7 +2,7 @@
 
 use super::{entries, text_or_null, tuple_of_strings};
 use crate::module::config::Item;
-use crate::module::walk::{Evaluation, TERRAFORM};
+use crate::module::walk::Evaluation;
 use crate::plan::{Counts, Mode, Plan};
 use crate::schema::Subject;
 use crate::value::{Type, Value};
@@ -29,7 +29,7 @@ pub fn of_source(source: &Evaluation) -> Value {
         }
     }
     let counts = Counts { create: changes.len(), ..Counts::default() };
-    let totals = attrs(&counts, changes, Value::string(TERRAFORM.to_string()));
+    let totals = attrs(&counts, changes, Value::string(source.runtime().release().version.to_string()));
     let is_exact = source.is_first_plan()
         && config.missing_modules().is_empty()
         && source.blocks.iter().all(|block| !block.is_unexpanded);

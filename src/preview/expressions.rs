@@ -2,6 +2,7 @@
 
 use crate::eval::{Evaluator, Reference, Runtime, Scope, references};
 use crate::meter::Budget;
+use crate::module::config::feature_uses;
 use crate::report::{error_json, printable, result_json, result_text};
 use crate::secrets::Secrets;
 use crate::source::{Fault, Str, Tier};
@@ -67,6 +68,13 @@ fn evaluate(text: &str, scope: &dyn Scope, runtime: &Runtime, mut secrets: Secre
 }
 
 fn value_of(expr: &Expr, scope: &dyn Scope, runtime: &Runtime) -> Result<Value, Fault> {
+    let mut uses = Vec::new();
+    for part in expr.walk() {
+        feature_uses::in_expression(part, &mut uses);
+    }
+    if let Some(refused) = uses.iter().find(|used| !runtime.has(used.feature)) {
+        return Err(runtime.release().refusal(refused.feature, refused.span));
+    }
     // Terraform refuses an undeclared name even in a branch that is not taken.
     for reference in references(expr) {
         scope.resolve(reference)?;

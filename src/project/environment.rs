@@ -27,8 +27,8 @@ pub struct Environment {
     pub is_sample: bool,
     pub workspace: Option<Str>,
     pub policy_inputs: BTreeMap<Str, Value>,
-    /// True to evaluate it without the `supplied_later` and `schemas` of `tfgate.hcl`, learnt files, or what the
-    /// layout suggests of its purpose and its pipeline.
+    /// True to evaluate it without the `supplied_later` and `schemas` of `tfgate.hcl`, learnt files, the release that
+    /// the repository names, or what the layout suggests of its purpose and its pipeline.
     pub ignores_hints: bool,
 }
 

@@ -39,10 +39,10 @@ pub use waiver_tracker::{WaiverTracker, misplaced_waivers};
 
 use crate::files::path;
 use crate::matcher::Matcher;
+use crate::release::Release;
 use crate::report::Strictness;
 use crate::source::{Span, Str};
 use crate::value::Value;
-use crate::version::Version;
 use levels::Level;
 use settings_body::WrittenText;
 use waiver_blocks::WaiverBlocks;
@@ -62,7 +62,8 @@ pub struct Project {
     /// Where `tfgate.hcl` is, or else the top of the project.
     pub folder: String,
     pub environments: Vec<Environment>,
-    pub terraform_version: Option<Version>,
+    /// What `terraform_version` or `tofu_version` names.
+    pub release: Option<Release>,
     pub policies: Vec<String>,
     /// The entries of `policies` that are not paths.
     pub policy_sources: Vec<PolicySource>,

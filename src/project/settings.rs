@@ -6,11 +6,12 @@ use super::levels::Level;
 use super::pattern::rule_pattern;
 use super::settings_body::{SettingsBody, WrittenText};
 use super::waiver_blocks::{self, WaiverBlock, WaiverBlocks};
-use super::{Exclusion, Project, environment_blocks, policy_sources};
+use super::{Exclusion, FILE_NAME, Project, environment_blocks, policy_sources};
 use crate::eval::Runtime;
 use crate::files::{LoadError, path};
 use crate::finding::Severity;
 use crate::matcher::Matcher;
+use crate::release::{Program, Release};
 use crate::report::Strictness;
 use crate::source::{Fault, Span, Str, Tier};
 use crate::syntax;
@@ -19,9 +20,10 @@ use crate::version::Version;
 
 pub const FORMAT_VERSION: usize = 1;
 
-const ATTRIBUTES: [&str; 13] = [
+const ATTRIBUTES: [&str; 14] = [
     "version",
     "terraform_version",
+    "tofu_version",
     "supplied_later",
     "policies",
     "policy_inputs",
@@ -74,7 +76,7 @@ impl Project {
         let policies = policy_sources::read(settings)?;
         Ok(Project {
             folder: folder.into(),
-            terraform_version: settings.get("terraform_version", "one release, such as \"1.9.8\"", as_release)?,
+            release: release(settings)?,
             policies: policies.paths.into_iter().map(locate).collect(),
             policy_sources: policies.sources,
             policy_inputs: settings.entries("policy_inputs")?,
@@ -136,8 +138,24 @@ fn undecided_blocks(settings: SettingsBody) -> Result<UndecidedBlocks, Fault> {
     Ok(written.unwrap_or(UndecidedBlocks::OnPlans))
 }
 
+fn release(settings: SettingsBody) -> Result<Option<Release>, Fault> {
+    let mut named = None;
+    for program in [Program::Terraform, Program::OpenTofu] {
+        let setting = program.setting();
+        let Some(version) = settings.get(setting, "one release, such as \"1.9.8\"", as_version)? else { continue };
+        if named.is_some()
+            && let Some(second) = settings.body.attribute(setting)
+        {
+            let fault = Fault::new(second.name.span, "terraform_version and tofu_version cannot both be set");
+            return Err(fault.help("keep the one for the program that your pipeline runs".to_string()));
+        }
+        named = Some(Release::exactly(program, version, FILE_NAME));
+    }
+    Ok(named)
+}
+
 /// A version with all three numbers. "1.9" would stand for many releases.
-fn as_release(value: &Value) -> Option<Version> {
+fn as_version(value: &Value) -> Option<Version> {
     let text = value.as_str()?;
     if text.matches('.').count() < 2 { None } else { Version::parse(text) }
 }

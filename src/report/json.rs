@@ -81,7 +81,7 @@ struct Summary<'a> {
     #[serde(default, skip_serializing_if = "is_default")]
     baselined: usize,
     #[serde(flatten)]
-    checked: &'a Tally<Clean>,
+    checked: &'a Tally<Clean, Clean>,
 }
 
 impl Document<'_> {

@@ -34,6 +34,7 @@ pub use terminal::{printable, printable_json};
 use crate::files::path;
 use crate::finding::{Finding, Outcome, Severity, Suppression};
 use crate::plan::Counts;
+use crate::release::Release;
 use crate::secrets::{Clean, Secrets};
 use crate::source::{Sources, Str};
 
@@ -84,8 +85,8 @@ pub struct Report {
 
 /// What was checked, and what could not be.
 #[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(concrete(Text = Clean)))]
-pub struct Tally<Text = Gap> {
+#[cfg_attr(test, derive(ts_rs::TS), ts(concrete(Text = Clean, ReleaseText = Clean)))]
+pub struct Tally<Text = Gap, ReleaseText = TakenRelease> {
     #[serde(default, skip_serializing_if = "is_default")]
     pub environments: usize,
     pub variables: usize,
@@ -101,6 +102,9 @@ pub struct Tally<Text = Gap> {
     pub tests: Option<Score>,
     /// Phrases such as "2 modules not on disk".
     pub gaps: Vec<Text>,
+    /// The releases whose verdict was given in place of the default one, such as "OpenTofu 1.9.1 (from tfgate.hcl)".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub releases: Vec<ReleaseText>,
     /// Most of the variables files that were found were not checked.
     #[serde(default, skip_serializing_if = "is_default")]
     pub incomplete: bool,
@@ -130,6 +134,23 @@ impl Gap {
     }
 }
 
+/// A release whose verdict was given, with whatever named it for some environment.
+#[derive(Clone, Debug, Default)]
+pub struct TakenRelease {
+    name: String,
+    sources: BTreeSet<Str>,
+}
+
+impl TakenRelease {
+    fn phrase(&self) -> String {
+        let first = self.sources.first().map_or("", Str::as_str);
+        match self.sources.len() {
+            0 | 1 => format!("{} (from {first})", self.name),
+            count => format!("{} (from {first} and {} more)", self.name, count - 1),
+        }
+    }
+}
+
 impl Tally {
     pub fn add_gap(&mut self, count: usize, one: &'static str, many: &'static str) {
         self.absorb_gap(Gap { count, words: [one, many], names: BTreeSet::new() });
@@ -137,6 +158,18 @@ impl Tally {
 
     pub fn add_named_gap(&mut self, name: &str, one: &'static str, many: &'static str) {
         self.absorb_gap(Gap { count: 1, words: [one, many], names: BTreeSet::from([name.into()]) });
+    }
+
+    pub fn add_release(&mut self, release: &Release) {
+        let sources = BTreeSet::from([release.source.clone()]);
+        self.absorb_release(TakenRelease { name: release.to_string(), sources });
+    }
+
+    fn absorb_release(&mut self, more: TakenRelease) {
+        match self.releases.iter_mut().find(|release| release.name == more.name) {
+            Some(release) => release.sources.extend(more.sources),
+            None => self.releases.push(more),
+        }
     }
 
     fn absorb_gap(&mut self, more: Gap) {
@@ -196,6 +229,9 @@ impl Report {
         own.changes = own.changes.into_iter().chain(checked.changes).reduce(|all, more| all + more);
         for gap in checked.gaps {
             own.absorb_gap(gap);
+        }
+        for release in checked.releases {
+            own.absorb_release(release);
         }
     }
 

@@ -15,7 +15,7 @@ pub struct Redacted {
     /// The findings that are waived or in the baseline.
     pub suppressed: Vec<CleanFinding>,
     /// Here `undecided` also counts the undecided findings.
-    pub checked: Tally<Clean>,
+    pub checked: Tally<Clean, Clean>,
     pub exceptions: Vec<CleanException>,
     pub blocks: bool,
 }
@@ -101,7 +101,7 @@ fn sort_key(finding: &CleanFinding) -> (Option<&str>, usize, usize) {
     }
 }
 
-fn clean_tally(tally: &Tally, redactor: &Redactor) -> Tally<Clean> {
+fn clean_tally(tally: &Tally, redactor: &Redactor) -> Tally<Clean, Clean> {
     let mut gaps = Vec::new();
     for gap in &tally.gaps {
         gaps.push(redactor.clean(&gap.phrase()));
@@ -115,6 +115,7 @@ fn clean_tally(tally: &Tally, redactor: &Redactor) -> Tally<Clean> {
         changes: tally.changes,
         tests: tally.tests,
         gaps,
+        releases: tally.releases.iter().map(|release| redactor.clean(&release.phrase())).collect(),
         incomplete: tally.incomplete,
         strictness: tally.strictness,
     }

@@ -93,6 +93,10 @@ pub fn summary(report: &Redacted) -> String {
         within.unwrap_or_default(),
         against.unwrap_or_default()
     ));
+    if !tally.releases.is_empty() {
+        let releases: Vec<String> = tally.releases.iter().map(|release| one_line(release)).collect();
+        parts.push(format!("judged as {}", releases.join(", ")));
+    }
     let strict = [
         (tally.strictness.warnings_block, "warnings block"),
         (tally.strictness.undecided_blocks, "undecided findings block"),

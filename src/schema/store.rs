@@ -7,8 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::combine::Witnesses;
 use super::learnt::LearntProvider;
-use super::{Block, LearntFile, PrintedSchemas, Schemas, Subject, TypeSchema, UnreadableFile, lineage, without_host};
+use super::{
+    Block, Doubt, LearntFile, PrintedSchemas, Schemas, Subject, TypeSchema, UnreadableFile, lineage, without_host,
+};
 use crate::knowledge::built_in;
+use crate::release::{Release, feature};
 use crate::source::Str;
 use crate::version::Constraint;
 
@@ -43,6 +46,8 @@ pub struct Store {
     pub files_not_shipped: RefCell<Vec<&'static str>>,
     providers: ByAdmittedVersions<Str, Option<Rc<LearntProvider>>>,
     types: ByAdmittedVersions<UsedType, Rc<TypeSchema>>,
+    /// By the type and the name of the release.
+    own_types: RefCell<FxHashMap<(UsedType, String), Rc<TypeSchema>>>,
 }
 
 /// A cache that roots share if they admit the same versions of a provider.
@@ -75,19 +80,22 @@ impl Store {
         used_types: &[UsedType],
         admitted: &dyn Fn(&str) -> Constraint,
         describe: &dyn Fn(&UsedType, &Constraint) -> Option<Block>,
+        release: &Release,
     ) -> Result<Schemas, UnreadableFile> {
         let mut schemas = Schemas::default();
         let mut admitted_by_provider = FxHashMap::default();
         for used in used_types {
-            let admitted = admitted_by_provider
-                .entry(&used.provider)
-                .or_insert_with(|| if used.can_be_learnt() { admitted(&used.provider) } else { Constraint::default() });
+            if !used.can_be_learnt() {
+                schemas.add(used, self.terraforms_own(used, release)?);
+                continue;
+            }
+            let admitted = admitted_by_provider.entry(&used.provider).or_insert_with(|| admitted(&used.provider));
             let key = (used.clone(), admitted.clone());
             if let Some(schema) = self.types.borrow().get(&key) {
                 schemas.add(used, schema.clone());
                 continue;
             }
-            let learnt = if used.can_be_learnt() { self.learnt_provider(&used.provider, admitted) } else { None };
+            let learnt = self.learnt_provider(&used.provider, admitted);
             let described = describe(used, admitted).map(Rc::new);
             let witnesses = Witnesses { used, learnt: learnt.as_deref(), printed: &self.printed, described };
             let schema = Rc::new(witnesses.combine()?);
@@ -95,6 +103,25 @@ impl Store {
             schemas.add(used, schema);
         }
         Ok(schemas)
+    }
+
+    /// A type of the provider that is a part of the program, and so has the program's version.
+    fn terraforms_own(&self, used: &UsedType, release: &Release) -> Result<Rc<TypeSchema>, UnreadableFile> {
+        let key = (used.clone(), release.to_string());
+        if let Some(schema) = self.own_types.borrow().get(&key) {
+            return Ok(schema.clone());
+        }
+        let mut schema = Witnesses { used, learnt: None, printed: &self.printed, described: None }.combine()?;
+        if !release.has(feature::STORE)
+            && let Some(block) = &mut schema.block
+        {
+            Rc::make_mut(block).blocks.remove("store");
+        }
+        if release.is_newer_than_known() {
+            let doubt = Doubt { help: release.reason_for_doubt(), may_have_other_names: false };
+            schema.doubt_of_schema = Some(Rc::new(doubt));
+        }
+        Ok(self.own_types.borrow_mut().entry(key).or_insert(Rc::new(schema)).clone())
     }
 
     fn learnt_provider(&self, provider: &Str, admitted: &Constraint) -> Option<Rc<LearntProvider>> {

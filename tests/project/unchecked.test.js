@@ -77,7 +77,7 @@ test("init does not pin a release that some root refuses", async () => {
     "a/main.tf": 'terraform {\n  required_version = ">= 1.9"\n}\n',
   });
   await tfgate(["init"], { cwd });
-  assert.match(settingsIn(cwd), /^# terraform_version = "1.5.7"/m);
+  assert.match(settingsIn(cwd), /^# terraform_version = /m);
   assert.equal((await check([], { cwd })).status, 0);
 });
 

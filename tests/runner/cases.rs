@@ -8,16 +8,16 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::fixture::files_below;
-use crate::module_case;
 use crate::program::{Environment, Files, Run};
 use crate::result::{Difference, Evaluated, agrees};
+use crate::{module_case, releases};
 
 /// The cases where Terraform has an answer and ours is unknown: each one's id, and the reason.
 const LEFT_UNKNOWN: &[(&str, &str)] = &[];
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Case {
-    id: String,
+    pub id: String,
     expr: Option<String>,
     #[serde(default)]
     pub files: Files,
@@ -27,32 +27,42 @@ pub struct Case {
     pub args: Vec<String>,
     #[serde(default)]
     pub env: Environment,
-    expect: Option<Box<RawValue>>,
+    pub expect: Option<Box<RawValue>>,
 }
 
 /// `CASE_FOLDER` names a folder of cases to run in place of `tests/cases`.
 pub fn trials() -> Vec<Trial> {
     let folder = env::var("CASE_FOLDER").unwrap_or_else(|_| "tests/cases".into());
-    let mut ids = BTreeSet::new();
+    let cases = read_all(&folder);
     let mut trials = Vec::new();
-    for name in files_below(&folder) {
-        if name == "README.md" {
+    if folder == "tests/cases" {
+        for (id, _) in LEFT_UNKNOWN {
+            assert!(cases.iter().any(|case| case.id == *id), "LEFT_UNKNOWN lists {id}, which is not a case");
+        }
+        trials = releases::trials(&cases);
+    }
+    for case in cases {
+        trials.push(Trial::test(format!("cases::{}", case.id), move || judge(&case)));
+    }
+    trials
+}
+
+fn read_all(folder: &str) -> Vec<Case> {
+    let mut ids = BTreeSet::new();
+    let mut cases = Vec::new();
+    for name in files_below(folder) {
+        if name == "README.md" || name.starts_with("releases/") {
             continue;
         }
         for (index, line) in fs::read_to_string(format!("{folder}/{name}")).unwrap().lines().enumerate() {
             let case: Case = serde_json::from_str(line)
                 .unwrap_or_else(|error| panic!("{folder}/{name}:{} is not a case: {error}", index + 1));
             assert!(ids.insert(case.id.clone()), "two cases have the id {}", case.id);
-            trials.push(Trial::test(format!("cases::{}", case.id), move || judge(&case)));
+            cases.push(case);
         }
     }
-    assert!(!trials.is_empty(), "{folder} holds no case");
-    if folder == "tests/cases" {
-        for (id, _) in LEFT_UNKNOWN {
-            assert!(ids.contains(*id), "LEFT_UNKNOWN lists {id}, which is not a case");
-        }
-    }
-    trials
+    assert!(!cases.is_empty(), "{folder} holds no case");
+    cases
 }
 
 /// A test for each line of `wrong-records.jsonl`, whose answers are false on purpose: each must be noticed.
@@ -67,10 +77,10 @@ pub fn trials_of_wrong_records() -> Vec<Trial> {
     trials
 }
 
-fn differences(case: &Case) -> Result<Vec<Difference>, Failed> {
+pub fn differences(case: &Case) -> Result<Vec<Difference>, Failed> {
     let expect = case.expect.as_ref().ok_or("it is not recorded; run make record")?.get();
     Ok(match &case.expr {
-        Some(expression) => expression_differences(expression, &serde_json::from_str(expect)?),
+        Some(expression) => expression_differences(expression, &case.files, &serde_json::from_str(expect)?),
         None => module_case::differences(case, &serde_json::from_str(expect)?),
     })
 }
@@ -90,9 +100,9 @@ fn judge(case: &Case) -> Result<(), Failed> {
     Err(descriptions.join("\n").into())
 }
 
-fn expression_differences(expression: &str, want: &Evaluated) -> Vec<Difference> {
+fn expression_differences(expression: &str, files: &Files, want: &Evaluated) -> Vec<Difference> {
     let args = ["eval", "--format", "json", "--", expression].map(String::from).to_vec();
-    let output = Run { args, files: &Files::new(), env: &Environment::new() }.output();
+    let output = Run { args, files, env: &Environment::new() }.output();
     let Ok(got) = serde_json::from_str::<Evaluated>(&output.stdout) else {
         return vec![Difference::new(expression, &want.0, output.stdout + &output.stderr)];
     };

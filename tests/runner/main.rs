@@ -7,6 +7,7 @@ mod exact_json;
 mod fixture;
 mod module_case;
 mod program;
+mod releases;
 mod report;
 mod result;
 mod snapshots;

@@ -26,6 +26,7 @@ pub use hash::digest_function;
 pub use network::{parse_address, parse_prefix};
 pub use pattern::is_match;
 use rustc_hash::FxHashMap;
+pub use search::CONTAINS_WITH_NULL;
 pub use signature::*;
 
 const FAMILIES: &[&[Function]] = &[

@@ -9,10 +9,11 @@ use ipnet::IpNet;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 
-use super::{A_STRING, Arguments, CallError, Function, NUMBER, Outcome, Returns, STRING};
+use super::{A_BOOL, A_STRING, Arguments, CallError, Function, NUMBER, Outcome, Returns, STRING};
 use crate::value::{Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
+    Function::new("cidrcontains", &[STRING, STRING], A_BOOL, contains),
     Function::new("cidrhost", &[STRING, NUMBER], A_STRING, host),
     Function::new("cidrnetmask", &[STRING], A_STRING, netmask),
     Function::new("cidrsubnet", &[STRING, NUMBER, NUMBER], A_STRING, subnet),
@@ -89,6 +90,21 @@ fn extended(range: IpNet, arguments: &Arguments, index: usize) -> Outcome<i64> {
         return Err(CallError::argument(index, message));
     }
     Ok(length)
+}
+
+/// The second argument is an address or a range.
+fn contains(arguments: &Arguments) -> Outcome {
+    let outer = range_of(arguments)?;
+    let inner = match parse_address(arguments.text(1)) {
+        Some(address) => IpNet::from(address),
+        None => parse_prefix(arguments.text(1)).map_err(|fault| CallError::argument(1, fault))?,
+    };
+    if is_ipv4(outer) != is_ipv4(inner) {
+        return Err(CallError::new("one argument is IPv4, and the other is IPv6"));
+    }
+    let ends = |range: IpNet| (range.network().to_canonical(), range.broadcast().to_canonical());
+    let ((first, last), (inner_first, inner_last)) = (ends(outer), ends(inner));
+    Ok(Value::from(first <= inner_first && inner_last <= last))
 }
 
 fn host(arguments: &Arguments) -> Outcome {

@@ -26,6 +26,9 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("one", &[ANY], Returns::Depending(one_type), one).may_return_null(),
 ];
 
+pub const CONTAINS_WITH_NULL: Function =
+    Function::new("contains", &[SEARCHED, ANY.or_null().or_untyped()], A_BOOL, contains);
+
 /// An unknown before the first false element makes the result unknown.
 fn alltrue(args: &Arguments) -> Outcome {
     let decisive = args.items(0).iter().find(|item| item.as_bool() != Some(true));

@@ -11,7 +11,6 @@ use crate::value::{Marks, Type, Value};
 pub struct DeclarationChecker<'a> {
     pub runtime: &'a Runtime<'a>,
     pub findings: &'a mut Vec<Finding>,
-    pub is_tofu: bool,
 }
 
 impl DeclarationChecker<'_> {

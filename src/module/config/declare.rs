@@ -16,7 +16,7 @@ impl Module {
     /// Adds what these blocks declare. They must have passed the grammar, so that each has the right labels.
     pub(super) fn declare_all(&mut self, blocks: Vec<Block>, override_blocks: Vec<Block>, runtime: &Runtime) {
         let mut findings = Vec::new();
-        let checker = &mut DeclarationChecker { runtime, findings: &mut findings, is_tofu: self.is_tofu };
+        let checker = &mut DeclarationChecker { runtime, findings: &mut findings };
         terraform_block::check_repeats(&blocks, checker);
         let (variable_overrides, other_overrides): (Vec<Block>, Vec<Block>) =
             override_blocks.into_iter().partition(|block| block.kind.text == "variable");
@@ -64,6 +64,7 @@ impl Module {
             "provider" => self.add(Item::Provider(provider(block, checker)), checker),
             "check" => self.declare_check(block, checker),
             "terraform" => self.read_terraform_block(&block.body, checker),
+            "language" => self.read_language_block(&block.body, checker),
             "moved" | "removed" | "import" => self.statements.push(block),
             _ => {}
         }

@@ -1,12 +1,13 @@
-//! What a call's `source` and `version` may use. They are needed before the walks, so that is only locals and const
+//! What a call's `source` and `version`, and a backend, may use. They are needed before the walks, so that is only locals and const
 //! variables, or in OpenTofu any variable.
 
 use super::{Config, Item, Key, ROOT_SITE, Space, Target, Variable};
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
 use crate::module::inputs::Inputs;
+use crate::release::feature;
 use crate::source::{Fault, Span};
 use crate::syntax::Expr;
-use crate::value::{Type, Value};
+use crate::value::{Marks, Type, Value};
 
 pub struct EarlyScope<'a> {
     /// The sites that are loaded so far, which include this one and those above it.
@@ -21,17 +22,31 @@ impl EarlyScope<'_> {
         Evaluator::new(self, self.runtime).first_result(expr)
     }
 
+    /// As `evaluate`, for a value that the program shows or saves.
+    pub fn evaluate_public(&self, expr: &Expr) -> Result<Value, Fault> {
+        let value = self.evaluate(expr)?;
+        if value.has_certain(Marks::SENSITIVE) || value.has_certain(Marks::EPHEMERAL) {
+            return Err(Fault::new(expr.span, "this cannot be sensitive or ephemeral"));
+        }
+        Ok(value)
+    }
+
     fn item_value(&self, key: &Key, reference_span: Span) -> Result<Value, Fault> {
         let module = &self.config.sites[self.site].module;
         match module.find(key) {
             Some((_, Item::Local(local))) => self.evaluate(&local.value),
-            Some((_, Item::Variable(variable))) if variable.is_const || module.is_tofu => self.variable_value(variable),
+            Some((_, Item::Variable(variable)))
+                if variable.is_const || self.runtime.has_needed(feature::ANY_VARIABLE_IN_SOURCE) =>
+            {
+                self.variable_value(variable)
+            }
             None if key.space != Space::Resource && module.is_damaged => Ok(Value::excused(Type::Dynamic)),
             _ => {
                 let message = format!("this must be known before planning, so it cannot use {key}");
                 let mut fault = Fault::new(reference_span, message);
                 if key.space == Space::Variable {
-                    fault.help = Some("set const = true in the variable's block".into());
+                    fault.help =
+                        Some("set const = true in the variable's block; for OpenTofu, set tofu_version".into());
                 }
                 Err(fault)
             }
@@ -42,7 +57,7 @@ impl EarlyScope<'_> {
     fn variable_value(&self, variable: &Variable) -> Result<Value, Fault> {
         let value = self.given_to(variable)?.or(variable.default.clone());
         let converted = value.and_then(|value| value.convert(&variable.ty).ok());
-        Ok(converted.unwrap_or(Value::unseen(Type::Dynamic)))
+        Ok(converted.unwrap_or(Value::unseen(Type::Dynamic)).marked(variable.marks))
     }
 
     fn given_to(&self, variable: &Variable) -> Result<Option<Value>, Fault> {

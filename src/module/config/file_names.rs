@@ -36,8 +36,8 @@ pub fn is_source_file(name: &str) -> bool {
     SourceFileName::parse(name).is_some()
 }
 
-/// The files that OpenTofu would read. With `prefers_terraform`, those that Terraform would, if there are any.
-pub fn source_files(entries: &[Entry], prefers_terraform: bool) -> Vec<SourceFileName<'_>> {
+/// The files that OpenTofu would read. Without `reads_tofu_files`, those that Terraform would, if there are any.
+pub fn source_files(entries: &[Entry], reads_tofu_files: bool) -> Vec<SourceFileName<'_>> {
     let mut files = Vec::new();
     for entry in entries {
         if entry.kind != Kind::Directory && !entry.name.starts_with('.') {
@@ -45,11 +45,20 @@ pub fn source_files(entries: &[Entry], prefers_terraform: bool) -> Vec<SourceFil
         }
     }
     let (tofu_files, terraform_files): (Vec<_>, Vec<_>) = files.iter().copied().partition(|file| file.is_tofu);
-    if prefers_terraform && !terraform_files.is_empty() {
+    if !reads_tofu_files && !terraform_files.is_empty() {
         return terraform_files;
     }
     files.retain(|file| !tofu_files.iter().any(|tofu_file| file.is_replaced_by(tofu_file)));
     files
+}
+
+pub fn has_tofu_files(entries: &[Entry]) -> bool {
+    source_files(entries, true).iter().any(|file| file.is_tofu)
+}
+
+/// True if Terraform could read none of the folder's module.
+pub fn is_only_for_opentofu(entries: &[Entry]) -> bool {
+    source_files(entries, false).iter().any(|file| file.is_tofu)
 }
 
 /// The names of the templates, such as `main.tf.j2`, whose Terraform file has not been made yet.

@@ -1,4 +1,4 @@
-//! Which blocks and arguments Terraform's language has.
+//! Which blocks and arguments the language has, in any release. `release/differences.md` says in which.
 //!
 //! A `Shape` lists the blocks that a body may hold, each as its kind, its number of labels and its own shape. It also
 //! says how to read a string in a `.tf.json` file.
@@ -108,7 +108,6 @@ pub fn arguments_of(block: &Block) -> Option<Arguments> {
         "validation" | "precondition" | "postcondition" | "assert" => {
             Arguments { required: &["condition", "error_message"], optional: &[] }
         }
-        // `enabled` and `destroy` are OpenTofu's.
         "lifecycle" => Arguments {
             required: &[],
             optional: &[

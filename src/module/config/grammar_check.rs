@@ -51,7 +51,7 @@ impl GrammarChecker<'_> {
                 true
             }
             (None, OtherBlocks::Refused) => {
-                self.findings.push(unexpected_block(block, outer_shape));
+                self.findings.push(unexpected_block(block, outer_shape).about_unknown_word());
                 false
             }
             (None, OtherBlocks::Allowed) => {
@@ -99,7 +99,7 @@ impl GrammarChecker<'_> {
                 let meant = respelling(&name.text, arguments.names());
                 has_misspelling |= meant.is_some();
                 let message = format!("a {kind} block has no argument \"{}\"", name.text);
-                self.findings.push(refusal(name, message).suggest(meant));
+                self.findings.push(refusal(name, message).suggest(meant).about_unknown_word());
             }
         }
         if self.may_be_incomplete || has_misspelling {

@@ -5,10 +5,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::early_scope::EarlyScope;
+use super::feature_uses::is_computed;
 use super::manifest::{Manifest, is_not_installed};
 use super::{
     Call, Child, Config, Item, Library, Module, ModuleSource, Node, Package, ROOT_SITE, Site, SourceKind, call_checks,
     call_providers,
+    release_signs,
 };
 use crate::address::Address;
 use crate::eval::Runtime;
@@ -18,6 +20,7 @@ use crate::host::HostError;
 use crate::limits::{self, Limit};
 use crate::meter;
 use crate::module::inputs::Inputs;
+use crate::release::feature;
 use crate::rules::terraform;
 use crate::source::{Fault, Str};
 use crate::value::{Type, Value};
@@ -34,15 +37,24 @@ pub struct Lookup<'a> {
 }
 
 impl Config {
-    /// Reads the modules below the root, which is in the runtime's folder.
+    /// Reads the modules below the root, which is in the runtime's folder. It also settles the runtime's release.
     pub fn load(root: Rc<Module>, runtime: &Runtime, library: &Library, inputs: &Inputs, lookup: Lookup) -> Config {
+        let config = Config::load_tree(root.clone(), runtime, library, inputs, lookup);
+        let (presumed, settled) = (runtime.release(), release_signs::settle(&config, runtime));
+        let has_tofu_files = config.sites.iter().any(|site| site.module.has_tofu_files);
+        let may_differ = settled.program != presumed.program || has_tofu_files && !presumed.is_named();
+        runtime.set_release(settled);
+        if may_differ { Config::load_tree(root, runtime, library, inputs, lookup) } else { config }
+    }
+
+    fn load_tree(root: Rc<Module>, runtime: &Runtime, library: &Library, inputs: &Inputs, lookup: Lookup) -> Config {
         let manifest = match lookup.data_folder {
             Some(data_folder) => Manifest::read(runtime, data_folder),
             None => Manifest::default(),
         };
         let mut loader = Loader { runtime, library, inputs, lookup, manifest, config: Config::of(root) };
+        loader.check_backend_settings();
         loader.load_children(ROOT_SITE, 0);
-        runtime.is_tofu.set(loader.config.sites.iter().any(|site| site.module.is_tofu));
         loader.config
     }
 }
@@ -63,6 +75,18 @@ pub(super) struct Found {
 }
 
 impl Loader<'_> {
+    fn check_backend_settings(&mut self) {
+        if !self.runtime.has(feature::COMPUTED_BACKEND) {
+            return;
+        }
+        let root = self.config.sites[ROOT_SITE].module.clone();
+        for setting in &root.computed_backend_settings {
+            if let Err(fault) = self.early_scope(ROOT_SITE).evaluate_public(setting) {
+                self.config.findings.push(Finding::from_fault(terraform::EXPRESSION, fault));
+            }
+        }
+    }
+
     fn load_children(&mut self, site: usize, depth: usize) {
         let module = self.config.sites[site].module.clone();
         for (item, declaration) in module.items.iter().enumerate() {
@@ -83,10 +107,22 @@ impl Loader<'_> {
 
     pub(super) fn read_source_and_version(&mut self, site: usize, call: &Call) -> Child {
         let mut child = Child::default();
-        if let Some(written) = self.early_value(site, call, "source").as_str() {
+        let source = self.early_value(site, call, "source");
+        if let Some(written) = source.as_str() {
             child.source = ModuleSource::parse(written);
+        } else if source.is_null()
+            && let Some(argument) = call.argument("source")
+        {
+            self.config.findings.push(Finding::new(terraform::MODULE, argument.span, "a source cannot be null"));
         }
         let version = self.early_value(site, call, "version");
+        if version.is_null()
+            && !self.runtime.has(feature::NULL_VERSION)
+            && let Some(argument) = call.argument("version").filter(|argument| is_computed(argument))
+        {
+            let refusal = self.runtime.release().refusal(feature::NULL_VERSION, argument.span);
+            self.config.findings.push(Finding::from_fault(terraform::MODULE, refusal));
+        }
         child.version_constraint = version.as_str().cloned();
         // A version that is not known could be any, so no package stands for it.
         if version.is_known() {
@@ -202,14 +238,27 @@ impl Loader<'_> {
     /// An argument that is needed before the walks, as a string. It reports one that uses what is not known by then.
     fn early_value(&mut self, site: usize, call: &Call, name: &str) -> Value {
         let Some(argument) = call.argument(name) else { return Value::null(Type::String) };
-        let scope = EarlyScope { config: &self.config, inputs: self.inputs, runtime: self.runtime, site };
-        match scope.evaluate(argument) {
+        // Such a release refuses the argument as a whole, which is reported with the other features that it lacks.
+        if !self.runtime.has(feature::COMPUTED_SOURCE) && is_computed(argument) {
+            return Value::excused(Type::String);
+        }
+        match self.early_scope(site).evaluate_public(argument) {
             Ok(value) => value.convert(&Type::String).unwrap_or(Value::unseen(Type::String)),
             Err(fault) => {
-                self.config.findings.push(Finding::from_fault(terraform::MODULE, fault));
+                let finding = Finding::from_fault(terraform::MODULE, fault);
+                let is_elsewhere = !argument.span.contains(finding.span);
+                self.config.findings.push(if is_elsewhere {
+                    finding.related(argument.span, "needed here")
+                } else {
+                    finding
+                });
                 Value::excused(Type::String)
             }
         }
+    }
+
+    fn early_scope(&self, site: usize) -> EarlyScope<'_> {
+        EarlyScope { config: &self.config, inputs: self.inputs, runtime: self.runtime, site }
     }
 
     pub(super) fn report(&mut self, call: Node, finding: Finding) {

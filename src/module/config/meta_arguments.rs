@@ -2,12 +2,14 @@
 
 use super::blocks::bare_word;
 use super::checker::DeclarationChecker;
+use super::feature_uses::is_computed;
 use super::{Space, Target, action_triggers, provider_names};
 use crate::eval::{Reference, references};
 use crate::syntax::{Attribute, Block, Body, ExprKind, Step};
 
 /// Checks a block at the top of a file.
 pub fn check(block: &Block, checker: &mut DeclarationChecker) {
+    check_enabled(block, checker);
     match block.kind.text.as_str() {
         "output" => check_depends_on(&block.body, checker),
         "module" => check_call(&block.body, checker),
@@ -15,6 +17,14 @@ pub fn check(block: &Block, checker: &mut DeclarationChecker) {
         "action" => check_action(&block.body, checker),
         "import" => provider_names::check_provider_argument(&block.body, checker),
         _ => {}
+    }
+}
+
+fn check_enabled(block: &Block, checker: &mut DeclarationChecker) {
+    if block.is_repeated()
+        && let Some(enabled) = block.lifecycle_setting("enabled")
+    {
+        checker.refuse(enabled.span, "a block with count or for_each cannot have enabled too");
     }
 }
 
@@ -26,6 +36,15 @@ fn check_depends_on(body: &Body, checker: &mut DeclarationChecker) {
 fn check_call(body: &Body, checker: &mut DeclarationChecker) {
     check_depends_on(body, checker);
     provider_names::check_providers_map(body, checker);
+    checker.at_most_one(body.blocks_of("lifecycle"), "lifecycle block");
+    for lifecycle in body.blocks_of("lifecycle") {
+        let arguments = lifecycle.body.attributes.iter().map(|attribute| &attribute.name);
+        for name in arguments.chain(lifecycle.body.blocks.iter().map(|block| &block.kind)) {
+            if name.text != "enabled" {
+                checker.refuse(name.span, "a module's lifecycle block has nothing but enabled");
+            }
+        }
+    }
 }
 
 fn check_action(body: &Body, checker: &mut DeclarationChecker) {
@@ -53,9 +72,10 @@ fn check_lifecycle(lifecycle: &Body, resource: &Block, checker: &mut Declaration
             checker.refuse(name.span, format!("\"{}\" is only for a resource block", name.text));
         }
     }
-    // The flags are not kept, but they must be constants. OpenTofu lets `prevent_destroy` be computed.
+    // The flags are not kept, but they must be constants. Whether `prevent_destroy` must depends on the release.
     checker.flag(lifecycle, "create_before_destroy");
-    if !checker.is_tofu {
+    checker.flag(lifecycle, "destroy");
+    if !lifecycle.expr("prevent_destroy").is_some_and(is_computed) {
         checker.flag(lifecycle, "prevent_destroy");
     }
     if lifecycle.expr("ignore_changes").and_then(bare_word) != Some("all") {

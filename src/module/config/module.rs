@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::terraform_block::RequiredVersion;
-use super::{Item, Key, Output, Provider, Requirement, Space, Variable, normal_provider};
+use super::{FeatureUse, Item, Key, Output, Provider, Requirement, Space, Variable, normal_provider};
 use crate::finding::Finding;
 use crate::source::Str;
-use crate::syntax::Block;
+use crate::syntax::{Block, Expr};
 use crate::value::{Field, Type};
 
 #[derive(Debug, Default)]
@@ -29,6 +29,10 @@ pub struct Module {
     pub has_backend: bool,
     /// Its backend is the one that is called `remote`.
     pub has_remote_backend: bool,
+    /// The settings of its backend that are no constants.
+    pub computed_backend_settings: Vec<Expr>,
+    /// The constraints on OpenTofu in its `language` blocks.
+    pub opentofu_versions: Vec<RequiredVersion>,
     /// The one workspace that its `cloud` block names.
     pub cloud_workspace: Option<Str>,
     pub has_files: bool,
@@ -38,8 +42,12 @@ pub struct Module {
     pub has_syntax_errors: bool,
     /// It is a built-in stand-in for a module that is not on disk, and has only the variables.
     pub is_interface: bool,
-    /// It has files or syntax that only OpenTofu reads.
-    pub is_tofu: bool,
+    /// Its folder has `.tofu` files, whether or not they were read.
+    pub has_tofu_files: bool,
+    /// In the order of the text.
+    pub feature_uses: Vec<FeatureUse>,
+    /// What only an alpha release, an old one or one with a plugin accepts.
+    pub unusual_needs: Vec<Finding>,
     /// What is wrong with its files and declarations.
     pub findings: Vec<Finding>,
     pub(super) output_types: OnceCell<Type>,

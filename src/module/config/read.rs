@@ -1,17 +1,20 @@
 //! Reading the files of a folder as a module.
 
+use std::cmp::Reverse;
+
 use super::faulty_declarations::FaultyDeclarations;
 use super::file::parse_file;
-use super::file_names::{SourceFileName, source_files, unrendered_templates};
+use super::file_names::{SourceFileName, has_tofu_files, source_files, unrendered_templates};
 use super::grammar_check::GrammarChecker;
 use super::normalize::normalize;
-use super::{Library, Module, grammar, unsupported};
+use super::{FeatureUse, Library, Module, feature_uses, grammar, unsupported};
 use crate::eval::Runtime;
 use crate::files::{Unread, path};
-use crate::finding::{Certainty, Finding};
+use crate::finding::Finding;
 use crate::module::lints;
 use crate::module::unseen_file::note_if_unseen;
-use crate::rules::{lint, terraform};
+use crate::release::feature;
+use crate::rules::lint;
 use crate::source::Tier;
 use crate::syntax::Block;
 
@@ -19,15 +22,14 @@ impl Library {
     /// Parses a folder, whether or not it has been parsed before.
     pub fn read(&self, runtime: &Runtime, folder: &str) -> Result<Module, Unread> {
         let entries = runtime.files.entries(folder)?;
-        let names = source_files(&entries, self.prefers_terraform);
+        let names = source_files(&entries, runtime.release().reads_tofu_files());
         // Every file is asked for before giving up, so that one round of fetching brings them all.
         let nodes: Vec<_> = names.iter().map(|name| runtime.files.node(&path::join(folder, name.whole))).collect();
         if nodes.iter().any(|node| matches!(node, Err(Unread::Pending))) {
             return Err(Unread::Pending);
         }
 
-        // Only `--first-plan` prefers Terraform, and it also says that there is nothing more to see.
-        let expects_pipeline = !self.prefers_terraform;
+        let expects_pipeline = !self.is_first_plan;
         let mut files = ParsedFiles::default();
         for name in &names {
             if expects_pipeline && let Some(note) = note_if_unseen(runtime.files, &path::join(folder, name.whole))? {
@@ -44,39 +46,31 @@ impl Library {
                 files.add_unseen(note.help("to have it checked, render the template first".to_string()));
             }
         }
-        let mut is_tofu = self.assumes_tofu || names.iter().any(|name| name.is_tofu);
-        if !is_tofu && !self.prefers_terraform {
-            is_tofu = files.all_blocks().any(|block| !unsupported::opentofu_syntax(block).is_empty());
-        }
-        if !is_tofu {
-            files.findings.extend(self.refused_by_terraform(&files));
-        }
         let mut module = Module {
             folder: folder.into(),
-            weight: files.all_blocks().map(|block| 10 + block.body.expressions().count()).sum(),
             has_files: !names.is_empty(),
+            has_tofu_files: has_tofu_files(&entries),
             is_damaged: files.is_damaged || files.has_unseen_file,
             has_syntax_errors: files.is_damaged,
-            is_tofu,
-            findings: files.findings,
+            unusual_needs: files.blocks.iter().flat_map(unsupported::needing_other_terraform).collect(),
             ..Module::default()
         };
+        for block in files.all_blocks() {
+            module.weight += 10;
+            feature_uses::in_block(block, &mut module.feature_uses);
+            for expr in block.body.expressions() {
+                module.weight += 1;
+                feature_uses::in_expression(expr, &mut module.feature_uses);
+            }
+        }
+        module.findings = files.findings;
         module.declare_all(files.blocks, files.override_blocks, runtime);
         files.faulty_declarations.mark_items(&mut module);
+        for setting in &module.computed_backend_settings {
+            module.feature_uses.push(FeatureUse::at(feature::COMPUTED_BACKEND, setting.span));
+        }
+        module.feature_uses.sort_by_key(|used| (used.extent.start, Reverse(used.extent.end)));
         Ok(module)
-    }
-
-    fn refused_by_terraform(&self, files: &ParsedFiles) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        for span in files.all_blocks().flat_map(unsupported::opentofu_syntax) {
-            findings.push(Finding::new(terraform::DECLARATION, span, "only OpenTofu has this, not Terraform"));
-        }
-        // Unless we are told what runs the module, it may be a release or have a plugin that accepts these.
-        let certainty = if self.prefers_terraform { Certainty::Certain } else { Certainty::Likely };
-        for finding in files.blocks.iter().flat_map(unsupported::needing_other_terraform) {
-            findings.push(finding.certainty(certainty));
-        }
-        findings
     }
 }
 

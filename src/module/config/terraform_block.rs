@@ -1,6 +1,7 @@
 //! `terraform` blocks: the versions and providers that a module needs.
 
 use super::checker::DeclarationChecker;
+use super::feature_uses::is_computed;
 use super::{Module, ProviderReference, provider_names};
 use crate::source::{Span, Str};
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
@@ -22,20 +23,31 @@ pub struct RequiredVersion {
     pub span: Span,
 }
 
-impl Module {
-    pub(super) fn read_terraform_block(&mut self, body: &Body, checker: &mut DeclarationChecker) {
-        if let Some(expr) = body.expr("required_version")
-            && let Some(text) = checker.text(body, "required_version")
-        {
-            match Constraint::parse(&text) {
-                Some(constraint) => self.required_versions.push(RequiredVersion { constraint, span: expr.span }),
-                None => checker.refuse(expr.span, "this is not a version constraint, such as \">= 1.5, < 2.0\""),
-            }
+impl RequiredVersion {
+    fn read(body: &Body, name: &str, checker: &mut DeclarationChecker) -> Option<RequiredVersion> {
+        let span = body.expr(name)?.span;
+        let constraint = Constraint::parse(&checker.text(body, name)?);
+        if constraint.is_none() {
+            checker.refuse(span, "this is not a version constraint, such as \">= 1.5, < 2.0\"");
         }
+        Some(RequiredVersion { constraint: constraint?, span })
+    }
+}
+
+impl Module {
+    pub(super) fn read_language_block(&mut self, body: &Body, checker: &mut DeclarationChecker) {
+        for programs in body.blocks_of("compatible_with") {
+            self.opentofu_versions.extend(RequiredVersion::read(&programs.body, "opentofu", checker));
+        }
+    }
+
+    pub(super) fn read_terraform_block(&mut self, body: &Body, checker: &mut DeclarationChecker) {
+        self.required_versions.extend(RequiredVersion::read(body, "required_version", checker));
         self.has_backend |= body.blocks.iter().any(is_backend);
         for backend in body.blocks.iter().filter(|block| is_backend(block)) {
             self.cloud_workspace = cloud_workspace(backend);
             self.has_remote_backend = backend.labels.first().is_some_and(|label| label.text == "remote");
+            self.computed_backend_settings = backend.body.roots().filter(|expr| is_computed(expr)).cloned().collect();
         }
         for block in body.blocks_of("required_providers") {
             for Attribute { name, value } in &block.body.attributes {

@@ -1,33 +1,12 @@
-//! What Terraform 1.15 refuses, though OpenTofu, an older release or a plugin on the user's machine may accept it.
+//! What Terraform 1.15 refuses, though an alpha release, an old one or a plugin on the user's machine may accept it.
 
 use super::blocks::bare_word;
 use crate::finding::Finding;
 use crate::rules::terraform;
-use crate::source::Span;
 use crate::suggest::respelling;
 use crate::syntax::Block;
 
 const PROVISIONERS: [&str; 3] = ["file", "local-exec", "remote-exec"];
-
-/// The places in a block that only OpenTofu accepts.
-pub fn opentofu_syntax(block: &Block) -> Vec<Span> {
-    let mut spans = Vec::new();
-    match block.kind.text.as_str() {
-        "language" => spans.push(block.header()),
-        "terraform" => spans.extend(block.body.blocks_of("encryption").map(Block::header)),
-        "module" => spans.extend(block.body.blocks_of("lifecycle").map(Block::header)),
-        "provider" => spans.extend(block.body.attribute("for_each").map(|attribute| attribute.name.span)),
-        "resource" | "data" | "ephemeral" => {
-            for lifecycle in block.body.blocks_of("lifecycle") {
-                for name in ["enabled", "destroy"] {
-                    spans.extend(lifecycle.body.attribute(name).map(|attribute| attribute.name.span));
-                }
-            }
-        }
-        _ => {}
-    }
-    spans
-}
 
 /// The findings for what needs another release of Terraform, or a plugin.
 pub fn needing_other_terraform(block: &Block) -> Vec<Finding> {

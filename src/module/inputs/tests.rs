@@ -45,7 +45,6 @@ fn findings_by(channel: Channel) -> Vec<String> {
         config: &config,
         graph: &Graph::new(&config, &schemas),
         inputs: &inputs,
-        terraform_version: None,
         schemas: &schemas,
         runtime: &runtime,
         workspace: &Value::string("default"),

@@ -21,6 +21,11 @@ impl Assumptions {
         Assumptions { withheld: withheld.to_vec(), ..Assumptions::default() }
     }
 
+    /// For another evaluation that is to differ from this one in nothing but its release.
+    pub fn same_again(&self) -> Assumptions {
+        Assumptions::withholding(&self.withheld)
+    }
+
     /// True if the walks may assume it. It is then noted that they have.
     pub fn allow(&self, reason: &str) -> bool {
         if self.withheld.iter().any(|withheld| withheld == reason) {
@@ -35,7 +40,7 @@ impl Assumptions {
 }
 
 impl<'a> Evaluation<'a> {
-    pub fn run(setup: Setup<'a>) -> Evaluation<'a> {
+    pub(super) fn run_with_sound_assumptions(setup: Setup<'a>) -> Evaluation<'a> {
         let assuming = Evaluation::run_walks(setup, Assumptions::default());
         let reasons = assuming.assumptions.made.take();
         let is_cut_short = || setup.runtime.files.is_waiting() || setup.runtime.limit_reached().is_some();

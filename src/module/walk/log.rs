@@ -33,8 +33,8 @@ pub struct Log {
 
 #[derive(Clone)]
 pub struct CodeFinding {
-    code: Span,
-    finding: Finding,
+    pub code: Span,
+    pub finding: Finding,
 }
 
 struct EarlyFailure {

@@ -24,6 +24,7 @@ mod providers;
 mod read_back;
 mod refused_values;
 mod relations;
+mod release_findings;
 mod repetition;
 mod resources;
 mod results;
@@ -59,10 +60,6 @@ use crate::schema::{self, Schemas};
 use crate::source::{Sources, Span, Str};
 use crate::suggest::Speller;
 use crate::value::{Type, Value};
-use crate::version::Version;
-
-/// The release whose verdicts we give.
-pub const TERRAFORM: Version = Version::new(1, 15, 5);
 
 /// Everything that evaluation depends on.
 #[derive(Clone, Copy)]
@@ -70,13 +67,11 @@ pub struct Setup<'a> {
     pub config: &'a Config,
     pub graph: &'a Graph,
     pub inputs: &'a Inputs,
-    /// The release that the project says it runs.
-    pub terraform_version: Option<&'a Version>,
     pub schemas: &'a Schemas,
     pub runtime: &'a Runtime<'a>,
     /// The value of `terraform.workspace`.
     pub workspace: &'a Value,
-    /// There is nothing more to see: these inputs alone, an empty state, and our release of Terraform.
+    /// There is nothing more to see: these inputs alone, and an empty state.
     pub first_plan: bool,
     pub planned: Planned<'a>,
 }

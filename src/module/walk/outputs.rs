@@ -3,6 +3,7 @@
 use super::ephemeral::holds_ephemeral_as;
 use super::visit::Visit;
 use crate::module::config::Output;
+use crate::release::feature;
 use crate::rules::terraform;
 use crate::secrets::Declaration;
 use crate::source::{Fault, Span};
@@ -55,12 +56,23 @@ impl Visit<'_> {
             )
         } else if is_root_output && !is_declared_sensitive && is_or_holds_sensitive(value) {
             ("this output holds a sensitive value, but is not marked", "set sensitive = true in the output")
-        } else if is_root_output && self.evaluation.is_first_plan() && output.deprecation.is_some() {
+        } else if is_declared_ephemeral && self.is_planning() && self.is_refused_as_plain(value) {
+            ("in this release, an ephemeral output's value must be ephemeral too", "leave out ephemeral = true")
+        } else if is_root_output
+            && self.evaluation.is_first_plan()
+            && output.deprecation.is_some()
+            && !self.runtime().has(feature::DEPRECATED_ROOT_OUTPUT)
+        {
             ("a root module's output cannot be deprecated", "only a module's callers can be warned")
         } else {
             return;
         };
         self.report_fault(terraform::SENSITIVE, Fault::new(span, message).help(help.to_string()));
+    }
+
+    fn is_refused_as_plain(&self, value: &Value) -> bool {
+        let is_plain = !value.deep_marks().intersects(Marks::EPHEMERAL | Marks::UNCERTAIN);
+        is_plain && !self.runtime().has_needed(feature::PLAIN_VALUE_IN_EPHEMERAL_OUTPUT)
     }
 }
 

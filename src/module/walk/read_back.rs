@@ -68,7 +68,8 @@ pub fn resource(
 ) -> Value {
     let symbol = Symbol { instance: instance.address.clone(), path: Str::default(), is_comparable: false };
     if resource.key.kind == "terraform_data" {
-        return terraform_data(&instance.attributes, ignored, &symbol);
+        let has_store = knowledge.is_some_and(|knowledge| knowledge.schema.blocks.contains_key("store"));
+        return terraform_data(&instance.attributes, ignored, &symbol, has_store);
     }
     // A data source is usually read while planning, so Terraform knows what we do not.
     let computed_marks = if resource.subject == Subject::Resource { Marks::empty() } else { Marks::UNSEEN };
@@ -164,7 +165,7 @@ fn written_attribute(
 }
 
 /// The built-in provider changes nothing, and copies `input` to `output` at apply.
-fn terraform_data(written: &Value, ignored: IgnoredChanges, symbol: &Symbol) -> Value {
+fn terraform_data(written: &Value, ignored: IgnoredChanges, symbol: &Symbol, has_store: bool) -> Value {
     let argument = |name: &str| {
         if ignored.may_include(name) {
             return Value::unseen(Type::Dynamic);
@@ -181,12 +182,32 @@ fn terraform_data(written: &Value, ignored: IgnoredChanges, symbol: &Symbol) -> 
     } else {
         unknown_attribute(symbol, "output", input.ty()).marked(input.deep_marks() & Marks::UNCERTAIN)
     };
-    Value::object([
+    let mut attributes = vec![
         ("id".into(), unknown_attribute(symbol, "id", Type::String).not_null()),
         ("input".into(), input),
         ("output".into(), output),
         ("triggers_replace".into(), argument("triggers_replace")),
-    ])
+    ];
+    if has_store {
+        attributes.push(("store".into(), stored(&argument("store"))));
+    }
+    Value::object(attributes)
+}
+
+/// The `store` block of `terraform_data`. Its input is write-only, and comes out of one of its two outputs.
+fn stored(written: &Value) -> Value {
+    if written.as_entries().is_none() {
+        return written.clone();
+    }
+    let mut attributes = vec![
+        ("input".into(), Value::null(Type::Dynamic)),
+        ("output".into(), Value::unseen(Type::Dynamic)),
+        ("sensitive_output".into(), Value::unknown(Type::Dynamic).marked(Marks::SENSITIVE)),
+    ];
+    for name in ["replace", "sensitive", "version"] {
+        attributes.push((name.into(), written.get(name).cloned().unwrap_or(Value::null(Type::Dynamic))));
+    }
+    Value::object(attributes)
 }
 
 fn unknown_attribute(owner: &Symbol, name: &str, ty: Type) -> Value {

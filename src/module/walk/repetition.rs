@@ -4,6 +4,7 @@ use super::expansion::{Expansion, Form, Repetition};
 use super::visit::Visit;
 use crate::limits::{self, Limit};
 use crate::meter;
+use crate::release::feature;
 use crate::rules::terraform;
 use crate::source::{Fault, Span};
 use crate::syntax::{Block, Expr};
@@ -55,13 +56,14 @@ impl<'a> Visit<'a> {
 
     /// `None` if the value does not yet tell which instances there are.
     fn known_expansion(&self, repeater: Repeater, value: &Value, span: Span) -> Result<Option<Expansion>, Fault> {
-        if value.marks.contains(Marks::EPHEMERAL) {
+        let may_be_ephemeral = matches!(repeater, Repeater::Count) && self.runtime().has(feature::EPHEMERAL_COUNT);
+        if value.marks.contains(Marks::EPHEMERAL) && !may_be_ephemeral {
             return Err(Fault::new(span, "an ephemeral value cannot decide how many instances there are"));
         }
         match repeater {
             Repeater::Count => self.expand_count(value, span),
             Repeater::ForEach => self.expand_for_each(value, span),
-            Repeater::Enabled => Ok(expand_enabled(value)),
+            Repeater::Enabled => expand_enabled(value, span),
         }
     }
 
@@ -87,7 +89,7 @@ impl<'a> Visit<'a> {
     }
 
     fn unknown_repetition(&self, repeater: Repeater, value: &Value) -> Repetition {
-        if value.marks.contains(Marks::EPHEMERAL) {
+        if value.marks.contains(Marks::EPHEMERAL) && !self.runtime().has(feature::EPHEMERAL_COUNT) {
             return Repetition::default();
         }
         let unknown = |ty| Some(Value::unknown(ty).marked(value.marks & Marks::UNCERTAIN));
@@ -204,8 +206,16 @@ fn has_known_keys(collection: &Value, span: Span) -> Result<bool, Fault> {
     }
 }
 
-fn expand_enabled(value: &Value) -> Option<Expansion> {
-    let is_enabled = value.convert(&Type::Bool).ok()?.as_bool()?;
+fn expand_enabled(value: &Value, span: Span) -> Result<Option<Expansion>, Fault> {
+    if value.has_certain(Marks::SENSITIVE) {
+        let fault = Fault::new(span, "enabled cannot be sensitive, since a plan shows whether there is an instance");
+        return Err(fault.help("wrap it in nonsensitive() if it may".to_string()));
+    }
+    let truth = value.convert(&Type::Bool).map_err(|mismatch| Fault::new(span, mismatch.about("enabled")))?;
+    if truth.is_null() {
+        return Err(Fault::new(span, "enabled must be true or false, not null"));
+    }
+    let Some(is_enabled) = truth.as_bool() else { return Ok(None) };
     let repetitions = if is_enabled { vec![Repetition::default()] } else { Vec::new() };
-    Some(Expansion::new(Form::Single, repetitions))
+    Ok(Some(Expansion::new(Form::Single, repetitions)))
 }

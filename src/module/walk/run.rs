@@ -16,6 +16,14 @@ use crate::source::Span;
 use crate::suggest::Speller;
 
 impl<'a> Evaluation<'a> {
+    pub fn run(setup: Setup<'a>) -> Evaluation<'a> {
+        let evaluation = Evaluation::run_with_sound_assumptions(setup);
+        if !setup.runtime.files.is_waiting() && setup.runtime.limit_reached().is_none() {
+            evaluation.warn_of_oldest_admitted_release();
+        }
+        evaluation
+    }
+
     pub(super) fn run_walks(setup: Setup<'a>, assumptions: Assumptions) -> Evaluation<'a> {
         let mut evaluation = Evaluation::new(setup, assumptions);
         let was_waiting = setup.runtime.files.is_waiting();

@@ -3,12 +3,10 @@
 use super::visit::Visit;
 use crate::eval::{Evaluator, Reference, Scope};
 use crate::module::config::{Item, Target, undeclared};
+use crate::release::feature;
 use crate::source::{Fault, Span};
 use crate::syntax::Call;
 use crate::value::{Marks, Type, Value};
-
-/// The functions that only OpenTofu has. We do not compute them.
-const OPENTOFU_FUNCTIONS: [&str; 3] = ["base64gunzip", "cidrcontains", "urldecode"];
 
 impl Scope for Visit<'_> {
     fn resolve(&self, reference: Reference) -> Result<(Value, usize), Fault> {
@@ -30,17 +28,14 @@ impl Scope for Visit<'_> {
         }
     }
 
-    fn call(&self, evaluator: &mut Evaluator, call: &Call, span: Span) -> Option<Value> {
+    fn call(&self, evaluator: &mut Evaluator, call: &Call, _: Span) -> Option<Value> {
         let module = self.module();
         let name = call.name.text.as_str();
-        if module.is_tofu {
-            if OPENTOFU_FUNCTIONS.contains(&name) {
-                return Some(evaluator.apply(call, span, |_, _| Ok(Value::unseen(Type::Dynamic))));
-            }
-        } else if let Some(rest) = name.strip_prefix("provider::")
+        if let Some(rest) = name.strip_prefix("provider::")
             && let Some((provider, _)) = rest.split_once("::")
             && !module.required_providers.contains_key(provider)
             && !module.is_damaged
+            && !self.runtime().has_needed(feature::FUNCTIONS_OF_UNLISTED_PROVIDERS)
         {
             let message = format!("to use its functions, list \"{provider}\" in this module's required_providers");
             return Some(evaluator.fail(Fault::new(call.name.span, message)));

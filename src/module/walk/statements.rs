@@ -6,11 +6,13 @@ use super::Evaluation;
 use super::expansion::Repetition;
 use super::visit::Visit;
 use crate::address::Address;
+use crate::eval::references;
 use crate::finding::Finding;
 use crate::module::config::{Space, StatementAddress};
+use crate::release::feature;
 use crate::rules::terraform;
 use crate::source::{Fault, Span};
-use crate::syntax::{Block, Expr};
+use crate::syntax::{Block, Expr, ExprKind};
 use crate::value::{Marks, Type};
 
 /// The addresses of the resource and module instances that are sure to exist.
@@ -145,6 +147,13 @@ impl Visit<'_> {
 
     /// Such as `[0]`, if the key is certain and may be shown.
     fn key_in_brackets(&self, expr: &Expr) -> Option<String> {
+        let needs_more_than_each = references(expr).iter().any(|reference| reference.name != "each")
+            || expr.walk().any(|part| matches!(part.kind, ExprKind::Call(_)));
+        if needs_more_than_each && !self.runtime().has_needed(feature::COMPUTED_IMPORT_KEY) {
+            let refusal = self.runtime().release().refusal(feature::COMPUTED_IMPORT_KEY, expr.span);
+            self.report_fault(terraform::EXPRESSION, refusal);
+            return None;
+        }
         let key = self.eval(expr);
         if !key.is_known() || !key.marks.is_empty() {
             return None;

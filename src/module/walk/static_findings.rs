@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Setup, TERRAFORM, providers};
+use super::{Setup, providers, release_findings};
 use crate::finding::Finding;
 use crate::module::config::Site;
+use crate::release::Release;
 use crate::rules::terraform;
-use crate::source::Span;
-use crate::version::{Constraint, Version};
 
 pub fn all(setup: &Setup) -> Vec<Finding> {
     let Setup { config, graph, inputs, .. } = setup;
@@ -17,11 +16,11 @@ pub fn all(setup: &Setup) -> Vec<Finding> {
     if setup.first_plan {
         findings.extend(providers::aliases_that_nothing_passes(config.root()));
     }
-    let release = if setup.first_plan { Some(TERRAFORM) } else { setup.terraform_version.cloned() };
+    let release = setup.runtime.release();
     let mut seen_folders = FxHashSet::default();
     for site in &config.sites {
         if seen_folders.insert(&site.module.folder) {
-            findings.extend(of_module(site, release.as_ref()));
+            findings.extend(of_module(site, &release));
         }
     }
     for finding in graph.findings.iter().cloned() {
@@ -31,29 +30,20 @@ pub fn all(setup: &Setup) -> Vec<Finding> {
             findings.push(finding);
         }
     }
-    findings
-}
-
-fn of_module(site: &Site, release: Option<&Version>) -> Vec<Finding> {
-    let mut findings = site.module.findings.clone();
-    // The user cannot mend someone else's code, so only what Terraform reports of it matters.
-    if site.is_installed {
-        findings.retain(|finding| !finding.rule.is_lint());
-    }
-    if !site.module.is_tofu {
-        for required in &site.module.required_versions {
-            findings.extend(unmet_version(&required.constraint, required.span, release));
+    if release.is_newer_than_known() {
+        for finding in findings.iter_mut().filter(|finding| finding.is_about_unknown_word) {
+            *finding = finding.clone().doubted(&release.reason_for_doubt());
         }
     }
     findings
 }
 
-/// Unless we are told which release a pipeline runs, any 1.x will do.
-fn unmet_version(constraint: &Constraint, span: Span, release: Option<&Version>) -> Option<Finding> {
-    let excluded = match release {
-        Some(release) if !constraint.allows(release) => format!("Terraform {release}"),
-        None if !constraint.overlaps(&Constraint::parse("~> 1.0")?) => "every Terraform 1.x".into(),
-        _ => return None,
-    };
-    Some(Finding::new(terraform::VERSION, span, format!("required_version excludes {excluded}")))
+fn of_module(site: &Site, release: &Release) -> Vec<Finding> {
+    let mut findings = site.module.findings.clone();
+    // The user cannot mend someone else's code, so only what Terraform reports of it matters.
+    if site.is_installed {
+        findings.retain(|finding| !finding.rule.is_lint());
+    }
+    findings.extend(release_findings::of_site(site, release));
+    findings
 }

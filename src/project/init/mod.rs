@@ -9,17 +9,21 @@ use blocks::environment_blocks;
 pub use workspaces::{Revealed, revealed_workspaces};
 
 use super::Environment;
-use super::discovery::{Discovered, LeftOut, local_modules};
+use super::discovery::{Discovered, LeftOut};
 use super::settings::FORMAT_VERSION;
 use crate::eval::Runtime;
 use crate::files::{Files, path};
-use crate::module::config::Library;
 use crate::policy::{POLICY_ENDING, find_files};
-use crate::source::{Str, decode};
+use crate::source::Str;
 use crate::syntax::write;
-use crate::version::Version;
 
 const USUAL_POLICY_FOLDERS: [&str; 2] = ["policies", "policy"];
+
+/// It names none, since that would overrule each root's own version file.
+const ABOUT_RELEASE: &str = "\
+# The release that the pipeline runs, unless a file such as .terraform-version names it. For OpenTofu, set tofu_version.
+# terraform_version = \"1.15.5\"
+";
 
 const ABOUT_ENVIRONMENTS: &str = "\
 # An environment is a root module and the variables files that it is run with.
@@ -57,14 +61,10 @@ pub enum Workspaces {
 }
 
 /// The file for the runtime's folder.
-pub fn starter_file(runtime: &Runtime, library: &Library, discovered: &Discovered, proposals: &[Proposal]) -> String {
+pub fn starter_file(runtime: &Runtime, discovered: &Discovered, proposals: &[Proposal]) -> String {
     let (files, top) = (runtime.files, &runtime.folder);
     let blocks = environment_blocks(files, top, proposals, &excludable_paths(discovered));
-    let mut sections = vec![
-        format_version_section(),
-        terraform_version_section(runtime, library, proposals),
-        policies_section(files, top),
-    ];
+    let mut sections = vec![format_version_section(), ABOUT_RELEASE.into(), policies_section(files, top)];
     if !blocks.to_exclude.is_empty() {
         let setting = write::attribute("exclude", &list_of_strings(&blocks.to_exclude));
         sections.push(format!("# These are no environments, though a * below matches them.\n{setting}\n"));
@@ -100,36 +100,6 @@ fn excludable_paths(discovered: &Discovered) -> BTreeSet<String> {
 fn format_version_section() -> String {
     let setting = write::attribute("version", &FORMAT_VERSION.to_string());
     format!("# tfgate's settings. Paths start from this file's folder.\n{setting}\n")
-}
-
-fn terraform_version_section(runtime: &Runtime, library: &Library, proposals: &[Proposal]) -> String {
-    let pinned = match runtime.files.bytes(&path::join(&runtime.folder, ".terraform-version")) {
-        Ok(bytes) => Version::parse(&decode(&bytes)),
-        Err(_) => None,
-    };
-    let setting = match pinned {
-        Some(version) => {
-            let setting = write::attribute("terraform_version", &write::string(&version.to_string()));
-            if is_allowed_by_all(&version, runtime, library, proposals) { setting } else { format!("# {setting}") }
-        }
-        None => "# terraform_version = \"1.15.5\"".into(),
-    };
-    format!("# The Terraform release that the pipeline runs. Each required_version must allow it.\n{setting}\n")
-}
-
-/// A root may pin a release of its own, and then the one at the top does not hold for all.
-fn is_allowed_by_all(version: &Version, runtime: &Runtime, library: &Library, proposals: &[Proposal]) -> bool {
-    let roots: BTreeSet<&String> = proposals.iter().map(|proposal| &proposal.environment.folder).collect();
-    for root in roots {
-        for folder in local_modules(runtime, library, root) {
-            if let Ok(module) = library.module(runtime, &folder)
-                && !module.required_versions.iter().all(|required| required.constraint.allows(version))
-            {
-                return false;
-            }
-        }
-    }
-    true
 }
 
 fn policies_section(files: &Files, top: &str) -> String {

@@ -32,11 +32,8 @@ pub fn encode(arguments: &Arguments) -> Outcome {
     // Terraform flushes the stream and then closes it, and each adds an empty block.
     bits.stored_block(&[], false);
     bits.stored_block(&[], true);
-    let trailer = [crc32(input), input.len() as u32].map(u32::to_le_bytes);
+    let mut checksum = flate2::Crc::new();
+    checksum.update(input);
+    let trailer = [checksum.sum(), checksum.amount()].map(u32::to_le_bytes);
     base64_value(&[HEADER, &bits.bytes, trailer.as_flattened()].concat())
-}
-
-fn crc32(bytes: &[u8]) -> u32 {
-    let step = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0xEDB8_8320);
-    !bytes.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), step))
 }
