@@ -1,5 +1,5 @@
-// Usage: node tests/terraform/record-releases.js [ID_PREFIX]
-// Asks each release in tests/cases/releases/names.txt about the cases whose id starts with ID_PREFIX, and keeps the
+// Usage: node tests/terraform/record-releases.js [ID_PREFIX [RELEASE...]]
+// Asks the releases in tests/cases/releases/names.txt about the cases whose id starts with ID_PREFIX, and keeps the
 // answers that differ from those of Terraform 1.15.
 
 import { execFileSync } from "node:child_process";
@@ -13,7 +13,7 @@ import { answersTo } from "./answers.js";
 const ANSWERS = join(root, "tests/cases/releases/answers.jsonl");
 const COMMANDS = { terraform: "terraform", opentofu: "tofu" };
 
-const [prefix = ""] = process.argv.slice(2);
+const [prefix = "", ...namedReleases] = process.argv.slice(2);
 const linesOf = (path) => lines(readFileSync(path, "utf8"));
 const releases = linesOf(join(root, "tests/cases/releases/names.txt"));
 const allCases = caseFiles.flatMap(linesOf).map(parseExactly);
@@ -33,17 +33,23 @@ function substance(expect) {
   return stringifyExactly({ ...expect, errors: errors && [...new Set(errors)], warnings: undefined });
 }
 
-const answers = linesOf(ANSWERS)
-  .map(parseExactly)
-  .filter(({ id }) => !id.startsWith(prefix));
-for (const release of releases) {
-  for (const [{ id, expect: usual }, expect = null] of await answersTo(cases, install(release))) {
+/** Replaces what one release has said of these cases. Releases that say the same share a line. */
+function save(release, answerOfEachCase) {
+  const answers = linesOf(ANSWERS).map(parseExactly);
+  for (const answer of answers) {
+    if (answer.id.startsWith(prefix)) answer.releases = answer.releases.filter((other) => other !== release);
+  }
+  for (const [{ id, expect: usual }, expect = null] of answerOfEachCase) {
     if (substance(expect) === substance(usual)) continue;
     const same = answers.find((answer) => answer.id === id && substance(answer.expect) === substance(expect));
-    if (same) same.releases.push(release);
+    if (same) same.releases = releases.filter((other) => other === release || same.releases.includes(other));
     else answers.push({ id, releases: [release], expect });
   }
+  const inOrder = allCases.flatMap(({ id }) => answers.filter((answer) => answer.id === id && answer.releases.length));
+  writeFileSync(ANSWERS, `${inOrder.map(stringifyExactly).join("\n")}\n`);
+}
+
+for (const release of namedReleases.length > 0 ? namedReleases : releases) {
+  save(release, await answersTo(cases, install(release)));
   console.log(`recorded ${release}`);
 }
-const inOrder = allCases.flatMap(({ id }) => answers.filter((answer) => answer.id === id));
-writeFileSync(ANSWERS, `${inOrder.map(stringifyExactly).join("\n")}\n`);

@@ -1,6 +1,6 @@
 //! Finding where a module's text uses a feature that some release lacks. No release is known yet.
 
-use super::Target;
+use super::{ProviderReference, Target};
 use crate::eval::{Reference, references};
 use crate::release::{Feature, feature};
 use crate::source::Span;
@@ -36,6 +36,11 @@ pub fn in_block(block: &Block, uses: &mut Vec<FeatureUse>) {
         in_block_at_path(block, path, feature, uses);
     }
     let body = &block.body;
+    for provider in providers_named_in(block) {
+        if ProviderReference::of(provider).is_some_and(|reference| reference.has_instance_key) {
+            uses.push(FeatureUse::at(feature::PROVIDER_INSTANCE_KEY, provider.span));
+        }
+    }
     match block.kind.text.as_str() {
         "import" => {
             uses.push(FeatureUse::at(feature::IMPORT_IN_CHILD, block.header()));
@@ -86,6 +91,18 @@ pub fn in_expression(expr: &Expr, uses: &mut Vec<FeatureUse>) {
 /// True if it needs a name or a function, and so is no constant.
 pub fn is_computed(expr: &Expr) -> bool {
     !references(expr).is_empty() || expr.walk().any(|part| matches!(part.kind, ExprKind::Call(_)))
+}
+
+fn providers_named_in(block: &Block) -> Vec<&Expr> {
+    match (block.kind.text.as_str(), block.body.expr("providers")) {
+        ("module", Some(Expr { kind: ExprKind::Object(entries), .. })) => {
+            entries.iter().map(|(_, in_caller)| in_caller).collect()
+        }
+        ("resource" | "data" | "ephemeral" | "action" | "import", _) => {
+            block.body.expr("provider").into_iter().collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn if_computed(body: &Body, name: &str, feature: &'static Feature) -> Option<FeatureUse> {

@@ -9,8 +9,7 @@ use super::feature_uses::is_computed;
 use super::manifest::{Manifest, is_not_installed};
 use super::{
     Call, Child, Config, Item, Library, Module, ModuleSource, Node, Package, ROOT_SITE, Site, SourceKind, call_checks,
-    call_providers,
-    release_signs,
+    call_providers, release_signs,
 };
 use crate::address::Address;
 use crate::eval::Runtime;

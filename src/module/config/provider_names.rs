@@ -67,8 +67,8 @@ fn checked_reference(expr: &Expr, checker: &mut DeclarationChecker) -> Option<Pr
         Some(reference) if reference.name.contains(|letter: char| letter == '_' || letter.is_ascii_uppercase()) => {
             "a provider's name has no capitals and no _"
         }
-        Some(reference) if checker.is_tofu || !reference.has_instance_key => return Some(reference),
-        _ => "this must be the name of a provider, such as aws or aws.west",
+        Some(reference) => return Some(reference),
+        None => "this must be the name of a provider, such as aws or aws.west",
     };
     checker.refuse(expr.span, problem);
     None
