@@ -38,10 +38,8 @@ pub fn choose(
     }
     let start = workspace.staged_from.as_ref().unwrap_or(&environment.folder);
     let mut warning = None;
-    if let Some((folder, release)) = in_version_files(files, start, program)?.filter(|_| heeds_repository) {
-        if folder != *start {
-            warning = refusal_by_root(workspace, environment, &release, runtime)?;
-        }
+    if let Some(release) = in_version_files(files, start, program)?.filter(|_| heeds_repository) {
+        warning = refusal_by_root(workspace, environment, &release, runtime)?;
         if warning.is_none() {
             runtime.set_release(release);
             return Ok(None);
@@ -70,14 +68,14 @@ fn of_plan(file: &PlanFile) -> Option<Release> {
     Some(Release::exactly(program, version, "the plan"))
 }
 
-/// The nearest folder that names a release, from this one up to the top of the project, and that release.
-fn in_version_files(files: &Files, start: &str, program: Option<Program>) -> Result<Option<(String, Release)>, Unread> {
+/// The release in the nearest folder that names one, from this folder up to the top of the project.
+fn in_version_files(files: &Files, start: &str, program: Option<Program>) -> Result<Option<Release>, Unread> {
     // Every file is asked for before giving up, so that one round of fetching brings them all.
-    let by_folder: Vec<_> = path::ancestors(start).map(|folder| (in_folder(files, &folder), folder)).collect();
+    let by_folder: Vec<_> = path::ancestors(start).map(|folder| in_folder(files, &folder)).collect();
     if files.is_waiting() {
         return Err(Unread::Pending);
     }
-    for (mut releases, folder) in by_folder {
+    for mut releases in by_folder {
         releases.retain(|release| program.is_none_or(|program| program == release.program));
         let Some(first) = releases.first() else { continue };
         let names_both_programs = releases.iter().any(|other| other.program != first.program);
@@ -85,7 +83,7 @@ fn in_version_files(files: &Files, start: &str, program: Option<Program>) -> Res
         if names_both_programs || !first.is_named() && !first.is_opentofu() {
             return Ok(None);
         }
-        return Ok(Some((folder, first.clone())));
+        return Ok(Some(first.clone()));
     }
     Ok(None)
 }
@@ -101,7 +99,7 @@ fn in_folder(files: &Files, folder: &str) -> Vec<Release> {
     releases
 }
 
-/// A version file further up may be meant for other roots, while the pipeline gives this one a release of its own.
+/// Many pipelines take their release from `required_version`, and then a version file may go stale unnoticed.
 fn refusal_by_root(
     workspace: &Workspace,
     environment: &Environment,
@@ -116,6 +114,6 @@ fn refusal_by_root(
     };
     let Some(unmet) = root.unmet_versions(release).next() else { return Ok(None) };
     let message = format!("this excludes {release}, which {} names", release.source);
-    let help = "so that file is not taken to hold here; give this module a version file of its own";
+    let help = "that file is passed over here; name a release in it that this module allows";
     Ok(Some(Finding::new(terraform::VERSION, unmet.span, message).only_likely(help)))
 }

@@ -91,9 +91,19 @@ test("a version file that cannot be meant for a root is passed over", async () =
   assert.deepEqual(await verdict({ ...both, "main.tf": SHORT_CIRCUIT }), [[], []]);
   assert.deepEqual(await verdict({ ...both, "main.tofu": DECODED }), [[], ["OpenTofu 1.11.5 (from .tool-versions)"]]);
   const newer = { "app/main.tf": requiring(">= 1.12") + SHORT_CIRCUIT };
-  assert.deepEqual(await verdict({ ...newer, ".terraform-version": "1.5.7" }), [['warning ">= 1.12"'], []]);
-  const [beside] = await verdict({ ...newer, "app/.terraform-version": "1.5.7" });
-  assert.ok(beside.includes('error ">= 1.12"'), beside);
+  for (const name of [".terraform-version", "app/.terraform-version"]) {
+    assert.deepEqual(await verdict({ ...newer, [name]: "1.5.7" }), [['warning ">= 1.12"'], []]);
+  }
+});
+
+test("a null default is no placeholder if the module tests for it, or if it is a switch", async () => {
+  const old = { ".terraform-version": "1.5.7" };
+  const local = 'variable "db" { default = null }\nlocals { big = var.db != null && var.db.size > 9 }\n';
+  assert.deepEqual((await verdict({ ...old, "main.tf": local }))[0], ["error var.db.size"]);
+  const untested = 'variable "db" { default = null }\nlocals { big = var.db.size > 9 }\n';
+  assert.deepEqual((await verdict({ ...old, "main.tf": untested }))[0], ["warning var.db.size"]);
+  const on = 'variable "on" {\n  type    = bool\n  default = null\n}\n';
+  assert.deepEqual((await verdict({ "main.tf": on + ENABLED.replace("true", "var.on") }))[0], ["error var.on"]);
 });
 
 test("signs tell the release, for the whole configuration", async () => {
@@ -201,6 +211,30 @@ test("Terraform 1.16 has what its changelog lists", async () => {
   assert.deepEqual([has_null.value, merged.value], [true, {}]);
   const leak = { "leak.tf": 'output "o" { value = terraform_data.a.store.sensitive_output }\n' };
   assert.deepEqual((await verdict({ ...files, ...leak }))[0], ["error terraform_data.a.store.sensitive_output"]);
+});
+
+test("Terraform 1.16 has more ways to trigger an action", async () => {
+  const text = `action "acme_notify" "a" {
+    config { text = caller.id }
+  }
+  resource "terraform_data" "a" {
+    lifecycle {
+      action_trigger {
+        events     = [before_destroy]
+        actions    = [action.acme_notify.a]
+        on_failure = continue
+      }
+    }
+  }\n`;
+  const under = async (version, main) => (await verdict({ ...naming("terraform_version", version), "main.tf": main }))[0];
+  assert.deepEqual(await under("1.16.0", text), []);
+  assert.deepEqual(await under("1.15.5", text), ["error caller.id", "error before_destroy", "error on_failure"]);
+  const faulty = `${text.replace("continue", "retry")}output "o" { value = caller.name }\n`;
+  assert.deepEqual(await under("1.16.0", faulty), ["error retry", "error caller.name"]);
+  assert.deepEqual(await under("1.17.0", faulty.replace("caller.name", "terraform.stack")), [
+    "warning retry",
+    "warning terraform.stack",
+  ]);
 });
 
 test("in a release newer than any we know, what may be new only warns", async () => {

@@ -30,9 +30,11 @@ export function pluginFolder(releases) {
   const plugins = folderWith();
   for (const release of releases) {
     const [namespace, type, version] = release.split("/");
-    const link = join(plugins, pluginPath(`${namespace}/${type}`, version));
-    mkdirSync(join(link, ".."), { recursive: true });
-    symlinkSync(providerBinary(type, version), link);
+    const path = pluginPath(`${namespace}/${type}`, version);
+    for (const link of [join(plugins, path), join(plugins, path.replace("terraform.io", "opentofu.org"))]) {
+      mkdirSync(join(link, ".."), { recursive: true });
+      symlinkSync(providerBinary(type, version), link);
+    }
   }
   return plugins;
 }

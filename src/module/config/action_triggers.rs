@@ -7,7 +7,8 @@ use crate::eval::Reference;
 use crate::syntax::{Block, Expr, ExprKind, Step};
 
 /// Each is a time and a change, with `_` between them.
-const EVENTS: [&str; 4] = ["before_create", "after_create", "before_update", "after_update"];
+const EVENTS: [&str; 6] =
+    ["before_create", "after_create", "before_update", "after_update", "before_destroy", "after_destroy"];
 
 /// An `action_trigger` block.
 #[derive(Clone, Copy)]
@@ -36,6 +37,10 @@ impl<'a> ActionTrigger<'a> {
         self.events().any(|event| event.ends_with("_create"))
     }
 
+    pub fn destroy_events(self) -> impl Iterator<Item = &'a Expr> {
+        self.list("events").iter().filter(|entry| matches!(bare_word(entry), Some("before_destroy" | "after_destroy")))
+    }
+
     fn events(self) -> impl Iterator<Item = &'a str> {
         self.list("events").iter().filter_map(bare_word)
     }
@@ -57,6 +62,12 @@ pub fn check(resource: &Block, checker: &mut DeclarationChecker) {
         check_is_filled_list(trigger, "events", checker);
         check_is_filled_list(trigger, "actions", checker);
         check_events(trigger, checker);
+        if let Some(mode) = trigger.0.body.expr("on_failure")
+            && mode.kind != ExprKind::Invalid
+            && !matches!(bare_word(mode), Some("halt" | "taint" | "continue"))
+        {
+            checker.refuse_unknown_word(mode.span, "on_failure is halt, taint or continue");
+        }
         for entry in trigger.list("actions") {
             if let Some(problem) = problem_with_action(entry)
                 && entry.kind != ExprKind::Invalid
@@ -85,7 +96,8 @@ fn check_events(trigger: ActionTrigger, checker: &mut DeclarationChecker) {
             }
             Some(event) if EVENTS.contains(&event) => earlier_events.push(event),
             _ if entry.kind == ExprKind::Invalid => {}
-            _ => checker.refuse(entry.span, format!("an event is one of these words: {}", EVENTS.join(", "))),
+            _ => checker
+                .refuse_unknown_word(entry.span, format!("an event is one of these words: {}", EVENTS.join(", "))),
         }
     }
 }

@@ -18,6 +18,11 @@ impl DeclarationChecker<'_> {
         self.findings.push(Finding::new(terraform::DECLARATION, span, message));
     }
 
+    /// A release that is newer than we know may have the word.
+    pub fn refuse_unknown_word(&mut self, span: Span, message: impl Into<String>) {
+        self.findings.push(Finding::new(terraform::DECLARATION, span, message).about_unknown_word());
+    }
+
     pub fn or_report<T>(&mut self, result: Result<T, Fault>) -> Option<T> {
         self.or_report_all(result.map_err(|fault| vec![fault]))
     }

@@ -1,6 +1,6 @@
 //! Finding where a module's text uses a feature that some release lacks. No release is known yet.
 
-use super::{ProviderReference, Target};
+use super::{ActionTrigger, ProviderReference, Target};
 use crate::eval::{Reference, references};
 use crate::release::{Feature, feature};
 use crate::source::Span;
@@ -57,10 +57,18 @@ pub fn in_block(block: &Block, uses: &mut Vec<FeatureUse>) {
             for lifecycle in body.blocks_of("lifecycle") {
                 uses.extend(if_computed(&lifecycle.body, "prevent_destroy", feature::COMPUTED_PREVENT_DESTROY));
             }
+            for event in ActionTrigger::all_of(block).flat_map(ActionTrigger::destroy_events) {
+                uses.push(FeatureUse::at(feature::DESTROY_EVENTS, event.span));
+            }
             if block.labels[0].text == "terraform_data" {
                 for store in body.blocks.iter().filter(|inner| inner.generated_kind() == "store") {
                     uses.push(FeatureUse::of_block(feature::STORE, store));
                 }
+            }
+        }
+        "action" => {
+            for reference in body.roots().flat_map(references).filter(|reference| reference.name == "caller") {
+                uses.push(FeatureUse::at(feature::CALLER, reference.span));
             }
         }
         "variable" => uses.extend(validation_of_other_value(block)),

@@ -76,7 +76,8 @@ static LIFECYCLE: Shape = Shape {
     except: &[("ignore_changes", Expression), ("replace_triggered_by", Expression)],
 };
 static ACTION: Shape = shape(&[("config", 0, &CONTENT)]);
-static ACTION_TRIGGER: Shape = Shape { except: &[("events", Expression), ("actions", Expression)], ..PLAIN };
+static ACTION_TRIGGER: Shape =
+    Shape { except: &[("events", Expression), ("actions", Expression), ("on_failure", Expression)], ..PLAIN };
 static PROVISIONER: Shape = Shape { blocks: &[("connection", 0, &PLAIN)], ..PLAIN };
 static DYNAMIC: Shape =
     Shape { blocks: &[("content", 0, &CONTENT)], strings: Template, except: &[("iterator", Expression)] };
@@ -120,7 +121,7 @@ pub fn arguments_of(block: &Block) -> Option<Arguments> {
             ],
         },
         "action" => Arguments { required: &[], optional: &["count", "for_each", "provider"] },
-        "action_trigger" => Arguments { required: &["events", "actions"], optional: &["condition"] },
+        "action_trigger" => Arguments { required: &["events", "actions"], optional: &["condition", "on_failure"] },
         "dynamic" => Arguments { required: &["for_each"], optional: &["iterator", "labels"] },
         "moved" => Arguments { required: &["from", "to"], optional: &[] },
         "removed" => Arguments { required: &["from"], optional: &[] },

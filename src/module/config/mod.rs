@@ -34,6 +34,7 @@ mod manifest;
 mod meta_arguments;
 mod module;
 mod module_source;
+mod needed_values;
 mod normalize;
 mod overrides;
 mod provider_names;

@@ -15,6 +15,8 @@ pub enum Target {
     EachValue,
     /// `self`, in a postcondition or a provisioner.
     Itself,
+    /// `caller`, in an action: the resource that triggers it.
+    Caller,
     PathModule,
     PathRoot,
     PathCwd,
@@ -41,6 +43,7 @@ impl Target {
     pub fn of(reference: Reference) -> Result<(Target, usize), Fault> {
         match reference.name.as_str() {
             "self" => Ok((Target::Itself, 0)),
+            "caller" => Ok((Target::Caller, 0)),
             "var" => item_by_name(Space::Variable, reference),
             "local" => item_by_name(Space::Local, reference),
             "module" => item_by_name(Space::Call, reference),

@@ -171,7 +171,7 @@ fn terraform_data(written: &Value, ignored: IgnoredChanges, symbol: &Symbol, has
             return Value::unseen(Type::Dynamic);
         }
         match written.get(name) {
-            Some(value) if holds_ephemeral(value) => Value::excused(Type::Dynamic),
+            Some(value) if name != "store" && holds_ephemeral(value) => Value::excused(Type::Dynamic),
             Some(value) => value.clone(),
             None => Value::null(Type::Dynamic),
         }

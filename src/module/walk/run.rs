@@ -10,7 +10,7 @@ use super::visit::Visit;
 use super::{Evaluation, ModuleInstance, Phase, Setup, actions, body, static_findings};
 use crate::address::Address;
 use crate::meter;
-use crate::module::config::{Deferral, DeferredFinding, Item, Module, Node, ROOT_SITE};
+use crate::module::config::{Deferral, DeferredFinding, Item, Node, ROOT_SITE};
 use crate::module::inputs::{Inputs, Purpose};
 use crate::source::Span;
 use crate::suggest::Speller;
@@ -52,7 +52,7 @@ impl<'a> Evaluation<'a> {
 
     fn new(setup: Setup<'a>, assumptions: Assumptions) -> Evaluation<'a> {
         let root = setup.config.root();
-        let is_for_callers = setup.inputs.purpose == Purpose::Reusable || needs_values(root);
+        let is_for_callers = setup.inputs.purpose == Purpose::Reusable || root.needs_values();
         Evaluation {
             setup,
             modules: Vec::new(),
@@ -189,14 +189,4 @@ fn first_log(setup: &Setup) -> Log {
         log.add(finding.span, finding.clone(), caveat);
     }
     log
-}
-
-/// True if it has a required variable that is no secret. A default that is only a placeholder counts too, unless a
-/// backend or a provider block shows that this is a root module.
-fn needs_values(module: &Module) -> bool {
-    let may_be_child = !module.has_backend && module.providers().next().is_none();
-    module.variables().any(|variable| match variable.default {
-        None => !variable.is_secret(),
-        Some(_) => may_be_child && variable.has_placeholder(),
-    })
 }

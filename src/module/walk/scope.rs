@@ -61,6 +61,7 @@ impl Visit<'_> {
             Target::CountIndex | Target::EachKey => self.repetition.key.clone(),
             Target::EachValue => self.repetition.value.clone(),
             Target::Itself => self.itself.clone(),
+            Target::Caller => Some(Value::unseen(Type::Dynamic)),
             Target::PathModule => {
                 let folder = self.config().folder_for_terraform(self.site, self.runtime());
                 Some(Value::string(self.runtime().files.way_from(root_folder, &folder)))

@@ -75,6 +75,9 @@ impl<'a> Connector<'a> {
                     let finding = Finding::from_fault(terraform::REFERENCE, fault);
                     self.deferred_findings.insert(used.reference.span, DeferredFinding { finding, deferral });
                 }
+                Err(fault) if matches!(used.reference.name.as_str(), "terraform" | "tofu" | "path") => {
+                    self.findings.push(Finding::from_fault(terraform::REFERENCE, fault).about_unknown_word());
+                }
                 Err(fault) => self.findings.push(Finding::from_fault(terraform::REFERENCE, fault)),
             }
         }
@@ -267,6 +270,9 @@ fn check_built_in(target: &Target, user: &Item, used: &Use) -> Result<(), Fault>
         }
         Target::Itself if !matches!(used.place, Place::Postcondition | Place::Provisioner) => {
             "self works only in a postcondition, a provisioner or a connection"
+        }
+        Target::Caller if used.place != Place::Body || user.key().space != Space::Action => {
+            "caller works only in the config of an action"
         }
         _ => return Ok(()),
     };
