@@ -1,6 +1,7 @@
 //! `try` and `can`, which turn a fault into a value.
 
-use super::{Evaluator, texts};
+use super::{Evaluator, references, texts};
+use crate::release::feature;
 use crate::source::{Fault, Span};
 use crate::syntax::{Expr, ExprKind, Step};
 use crate::value::{Marks, Symbol, Type, Unknown, Value};
@@ -105,7 +106,15 @@ impl Evaluator<'_> {
 
     /// Terraform fears a later fault from anything partly unknown. A policy sees that a path which resolves has none.
     fn cannot_fail_later(&self, expr: &Expr, value: &Value) -> bool {
-        value.is_wholly_known() || self.scope.is_policy() && value.certain_part().is_some() && is_plain_path(expr)
+        if value.is_wholly_known() {
+            return true;
+        }
+        if self.scope.is_policy() {
+            return value.certain_part().is_some() && is_plain_path(expr);
+        }
+        !self.runtime.has(feature::TRY_WAITS_FOR_FUNCTIONS)
+            && !value.deep_marks().intersects(Marks::UNCERTAIN)
+            && references(expr).is_empty()
     }
 }
 
@@ -141,7 +150,7 @@ pub fn result_of_try(value: Value) -> Value {
     let symbol = value.as_unknown().and_then(|unknown| unknown.symbol.clone());
     let not_null = value.comparable_symbol().is_some_and(Symbol::is_identity);
     Value::from(Unknown { symbol, not_null, ..Unknown::of(Type::Dynamic) })
-        .marked(value.deep_marks() & Marks::UNCERTAIN)
+        .marked((value.deep_marks() & Marks::UNCERTAIN) | value.unseen_ephemeral())
         .at(value.origin)
 }
 

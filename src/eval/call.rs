@@ -86,6 +86,7 @@ impl Evaluator<'_> {
             if let Some(outcome) = other_releases::outcome(function, given, self.runtime) {
                 return outcome;
             }
+            let function = other_releases::variant(function, self.runtime);
             return recalled(given, &|| Ok(members::with_certain_members(function, given, function.call(given)?)));
         }
         let in_policy = |given: &[Value]| recalled(given, &|| result_in_policy(function, given, function.call(given)));
@@ -130,7 +131,8 @@ impl Evaluator<'_> {
                     given.extend(members::with_gaps(&last));
                 }
                 None if !last.is_known() && (last.is_dynamic() || last.ty().is_sequence()) => {
-                    return Value::unknown(Type::Dynamic).marked(last.marks & Marks::UNCERTAIN);
+                    return Value::unknown(Type::Dynamic)
+                        .marked((last.marks & Marks::UNCERTAIN) | last.unseen_ephemeral());
                 }
                 None => {
                     return self.blame(

@@ -9,6 +9,7 @@ use crate::host::{HostError, Kind};
 use crate::limits::{self, Limit};
 use crate::matcher::Matcher;
 use crate::meter;
+use crate::release::feature;
 use crate::source::Span;
 use crate::value::{Marks, Type, Value};
 
@@ -192,7 +193,9 @@ impl Evaluator<'_> {
             .build();
         let is_unclosed =
             |part: &str| [('{', '}'), ('[', ']')].iter().any(|(open, close)| part.rfind(*open) > part.rfind(*close));
-        if !pattern.contains('\\') && pattern.split('/').any(is_unclosed) {
+        let has_unclosed_part = pattern.split('/').any(is_unclosed)
+            && (is_unclosed(pattern) || !self.runtime.has(feature::SLASH_IN_ALTERNATIVES));
+        if !pattern.contains('\\') && has_unclosed_part {
             return Err(CallError::argument(1, "the pattern has a [ or { that is not closed before a / or the end"));
         }
         // Terraform takes the ! in a class for an ordinary character, which this library cannot.

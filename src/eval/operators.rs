@@ -191,6 +191,9 @@ impl Evaluator<'_> {
             // The chosen result still has its own.
             marks -= Marks::SENSITIVE;
         }
+        if !is_lenient && other_releases::is_unrefined(&test, self.runtime) {
+            return Value::unknown(ty).marked(marks);
+        }
         if !test.is_known() {
             return either(&yes.value, &no.value, ty).marked(marks);
         }
@@ -231,7 +234,7 @@ impl Evaluator<'_> {
 
 /// Terraform's `!` and `-` drop the marks of an unknown.
 fn unary_marks(operand: &Value) -> Marks {
-    if operand.is_known() { operand.marks } else { operand.marks - Marks::SECRET }
+    if operand.is_known() { operand.marks } else { (operand.marks - Marks::SECRET) | operand.unseen_ephemeral() }
 }
 
 fn unknown_number() -> Value {

@@ -71,7 +71,8 @@ impl Evaluator<'_> {
     pub(super) fn template_for(&mut self, each: &For, span: Span) -> Value {
         let pieces = self.runtime.deeper(span, || self.for_expression(each));
         let text: Option<String> = pieces.parts().map(|piece| piece.as_str().map(|text| text.as_str())).collect();
-        let uncertainty = pieces.deep_marks() & Marks::UNCERTAIN;
+        let uncertainty = (pieces.deep_marks() & Marks::UNCERTAIN)
+            | pieces.parts().fold(pieces.unseen_ephemeral(), |marks, piece| marks | piece.unseen_ephemeral());
         match text.filter(|_| pieces.is_known()) {
             Some(text) => Value::string(text).marked(pieces.deep_marks()),
             None if pieces.is_known() => Value::unknown(Type::String).marked(pieces.marks | uncertainty),

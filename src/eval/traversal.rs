@@ -1,7 +1,7 @@
 //! Attributes, indexes and splats.
 
-use super::Evaluator;
 use super::recall::Recall;
+use super::{Evaluator, other_releases};
 use crate::meter;
 use crate::source::{Fault, Span, Str};
 use crate::suggest::respelling;
@@ -84,6 +84,10 @@ impl Evaluator<'_> {
     }
 
     fn index(&mut self, value: &Value, key: &Value, span: Span) -> Value {
+        self.element_at(value, key, span).marked(key.unseen_ephemeral())
+    }
+
+    fn element_at(&mut self, value: &Value, key: &Value, span: Span) -> Value {
         if let Some(entry) = self.guessed_entry(value, key) {
             // Any other key is a fault, which blocks just as a failure does, so some entry may stand for it.
             return entry.or(value.parts().next()).map_or_else(|| key.clone(), |entry| entry.clone().within(value));
@@ -258,6 +262,7 @@ impl Evaluator<'_> {
                 Value::tuple(certain.parts().map(|item| self.follow(item.clone().within(&certain), steps, whole)));
             return Value::unknown(Type::list(Type::Dynamic)).not_null().with_members(items, in_place).within(source);
         }
+        let source = &other_releases::as_seen(source.clone(), self.runtime);
         let ty = source.ty();
         let mut each = |item: &Value| self.follow(item.clone(), steps, whole);
         let result = match (&source.kind, &ty) {

@@ -29,7 +29,6 @@ fn in_source(config: &Config) -> Vec<UsedType> {
     for module in config.sites.iter().map(|site| &site.module) {
         for item in &module.items {
             let (subject, local_name, resource_type) = match item {
-                Item::Resource(resource) if resource.is_action() => continue,
                 Item::Resource(resource) => (resource.subject, &resource.provider, Some(&resource.key.kind)),
                 Item::Provider(provider) => (Subject::Provider, &provider.name, None),
                 _ => continue,

@@ -20,6 +20,8 @@ pub enum Subject {
     Resource,
     Data,
     Ephemeral,
+    /// The `config` block of an action.
+    Action,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -161,6 +161,7 @@ pub(super) fn key(subject: Subject, name: &str) -> String {
         Subject::Resource => "resource",
         Subject::Data => "data",
         Subject::Ephemeral => "ephemeral",
+        Subject::Action => "action",
     };
     format!("{kind} {name}")
 }

@@ -62,7 +62,7 @@ fn file_name(release: &ReleaseId) -> String {
 
 fn first_release(file: &KnowledgeFile) -> Result<Release, KnowledgeError> {
     let mut release = Release { version: file.releases[0].clone(), types: Default::default() };
-    for subject in [Subject::Provider, Subject::Resource, Subject::Data, Subject::Ephemeral] {
+    for subject in [Subject::Provider, Subject::Resource, Subject::Data, Subject::Ephemeral, Subject::Action] {
         for name in file.names(subject, &[0])? {
             let root = file.facts(subject, name, &[0])?.pop().flatten().ok_or(KnowledgeError::Damaged)?;
             release.types.insert((subject, name.into()), root);

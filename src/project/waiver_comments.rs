@@ -51,7 +51,7 @@ fn marked_parts(text: &str, comment: Range<usize>) -> Vec<Marked> {
     if written.starts_with("/*") {
         return marked_lines(written, comment.start);
     }
-    let words = written.strip_prefix('#').or(written.strip_prefix("//")).unwrap_or_default();
+    let words = written.trim_start_matches(['#', '/']);
     match words.trim_start().strip_prefix(MARKER) {
         Some(arguments) => {
             vec![Marked { bytes: comment.start..comment.start + written.len(), arguments: arguments.into() }]

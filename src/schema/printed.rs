@@ -42,6 +42,7 @@ struct ProviderSchemas<'a> {
     resource_schemas: BTreeMap<Str, Raw<'a>>,
     data_source_schemas: BTreeMap<Str, Raw<'a>>,
     ephemeral_resource_schemas: BTreeMap<Str, Raw<'a>>,
+    action_schemas: BTreeMap<Str, Raw<'a>>,
 }
 
 impl Default for PrintedSchemas {
@@ -68,6 +69,7 @@ impl PrintedSchemas {
                 (Subject::Resource, schemas.resource_schemas),
                 (Subject::Data, schemas.data_source_schemas),
                 (Subject::Ephemeral, schemas.ephemeral_resource_schemas),
+                (Subject::Action, schemas.action_schemas),
             ];
             for (subject, types) in by_subject.into_iter().filter(|(_, types)| !types.is_empty()) {
                 let mut ranges = BTreeMap::new();

@@ -170,6 +170,11 @@ impl Value {
             && (self.marks.contains(mark) || self.parts().any(|part| part.has_certain(mark)))
     }
 
+    /// The ephemeral mark of what only we cannot see. It goes wherever it would from a known value.
+    pub fn unseen_ephemeral(&self) -> Marks {
+        if self.marks.contains(Marks::UNSEEN) { self.marks & Marks::EPHEMERAL } else { Marks::empty() }
+    }
+
     /// Whether Terraform may hold some part of it in a type other than ours.
     pub fn has_uncertain_type(&self) -> bool {
         let Summary { marks, has_unknown_type, .. } = self.summary();

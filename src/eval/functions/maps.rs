@@ -62,7 +62,7 @@ fn lookup(args: &Arguments) -> Outcome {
     let (map, key) = (&args[0], args[1].as_str());
     if map.is_dynamic() {
         let written = map.as_unknown().and_then(|block| block.attributes.as_ref()?.get(key?));
-        return Ok(written.map_or(Value::unknown(Type::Dynamic), |found| {
+        return Ok(written.map_or(Value::unknown(Type::Dynamic).marked(map.unseen_ephemeral()), |found| {
             found.clone().marked((map.marks - Marks::UNSEEN) | args[1].marks)
         }));
     }

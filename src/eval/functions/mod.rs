@@ -21,7 +21,7 @@ mod strings;
 use std::sync::LazyLock;
 
 pub use dates::{Dialect, Timestamp, is_duration, timestamp_at};
-pub use encoding::from_base64;
+pub use encoding::{JSONDECODE_WITH_REPEATS, YAMLDECODE_WITH_UNDERSCORES, from_base64};
 pub use hash::digest_function;
 pub use network::{parse_address, parse_prefix};
 pub use pattern::is_match;

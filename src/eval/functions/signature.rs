@@ -191,6 +191,10 @@ impl Function {
         }
         if !result.is_known() {
             marks |= given.iter().fold(Marks::empty(), |all, value| all | value.deep_marks()) & Marks::UNCERTAIN;
+            // These two may leave an argument out of their result.
+            if !matches!(self.name, "ephemeralasnull" | "lookup") {
+                marks = given.iter().fold(marks, |all, value| all | value.unseen_ephemeral());
+            }
         }
         Ok(if self.may_return_null { result } else { result.not_null() }.marked(marks))
     }

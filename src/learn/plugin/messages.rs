@@ -57,6 +57,14 @@ pub struct SchemaResponse {
     pub capabilities: ServerCapabilities,
     #[prost(btree_map = "string, message", tag = 8)]
     pub ephemeral_resources: BTreeMap<String, Schema>,
+    #[prost(btree_map = "string, message", tag = 11)]
+    pub actions: BTreeMap<String, ActionSchema>,
+}
+
+#[derive(Message, PartialEq)]
+pub struct ActionSchema {
+    #[prost(message, required, tag = 1)]
+    pub schema: Schema,
 }
 
 #[derive(Message)]

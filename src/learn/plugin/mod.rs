@@ -27,6 +27,7 @@ const VALIDATE_PROVIDER: Method = Method("PrepareProviderConfig", "ValidateProvi
 const VALIDATE_RESOURCE: Method = Method("ValidateResourceTypeConfig", "ValidateResourceConfig");
 const VALIDATE_DATA: Method = Method("ValidateDataSourceConfig", "ValidateDataResourceConfig");
 const VALIDATE_EPHEMERAL: Method = Method("ValidateEphemeralResourceConfig", "ValidateEphemeralResourceConfig");
+const VALIDATE_ACTION: Method = Method("ValidateActionConfig", "ValidateActionConfig");
 const CONFIGURE: Method = Method("Configure", "ConfigureProvider");
 
 /// The release of Terraform that a provider is told it runs under.
@@ -147,6 +148,7 @@ impl Plugin {
             Subject::Resource => VALIDATE_RESOURCE,
             Subject::Data => VALIDATE_DATA,
             Subject::Ephemeral => VALIDATE_EPHEMERAL,
+            Subject::Action => VALIDATE_ACTION,
         };
         let response: messages::Diagnostics = self.ask(id, method, || ValidateRequest {
             type_name: id.name.to_string(),

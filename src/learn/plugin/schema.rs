@@ -29,6 +29,9 @@ pub fn read(response: &SchemaResponse, provider_name: &str, protocol: Protocol) 
             types.insert((subject, name.into()), reader.block(&schema.block)?);
         }
     }
+    for (name, action) in &response.actions {
+        types.insert((Subject::Action, name.into()), reader.block(&action.schema.block)?);
+    }
     Ok(types)
 }
 

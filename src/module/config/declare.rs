@@ -131,7 +131,7 @@ fn resource(block: Block, checker: &DeclarationChecker) -> Resource {
     let (space, subject) = match block.kind.text.as_str() {
         "data" => (Space::Data, Subject::Data),
         "ephemeral" => (Space::Ephemeral, Subject::Ephemeral),
-        "action" => (Space::Action, Subject::Resource),
+        "action" => (Space::Action, Subject::Action),
         _ => (Space::Resource, Subject::Resource),
     };
     let key = Key { space, kind: block.labels[0].text.clone(), name: block.labels[1].text.clone() };

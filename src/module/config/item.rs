@@ -36,7 +36,6 @@ pub struct Output {
 #[derive(Debug)]
 pub struct Resource {
     pub key: Key,
-    /// It means nothing for an action, since no schema has those.
     pub subject: Subject,
     /// The provider's local name.
     pub provider: Str,

@@ -10,8 +10,9 @@ use crate::eval::Reference;
 use crate::meter;
 use crate::module::config::{ActionTrigger, Item, Node, Resource, Target};
 use crate::rules::terraform;
+use crate::schema::Subject;
 use crate::source::Fault;
-use crate::syntax::{Block, Expr, Step};
+use crate::syntax::{Block, Body, Expr, Step};
 use crate::value::{Kind, Marks, Type, Value};
 
 /// Terraform evaluates a trigger's condition only when one of its events happens.
@@ -51,13 +52,20 @@ impl Evaluation<'_> {
 }
 
 impl Visit<'_> {
-    /// We know no action's schema, so only the expressions in its `config` are checked.
     pub fn evaluate_action(&self, action: &Resource) -> EvaluatedAction {
+        let provider = self.module().provider_source(&action.provider);
+        let doubts = self.evaluation.schemas().doubts(Subject::Action, &provider, &action.key.kind);
+        let action_visit = Visit { doubts, ..self.clone() };
+        let schema = action_visit.schema_of(action, &provider);
         self.check_provider_of(action);
-        let expansion = self.expand(&action.block);
+        let expansion = action_visit.expand(&action.block);
+        let (header, no_config) = (action.block.header(), Body::default());
+        let config = action.block.body.blocks_of("config").next();
+        let (header, config) = config.map_or((header, &no_config), |config| (config.header(), &config.body));
         let mut instances = Vec::new();
-        for visit in self.instances(&expansion) {
-            instances.push(visit.block_instance(&action.block, None, &expansion));
+        for visit in action_visit.instances(&expansion) {
+            let attributes = visit.evaluate_nested(header, config, schema);
+            instances.push(visit.checked_instance(attributes, header, config, schema, &expansion));
         }
         let keys = expansion.assemble(expansion.repetitions.iter().map(|_| Value::null(Type::Dynamic)));
         EvaluatedAction { keys, instances }

@@ -38,11 +38,23 @@ impl Visit<'_> {
         let kind = block.kind.text.as_str();
         let arguments = block.body.attributes.iter().filter(|attribute| !is_meta_argument(kind, &attribute.name.text));
         let blocks = block.body.blocks.iter().filter(|inner| !is_meta_block(&inner.kind.text));
-        let mut attributes = self.evaluate_contents(block.header(), arguments, blocks, schema);
-        if !self.runtime().passes(attributes.size().check(), block.header()) {
+        let attributes = self.evaluate_contents(block.header(), arguments, blocks, schema);
+        self.checked_instance(attributes, block.header(), &block.body, schema, expansion)
+    }
+
+    /// Takes the value of a body, and asks the provider's rules about it.
+    pub fn checked_instance(
+        &self,
+        mut attributes: Value,
+        header: Span,
+        body: &Body,
+        schema: Option<&schema::Block>,
+        expansion: &Expansion,
+    ) -> BlockInstance {
+        if !self.runtime().passes(attributes.size().check(), header) {
             attributes = Value::block([]);
         } else if let Some(schema) = schema {
-            self.check_as_provider(&attributes, &block.body, schema);
+            self.check_as_provider(&attributes, body, schema);
         }
         BlockInstance {
             address: self.address(),
@@ -55,7 +67,7 @@ impl Visit<'_> {
         }
     }
 
-    fn evaluate_nested(&self, header: Span, body: &Body, schema: Option<&schema::Block>) -> Value {
+    pub fn evaluate_nested(&self, header: Span, body: &Body, schema: Option<&schema::Block>) -> Value {
         if !self.runtime().affords(4 * meter::EXPRESSION, header) {
             return Value::unseen(Type::Dynamic);
         }

@@ -4,8 +4,9 @@ use super::expansion::{Expansion, Form};
 use super::instances::CallInstances;
 use super::visit::Visit;
 use super::{BlockInstance, Evaluation, ModuleInstance};
-use crate::eval::Reference;
+use crate::eval::{Reference, Runtime};
 use crate::module::config::{Call, Item, Module, Node};
+use crate::release::feature;
 use crate::syntax::Step;
 use crate::value::{Type, Value};
 
@@ -50,7 +51,7 @@ impl Visit<'_> {
         }
         let instances = &self.evaluation.instances_at(child_site)[call.first..];
         let Some(output) = config.named_output(child_site, reference) else {
-            return (call.whole_value.get_or_init(|| whole_value(call, module, instances)).clone(), 1);
+            return (call.whole_value.get_or_init(|| whole_value(call, module, instances, self.runtime())).clone(), 1);
         };
         let position = match &reference.steps[1] {
             Step::Index(key) if output.has_key => call.expansion.position(&self.eval(key)),
@@ -63,7 +64,7 @@ impl Visit<'_> {
                 (output_value(&instances[position], output.node.item), steps_used)
             }
             // The other outputs may not have been evaluated yet, so this value must not be kept.
-            None => (whole_value(call, module, instances), 1),
+            None => (whole_value(call, module, instances, self.runtime()), 1),
         }
     }
 }
@@ -109,9 +110,19 @@ fn all_outputs(instance: &ModuleInstance, module: &Module) -> Value {
 }
 
 /// All the outputs of all of a call's instances, which are the first of these.
-fn whole_value(call: &CallInstances, module: &Module, instances: &[ModuleInstance]) -> Value {
+fn whole_value(call: &CallInstances, module: &Module, instances: &[ModuleInstance], runtime: &Runtime) -> Value {
     let own_instances = &instances[..call.expansion.repetitions.len()];
     let value = call.expansion.assemble(own_instances.iter().map(|instance| all_outputs(instance, module)));
+    if module.outputs().next().is_none() && value.is_known() && !runtime.has(feature::INSTANCES_WITHOUT_OUTPUTS) {
+        match call.expansion.form {
+            Form::Counted => return Value::tuple([]),
+            Form::Keyed => return Value::object([]),
+            _ => {}
+        }
+    }
+    if !runtime.has(feature::TYPED_OUTPUTS) {
+        return value;
+    }
     // If every output declares its type, the instances make a list or a map, and not a tuple or an object.
     let instance_type = module.output_types();
     let ty = match call.expansion.form {

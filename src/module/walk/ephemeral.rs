@@ -27,14 +27,14 @@ impl Visit<'_> {
             return;
         }
         let name = &argument.name.text;
-        let message = format!("\"{name}\" is kept in the state, so it cannot take an ephemeral value");
+        let message = format!("\"{name}\" is kept in the plan or the state, so it cannot take an ephemeral value");
         let fault = Fault::new(argument.value.span, message).origin(value.origin);
         let declared = schema.and_then(|schema| schema.attributes.get(name));
         match self.space_of_resource() {
             // In JSON this may be a nested block, whose own arguments are checked in turn.
             _ if schema.is_some_and(|schema| schema.blocks.contains_key(name)) => {}
             Some(Space::Data) => self.report_fault(terraform::SCHEMA, fault),
-            Some(Space::Resource) if declared.is_some_and(|declared| !may_be_write_only(declared)) => {
+            Some(Space::Resource | Space::Action) if declared.is_some_and(|declared| !may_be_write_only(declared)) => {
                 self.report_schema_fault(fault);
             }
             _ => {}

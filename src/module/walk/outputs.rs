@@ -26,6 +26,13 @@ impl Visit<'_> {
         if output.has_faulty_declaration {
             return Declaration { name: &output.name, marks: output.marks, has_fault: true }.conceal(&converted);
         }
+        if output.marks.contains(Marks::SENSITIVE)
+            && !self.is_in_root()
+            && self.runtime().has(feature::OUTPUT_LOSES_MARK)
+        {
+            // Terraform would show it, but we still do not.
+            return converted.marked((output.marks - Marks::SENSITIVE) | Marks::CONCEALED);
+        }
         converted.marked(output.marks)
     }
 

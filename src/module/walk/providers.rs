@@ -2,11 +2,14 @@
 
 use super::BlockInstance;
 use super::visit::Visit;
+use crate::files::path;
 use crate::finding::Finding;
+use crate::host::Kind;
 use crate::module::config::{Call, Module, Provider, ProviderReference, Resource};
+use crate::release::feature;
 use crate::rules::terraform;
 use crate::schema::{Doubt, Subject};
-use crate::source::Str;
+use crate::source::{Fault, Str};
 
 /// The faults of a module that expects providers from a caller, if it is planned as the root.
 pub fn aliases_that_nothing_passes(root: &Module) -> Vec<Finding> {
@@ -67,6 +70,7 @@ impl Visit<'_> {
 
     /// Terraform needs the configuration even for a block that has no instance, so this belongs to the first walk.
     fn check_configuration_is_here(&self, reference: &ProviderReference, source: Str) {
+        self.check_instance_key(reference);
         let is_here = self.evaluation.setup.graph.providers.has(self.site, source.clone(), reference.alias.clone());
         let may_be_hidden = self.module().is_damaged || !self.config().shows_passed_providers(self.site);
         if is_here || may_be_hidden || self.is_faulty(reference.span) || self.is_expected_from_caller(reference) {
@@ -75,10 +79,30 @@ impl Visit<'_> {
         let mut finding = self.missing_configuration(reference, &source).address(self.address());
         if self.is_in_root() && self.evaluation.is_reusable && !self.module().has_backend {
             finding = finding.only_likely("a caller of this module may pass it");
+        } else if self.is_in_root() && self.may_get_provider_file() {
+            finding = finding.only_likely("git ignores a file for providers here, which the pipeline may write");
         } else if self.evaluation.inputs().is_for_scaffold {
             finding = finding.only_likely("this seems to be a template, to which a script may add files");
         }
         self.report(reference.span, finding);
+    }
+
+    /// In OpenTofu, a `provider` block with `for_each` makes several configurations.
+    fn check_instance_key(&self, reference: &ProviderReference) {
+        let Some(provider) = self.module().provider_block(reference) else { return };
+        let problem = match (provider.block.is_repeated(), reference.has_instance_key) {
+            _ if !self.runtime().has(feature::PROVIDER_INSTANCE_KEY) => return,
+            (true, false) => format!("{reference} has for_each, so it needs the key of one instance"),
+            (false, true) => format!("{reference} has no for_each, so it takes no key"),
+            _ => return,
+        };
+        self.report_fault(terraform::REFERENCE, Fault::new(reference.span, problem));
+    }
+
+    fn may_get_provider_file(&self) -> bool {
+        let files = self.runtime().files;
+        let is_ignored = |name| files.absence(&path::join(&self.module().folder, name), Kind::File).is_some();
+        !self.evaluation.is_first_plan() && ["provider.tf", "providers.tf"].into_iter().any(is_ignored)
     }
 
     fn is_expected_from_caller(&self, reference: &ProviderReference) -> bool {
@@ -99,6 +123,9 @@ impl Visit<'_> {
         let finding = Finding::new(terraform::REFERENCE, reference.span, message);
         match (call, &reference.alias) {
             (None, Some(_)) => finding,
+            (None, None) if self.evaluation.is_reusable => {
+                finding.help(format!("leave {name} out of providers, since a default one is inherited anyway"))
+            }
             (None, None) => finding.help(format!("list {name} in required_providers, or add a provider block")),
             (Some(call), alias) => {
                 let reason = if alias.is_some() {

@@ -5,6 +5,7 @@ use super::read_back::{self, IgnoredChanges, Knowledge};
 use super::visit::Visit;
 use crate::eval::Reference;
 use crate::module::config::{AttributePath, PathFault, Resource};
+use crate::release::feature;
 use crate::rules::terraform;
 use crate::schema::{self, Subject};
 use crate::source::Fault;
@@ -59,7 +60,7 @@ impl<'a> Visit<'a> {
     }
 
     /// It reports a type that the provider is known not to have.
-    fn schema_of(&self, resource: &Resource, provider: &str) -> Option<&'a schema::Block> {
+    pub fn schema_of(&self, resource: &Resource, provider: &str) -> Option<&'a schema::Block> {
         let schemas = self.evaluation.schemas();
         let resource_type = &resource.key.kind;
         let schema = schemas.find(resource.subject, provider, resource_type);
@@ -95,7 +96,7 @@ impl<'a> Visit<'a> {
         let schema = schema.filter(|_| self.may_assume_schema());
         let ty = schema.map_or(Type::Dynamic, |schema| self.instance_type(schema));
         if !self.is_planning() {
-            return Value::unseen(ty);
+            return Value::unseen(if self.runtime().has(feature::EARLY_RESOURCE_TYPES) { ty } else { Type::Dynamic });
         }
         if let Some(planned) = (self.evaluation.setup.planned)(&instance.address, &instance.attributes) {
             return planned.marked(Marks::INEXACT);

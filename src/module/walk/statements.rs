@@ -121,6 +121,7 @@ impl Visit<'_> {
                 && is_declared_resource
                 && self.evaluation.has_every_instance()
                 && !existing.contains(&target)
+                && self.runtime().has(feature::IMPORT_NEEDS_INSTANCE)
             {
                 self.refuse_import_target(&to);
             }
@@ -164,6 +165,14 @@ impl Visit<'_> {
     fn check_import_id(&self, expr: &Expr) {
         let id = self.eval(expr);
         let problem = match id.convert(&Type::String) {
+            _ if id.marks.contains(Marks::EPHEMERAL) && !self.runtime().has_needed(feature::EPHEMERAL_IMPORT_ID) => {
+                "in this release, an import's id cannot be ephemeral"
+            }
+            Ok(text)
+                if text.as_str().is_some_and(|id| id.is_empty()) && !self.runtime().has(feature::IMPORT_NEEDS_ID) =>
+            {
+                return;
+            }
             Ok(text) if !text.is_known() => {
                 if text.marks.intersects(Marks::UNCERTAIN) || !self.evaluation.is_first_plan() {
                     return;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Setup, providers, release_findings};
 use crate::finding::Finding;
 use crate::module::config::Site;
-use crate::release::Release;
+use crate::release::{Release, feature};
 use crate::rules::terraform;
 
 pub fn all(setup: &Setup) -> Vec<Finding> {
@@ -13,10 +13,13 @@ pub fn all(setup: &Setup) -> Vec<Finding> {
     let mut findings = inputs.findings.clone();
     findings.extend_from_slice(&config.findings);
     findings.extend(inputs.undeclared(config.root()));
-    if setup.first_plan {
+    let release = setup.runtime.release();
+    if setup.first_plan && release.has(feature::ROOT_NEEDS_EXPECTED_ALIASES) {
         findings.extend(providers::aliases_that_nothing_passes(config.root()));
     }
-    let release = setup.runtime.release();
+    if release.has(feature::IMPORT_AVOIDS_TARGETS_NAME) {
+        findings.extend_from_slice(&graph.import_findings);
+    }
     let mut seen_folders = FxHashSet::default();
     for site in &config.sites {
         if seen_folders.insert(&site.module.folder) {

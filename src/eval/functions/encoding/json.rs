@@ -18,6 +18,14 @@ pub fn decode(arguments: &Arguments) -> Outcome {
     })
 }
 
+/// In older releases the last of two equal keys wins, whatever their values.
+pub fn decode_with_repeats(arguments: &Arguments) -> Outcome {
+    decode(arguments).or_else(|error| {
+        let without_repeats = serde_json::from_str::<serde_json::Value>(arguments.text(0)).ok();
+        without_repeats.filter(|_| !error.fatal).and_then(|it| json::decode(&it.to_string()).ok()).ok_or(error)
+    })
+}
+
 /// Terraform stops reading at a closing bracket that follows a whole value.
 fn before_stray_bracket(text: &str) -> Option<&str> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();

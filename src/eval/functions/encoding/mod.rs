@@ -35,6 +35,12 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("yamlencode", &[ANY.or_null().or_untyped()], A_STRING, yaml::encode).may_return_null(),
 ];
 
+pub const JSONDECODE_WITH_REPEATS: Function =
+    Function::new("jsondecode", &[STRING], Returns::Depending(json::decoded_type), json::decode_with_repeats)
+        .may_return_null();
+pub const YAMLDECODE_WITH_UNDERSCORES: Function =
+    Function::new("yamldecode", &[STRING], ANYTHING, yaml::decode_with_underscores).may_return_null();
+
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 

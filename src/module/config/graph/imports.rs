@@ -3,35 +3,40 @@
 use super::connect::Connector;
 use crate::eval::{Reference, references};
 use crate::finding::Finding;
-use crate::module::config::{Config, Item, Node, ROOT_SITE, StatementAddress, Target};
+use crate::module::config::{Config, Item, Node, ProviderReference, ROOT_SITE, StatementAddress, Target};
 use crate::rules::terraform;
 use crate::syntax::Block;
 
 impl Connector<'_> {
-    pub fn connect_imports(&mut self) {
+    /// It returns the findings that hold only in some releases.
+    pub fn connect_imports(&mut self) -> Vec<Finding> {
         let config = self.config;
-        for import in config.root().statements.iter().filter(|block| block.kind.text == "import") {
+        let mut findings_of_some_releases = Vec::new();
+        for import in imports(config) {
             let Some(target) = target_of(config, import) else { continue };
+            self.findings.extend(other_provider(config, import, target));
             for argument in ["for_each", "id", "identity"] {
-                let Some(expr) = import.body.expr(argument) else { continue };
-                for reference in references(expr) {
-                    self.connect_import_reference(target, argument, reference);
+                for reference in import.body.expr(argument).into_iter().flat_map(references) {
+                    // The walk reports a reference that names nothing.
+                    let Ok((Target::Item(key), _)) = Target::of(reference) else { continue };
+                    let Some(named) = config.find(ROOT_SITE, &key) else { continue };
+                    // In `id` and `for_each`, Terraform compares only the type and the name, whatever the module.
+                    let is_namesake = argument != "identity" && key == config.item(target).key();
+                    if named == target && (argument == "identity" || !import.is_repeated()) {
+                        self.findings.push(reference_to_target(config, target, named, reference));
+                    } else if is_namesake {
+                        findings_of_some_releases.push(reference_to_target(config, target, named, reference));
+                    } else {
+                        self.connect_import_reference(target, named, reference);
+                    }
                 }
             }
         }
+        findings_of_some_releases
     }
 
-    /// The walk reports a reference that names nothing.
-    fn connect_import_reference(&mut self, target: Node, argument: &str, reference: Reference) {
+    fn connect_import_reference(&mut self, target: Node, dependency: Node, reference: Reference) {
         let config = self.config;
-        let Ok((Target::Item(key), _)) = Target::of(reference) else { return };
-        let Some(dependency) = config.find(ROOT_SITE, &key) else { return };
-        // In `id` and `for_each`, Terraform compares only the type and the name, whatever module the target is in.
-        let is_namesake = argument != "identity" && key == config.item(target).key();
-        if dependency == target || is_namesake {
-            self.findings.push(reference_to_target(config, target, dependency, reference));
-            return;
-        }
         self.edges.add(target, dependency);
         if let Item::Call(_) = config.item(dependency)
             && let Some(within_call) = self.dependency_within_call(dependency, reference)
@@ -61,4 +66,32 @@ fn reference_to_target(config: &Config, target: Node, named: Node, reference: Re
         "Terraform mistakes it for the target, which has the same type and name; read it through a local"
     };
     Finding::new(terraform::REFERENCE, reference.span, message).help(help.to_string())
+}
+
+/// An import's own `provider` is for generating a resource's block. Once there is one, they must say the same.
+fn other_provider(config: &Config, import: &Block, target: Node) -> Option<Finding> {
+    let of_import = ProviderReference::of(import.body.expr("provider")?)?;
+    let resource = config.item(target).block()?;
+    let of_resource = resource.body.expr("provider").and_then(ProviderReference::of);
+    if of_resource.is_some_and(|of_resource| of_resource.is_same_as(&of_import)) {
+        return None;
+    }
+    let message = "an import can name a provider only if its resource's block names the same one";
+    let finding =
+        Finding::new(terraform::DECLARATION, of_import.span, message).related(resource.header(), "declared here");
+    Some(finding.help("leave provider out of the import".to_string()))
+}
+
+/// Adds to the finding of a cycle the imports into its members, since one of them may be what closes it.
+pub fn with_imports_into(config: &Config, members: &[Node], mut finding: Finding) -> Finding {
+    for import in imports(config) {
+        if target_of(config, import).is_some_and(|target| members.contains(&target)) {
+            finding = finding.related(import.header(), "its resource depends on what this refers to");
+        }
+    }
+    finding
+}
+
+fn imports(config: &Config) -> impl Iterator<Item = &Block> {
+    config.root().statements.iter().filter(|block| block.kind.text == "import")
 }

@@ -27,6 +27,8 @@ pub struct Graph {
     /// Each node comes after those that it depends on, unless they form a cycle.
     pub order: Vec<Node>,
     pub findings: Vec<Finding>,
+    /// The findings for the references in imports that only some releases refuse.
+    pub import_findings: Vec<Finding>,
     /// The findings for faulty references that Terraform may never evaluate, by the span of the reference.
     pub deferred_findings: FxHashMap<Span, DeferredFinding>,
     /// The references to what the learnt releases of a provider lack, and the release that runs may have.
@@ -61,12 +63,21 @@ impl Graph {
         for node in config.nodes() {
             connector.connect(node);
         }
-        connector.connect_imports();
+        let import_findings = connector.connect_imports();
         let Connector {
             edges, mut findings, deferred_findings, doubted_references, used_providers, json_comments, ..
         } = connector;
         let order = sort::in_dependency_order(config, edges, &mut findings);
-        Graph { order, findings, deferred_findings, doubted_references, providers, used_providers, json_comments }
+        Graph {
+            order,
+            findings,
+            import_findings,
+            deferred_findings,
+            doubted_references,
+            providers,
+            used_providers,
+            json_comments,
+        }
     }
 }
 

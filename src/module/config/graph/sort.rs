@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::edges::Edges;
+use super::imports::with_imports_into;
 use crate::finding::Finding;
 use crate::module::config::{Config, Node};
 use crate::rules::terraform;
@@ -91,5 +92,5 @@ fn cycle_finding(config: &Config, members: &[Node]) -> Finding {
     for node in shown {
         finding = finding.related(config.item(*node).header(), "part of the circle");
     }
-    finding
+    with_imports_into(config, shown, finding)
 }

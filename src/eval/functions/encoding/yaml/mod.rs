@@ -5,7 +5,7 @@ mod read;
 mod scalar;
 mod write;
 
-pub use read::decode;
+pub use read::{decode, decode_with_underscores};
 pub use write::encode;
 
 use crate::eval::functions::CallError;

@@ -14,8 +14,18 @@ use crate::source::Str;
 use crate::value::{Kind, Type, Value};
 
 pub fn decode(arguments: &Arguments) -> Outcome {
-    check_document(arguments.text(0), 4)?;
-    let mut reader = Reader { events: Events::new(arguments.text(0))?, anchors: FxHashMap::default(), elements: 0 };
+    decode_text(arguments.text(0), false)
+}
+
+/// Older releases read `1_000` as a number.
+pub fn decode_with_underscores(arguments: &Arguments) -> Outcome {
+    decode_text(arguments.text(0), true)
+}
+
+fn decode_text(text: &str, allows_underscores: bool) -> Outcome {
+    check_document(text, 4)?;
+    let mut reader =
+        Reader { events: Events::new(text)?, anchors: FxHashMap::default(), elements: 0, allows_underscores };
     match reader.document() {
         Err(error) if error.fatal => Err(error),
         _ if reader.events.is_ambiguous => Ok(Value::unseen(Type::Dynamic)),
@@ -32,6 +42,7 @@ struct Reader<'a> {
     anchors: FxHashMap<usize, Value>,
     /// How many have been made so far, counting those that merges copy.
     elements: usize,
+    allows_underscores: bool,
 }
 
 impl Reader<'_> {
@@ -55,7 +66,9 @@ impl Reader<'_> {
         self.count(1)?;
         let is = |tag: &Option<_>, expected| name_of(tag.as_deref()).is_none_or(|name| name == expected);
         let (value, anchor) = match event {
-            Event::Scalar(text, style, anchor, tag) => (scalar(&text, style, tag.as_deref())?, anchor),
+            Event::Scalar(text, style, anchor, tag) => {
+                (scalar(&text, style, tag.as_deref(), self.allows_underscores)?, anchor)
+            }
             Event::SequenceStart(anchor, tag) if is(&tag, "seq") => (self.sequence(depth + 1)?, anchor),
             Event::MappingStart(anchor, tag) if is(&tag, "map") => (self.mapping(depth + 1)?, anchor),
             Event::Alias(anchor) => {
@@ -102,7 +115,10 @@ impl Reader<'_> {
                     pairs.extend_from_slice(entries);
                 }
                 Event::Scalar(text, style, _, tag) => {
-                    pairs.push((key(&scalar(&text, style, tag.as_deref())?)?, self.next_node(depth)?));
+                    pairs.push((
+                        key(&scalar(&text, style, tag.as_deref(), self.allows_underscores)?)?,
+                        self.next_node(depth)?,
+                    ));
                 }
                 _ => return Err(invalid("a key must be a string, not a collection or an alias")),
             }
@@ -122,8 +138,9 @@ fn name_of(tag: Option<&Tag>) -> Option<&str> {
     })
 }
 
-fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
-    let value = resolve(text, name_of(tag), matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted))?;
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, allows_underscores: bool) -> Outcome {
+    let is_quoted = matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted);
+    let value = resolve(text, name_of(tag), is_quoted, allows_underscores)?;
     // A block is read as plain text is and then made a string again, so that `yes` ends as "true".
     let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
     Ok(if is_block && tag.is_none() { value.convert(&Type::String).unwrap_or(value) } else { value })

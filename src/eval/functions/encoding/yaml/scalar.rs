@@ -7,7 +7,7 @@ use crate::eval::functions::{CallError, Outcome};
 use crate::value::{Number, NumberError, Type, Value};
 
 /// `tag` is what follows `!!`, if there is one.
-pub fn resolve(text: &str, tag: Option<&str>, is_quoted: bool) -> Outcome {
+pub fn resolve(text: &str, tag: Option<&str>, is_quoted: bool, allows_underscores: bool) -> Outcome {
     // Quotes and the text's own form come before most tags, but only if it starts as some other type might.
     let may_be_typed = text.bytes().next().is_none_or(|first| b"+-.0123456789~yYnNtTfFoO".contains(&first));
     if may_be_typed && matches!(tag, None | Some("bool" | "int" | "float" | "null" | "timestamp")) {
@@ -19,6 +19,9 @@ pub fn resolve(text: &str, tag: Option<&str>, is_quoted: bool) -> Outcome {
         }
         if is_number(text) {
             return number(text);
+        }
+        if allows_underscores && text.contains('_') && is_number(&text.replace('_', "")) {
+            return number(&text.replace('_', ""));
         }
     }
     let unfit = || invalid("a value does not fit its tag");
