@@ -9,13 +9,14 @@ use rustc_hash::FxHashSet;
 
 use super::run::Run;
 use super::subject::{Subject, environments_among};
-use super::{Workspace, environments, selection};
+use super::{Workspace, environments, evaluate, selection};
 use crate::check::Checked;
 use crate::eval::Runtime;
 use crate::failure::Failure;
 use crate::files::{path, project_folder};
 use crate::finding::Finding;
 use crate::inventory::PlanFile;
+use crate::module::walk::Evaluation;
 use crate::project::{Environment, Project, discovery};
 
 /// Checks an environment again with no `supplied_later`, `schemas` or `workspace` from `tfgate.hcl`, with none of
@@ -48,7 +49,14 @@ pub async fn recheck_without_settings(
     if drops_workspace {
         without_hints.workspace = None;
     }
-    add_errors_beyond_settings(run, &without_hints, plan, checked).await
+    add_errors_beyond_settings(run, &without_hints, plan, checked).await?;
+    // A `.tofu` file must not hide the `.tf` file of its name, which is the one that Terraform reads.
+    let replaces_files = |source: &Evaluation| Ok(source.config().has_replaced_files());
+    if plan.is_none() && evaluate(run.workspace, &without_hints, None, replaces_files).await? {
+        without_hints.ignores_tofu_files = true;
+        add_errors_beyond_settings(run, &without_hints, None, checked).await?;
+    }
+    Ok(())
 }
 
 async fn may_be_taken_for_reusable(workspace: &Workspace<'_>, environment: &Environment) -> Result<bool, Failure> {

@@ -47,6 +47,8 @@ pub fn choose(
     }
     if let Some(release) = running {
         runtime.set_release(release.clone());
+    } else if environment.ignores_tofu_files {
+        runtime.set_release(Release::of_program(Program::Terraform, ""));
     } else if options.first_plan && program.is_none() {
         runtime.set_release(Release::exactly(Program::Terraform, DEFAULT_TERRAFORM, "--first-plan"));
     }

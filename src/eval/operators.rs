@@ -187,7 +187,13 @@ impl Evaluator<'_> {
             test = Value::from(guess).within(&test);
         }
         let mut marks = marks | test.marks;
-        if !self.runtime.has(feature::CONDITIONAL_JOINS_MARKS) {
+        let is_unknown_to_terraform = !test.is_known() && !test.marks.intersects(Marks::UNCERTAIN);
+        let joins_marks = if is_unknown_to_terraform {
+            feature::UNKNOWN_CONDITIONAL_JOINS_MARKS
+        } else {
+            feature::CONDITIONAL_JOINS_MARKS
+        };
+        if !self.runtime.has(joins_marks) {
             // The chosen result still has its own.
             marks -= Marks::SENSITIVE;
         }

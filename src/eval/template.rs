@@ -99,7 +99,7 @@ impl Evaluator<'_> {
 
     pub(super) fn templatestring(&mut self, call: &Call, arguments: &[Value]) -> Outcome {
         let takes_any = self.runtime.has(feature::ANY_TEMPLATESTRING);
-        if has_literal_template(call) && !self.runtime.has_needed(feature::ANY_TEMPLATESTRING) {
+        if !has_template_from_reference(call) && !self.runtime.has_needed(feature::ANY_TEMPLATESTRING) {
             return Err(CallError::argument(0, "the template must come from a reference, such as local.template"));
         }
         let mut arguments = arguments.to_vec();
@@ -136,12 +136,12 @@ impl Evaluator<'_> {
     }
 }
 
-fn has_literal_template(call: &Call) -> bool {
+fn has_template_from_reference(call: &Call) -> bool {
     let mut written = call.arguments.first().map(|argument| &argument.kind);
     while let Some(ExprKind::Group(inner)) = written {
         written = Some(&inner.kind);
     }
-    matches!(written, Some(ExprKind::String(_) | ExprKind::Template(_)))
+    call.expands || matches!(written, None | Some(ExprKind::Variable(_) | ExprKind::Traversal(..)))
 }
 
 /// The template or its path, and its variables, once both are known.

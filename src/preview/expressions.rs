@@ -70,7 +70,7 @@ fn evaluate(text: &str, scope: &dyn Scope, runtime: &Runtime, mut secrets: Secre
 fn value_of(expr: &Expr, scope: &dyn Scope, runtime: &Runtime) -> Result<Value, Fault> {
     let mut uses = Vec::new();
     for part in expr.walk() {
-        feature_uses::in_expression(part, &mut uses);
+        feature_uses::in_expression(part, expr, &mut uses);
     }
     if let Some(refused) = uses.iter().find(|used| !runtime.has(used.feature)) {
         return Err(runtime.release().refusal(refused.feature, refused.span));

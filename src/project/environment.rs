@@ -30,6 +30,8 @@ pub struct Environment {
     /// True to evaluate it without the `supplied_later` and `schemas` of `tfgate.hcl`, learnt files, the release that
     /// the repository names, or what the layout suggests of its purpose and its pipeline.
     pub ignores_hints: bool,
+    /// True to evaluate it as Terraform, whatever signs of OpenTofu it has.
+    pub ignores_tofu_files: bool,
 }
 
 impl Environment {

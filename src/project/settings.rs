@@ -142,22 +142,21 @@ fn release(settings: SettingsBody) -> Result<Option<Release>, Fault> {
     let mut named = None;
     for program in [Program::Terraform, Program::OpenTofu] {
         let setting = program.setting();
-        let Some(version) = settings.get(setting, "one release, such as \"1.9.8\"", as_version)? else { continue };
+        let Some(version) = settings.get(setting, "a release, such as \"1.9.8\"", as_version)? else { continue };
         if named.is_some()
             && let Some(second) = settings.body.attribute(setting)
         {
             let fault = Fault::new(second.name.span, "terraform_version and tofu_version cannot both be set");
             return Err(fault.help("keep the one for the program that your pipeline runs".to_string()));
         }
-        named = Some(Release::exactly(program, version, FILE_NAME));
+        named = Some(Release::written_as(program, &version, FILE_NAME));
     }
     Ok(named)
 }
 
-/// A version with all three numbers. "1.9" would stand for many releases.
-fn as_version(value: &Value) -> Option<Version> {
-    let text = value.as_str()?;
-    if text.matches('.').count() < 2 { None } else { Version::parse(text) }
+/// A version with two numbers or three.
+fn as_version(value: &Value) -> Option<Str> {
+    value.as_str().filter(|text| text.contains('.') && Version::parse(text).is_some()).cloned()
 }
 
 /// The entries of `rules`, the most specific first.

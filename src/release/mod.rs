@@ -66,6 +66,8 @@ impl fmt::Display for Program {
 pub enum Settled {
     Nothing,
     Program,
+    /// It is not the one that runs, but the oldest that `required_version` admits.
+    Supposed,
     /// As in 1.9, which stands for any 1.9.x.
     Minor,
     Version,
@@ -99,7 +101,7 @@ impl Release {
 
     /// True if something has told its version.
     pub fn is_named(&self) -> bool {
-        self.settled >= Settled::Minor
+        self.settled >= Settled::Supposed
     }
 
     pub fn is_opentofu(&self) -> bool {
@@ -131,7 +133,7 @@ impl Release {
         match self.settled {
             // A prerelease is held to a constraint as the release that it leads to.
             Settled::Version => constraint.allows(&Version::new(major, minor, patch)),
-            Settled::Minor => constraint.in_minor(major, minor).is_satisfiable(),
+            Settled::Minor | Settled::Supposed => constraint.in_minor(major, minor).is_satisfiable(),
             Settled::Program | Settled::Nothing => constraint.in_major(1).is_satisfiable(),
         }
     }
@@ -140,6 +142,9 @@ impl Release {
     pub fn refusal(&self, feature: &Feature, span: Span) -> Fault {
         let (what, other) = (feature.what, self.program.other());
         let (message, program) = match feature.first_release(self.program) {
+            Some(first) if self.settled == Settled::Supposed => {
+                return Fault::new(span, format!("{what} needs {first}")).help("raise required_version".to_string());
+            }
             Some(first) => (format!("{what} needs {first}, and this is {self}"), self.program),
             None => (format!("only {other} has {what}, and this is {self}"), other),
         };

@@ -143,3 +143,17 @@ test("eval takes an ignored file for unknown too", async () => {
   const cwd = repository({ ".gitignore": "*.json", "app/main.tf": BACKEND });
   assert.equal((await tfgate(["eval", "--module", "app", 'file("built.json")'], { cwd })).stdout, "(unknown)\n");
 });
+
+test("a provider's configuration may be in a file that git ignores", async () => {
+  const main = 'terraform {\n  backend "local" {}\n}\nresource "acme_site" "a" { provider = acme.west }\n';
+  for (const [ignored, severity] of [
+    ["provider.tf", "warning"],
+    ["*.zip", "error"],
+  ]) {
+    const { findings } = await check([], { cwd: repository({ ".gitignore": ignored, "main.tf": main }) });
+    assert.deepEqual(
+      findings.map((finding) => `${finding.severity} ${finding.rule}`),
+      [`${severity} terraform/reference`],
+    );
+  }
+});

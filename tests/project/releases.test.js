@@ -149,6 +149,25 @@ test("a named Terraform leaves .tofu files unread and says so, but cannot hide t
   );
 });
 
+test("a .tofu file cannot hide the .tf file of its name from a mandatory policy", async () => {
+  const cwd = repository({ "main.tf": 'resource "terraform_data" "a" {}', "main.tofu": "" });
+  const policy = 'resource_policy "terraform_data" "none" {\n  enforce {\n    condition = false\n  }\n}\n';
+  const { findings } = await check(["--policy", folderWith({ "none.policy.hcl": policy })], { cwd });
+  assert.deepEqual(
+    findings.map(({ rule }) => rule),
+    ["policy/none"],
+  );
+});
+
+test("a required_version that excludes the default gives the nearest release that it admits", async () => {
+  const pinned = await verdict({ "main.tf": requiring("1.5.7") + SHORT_CIRCUIT });
+  assert.deepEqual(pinned, [["error var.db.size"], ["Terraform 1.5 (from required_version)"]]);
+  const range = await verdict({ "main.tf": requiring(">= 1.9, < 1.14") + SHORT_CIRCUIT });
+  assert.deepEqual(range, [["warning var.db.size"], ["Terraform 1.13 (from required_version)"]]);
+  const kept = 'resource "terraform_data" "a" {\n  lifecycle { destroy = false }\n}\n';
+  assert.deepEqual((await verdict({ "main.tf": requiring("1.9.8") + kept }))[0], ["error destroy"]);
+});
+
 test("a plan names the program and the release that made it", async () => {
   for (const [program, text, release] of [
     ["tofu", DECODED, ["OpenTofu 1.11.5 (from the plan)"]],
@@ -168,6 +187,10 @@ test("deploy gives the verdict of the program that it runs", async () => {
   assertEnds(await unnamed.deploy("--dry-run", "--terraform=terraform"), "blocked", 1);
   const wrapped = assertEnds(await unnamed.deploy("--dry-run", unnamed.wrapper('exec tofu "$@"')), "checked");
   assert.match(wrapped.stdout, /OpenTofu 1\.11\.5 \(from `wrapper version`\)/);
+  const secret = 'variable "s" {\n  default   = "a"\n  sensitive = true\n}\noutput "o" { value = var.s == "" ? 0 : 1 }\n';
+  const old = new Project(tfgateCommand(), { files: { "module/more.tf": secret } });
+  const asked = await old.deploy("--dry-run", old.wrapper('echo "Terraform v1.5.7"; [ "$1" = version ]'));
+  assert.match(asked.stdout, /"verdict":"pass".*Terraform 1\.5\.7/);
   const named = new Project(tfgateCommand(), { files: { ...files, ...naming("tofu_version", "1.11.5") } });
   assert.match(assertEnds(await named.deploy("--dry-run"), "checked").stdout, /tofu plan/);
 });
@@ -209,6 +232,7 @@ test("Terraform 1.16 has what its changelog lists", async () => {
   const { stdout } = await tfgate(["preview", "--format=json"], { cwd: repository(files) });
   const { has_null, merged } = JSON.parse(stdout).outputs;
   assert.deepEqual([has_null.value, merged.value], [true, {}]);
+  assert.doesNotMatch(stdout, /"input": ?"a"/);
   const leak = { "leak.tf": 'output "o" { value = terraform_data.a.store.sensitive_output }\n' };
   assert.deepEqual((await verdict({ ...files, ...leak }))[0], ["error terraform_data.a.store.sensitive_output"]);
 });

@@ -20,6 +20,7 @@ describe("a /* */ comment", () => {
     ["with stars", `/**\n * Words.\n * ${MARKER} agreed\n *\n * More words.\n **/\n${REPEAT}`],
     ["with a long reason", `/*\r\n  ${MARKER}\r\n  agreed by\r\n  all\r\n*/\r\n${REPEAT}`, "agreed by all"],
     ["above other comments", `/* ${MARKER} agreed */\n# words\n/*\n\n*/\n${REPEAT}`],
+    ["below a waiver with doubled marks", `## ${MARKER} agreed\n/* words */\n${REPEAT}`],
     ["between a waiver and its block", `# ${MARKER} agreed\n/* words */\n${REPEAT}`],
   ]) {
     test(`${place} waives`, async () => {

@@ -52,17 +52,18 @@ pub fn arguments(
 }
 
 /// A provider's configuration must outlive its resources. So if a module configures one, neither its call nor any
-/// call above it may have `count`, `for_each` or `depends_on`.
+/// call above it may have `count`, `for_each`, `depends_on` or `enabled`.
 pub fn own_provider(config: &Config, call: Node, module: &Module) -> Option<Finding> {
     let provider = module.providers().find(|provider| provider.is_configured())?;
     let mut next_call = Some(call);
     while let Some(call) = next_call {
-        for Attribute { name, .. } in &config.item(call).block()?.body.attributes {
-            if matches!(name.text.as_str(), "count" | "for_each" | "depends_on") {
-                let message = format!("a module that configures its own provider cannot have {}", name.text);
-                let finding = Finding::new(terraform::MODULE, name.span, message);
-                return Some(finding.related(provider.block.header(), "configured here"));
-            }
+        let body = &config.item(call).block()?.body;
+        let enabled = body.blocks_of("lifecycle").filter_map(|lifecycle| lifecycle.body.attribute("enabled"));
+        let others = ["count", "for_each", "depends_on"].into_iter().filter_map(|name| body.attribute(name));
+        if let Some(Attribute { name, .. }) = others.chain(enabled).next() {
+            let message = format!("a module that configures its own provider cannot have {}", name.text);
+            let finding = Finding::new(terraform::MODULE, name.span, message);
+            return Some(finding.related(provider.block.header(), "configured here"));
         }
         next_call = config.sites[call.site].call;
     }

@@ -74,8 +74,8 @@ impl Module {
     fn declare_check(&mut self, mut block: Block, checker: &mut DeclarationChecker) {
         checker.at_most_one(block.body.blocks_of("data"), "data block in a check");
         for data in block.body.blocks.extract_if(.., |inner| inner.kind.text == "data") {
-            if data.is_repeated() {
-                checker.refuse(data.header(), "a data source in a check cannot have count or for_each");
+            if data.is_repeated() || data.lifecycle_setting("enabled").is_some() {
+                checker.refuse(data.header(), "a data source in a check cannot have count, for_each or enabled");
             }
             provider_names::check_provider_argument(&data.body, checker);
             self.add(Item::Resource(Resource { is_in_check: true, ..resource(data, checker) }), checker);
@@ -99,6 +99,11 @@ fn provider(block: Block, checker: &mut DeclarationChecker) -> Provider {
     let alias = checker.text(&block.body, "alias");
     if alias.as_ref().is_some_and(|alias| !syntax::is_identifier(alias)) {
         checker.refuse(block.header(), format!("this alias is no name: {NAME_RULE}"));
+    }
+    if let Some(for_each) = block.body.attribute("for_each")
+        && block.body.attribute("alias").is_none()
+    {
+        checker.refuse(for_each.name.span, "a provider block with for_each needs an alias");
     }
     for reserved in ["count", "depends_on", "source"] {
         if let Some(attribute) = block.body.attribute(reserved) {

@@ -1,5 +1,5 @@
-//! What a call's `source` and `version`, and a backend, may use. They are needed before the walks, so that is only locals and const
-//! variables, or in OpenTofu any variable.
+//! What a call's `source` and `version`, and a backend, may use. They are needed before the walks, so that is only
+//! locals and const variables, or in OpenTofu any variable.
 
 use super::{Config, Item, Key, ROOT_SITE, Space, Target, Variable};
 use crate::eval::{Evaluator, Reference, Runtime, Scope};
@@ -55,7 +55,8 @@ impl EarlyScope<'_> {
 
     /// A value that is missing or has the wrong type is unknown here, and the walks report it.
     fn variable_value(&self, variable: &Variable) -> Result<Value, Fault> {
-        let value = self.given_to(variable)?.or(variable.default.clone());
+        let given = self.given_to(variable)?.filter(|value| variable.nullable || !value.is_null());
+        let value = given.or(variable.default.clone());
         let converted = value.and_then(|value| value.convert(&variable.ty).ok());
         Ok(converted.unwrap_or(Value::unseen(Type::Dynamic)).marked(variable.marks))
     }

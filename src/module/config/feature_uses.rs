@@ -1,9 +1,9 @@
 //! Finding where a module's text uses a feature that some release lacks. No release is known yet.
 
-use super::{ActionTrigger, ProviderReference, Target};
+use super::{ActionTrigger, Space, StatementAddress, Target, provider_instance_keys};
 use crate::eval::{Reference, references};
 use crate::release::{Feature, feature};
-use crate::source::Span;
+use crate::source::{Span, Str};
 use crate::syntax::{Block, Body, Expr, ExprKind};
 
 #[derive(Clone, Copy, Debug)]
@@ -36,10 +36,8 @@ pub fn in_block(block: &Block, uses: &mut Vec<FeatureUse>) {
         in_block_at_path(block, path, feature, uses);
     }
     let body = &block.body;
-    for provider in providers_named_in(block) {
-        if ProviderReference::of(provider).is_some_and(|reference| reference.has_instance_key) {
-            uses.push(FeatureUse::at(feature::PROVIDER_INSTANCE_KEY, provider.span));
-        }
+    for key in provider_instance_keys(block) {
+        uses.push(FeatureUse::at(feature::PROVIDER_INSTANCE_KEY, key.span));
     }
     match block.kind.text.as_str() {
         "import" => {
@@ -51,6 +49,13 @@ pub fn in_block(block: &Block, uses: &mut Vec<FeatureUse>) {
             uses.extend(if_computed(body, "version", feature::COMPUTED_SOURCE));
             if let Some(Expr { kind: ExprKind::Null, span }) = body.expr("version") {
                 uses.push(FeatureUse::at(feature::NULL_VERSION, *span));
+            }
+        }
+        "moved" => {
+            if let (Some(from), Some(to)) = (type_in_address(body, "from"), type_in_address(body, "to"))
+                && from != to
+            {
+                uses.push(FeatureUse::at(feature::MOVE_TO_OTHER_TYPE, block.header()));
             }
         }
         "resource" => {
@@ -76,8 +81,8 @@ pub fn in_block(block: &Block, uses: &mut Vec<FeatureUse>) {
     }
 }
 
-/// Looks at the expression itself, and not at those within it.
-pub fn in_expression(expr: &Expr, uses: &mut Vec<FeatureUse>) {
+/// Looks at one part of a whole expression, and not at the parts within that.
+pub fn in_expression(expr: &Expr, whole: &Expr, uses: &mut Vec<FeatureUse>) {
     if let ExprKind::Call(call) = &expr.kind
         && call.name.text.contains("::")
     {
@@ -86,6 +91,9 @@ pub fn in_expression(expr: &Expr, uses: &mut Vec<FeatureUse>) {
     if let Some(reference) = Reference::of(expr)
         && matches!(reference.name.as_str(), "terraform" | "tofu")
         && let Ok((target, _)) = Target::of(reference)
+        && (reference.name == "tofu" || target == Target::Applying)
+        // A `for` expression may have a variable of that name.
+        && references(whole).iter().any(|free| free.span == reference.span)
     {
         if reference.name == "tofu" {
             uses.push(FeatureUse::at(feature::TOFU_REFERENCES, expr.span));
@@ -101,16 +109,10 @@ pub fn is_computed(expr: &Expr) -> bool {
     !references(expr).is_empty() || expr.walk().any(|part| matches!(part.kind, ExprKind::Call(_)))
 }
 
-fn providers_named_in(block: &Block) -> Vec<&Expr> {
-    match (block.kind.text.as_str(), block.body.expr("providers")) {
-        ("module", Some(Expr { kind: ExprKind::Object(entries), .. })) => {
-            entries.iter().map(|(_, in_caller)| in_caller).collect()
-        }
-        ("resource" | "data" | "ephemeral" | "action" | "import", _) => {
-            block.body.expr("provider").into_iter().collect()
-        }
-        _ => Vec::new(),
-    }
+fn type_in_address(body: &Body, argument: &str) -> Option<Str> {
+    let address = StatementAddress::of(body.expr(argument)?).ok()?;
+    let key = &address.parts.last()?.key;
+    if key.space == Space::Resource { Some(key.kind.clone()) } else { None }
 }
 
 fn if_computed(body: &Body, name: &str, feature: &'static Feature) -> Option<FeatureUse> {

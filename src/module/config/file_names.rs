@@ -56,6 +56,11 @@ pub fn has_tofu_files(entries: &[Entry]) -> bool {
     source_files(entries, true).iter().any(|file| file.is_tofu)
 }
 
+pub fn has_replaced_files(entries: &[Entry]) -> bool {
+    let for_opentofu = source_files(entries, true);
+    source_files(entries, false).iter().any(|file| !for_opentofu.iter().any(|read| read.whole == file.whole))
+}
+
 /// True if Terraform could read none of the folder's module.
 pub fn is_only_for_opentofu(entries: &[Entry]) -> bool {
     source_files(entries, false).iter().any(|file| file.is_tofu)

@@ -41,7 +41,7 @@ fn check_call(body: &Body, checker: &mut DeclarationChecker) {
         let arguments = lifecycle.body.attributes.iter().map(|attribute| &attribute.name);
         for name in arguments.chain(lifecycle.body.blocks.iter().map(|block| &block.kind)) {
             if name.text != "enabled" {
-                checker.refuse(name.span, "a module's lifecycle block has nothing but enabled");
+                checker.refuse_unknown_word(name.span, "a module's lifecycle block has nothing but enabled");
             }
         }
     }

@@ -68,7 +68,7 @@ pub use library::Library;
 pub use load::Lookup;
 pub use module::Module;
 pub use module_source::{ModuleSource, Package, SourceKind, sha256_in_hex};
-pub use provider_reference::{PassedProvider, ProviderReference};
+pub use provider_reference::{PassedProvider, ProviderReference, provider_instance_keys};
 pub use provider_table::ProviderTable;
 pub use registry::{Registry, normal_provider};
 pub use signs::ModuleSigns;

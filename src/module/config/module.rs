@@ -44,6 +44,8 @@ pub struct Module {
     pub is_interface: bool,
     /// Its folder has `.tofu` files, whether or not they were read.
     pub has_tofu_files: bool,
+    /// A `.tofu` file has the name of a `.tf` file.
+    pub has_replaced_files: bool,
     /// In the order of the text.
     pub feature_uses: Vec<FeatureUse>,
     /// What only an alpha release, an old one or one with a plugin accepts.

@@ -69,7 +69,13 @@ impl BaseBlocks {
         self.push(block);
     }
 
-    fn override_block(&mut self, block: Block, checker: &mut DeclarationChecker) {
+    fn override_block(&mut self, mut block: Block, checker: &mut DeclarationChecker) {
+        // OpenTofu takes no notice of `enabled` in an override of a resource.
+        if block.kind.text != "module" {
+            for lifecycle in block.body.blocks.iter_mut().filter(|inner| is_lifecycle(inner)) {
+                lifecycle.body.attributes.retain(|attribute| attribute.name.text != "enabled");
+            }
+        }
         if let Some(&position) = self.positions.get(&identity(&block)) {
             merge(&mut self.blocks[position].body, block.body);
             return;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Call;
 use crate::source::{Span, Str};
-use crate::syntax::{self, Expr, ExprKind, Step};
+use crate::syntax::{self, Block, Expr, ExprKind, Step};
 
 #[derive(Clone, Debug)]
 pub struct ProviderReference {
@@ -57,6 +57,26 @@ impl ProviderReference {
     pub fn is_same_as(&self, other: &ProviderReference) -> bool {
         self.name == other.name && self.alias == other.alias
     }
+}
+
+/// The keys in a block's `provider` or `providers`, such as `each.key` in `aws.regions[each.key]`.
+pub fn provider_instance_keys(block: &Block) -> Vec<&Expr> {
+    let providers = match (block.kind.text.as_str(), block.body.expr("providers")) {
+        ("module", Some(Expr { kind: ExprKind::Object(entries), .. })) => {
+            entries.iter().map(|(_, in_caller)| in_caller).collect()
+        }
+        ("resource" | "data" | "ephemeral" | "action" | "import", _) => Vec::from_iter(block.body.expr("provider")),
+        _ => Vec::new(),
+    };
+    let mut keys = Vec::new();
+    for provider in providers {
+        if let ExprKind::Traversal(_, steps) = &provider.kind
+            && let [Step::Attribute(_), Step::Index(key)] = &steps[..]
+        {
+            keys.push(key);
+        }
+    }
+    keys
 }
 
 impl fmt::Display for ProviderReference {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::faulty_declarations::FaultyDeclarations;
 use super::file::parse_file;
-use super::file_names::{SourceFileName, has_tofu_files, source_files, unrendered_templates};
+use super::file_names::{SourceFileName, has_replaced_files, has_tofu_files, source_files, unrendered_templates};
 use super::grammar_check::GrammarChecker;
 use super::normalize::normalize;
 use super::{FeatureUse, Library, Module, feature_uses, grammar, unsupported};
@@ -50,6 +50,7 @@ impl Library {
             folder: folder.into(),
             has_files: !names.is_empty(),
             has_tofu_files: has_tofu_files(&entries),
+            has_replaced_files: has_replaced_files(&entries),
             is_damaged: files.is_damaged || files.has_unseen_file,
             has_syntax_errors: files.is_damaged,
             unusual_needs: files.blocks.iter().flat_map(unsupported::needing_other_terraform).collect(),
@@ -58,9 +59,11 @@ impl Library {
         for block in files.all_blocks() {
             module.weight += 10;
             feature_uses::in_block(block, &mut module.feature_uses);
-            for expr in block.body.expressions() {
-                module.weight += 1;
-                feature_uses::in_expression(expr, &mut module.feature_uses);
+            for whole in block.body.roots() {
+                for part in whole.walk() {
+                    module.weight += 1;
+                    feature_uses::in_expression(part, whole, &mut module.feature_uses);
+                }
             }
         }
         module.findings = files.findings;

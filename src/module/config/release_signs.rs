@@ -5,7 +5,7 @@ use crate::eval::Runtime;
 use crate::files::path;
 use crate::release::{DEFAULT_TERRAFORM, Program, Release, Settled, feature, program_of_lock_file};
 use crate::source::decode;
-use crate::version::Constraint;
+use crate::version::{Constraint, Version};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 
@@ -32,10 +32,11 @@ pub fn settle(config: &Config, runtime: &Runtime) -> Release {
     };
     let refusal_count = |release: &Release| uses.iter().filter(|used| !release.has(used.feature)).count();
     let opentofu = Release::of_program(Program::OpenTofu, sign.feature.what);
+    let is_newest_admitted = config.admitted_versions().at_least(&newest.version).is_satisfiable();
     let is_newest_enough = uses.iter().all(|used| !used.feature.is_sign || newest.has(used.feature));
     if may_be_opentofu && (!is_newest_enough || refusal_count(&opentofu) < refusal_count(&newest)) {
         opentofu
-    } else if newest.has(sign.feature) {
+    } else if is_newest_admitted && newest.has(sign.feature) {
         newest
     } else {
         terraform
@@ -51,18 +52,25 @@ fn files_of_opentofu(config: &Config, runtime: &Runtime) -> Option<&'static str>
     (program_of_lock_file(&decode(&lock_file)) == Some(Program::OpenTofu)).then_some(LOCK_FILE)
 }
 
-/// The oldest release that is admitted, if the default and all before it are not.
+/// If `required_version` excludes the default, the admitted release that is nearest to it.
 fn terraform_that_is_required(config: &Config) -> Option<Release> {
-    let oldest = config.admitted_versions().in_major(1).oldest()?;
-    if oldest.numbers[1] <= DEFAULT_TERRAFORM.numbers[1] {
-        return None;
-    }
-    Some(Release { version: oldest, ..Release::of_program(Program::Terraform, "required_version") })
+    let admitted = config.admitted_versions().in_major(1);
+    let default_minor = DEFAULT_TERRAFORM.numbers[1];
+    let version = match (0..=default_minor).rev().find(|minor| admitted.in_minor(1, *minor).is_satisfiable()) {
+        Some(minor) if minor == default_minor => return None,
+        Some(minor) => Version::new(1, minor, 0),
+        None => admitted.oldest()?,
+    };
+    Some(Release { version, ..Release::of_program(Program::Terraform, "required_version") })
 }
 
 impl Config {
     pub fn has_unread_tofu_files(&self, release: &Release) -> bool {
         !release.reads_tofu_files() && self.has_own_tofu_files()
+    }
+
+    pub fn has_replaced_files(&self) -> bool {
+        self.sites.iter().any(|site| site.module.has_replaced_files)
     }
 
     /// A downloaded module with `.tofu` files is written for both programs, so it does not count.

@@ -7,6 +7,7 @@ use super::visit::Visit;
 use super::{BlockInstance, Caveat};
 use crate::meter;
 use crate::module::config::{blank_comments, is_meta_argument, is_meta_block, iterator_name};
+use crate::release::feature;
 use crate::rules::terraform;
 use crate::schema::{self, Nested, Nesting};
 use crate::source::{Fault, Span, Str};
@@ -173,6 +174,11 @@ impl Visit<'_> {
         let Some(content) = dynamic.body.blocks_of("content").next() else { return };
         let collection = self.eval(for_each);
         self.check_ephemeral_dynamic_block(for_each, &collection);
+        let is_sensitive = collection.marks.contains(Marks::SENSITIVE) && collection.has_certain(Marks::SENSITIVE);
+        if is_sensitive && collection.is_known() && !self.runtime().has_needed(feature::SENSITIVE_DYNAMIC_BLOCK) {
+            let refusal = self.runtime().release().refusal(feature::SENSITIVE_DYNAMIC_BLOCK, for_each.span);
+            self.report_fault_in_value(terraform::REPETITION, &collection, refusal);
+        }
         if collection.as_items().is_some() || collection.as_entries().is_some() {
             blocks.is_inexact |= collection.marks.contains(Marks::INEXACT);
             let count = self.allowed_instances(collection.length_bounds().1, for_each.span);

@@ -63,7 +63,7 @@ impl Evaluation<'_> {
     pub fn depends_on_release(&self) -> bool {
         !self.runtime().needed_features.borrow().is_empty()
             || self.config().sites.iter().any(|site| site.feature_uses().next().is_some())
-            || self.findings().iter().any(|finding| finding.is_about_unknown_word)
+            || self.findings().iter().any(may_depend_on_release)
     }
 
     /// When no release is named, this warns of what the oldest one that `required_version` admits would refuse.
@@ -86,12 +86,8 @@ impl Evaluation<'_> {
         let mut seen = FxHashSet::default();
         for site in config.sites.iter().filter(|site| !site.is_installed) {
             for FeatureUse { feature, span, .. } in refused_uses(site, &oldest) {
-                if release.has(feature)
-                    && let Some(first) = feature.first_release(Program::Terraform)
-                    && seen.insert((&site.module.folder, feature.what))
-                {
-                    let refusal = Finding::new(terraform::VERSION, *span, format!("{} needs {first}", feature.what));
-                    warnings.push(warning(refusal.help("raise required_version".to_string())));
+                if release.has(feature) && seen.insert((&site.module.folder, feature.what)) {
+                    warnings.push(warning(Finding::from_fault(terraform::VERSION, oldest.refusal(feature, *span))));
                 }
             }
         }
@@ -109,6 +105,12 @@ impl Evaluation<'_> {
     }
 }
 
+/// No release differs in what it makes of a variable's type or value, unless that takes an expression.
+fn may_depend_on_release(finding: &Finding) -> bool {
+    let rules_on_code = [terraform::EXPRESSION, terraform::REFERENCE, terraform::REPETITION, terraform::SENSITIVE];
+    finding.is_about_unknown_word || (finding.is_error() && rules_on_code.contains(&finding.rule))
+}
+
 /// The release, if it is older than the default, and the user's own `required_version` that comes first.
 fn oldest_admitted(config: &Config) -> Option<(Release, Span)> {
     let own_sites = config.sites.iter().filter(|site| !site.is_installed);
@@ -118,5 +120,5 @@ fn oldest_admitted(config: &Config) -> Option<(Release, Span)> {
         return None;
     }
     let release = Release::exactly(Program::Terraform, version, "required_version");
-    Some((Release { settled: Settled::Minor, ..release }, required_at))
+    Some((Release { settled: Settled::Supposed, ..release }, required_at))
 }

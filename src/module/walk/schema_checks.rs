@@ -4,6 +4,7 @@ use super::body::NOT_MADE_YET;
 use super::visit::Visit;
 use super::written_object::{fewest_in_set, is_misspelt};
 use crate::finding::Finding;
+use crate::release::feature;
 use crate::rules::terraform;
 use crate::schema::{self, Nested, Nesting};
 use crate::secrets::conceal_every_part;
@@ -15,6 +16,10 @@ impl Visit<'_> {
     /// Checks an argument's type, and gives its value as the provider gets it.
     pub fn conform_argument(&self, argument: &Attribute, value: &Value, declared: &schema::Attribute) -> Value {
         let Attribute { name, value: expr } = argument;
+        let is_set = self.is_planning() && value.is_never_null();
+        if declared.write_only && is_set && !self.runtime().has_needed(feature::WRITE_ONLY_ARGUMENTS) {
+            self.report_schema_fault(self.runtime().release().refusal(feature::WRITE_ONLY_ARGUMENTS, name.span));
+        }
         let value = self.marked_if_sensitive(argument, value, declared);
         let mismatch = match value.convert(&declared.constraint()) {
             Ok(converted) => return converted,

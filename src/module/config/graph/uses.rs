@@ -2,7 +2,9 @@
 
 use super::Deferral;
 use crate::eval::{Reference, references};
-use crate::module::config::{ActionTrigger, Item, is_meta_argument, is_meta_block, iterator_name};
+use crate::module::config::{
+    ActionTrigger, Item, is_meta_argument, is_meta_block, iterator_name, provider_instance_keys,
+};
 use crate::source::Str;
 use crate::syntax::{Attribute, Block, Body, Expr};
 
@@ -82,6 +84,9 @@ impl<'a> Collector<'a> {
             }
         }
         self.argument = None;
+        for key in provider_instance_keys(block) {
+            self.add_expr(key, Place::Body);
+        }
         for inner in &block.body.blocks {
             match inner.kind.text.as_str() {
                 "lifecycle" => self.add_lifecycle(&inner.body),
