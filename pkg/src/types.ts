@@ -44,7 +44,7 @@ config?: string,
  */
 schemas?: Array<string>,
 /**
- * Assumes these inputs alone, an empty state and Terraform 1.15.
+ * Assumes these inputs alone, an empty state and by default Terraform 1.15.
  */
 firstPlan?: boolean,
 /**
@@ -155,7 +155,7 @@ config?: string,
  */
 schemas?: Array<string>,
 /**
- * Assumes these inputs alone, an empty state and Terraform 1.15.
+ * Assumes these inputs alone, an empty state and by default Terraform 1.15.
  */
 firstPlan?: boolean,
 /**
@@ -266,7 +266,7 @@ config?: string,
  */
 schemas?: Array<string>,
 /**
- * Assumes these inputs alone, an empty state and Terraform 1.15.
+ * Assumes these inputs alone, an empty state and by default Terraform 1.15.
  */
 firstPlan?: boolean,
 /**
@@ -371,6 +371,10 @@ undecided: number, changes?: Counts, tests?: Score,
  * Phrases such as "2 modules not on disk".
  */
 gaps: Array<Clean>,
+/**
+ * The releases whose verdict was given in place of the default one, such as "OpenTofu 1.9.1 (from tfgate.hcl)".
+ */
+releases?: Array<Clean>,
 /**
  * Most of the variables files that were found were not checked.
  */

@@ -10,7 +10,7 @@ use crate::release::feature;
 use crate::secrets::HIDDEN;
 use crate::source::{Fault, Span, Tier};
 use crate::suggest::suggestion;
-use crate::syntax::{self, Call, Expr, ExprKind, For};
+use crate::syntax::{self, Call, Expr, ExprKind, For, Step};
 use crate::value::{Marks, Size, Type, Value};
 
 /// Terraform remembers no more than this of how an unknown string starts.
@@ -137,11 +137,15 @@ impl Evaluator<'_> {
 }
 
 fn has_template_from_reference(call: &Call) -> bool {
-    let mut written = call.arguments.first().map(|argument| &argument.kind);
-    while let Some(ExprKind::Group(inner)) = written {
-        written = Some(&inner.kind);
+    let is_computed_index = |step: &Step| matches!(step, Step::Index(_)) && !step.is_literal_index();
+    match call.arguments.first().map(|template| &template.kind) {
+        _ if call.expands => true,
+        None | Some(ExprKind::Variable(_)) => true,
+        Some(ExprKind::Traversal(base, steps)) => {
+            matches!(base.kind, ExprKind::Variable(_)) || steps.iter().any(is_computed_index)
+        }
+        Some(_) => false,
     }
-    call.expands || matches!(written, None | Some(ExprKind::Variable(_) | ExprKind::Traversal(..)))
 }
 
 /// The template or its path, and its variables, once both are known.

@@ -175,7 +175,8 @@ impl Visit<'_> {
         let collection = self.eval(for_each);
         self.check_ephemeral_dynamic_block(for_each, &collection);
         let is_sensitive = collection.marks.contains(Marks::SENSITIVE) && collection.has_certain(Marks::SENSITIVE);
-        if is_sensitive && collection.is_known() && !self.runtime().has_needed(feature::SENSITIVE_DYNAMIC_BLOCK) {
+        if is_sensitive && self.checks_sensitive_marks() && !self.runtime().has_needed(feature::SENSITIVE_DYNAMIC_BLOCK)
+        {
             let refusal = self.runtime().release().refusal(feature::SENSITIVE_DYNAMIC_BLOCK, for_each.span);
             self.report_fault_in_value(terraform::REPETITION, &collection, refusal);
         }

@@ -153,6 +153,15 @@ impl Log {
         }
     }
 
+    pub fn drop_errors_within(&mut self, extent: Span) {
+        let is_within = |finding: &Finding| {
+            extent.contains(finding.span)
+                || (finding.rule == terraform::CYCLE
+                    && finding.related.iter().any(|related| extent.contains(related.span)))
+        };
+        self.findings.retain(|finding| !(finding.is_error() && is_within(finding)));
+    }
+
     pub fn has_faults_of_walks(&self) -> bool {
         !self.faults.is_empty()
     }

@@ -51,7 +51,9 @@ impl Visit<'_> {
 
     /// Terraform limits which values an output may pass on, and most of all in the root, whose outputs it saves.
     fn check_what_output_exposes(&self, output: &Output, value: &Value, span: Span) {
-        let is_root_output = self.is_in_root() && !self.evaluation.is_reusable && self.is_planning();
+        let is_saved = self.is_in_root() && !self.evaluation.is_reusable;
+        let is_root_output = is_saved && self.is_planning();
+        let checks_marks = is_saved && self.checks_sensitive_marks();
         let is_declared_ephemeral = output.marks.contains(Marks::EPHEMERAL);
         let is_declared_sensitive = output.marks.contains(Marks::SENSITIVE);
         let (message, help) = if is_root_output && is_declared_ephemeral {
@@ -61,7 +63,7 @@ impl Visit<'_> {
                 "this output holds an ephemeral value",
                 "pass it through ephemeralasnull(), or in a child module set ephemeral = true",
             )
-        } else if is_root_output && !is_declared_sensitive && is_or_holds_sensitive(value) {
+        } else if checks_marks && !is_declared_sensitive && is_or_holds_sensitive(value) {
             ("this output holds a sensitive value, but is not marked", "set sensitive = true in the output")
         } else if is_declared_ephemeral && self.is_planning() && self.is_refused_as_plain(value) {
             ("in this release, an ephemeral output's value must be ephemeral too", "leave out ephemeral = true")

@@ -15,7 +15,9 @@ pub fn of_site(site: &Site, release: &Release) -> Vec<Finding> {
         let finding = Finding::from_fault(terraform::DECLARATION, release.refusal(used.feature, used.span));
         // With `-backend-config`, a pipeline can replace the setting before Terraform looks at it.
         let may_be_replaced = used.feature == feature::COMPUTED_BACKEND && !release.is_named();
-        findings.push(if may_be_replaced {
+        findings.push(if used.feature == feature::ACTIONS && release.has(feature::IGNORES_ACTIONS) {
+            finding.only_likely("this release passes over it in silence")
+        } else if may_be_replaced {
             finding.certainty(Certainty::Likely)
         } else {
             finding.about_unknown_word()
@@ -64,6 +66,17 @@ impl Evaluation<'_> {
         !self.runtime().needed_features.borrow().is_empty()
             || self.config().sites.iter().any(|site| site.feature_uses().next().is_some())
             || self.findings().iter().any(may_depend_on_release)
+    }
+
+    pub(super) fn drop_faults_in_ignored_actions(&self) {
+        if !self.runtime().has(feature::IGNORES_ACTIONS) {
+            return;
+        }
+        for used in self.config().sites.iter().flat_map(Site::feature_uses) {
+            if used.feature == feature::ACTIONS {
+                self.log.borrow_mut().drop_errors_within(used.extent);
+            }
+        }
     }
 
     /// When no release is named, this warns of what the oldest one that `required_version` admits would refuse.

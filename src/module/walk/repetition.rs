@@ -123,7 +123,7 @@ impl<'a> Visit<'a> {
             if collection.marks.contains(Marks::UNSEEN) {
                 return Ok(None);
             }
-            if self.is_planning() {
+            if self.checks_sensitive_marks() {
                 let fault = Fault::new(span, "for_each cannot be sensitive, since its keys show in addresses");
                 return Err(fault.help("wrap it in nonsensitive() if they may".to_string()));
             }

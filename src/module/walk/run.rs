@@ -18,6 +18,7 @@ use crate::suggest::Speller;
 impl<'a> Evaluation<'a> {
     pub fn run(setup: Setup<'a>) -> Evaluation<'a> {
         let evaluation = Evaluation::run_with_sound_assumptions(setup);
+        evaluation.drop_faults_in_ignored_actions();
         if !setup.runtime.files.is_waiting() && setup.runtime.limit_reached().is_none() {
             evaluation.warn_of_oldest_admitted_release();
         }

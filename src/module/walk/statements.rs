@@ -121,7 +121,8 @@ impl Visit<'_> {
                 && is_declared_resource
                 && self.evaluation.has_every_instance()
                 && !existing.contains(&target)
-                && self.runtime().has(feature::IMPORT_NEEDS_INSTANCE)
+                && (self.runtime().has(feature::IMPORT_NEEDS_KEY)
+                    || !existing.iter().any(|it| it.without_keys() == target))
             {
                 self.refuse_import_target(&to);
             }

@@ -8,6 +8,7 @@ use crate::finding::Finding;
 use crate::meter;
 use crate::module::config::{Config, Item, Module, Node, ROOT_SITE};
 use crate::module::place::{self, Usage};
+use crate::release::feature;
 use crate::rules::{Rule, terraform};
 use crate::schema::Doubts;
 use crate::source::{Fault, Span, Str};
@@ -177,6 +178,13 @@ impl<'a> Visit<'a> {
         if !self.doubts.of_schema.is_some_and(|doubt| doubt.excuses_name(respelling.as_ref())) {
             self.report_schema_fault(fault.suggest_at(name, respelling));
         }
+    }
+
+    /// The first walk counts only in a release whose conditionals lose in the second some marks that they have in it.
+    pub fn checks_sensitive_marks(&self) -> bool {
+        let runtime = self.runtime();
+        self.is_planning()
+            || (runtime.has(feature::UNKNOWN_CONDITIONAL_JOINS_MARKS) && !runtime.has(feature::CONDITIONAL_JOINS_MARKS))
     }
 
     fn holds_whatever_the_inputs(&self) -> bool {

@@ -20,7 +20,7 @@ pub fn resolve(text: &str, tag: Option<&str>, is_quoted: bool, allows_underscore
         if is_number(text) {
             return number(text);
         }
-        if allows_underscores && text.contains('_') && is_number(&text.replace('_', "")) {
+        if allows_underscores && text.contains('_') && !text.contains('.') && is_number(&text.replace('_', "")) {
             return number(&text.replace('_', ""));
         }
     }
