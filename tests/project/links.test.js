@@ -96,7 +96,10 @@ describe("a linked module folder", () => {
         "lib/app/main.tf": 'variable "size" {}\n',
       };
       const report = await check([file], { cwd: repository(files, { "prod/app": "../lib/app" }) });
-      assert.deepEqual(report.findings.map(({ severity, file }) => `${severity} ${file}`), ["error prod/main.tf"]);
+      assert.deepEqual(
+        report.findings.map(({ severity, file }) => `${severity} ${file}`),
+        ["error prod/main.tf"],
+      );
     });
   }
 

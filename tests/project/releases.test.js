@@ -136,7 +136,11 @@ test("a downloaded module that is written for both programs is no sign", async (
 });
 
 test("a named Terraform leaves .tofu files unread and says so, but cannot hide them from a mandatory policy", async () => {
-  const files = { ...naming("terraform_version", "1.15.5"), "main.tf": "", "more.tofu": 'resource "terraform_data" "a" {}' };
+  const files = {
+    ...naming("terraform_version", "1.15.5"),
+    "main.tf": "",
+    "more.tofu": 'resource "terraform_data" "a" {}',
+  };
   const cwd = repository(files);
   const { status, summary } = await check([], { cwd });
   assert.deepEqual([status, summary.resources], [0, 0]);
@@ -187,7 +191,8 @@ test("deploy gives the verdict of the program that it runs", async () => {
   assertEnds(await unnamed.deploy("--dry-run", "--terraform=terraform"), "blocked", 1);
   const wrapped = assertEnds(await unnamed.deploy("--dry-run", unnamed.wrapper('exec tofu "$@"')), "checked");
   assert.match(wrapped.stdout, /OpenTofu 1\.11\.5 \(from `wrapper version`\)/);
-  const secret = 'variable "s" {\n  default   = "a"\n  sensitive = true\n}\noutput "o" { value = var.s == "" ? 0 : 1 }\n';
+  const secret =
+    'variable "s" {\n  default   = "a"\n  sensitive = true\n}\noutput "o" { value = var.s == "" ? 0 : 1 }\n';
   const old = new Project(tfgateCommand(), { files: { "module/more.tf": secret } });
   const asked = await old.deploy("--dry-run", old.wrapper('echo "Terraform v1.5.7"; [ "$1" = version ]'));
   assert.match(asked.stdout, /"verdict":"pass".*Terraform 1\.5\.7/);
@@ -250,7 +255,8 @@ test("Terraform 1.16 has more ways to trigger an action", async () => {
       }
     }
   }\n`;
-  const under = async (version, main) => (await verdict({ ...naming("terraform_version", version), "main.tf": main }))[0];
+  const under = async (version, main) =>
+    (await verdict({ ...naming("terraform_version", version), "main.tf": main }))[0];
   assert.deepEqual(await under("1.16.0", text), []);
   assert.deepEqual(await under("1.15.5", text), ["error caller.id", "error before_destroy", "error on_failure"]);
   const faulty = `${text.replace("continue", "retry")}output "o" { value = caller.name }\n`;
