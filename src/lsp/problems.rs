@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use gen_lsp_types::{Diagnostic, Range};
+use rustc_hash::FxHashMap;
 
 use crate::limits;
 use crate::report::CleanFix;
@@ -31,7 +32,14 @@ pub struct FixInFile {
 
 #[derive(Clone, Default)]
 pub struct Problems {
-    by_path: BTreeMap<String, Vec<Problem>>,
+    by_path: BTreeMap<String, ProblemsInFile>,
+}
+
+#[derive(Clone, Default)]
+struct ProblemsInFile {
+    all: Vec<Problem>,
+    /// Where each is in `all`, by its whole range and its diagnostic.
+    positions: FxHashMap<(Range, Diagnostic), usize>,
 }
 
 impl Problems {
@@ -40,7 +48,7 @@ impl Problems {
     }
 
     pub fn in_file(&self, path: &str) -> &[Problem] {
-        self.by_path.get(path).map_or(&[], Vec::as_slice)
+        self.by_path.get(path).map_or(&[], |in_file| &in_file.all)
     }
 
     pub fn diagnostics(&self, path: &str) -> Vec<&Diagnostic> {
@@ -56,11 +64,9 @@ impl Problems {
         if self.is_full(path) {
             return;
         }
-        let problems = self.by_path.entry(path.into()).or_default();
-        let same = problems
-            .iter_mut()
-            .find(|known| known.whole_range == problem.whole_range && known.diagnostic == problem.diagnostic);
-        let Some(same) = same else { return problems.push(problem) };
+        let ProblemsInFile { all, positions } = self.by_path.entry(path.into()).or_default();
+        let position = *positions.entry((problem.whole_range, problem.diagnostic.clone())).or_insert(all.len());
+        let Some(same) = all.get_mut(position) else { return all.push(problem) };
         for fix in problem.fixes {
             if same.fixes.iter().all(|known| known.path != fix.path) {
                 same.fixes.push(fix);
@@ -69,8 +75,8 @@ impl Problems {
     }
 
     pub fn add_all(&mut self, other: &Problems) {
-        for (path, problems) in &other.by_path {
-            for problem in problems {
+        for (path, in_file) in &other.by_path {
+            for problem in &in_file.all {
                 self.add(path, problem.clone());
             }
         }
@@ -79,7 +85,7 @@ impl Problems {
     /// Drops the problems in a file whose text has changed, and the fixes that would edit it.
     pub fn forget_file(&mut self, path: &str) {
         self.by_path.remove(path);
-        for problem in self.by_path.values_mut().flatten() {
+        for problem in self.by_path.values_mut().flat_map(|in_file| &mut in_file.all) {
             problem.fixes.retain(|fix| fix.path != path);
         }
     }

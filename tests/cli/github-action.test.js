@@ -17,7 +17,7 @@ const launcher = () => `
 async function runAction(inputs, files = {}) {
   const realXargs = (await run("sh", ["-c", "command -v xargs"])).stdout.trim();
   const runner = folderWith({
-    "pkg/bin/tfgate.js": launcher(),
+    [join("pkg", "bin", "tfgate.js")]: launcher(),
     "bin/make": "#!/bin/sh\n",
     "bin/npm": '#!/bin/sh\nfor last; do :; done\necho "$last"\nexit 9\n',
     // BSD's, as on macOS, runs nothing when its input is empty.

@@ -92,7 +92,8 @@ describe("limits", { concurrency: 2 }, () => {
       return cwd;
     };
     const calls = 'module "a" { source = "./a" }\nmodule "b" { source = "./b" }';
-    await reaches("2 turns round a circle of links", ["check"], linked(calls));
+    await reaches("100 levels of modules", ["check"], linked(calls));
+    await reaches("2 turns round a circle of links", ["check"], linked('locals { all = fileset("a/a/a", "*") }'));
     assert.match((await capped(["check", "--policy", "."], linked(RESOURCE))).stdout, /\b1 policy/);
   });
 

@@ -223,10 +223,15 @@ wasmTest("a plan of 30 MB is checked with progress shown, and the page does not 
     window.longTasks = [];
     const note = (tasks) => longTasks.push(...tasks.getEntries().map(({ duration }) => duration));
     new PerformanceObserver(note).observe({ type: "longtask" });
+    // The progress may be gone again before the test could look at it.
+    const progress = document.querySelector(".progress");
+    window.progressShown = [];
+    const noteProgress = () => progress.hidden || progressShown.push(progress.textContent);
+    new MutationObserver(noteProgress).observe(progress, { subtree: true, childList: true, attributes: true });
   });
   const started = performance.now();
   await page.dropPaths(join(folderWith({ "plan.json": text }), "plan.json"));
-  await page.locator(".progress", { hasText: /Checking plan\.json \(\d+\.\d MB\)/ }).waitFor({ state: "attached" });
+  await page.waitForFunction(() => progressShown.some((text) => /Checking plan\.json \(\d+\.\d MB\)/.test(text)));
   await page.settled();
   assert.match(await shown(page), /10,000 resources checked/);
   const seconds = ((performance.now() - started) / 1000).toFixed(1);

@@ -103,7 +103,7 @@ describe("tfgate.hcl", () => {
     ["rules {\n}", /write this as rules = /],
     ['rules = { "lint/*" = "warn" }', /a level must be/],
     ['exclude = "legacy"', /must be a list/],
-    ['terraform_version = "~> 1.9"', /one release/],
+    ['terraform_version = "~> 1.9"', /a release, such as/],
     ['waiver "policy/b" {\n}', /needs a reason/],
     [waiver("policy/b", 'expires = "2030-02-30"'), /must be a date/],
     [waiver("policy/b", 'environments = ["prd"]'), /did you mean "prod"/],

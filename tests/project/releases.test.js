@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import test from "node:test";
+import { test } from "node:test";
 import { tfgateCommand } from "../support/builds.js";
 import { assertEnds, Project } from "../support/deploy.js";
 import { check, folderWith, markedText, terraform, tfgate } from "../support/run.js";

@@ -32,7 +32,7 @@ for (const page of pages.filter((name) => name.endsWith(".md") && name !== "docs
     const shownFiles = { ".git/HEAD": "" };
     for (const { info, content, map } of markdownIt().parse(readFileSync(join(root, page), "utf8"), {})) {
       const [language, ...words] = info.split(" ");
-      if (language === "hcl" && words[0]) shownFiles[words[0]] = content;
+      if (["hcl", "text"].includes(language) && words[0]) shownFiles[words[0]] = content;
       if (!["sh", "console"].includes(language) || words.includes("skip")) continue;
 
       const commands = commandsIn(language, content);
